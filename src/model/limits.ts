@@ -1,0 +1,16 @@
+/** Every fixed limit on what a request may hold or an answer may show. */
+export const LIMITS = {
+  bodyBytes: 1024 * 1024,
+  jsonDepth: 32,
+  /** Entries of `in_flight_refs`, and the refs that they expand to. */
+  refs: 5000,
+  refLength: 1024,
+  idLength: 256,
+  pageSize: 1000,
+  defaultPageSize: 100,
+  evidencePerFinding: 40,
+  evidenceLines: 30,
+  evidenceChars: 2000,
+  /** Larger files are judged by git as usual, but their lines are not quoted. */
+  quotedFileBytes: 4 * 1024 * 1024,
+} as const;

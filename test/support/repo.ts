@@ -1,0 +1,105 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+
+/** No user or system config, and a fixed identity. */
+export const GIT_ENV = {
+  PATH: process.env.PATH,
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.invalid",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.invalid",
+  LC_ALL: "C",
+};
+
+/** A folder that is removed when the current test ends. */
+export function tempDir() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "deconflict-test-")));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 3 }));
+  return dir;
+}
+
+/** Twenty numbered lines, with the given ones (from 1) replaced. */
+export function lines(edits = {}, count = 20) {
+  return Array.from({ length: count }, (_, index) => `${edits[index + 1] ?? `line ${index + 1}`}\n`).join("");
+}
+
+/** A real repository with a work tree. In `files`, null deletes a path. */
+export class TestRepo {
+  #tick = 0;
+
+  constructor(public path) {}
+
+  /** A repository whose `main` holds `files`. */
+  static create(files: object = { "a.txt": lines() }, { name = "app", init = [] } = {}) {
+    const repo = new TestRepo(join(tempDir(), name));
+    mkdirSync(repo.path);
+    repo.git("init", "-q", "-b", "main", "--template=", ...init);
+    repo.git("config", "maintenance.auto", "false");
+    repo.commit(files);
+    return repo;
+  }
+
+  #options() {
+    const date = `${1_700_000_000 + this.#tick++} +0000`;
+    const env = { ...GIT_ENV, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+    return { cwd: this.path, env, encoding: "utf8", stdio: "pipe" } as const;
+  }
+
+  git(...args) {
+    return execFileSync("git", args, this.#options()).trim();
+  }
+
+  /** Like `git`, but a failure is a result. */
+  tryGit(...args) {
+    return spawnSync("git", args, this.#options());
+  }
+
+  sha(ref) {
+    return this.git("rev-parse", ref);
+  }
+
+  write(files) {
+    for (const [path, content] of Object.entries(files)) {
+      if (content === null) rmSync(join(this.path, path), { recursive: true });
+    }
+    for (const [path, content] of Object.entries(files)) {
+      if (content === null) continue;
+      mkdirSync(dirname(join(this.path, path)), { recursive: true });
+      writeFileSync(join(this.path, path), content as string);
+    }
+  }
+
+  /** Commits on the branch that is checked out, and returns the commit. */
+  commit(files, message = "change") {
+    this.write(files);
+    this.git("add", "-A");
+    this.git("commit", "-q", "--allow-empty", "-m", message);
+    return this.sha("HEAD");
+  }
+
+  /** Commits on `name`, which is made from `from` if it is new, then returns to `main`. */
+  branch(name, files, from = "main") {
+    const exists = this.tryGit("show-ref", "--verify", "-q", `refs/heads/${name}`).status === 0;
+    this.git("checkout", "-q", ...(exists ? [name] : ["-b", name, from]));
+    const sha = this.commit(files, name);
+    this.git("checkout", "-q", "main");
+    return sha;
+  }
+
+  /** Lands `name` on `main` as one new commit. */
+  squash(name) {
+    this.git("merge", "-q", "--squash", name);
+    return this.commit({}, `squash ${name}`);
+  }
+
+  clone(...options) {
+    const path = join(tempDir(), "clone");
+    this.git("clone", "-q", ...options, `file://${this.path}`, path);
+    return new TestRepo(path);
+  }
+}
