@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { RepoSelector } from "./check.js";
+import { ConflictSource, ConflictStatus } from "./conflict.js";
+import { FindingType, Severity } from "./finding.js";
+import { PageQuery } from "./page.js";
+import { TimeRange } from "./time-range.js";
+
+/** `since` and `until` apply to `first_seen`, which also orders the list. */
+export const ConflictQuery = z.object({
+  ...RepoSelector.shape,
+  status: z
+    .enum([...ConflictStatus.options, "all"])
+    .default("open")
+    .describe("Only conflicts in this state"),
+  type: FindingType.optional().describe("Only findings of this type"),
+  severity: Severity.optional().describe("Only findings of exactly this severity"),
+  source: ConflictSource.optional().describe("Only conflicts first seen here"),
+  task_id: z.string().min(1).optional().describe("Only conflicts that involve this task"),
+  agent: z.string().min(1).optional().describe("Only conflicts that involve this agent"),
+  file: z.string().min(1).optional().describe("Only conflicts in exactly this path"),
+  ...TimeRange.shape,
+  ...PageQuery.shape,
+});
+export type ConflictQuery = z.infer<typeof ConflictQuery>;
+
+export type ConflictFilter = Omit<ConflictQuery, "repo_dir" | "limit" | "after">;

@@ -1,0 +1,133 @@
+import { type Conflict, type ConflictSource, ConflictStatus, type Subject } from "../model/conflict.js";
+import type { ConflictFilter } from "../model/conflict-query.js";
+import { type ConflictRow, fromRow, type StoredConflict, toConflict, toRow } from "./conflict-row.js";
+import type { Bindings, Connection } from "./connection.js";
+import { encodeText } from "./text.js";
+
+/** The values by which each filter finds a conflict. The narrowest filter comes first, and drives the query. */
+const TERMS = {
+  task_id: (conflict) => conflict.task_ids,
+  file: (conflict) => conflict.files,
+  agent: (conflict) => conflict.agents,
+  repo: (conflict) => [conflict.repo],
+  source: (conflict) => [conflict.source],
+  type: (conflict) => [conflict.type],
+  severity: (conflict) => [conflict.severity],
+} satisfies {
+  [Field in keyof ConflictFilter]?: (conflict: Conflict) => string[];
+};
+
+const FIELDS = Object.keys(TERMS) as (keyof typeof TERMS)[];
+
+/** A place in the newest-first order. Neither part ever changes for a conflict. */
+export type ConflictCursor = Pick<ConflictRow, "first_seen" | "position">;
+
+/** What it takes to check an open conflict again. */
+export interface OpenConflict {
+  conflict_id: string;
+  source: ConflictSource;
+  subject: Subject;
+  rule: string;
+}
+
+export class ConflictTable {
+  readonly #db: Connection;
+
+  constructor(db: Connection) {
+    this.#db = db;
+  }
+
+  get(id: string): StoredConflict | undefined {
+    const row = this.#db.get<ConflictRow>("SELECT * FROM conflicts WHERE conflict_id = :id", { id });
+    return row && fromRow(row);
+  }
+
+  cursorAt(id: string): ConflictCursor | undefined {
+    return this.#db.get("SELECT first_seen, position FROM conflicts WHERE conflict_id = :id", { id });
+  }
+
+  /** Inserts or updates. An update leaves `repo`, `source` and `first_seen` as they were. */
+  put(conflict: StoredConflict): void {
+    this.#db.transaction(() => {
+      const row = toRow(conflict);
+      this.#db.run(
+        `INSERT INTO conflicts (conflict_id, repo, source, status, blocking, first_seen, last_seen, subject, finding)
+         VALUES (:conflict_id, :repo, :source, :status, :blocking, :first_seen, :last_seen, :subject, :finding)
+         ON CONFLICT (conflict_id) DO UPDATE SET
+           status = :status, blocking = :blocking, last_seen = :last_seen, subject = :subject, finding = :finding`,
+        row,
+      );
+      this.#index(toConflict(conflict));
+    });
+  }
+
+  touch(id: string, lastSeen: string): void {
+    this.#db.run("UPDATE conflicts SET last_seen = :lastSeen WHERE conflict_id = :id", { id, lastSeen });
+  }
+
+  /** Newest first, starting after `cursor`. */
+  find(filter: ConflictFilter, cursor: ConflictCursor | undefined, limit: number): StoredConflict[] {
+    const statuses = filter.status === "all" ? ConflictStatus.options : [filter.status];
+    const { sql, bindings } = pageQuery(filter, cursor);
+    // The indexes are in order within one status, so `all` merges a page of each.
+    return statuses
+      .flatMap((status) => this.#db.all<ConflictRow>(sql, { ...bindings, status, limit }))
+      .sort((a, b) => Date.parse(b.first_seen) - Date.parse(a.first_seen) || b.position - a.position)
+      .slice(0, limit)
+      .map(fromRow);
+  }
+
+  /** Oldest first. */
+  open(repo: string): OpenConflict[] {
+    const rows = this.#db.all<Omit<OpenConflict, "subject"> & { subject: string }>(
+      `SELECT c.conflict_id, c.source, c.subject, c.finding ->> 'rule' AS rule
+       FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
+       WHERE t.field = 'repo' AND t.value = :repo AND t.status = 'open'
+       ORDER BY t.first_seen, t.position`,
+      { repo: encodeText(repo) },
+    );
+    return rows.map((row) => ({ ...row, subject: JSON.parse(row.subject) }));
+  }
+
+  #index(conflict: Conflict): void {
+    const id = conflict.conflict_id;
+    this.#db.run(
+      "DELETE FROM conflict_terms WHERE position = (SELECT position FROM conflicts WHERE conflict_id = :id)",
+      { id },
+    );
+    for (const field of FIELDS) {
+      for (const value of new Set(TERMS[field](conflict))) {
+        this.#db.run(
+          `INSERT INTO conflict_terms
+           SELECT :field, :value, status, first_seen, position FROM conflicts WHERE conflict_id = :id`,
+          { id, field, value: encodeText(value) },
+        );
+      }
+    }
+  }
+}
+
+function pageQuery(filter: ConflictFilter, cursor: ConflictCursor | undefined): { sql: string; bindings: Bindings } {
+  // SQLite seeks to one upper bound only, so `until` and the cursor are folded into the tighter of the two.
+  const until = { first_seen: filter.until ?? "9999-12-31T23:59:59.999Z", position: Number.MAX_SAFE_INTEGER };
+  const before = cursor && cursor.first_seen <= until.first_seen ? cursor : until;
+  const bindings: Bindings = { ...before, since: filter.since ?? "" };
+  const terms = FIELDS.flatMap((field) => {
+    const value = filter[field];
+    if (value === undefined) return [];
+    bindings[field] = encodeText(value);
+    return `field = '${field}' AND value = :${field}`;
+  });
+  const [narrowest, ...others] = terms;
+  const source = narrowest
+    ? `c.* FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position WHERE ${narrowest} AND`
+    : "t.* FROM conflicts t WHERE";
+  const alsoMatches = others.map(
+    (term) => `AND EXISTS (SELECT 1 FROM conflict_terms
+      WHERE ${term} AND status = t.status AND first_seen = t.first_seen AND position = t.position)`,
+  );
+  const sql = `SELECT ${source} t.status = :status
+    AND t.first_seen >= :since AND (t.first_seen, t.position) < (:first_seen, :position) ${alsoMatches.join(" ")}
+    ORDER BY t.first_seen DESC, t.position DESC LIMIT :limit`;
+  return { sql, bindings };
+}

@@ -1,0 +1,163 @@
+import type { EventFilter, HistoryEvent, NewEvent } from "../model/event.js";
+import type { Clock } from "../model/settings.js";
+import { canonicalJson } from "./canonical.js";
+import { type ChainLink, GENESIS, hashEvent } from "./chain.js";
+import type { Bindings, Connection } from "./connection.js";
+import { decodeText, encodeText } from "./text.js";
+
+type EventRow = Record<Exclude<keyof HistoryEvent, "seq">, string> & { seq: number };
+
+/** The events with `after < seq <= through`. */
+export interface SeqRange {
+  after: number;
+  through?: number;
+}
+
+/** The append-only log. Every repository shares its one hash chain. */
+export class EventTable {
+  readonly #db: Connection;
+  readonly #clock: Clock;
+
+  constructor(db: Connection, clock: Clock) {
+    this.#db = db;
+    this.#clock = clock;
+  }
+
+  append(event: NewEvent): HistoryEvent {
+    return this.#db.transaction(() => {
+      const head = this.head();
+      const fields = {
+        seq: head.seq + 1,
+        at: this.#clock().toISOString(),
+        repo: event.repo,
+        type: event.type,
+        actor: event.actor ?? "",
+        task_ids: [...new Set(event.task_ids)],
+        conflict_id: event.conflict_id ?? "",
+        data: event.data,
+      };
+      const stored = { ...fields, hash: hashEvent(head.hash, fields) };
+      const behindClock = fields.at < head.latest_at;
+      const row = { ...toRow(stored), latest_at: behindClock ? head.latest_at : fields.at };
+      this.#db.run(
+        `INSERT INTO events (seq, at, latest_at, repo, type, actor, task_ids, conflict_id, hash, data)
+         VALUES (:seq, :at, :latest_at, :repo, :type, :actor, :task_ids, :conflict_id, :hash, :data)`,
+        row,
+      );
+      this.#db.run("REPLACE INTO chain_head VALUES (1, :seq, :hash, :latest_at)", row);
+      for (const taskId of stored.task_ids) {
+        this.#db.run("INSERT INTO event_tasks VALUES (:task_id, :seq)", { task_id: encodeText(taskId), seq: row.seq });
+      }
+      return stored;
+    });
+  }
+
+  /** The last event appended, whether or not it is still there. */
+  head(): ChainLink & { latest_at: string } {
+    return this.#db.get("SELECT seq, hash, latest_at FROM chain_head") ?? { ...GENESIS, latest_at: "" };
+  }
+
+  /** Oldest first. */
+  find(filter: EventFilter, range: SeqRange, limit: number): HistoryEvent[] {
+    const { from, seq } = accessPath(filter);
+    const bindings: Bindings = { ...this.#narrow(range, filter), limit };
+    const conditions = [`${seq} > :after`, `${seq} <= :through`];
+    const where = (name: keyof EventFilter, condition: string) => {
+      const value = filter[name];
+      if (value === undefined) return;
+      bindings[name] = encodeText(value);
+      conditions.push(condition);
+    };
+    where("repo", "e.repo = :repo");
+    where("type", "e.type = :type");
+    where("conflict_id", "e.conflict_id = :conflict_id");
+    where("task_id", "t.task_id = :task_id");
+    where("since", "e.at >= :since");
+    where("until", "e.at <= :until");
+    const sql = `SELECT e.* FROM ${from} WHERE ${conditions.join(" AND ")} ORDER BY ${seq} LIMIT :limit`;
+    return this.#db.all<EventRow>(sql, bindings).map(fromRow);
+  }
+
+  /** For verification: one event, `"damaged"` when its row cannot be decoded. */
+  inspect(seq: number): HistoryEvent | "damaged" | undefined {
+    const row = this.#db.get<EventRow>("SELECT * FROM events WHERE seq = :seq", { seq });
+    try {
+      return row && fromRow(row);
+    } catch {
+      return "damaged";
+    }
+  }
+
+  /** For verification: the first row that lies before the start of the chain or past its head. */
+  firstStray(): number | undefined {
+    return this.#db.get<{ seq: number }>(
+      `SELECT seq FROM events WHERE seq < 1
+       UNION ALL SELECT seq FROM events WHERE seq > coalesce((SELECT seq FROM chain_head), 0)
+       ORDER BY seq LIMIT 1`,
+    )?.seq;
+  }
+
+  /** Turns `since` and `until` into bounds on `seq`, which every index can seek to. */
+  #narrow(range: SeqRange, { since, until }: EventFilter): Required<SeqRange> {
+    let { after, through = Number.MAX_SAFE_INTEGER } = range;
+    if (since !== undefined) {
+      const first = this.#db.get<{ seq: number }>(
+        "SELECT seq FROM events WHERE latest_at >= :since ORDER BY latest_at, seq LIMIT 1",
+        { since },
+      );
+      after = first ? Math.max(after, first.seq - 1) : through;
+    }
+    if (until !== undefined) {
+      const last = this.#db.get<{ seq: number }>(
+        "SELECT seq FROM events WHERE latest_at <= :until ORDER BY latest_at DESC, seq DESC LIMIT 1",
+        { until },
+      );
+      const lastBehindClock = this.#db.get<{ seq: number | null }>(
+        "SELECT max(seq) AS seq FROM events INDEXED BY events_behind_clock WHERE at < latest_at AND at <= :until",
+        { until },
+      );
+      through = Math.min(through, Math.max(last?.seq ?? 0, lastBehindClock?.seq ?? 0));
+    }
+    return { after, through };
+  }
+}
+
+/** Reads through the narrowest filter's index. SQLite has no statistics here, and would have to guess. */
+function accessPath({ repo, type, task_id, conflict_id }: EventFilter): { from: string; seq: string } {
+  if (conflict_id !== undefined) {
+    const tasks = task_id === undefined ? "" : " CROSS JOIN event_tasks t ON t.seq = e.seq";
+    return { from: `events e INDEXED BY events_by_conflict${tasks}`, seq: "e.seq" };
+  }
+  if (task_id !== undefined) return { from: "event_tasks t CROSS JOIN events e ON e.seq = t.seq", seq: "t.seq" };
+  if (type !== undefined) {
+    const index = repo === undefined ? "events_by_type" : "events_by_repo_and_type";
+    return { from: `events e INDEXED BY ${index}`, seq: "e.seq" };
+  }
+  return { from: repo === undefined ? "events e" : "events e INDEXED BY events_by_repo", seq: "e.seq" };
+}
+
+function toRow(event: HistoryEvent): EventRow {
+  return {
+    ...event,
+    repo: encodeText(event.repo),
+    type: encodeText(event.type),
+    actor: encodeText(event.actor),
+    task_ids: JSON.stringify(event.task_ids),
+    conflict_id: encodeText(event.conflict_id),
+    data: canonicalJson(event.data),
+  };
+}
+
+function fromRow(row: EventRow): HistoryEvent {
+  return {
+    seq: row.seq,
+    at: row.at,
+    repo: decodeText(row.repo),
+    type: decodeText(row.type),
+    actor: decodeText(row.actor),
+    task_ids: JSON.parse(row.task_ids),
+    conflict_id: decodeText(row.conflict_id),
+    data: JSON.parse(row.data),
+    hash: row.hash,
+  };
+}

@@ -1,0 +1,57 @@
+import Database from "better-sqlite3";
+import { DeconflictError, failed, messageOf } from "../model/errors.js";
+import type { Clock } from "../model/settings.js";
+import { CheckTable } from "./checks.js";
+import { ConflictTable } from "./conflicts.js";
+import { Connection } from "./connection.js";
+import { EventTable } from "./events.js";
+import { migrate } from "./migrate.js";
+
+export class Store {
+  readonly events: EventTable;
+  readonly checks: CheckTable;
+  readonly conflicts: ConflictTable;
+  readonly #connection: Connection;
+
+  constructor(connection: Connection, clock: Clock) {
+    this.#connection = connection;
+    this.events = new EventTable(connection, clock);
+    this.checks = new CheckTable(connection);
+    this.conflicts = new ConflictTable(connection);
+  }
+
+  /** Commits everything that the synchronous `work` writes, or nothing if it throws. It may be nested. */
+  transaction<T>(work: () => T): T {
+    return this.#connection.transaction(work);
+  }
+
+  /** Throws when the database cannot be read. */
+  ping(): void {
+    this.events.head();
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+}
+
+/** Opens the database, creating or upgrading it as needed. Every failure is a `startup` error. */
+export function openStore(file: string, clock: Clock): Store {
+  let database: Database.Database | undefined;
+  try {
+    database = new Database(file);
+    database.pragma("journal_mode = WAL");
+    // An answered request must survive a power cut, and NORMAL would not sync each commit.
+    database.pragma("synchronous = FULL");
+    database.pragma("foreign_keys = ON");
+    migrate(database);
+    return new Store(new Connection(database), clock);
+  } catch (error) {
+    database?.close();
+    if (failed(error)) throw error;
+    throw new DeconflictError("startup", `cannot open the database ${file}: ${messageOf(error)}`, {
+      hint: "check the file and its folder, or choose another --data-dir",
+      cause: error,
+    });
+  }
+}
