@@ -1,0 +1,28 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT, setUp } from "./setup.mjs";
+
+function summary({ numPassedTests, numFailedTests, testResults }) {
+  // A file that fails to load, or whose hook throws, has no failed test to show for it.
+  const brokenFiles = testResults.filter(
+    (file) => file.status === "failed" && !file.assertionResults.some((test) => test.status === "failed"),
+  );
+  return { passed: numPassedTests, failed: numFailedTests + brokenFiles.length };
+}
+
+setUp();
+const folder = mkdtempSync(join(tmpdir(), "deconflict-report-"));
+const report = join(folder, "report.json");
+const vitest = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", ...process.argv.slice(2)];
+const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${report}`];
+const { status } = spawnSync(process.execPath, [...vitest, ...reporters], { cwd: ROOT, stdio: "inherit" });
+const { passed, failed } = existsSync(report)
+  ? summary(JSON.parse(readFileSync(report, "utf8")))
+  : { passed: 0, failed: 0 };
+rmSync(folder, { recursive: true });
+
+if (status !== 0 && failed === 0) console.log("The run failed outside any test; see above.");
+console.log(`${passed} passed, ${failed} failed`);
+process.exitCode = status ?? 1;
