@@ -1,0 +1,65 @@
+import { availableParallelism, homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { defaultDataDir } from "./config/data-dir.js";
+import { repoAt } from "./config/repos.js";
+import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
+import type { SettingKey, SettingValue } from "./config/table.js";
+import type { RepoSettings, ServiceSettings } from "./model/settings.js";
+
+export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
+export type { Flags };
+
+export interface Config extends ServiceSettings {
+  host: string;
+  port: number;
+  logLevel: SettingValue<"log_level">;
+}
+
+const NO_REPOSITORY: RepoSettings = { name: "default" };
+
+/** Combines flags, variables and the config file, in that order of precedence. */
+export async function loadConfig(flags: Flags, env: Env = process.env, cwd = process.cwd()): Promise<Config> {
+  // Every command imports this module for its flags, so what only loading needs is imported here.
+  const [{ fileSource }, { locateRepository }] = await Promise.all([
+    import("./config/file.js"),
+    import("./service/locate.js"),
+  ]);
+  const place = { dir: cwd, home: env.HOME || homedir() };
+  const overrides = [flagSource(flags, place), variableSource(env, place)];
+  const file = readSetting("config", overrides);
+  const sources = [...overrides, ...(file ? [fileSource(file, place.home)] : []), defaultSource(place)];
+  const setting = <Key extends SettingKey>(key: Key) => readSetting(key, sources);
+
+  const gitPath = setting("git_path");
+  const rootAround = async (dir: string) => (await locateRepository(dir, { gitPath, env }))?.root;
+
+  async function servedRepos(): Promise<RepoSettings[]> {
+    const named = setting("repo");
+    if (named?.length) return named;
+    const root = await rootAround(cwd);
+    return [root ? repoAt(root) : NO_REPOSITORY];
+  }
+
+  async function dataDirFor(repos: RepoSettings[]): Promise<string> {
+    const dataHomes = [env.XDG_DATA_HOME ?? "", join(place.home, ".local", "share")].filter(isAbsolute);
+    const paths = repos.flatMap((repo) => repo.path ?? []);
+    const roots = await Promise.all(paths.map(async (path) => (await rootAround(path)) ?? path));
+    return defaultDataDir(repos[0] ?? NO_REPOSITORY, dataHomes, roots);
+  }
+
+  const repos = (await servedRepos()).map((repo) => ({
+    ...repo,
+    baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? setting("base_branch"),
+  }));
+  return {
+    repos,
+    host: setting("host"),
+    port: setting("port"),
+    logLevel: setting("log_level"),
+    dataDir: setting("data_dir") ?? (await dataDirFor(repos)),
+    gitPath,
+    gitTimeoutMs: setting("git_timeout"),
+    gitConcurrency: setting("git_concurrency") ?? Math.min(Math.max(availableParallelism(), 4), 16),
+    env,
+  };
+}

@@ -1,0 +1,37 @@
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { parse } from "yaml";
+import { DeconflictError, messageOf } from "../model/errors.js";
+import { decodeText } from "../model/text.js";
+import type { Source } from "./sources.js";
+import { SETTING_ROWS, spellingsOf } from "./table.js";
+import { isMap } from "./values.js";
+
+const ROWS = SETTING_ROWS.filter(([key]) => key !== "config");
+
+function readYaml(file: string): unknown {
+  try {
+    // Scalars stay text, as in a flag: the branch `1.10` must not become the number 1.1.
+    const options = { schema: "failsafe", customTags: ["null" as const], merge: true, logLevel: "error" as const };
+    return parse(decodeText(readFileSync(file)), options);
+  } catch (cause) {
+    const [reason] = messageOf(cause).split(/:?\n/);
+    throw new DeconflictError("startup", `cannot read the config file ${file}: ${reason}`, { cause });
+  }
+}
+
+/** The settings in a YAML file. A key with no value counts as unset. */
+export function fileSource(file: string, home: string): Source {
+  const refuse = (problem: string, hint: string) => new DeconflictError("startup", `${file}: ${problem}`, { hint });
+  const document = readYaml(file) ?? {};
+  if (!isMap(document)) throw refuse("expected a map of settings", "write lines such as 'port: 7420'");
+
+  const source: Source = new Map();
+  for (const [name, value] of Object.entries(document)) {
+    const [key] = ROWS.find((row) => spellingsOf(...row).includes(name.replaceAll("-", "_"))) ?? [];
+    if (!key) throw refuse(`unknown key '${name}'`, `the keys are ${ROWS.map(([known]) => known).join(", ")}`);
+    if (source.has(key)) throw refuse(`'${name}' sets ${key} a second time`, "keep one of the two");
+    if (value !== null) source.set(key, { value, label: `${file}: ${name}`, place: { dir: dirname(file), home } });
+  }
+  return source;
+}

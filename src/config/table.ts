@@ -1,0 +1,55 @@
+import { repos } from "./repos.js";
+import { duration, executable, integer, oneOf, path, type Reader, text } from "./values.js";
+
+export interface Setting {
+  /** Stands for the value in `--help`. */
+  value: string;
+  help: string;
+  read: Reader<unknown>;
+  /** As a user would write it. */
+  default?: string;
+  /** The flag repeats, the variable is split at commas, and both the variable and the key have a plural too. */
+  repeatable?: true;
+}
+
+/** Every setting, by its YAML key. The flag, the variable and the help all come from its row. */
+export const SETTINGS = {
+  repo: {
+    value: "[NAME=]PATH",
+    help: "a repository to serve (default: the one around the current folder)",
+    read: repos,
+    repeatable: true,
+  },
+  base_branch: { value: "BRANCH", help: "where work lands (default: origin/HEAD, main or master)", read: text },
+  host: { value: "HOST", help: "the address to listen on", read: text, default: "127.0.0.1" },
+  port: { value: "PORT", help: "the port to listen on; 0 takes a free one", read: integer(0, 65_535), default: "7420" },
+  data_dir: { value: "DIR", help: "the database and scratch space (default: in the user's data folder)", read: path },
+  config: { value: "FILE", help: "a YAML file of settings", read: path },
+  log_level: {
+    value: "LEVEL",
+    help: "debug, info, warn, error or silent",
+    read: oneOf("debug", "info", "warn", "error", "silent"),
+    default: "info",
+  },
+  git_path: { value: "PATH", help: "the git executable", read: executable, default: "git" },
+  git_timeout: { value: "TIME", help: "the time limit of one git call", read: duration, default: "30s" },
+  git_concurrency: {
+    value: "COUNT",
+    help: "how many git calls run at once (default: the number of cores, from 4 to 16)",
+    read: integer(1, 256),
+  },
+} as const satisfies Record<string, Setting>;
+
+export type SettingKey = keyof typeof SETTINGS;
+
+/** A setting with no default may be undefined. */
+export type SettingValue<Key extends SettingKey> =
+  ReturnType<(typeof SETTINGS)[Key]["read"]> | ((typeof SETTINGS)[Key] extends { default: string } ? never : undefined);
+
+export const SETTING_ROWS = Object.entries(SETTINGS) as [SettingKey, Setting][];
+
+export const flagOf = (key: string): string => `--${key.replaceAll("_", "-")}`;
+
+export const variableOf = (key: string): string => `DECONFLICT_${key.toUpperCase()}`;
+
+export const spellingsOf = (key: string, setting: Setting): string[] => (setting.repeatable ? [key, `${key}s`] : [key]);

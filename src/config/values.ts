@@ -1,0 +1,60 @@
+import { join, resolve } from "node:path";
+
+/** Where a value was written, which decides what a relative path in it means. */
+export interface Place {
+  dir: string;
+  home: string;
+}
+
+/** Turns a string from a flag or variable, or any YAML value, into a setting. Throws with what it expected. */
+export type Reader<T> = (value: unknown, place: Place) => T;
+
+export function expected(what: string, value: unknown): Error {
+  return new Error(`expected ${what}, got ${JSON.stringify(value) ?? "nothing"}`);
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function text(value: unknown): string {
+  if (typeof value !== "string" || value.trim() === "") throw expected("some text", value);
+  return value;
+}
+
+export const path: Reader<string> = (value, { dir, home }) => {
+  const written = text(value);
+  // A shell leaves `~` alone in `NAME=~/path`, and nothing expands it in a file.
+  return written === "~" || written.startsWith("~/") ? join(home, written.slice(1)) : resolve(dir, written);
+};
+
+/** A bare name is left to be found on `PATH`. */
+export const executable: Reader<string> = (value, place) =>
+  /[/\\]/.test(text(value)) ? path(value, place) : text(value);
+
+export function integer(min: number, max: number): Reader<number> {
+  return (value) => {
+    const number = typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : Number.NaN;
+    if (number >= min && number <= max) return number;
+    throw expected(`a whole number from ${min} to ${max}`, value);
+  };
+}
+
+export function oneOf<const T extends string>(...choices: T[]): Reader<T> {
+  return (value) => {
+    const choice = choices.find((candidate) => candidate === text(value).trim().toLowerCase());
+    if (choice === undefined) throw expected(`one of ${choices.join(", ")}`, value);
+    return choice;
+  };
+}
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const DAY_MS = 86_400_000;
+
+/** In milliseconds. A number with no unit is seconds. */
+export const duration: Reader<number> = (value) => {
+  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/.exec(text(value).trim()) ?? [];
+  const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? Number.NaN));
+  if (ms >= 1 && ms <= DAY_MS) return ms;
+  throw expected("a time from 1ms to 24h, such as 30s", value);
+};
