@@ -1,0 +1,21 @@
+import { type Command, Option } from "commander";
+import { type Flags, flagOf, SETTING_ROWS } from "../config.js";
+
+/** Commander gets no defaults, because a flag that is left out must give way to the variable and the file. */
+export function addSettingFlags(command: Command): Command {
+  for (const [key, setting] of SETTING_ROWS) {
+    const help = setting.default ? `${setting.help} (default: ${setting.default})` : setting.help;
+    const option = new Option(`${flagOf(key)} <${setting.value}>`, setting.repeatable ? `${help}; repeatable` : help);
+    if (setting.repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    command.addOption(option);
+  }
+  return command.addHelpText(
+    "after",
+    "\nEach flag is also a variable (DECONFLICT_DATA_DIR) and a YAML key (data_dir).",
+  );
+}
+
+export function flagsOf(command: Command): Flags {
+  const given = (key: string) => command.getOptionValue(new Option(flagOf(key)).attributeName());
+  return Object.fromEntries(SETTING_ROWS.map(([key]) => [key, given(key)]));
+}

@@ -1,0 +1,31 @@
+import { VERSION } from "../model/version.js";
+import { createRouter } from "./router.js";
+import { checkRoutes } from "./routes/checks.js";
+import { conflictRoutes } from "./routes/conflicts.js";
+import { healthRoutes } from "./routes/health.js";
+import { historyRoutes } from "./routes/history.js";
+import { repoRoutes } from "./routes/repos.js";
+
+/** Every documented route. */
+export const api = createRouter();
+for (const routes of [checkRoutes, conflictRoutes, historyRoutes, repoRoutes, healthRoutes]) api.route("/", routes);
+
+const DESCRIPTION = `Finds collisions between coding agents that share a git repository, before their work lands.
+
+A conflict, a bad ref and a git failure are all answers: each is a 200 verdict. \
+Errors of the request itself are \`application/problem+json\` with a stable \`code\`.`;
+
+export function apiDocument(): object {
+  return api.getOpenAPI31Document({
+    openapi: "3.1.0",
+    info: { title: "Deconflict", version: VERSION, description: DESCRIPTION },
+    servers: [{ url: "/", description: "The service that serves this document" }],
+    security: [],
+    tags: [
+      { name: "Checks", description: "Verdicts on work that is about to start or to land" },
+      { name: "Conflicts", description: "Stored findings, with stable ids" },
+      { name: "History", description: "The hash-chained log of what the service saw" },
+      { name: "Service", description: "What is served, and whether it can answer" },
+    ],
+  });
+}

@@ -1,0 +1,38 @@
+import { type Context, Hono } from "hono";
+import { methodNotAllowed } from "hono/method-not-allowed";
+import type { Logger } from "pino";
+import { asDeconflictError, DeconflictError } from "../model/errors.js";
+import type { Services } from "../service/services.js";
+import { api } from "./api.js";
+import { docs } from "./docs.js";
+import { problemResponse, requestCodeOf } from "./problem.js";
+import { requestLog } from "./request-log.js";
+import type { AppEnv } from "./router.js";
+
+function answerError(thrown: unknown, c: Context<AppEnv>): Response {
+  const error = asDeconflictError(thrown);
+  if (requestCodeOf(error) === "internal") c.var.log.error({ err: thrown }, "request failed");
+  return problemResponse(error, c.var.requestId);
+}
+
+function answerWrongMethod(c: Context<AppEnv>, methods: string[]): Response {
+  const allowed = methods.join(", ");
+  const response = answerError(new DeconflictError("method_not_allowed", `${c.req.path} takes ${allowed}`), c);
+  response.headers.set("Allow", allowed);
+  return response;
+}
+
+export function createApp(services: Services, log: Logger): Hono<AppEnv> {
+  const app = new Hono<AppEnv>({ strict: false });
+  return app
+    .use(requestLog(log))
+    .use(methodNotAllowed({ app, onMethodNotAllowed: answerWrongMethod }))
+    .use((c, next) => {
+      c.set("services", services);
+      return next();
+    })
+    .route("/", api)
+    .route("/", docs)
+    .onError(answerError)
+    .notFound((c) => answerError(new DeconflictError("not_found", `no route ${c.req.path}`, { hint: "see /docs" }), c));
+}

@@ -1,0 +1,64 @@
+import { STATUS_CODES } from "node:http";
+import { z } from "zod";
+import type { DeconflictError, RequestErrorCode } from "../model/errors.js";
+
+const STATUS = {
+  invalid_request: 400,
+  invalid_json: 400,
+  unknown_repo: 404,
+  not_found: 404,
+  method_not_allowed: 405,
+  too_large: 413,
+  internal: 500,
+  unavailable: 503,
+} as const satisfies Record<RequestErrorCode, number>;
+
+const MEDIA_TYPE = "application/problem+json";
+const RETRY_AFTER_SECONDS = "5";
+
+const Problem = z
+  .object({
+    type: z.literal("about:blank"),
+    title: z.string().describe("The name of the HTTP status"),
+    status: z.int(),
+    code: z.enum(Object.keys(STATUS)).describe("A stable name for the error"),
+    detail: z.string().describe("The cause and, where there is one, its remedy"),
+    field: z.string().optional().describe("The body key or query parameter at fault"),
+    request_id: z.string().optional().describe("Finds the request in the log"),
+  })
+  .meta({ id: "Problem", description: "An RFC 9457 error" });
+type Problem = z.infer<typeof Problem>;
+
+export function requestCodeOf({ code }: DeconflictError): RequestErrorCode {
+  return code in STATUS ? (code as RequestErrorCode) : "internal";
+}
+
+function problem(code: RequestErrorCode, detail: string): Problem {
+  return { type: "about:blank", title: STATUS_CODES[STATUS[code]] ?? "", status: STATUS[code], code, detail };
+}
+
+export function problemResponse(error: DeconflictError, requestId?: string): Response {
+  const code = requestCodeOf(error);
+  const detail = code === "internal" ? "the request failed; the log has the cause" : error.explanation;
+  const body: Problem = { ...problem(code, detail), field: error.field, request_id: requestId };
+  const headers = { "Content-Type": MEDIA_TYPE, ...(code === "unavailable" && { "Retry-After": RETRY_AFTER_SECONDS }) };
+  return new Response(JSON.stringify(body), { status: body.status, headers });
+}
+
+function documented(description: string, example: Problem) {
+  return { description, content: { [MEDIA_TYPE]: { schema: Problem, example } } };
+}
+
+/** The error responses that a route lists in the OpenAPI document. */
+export const PROBLEMS = {
+  400: documented("The request is invalid", {
+    ...problem("invalid_request", "unknown key 'inflight_refs'"),
+    field: "inflight_refs",
+  }),
+  404: documented("No such repository or id", problem("unknown_repo", "unknown repository 'shop'")),
+  413: documented("The body is too large", problem("too_large", "the body is over the limit of 1048576 bytes")),
+  503: {
+    ...documented("The service cannot answer now", problem("unavailable", "the database cannot be read")),
+    headers: { "Retry-After": { description: "Seconds to wait", schema: { type: "integer" as const } } },
+  },
+};

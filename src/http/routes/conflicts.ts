@@ -1,0 +1,60 @@
+import { createRoute } from "@hono/zod-openapi";
+import { etag } from "hono/etag";
+import { z } from "zod";
+import { Conflict } from "../../model/conflict.js";
+import { ConflictQuery } from "../../model/conflict-query.js";
+import { pageOf } from "../../model/page.js";
+import * as examples from "../examples.js";
+import { PROBLEMS } from "../problem.js";
+import { createRouter, jsonContent } from "../router.js";
+import { inRepo, RepoQuery, withRepoFilter } from "../selector.js";
+
+const list = createRoute({
+  method: "get",
+  path: "/conflicts",
+  operationId: "listConflicts",
+  tags: ["Conflicts"],
+  summary: "List conflicts",
+  description: "Open ones by default, newest first.",
+  middleware: [etag()],
+  request: {
+    query: ConflictQuery.strict(),
+    headers: z.object({ "If-None-Match": z.string().optional().describe("The `ETag` of an earlier answer") }),
+  },
+  responses: {
+    200: {
+      description: "One page",
+      headers: { ETag: { description: "Changes whenever the page does", schema: { type: "string" } } },
+      content: jsonContent(pageOf(Conflict), { one: { items: [examples.conflict], next: null } }),
+    },
+    304: { description: "The page has not changed" },
+    400: PROBLEMS[400],
+    404: PROBLEMS[404],
+  },
+});
+
+const read = createRoute({
+  method: "get",
+  path: "/conflicts/{id}",
+  operationId: "getConflict",
+  tags: ["Conflicts"],
+  summary: "Read a conflict",
+  description: "Whatever its status.",
+  request: { params: z.object({ id: z.string().describe("A `conflict_id`") }), query: RepoQuery },
+  responses: {
+    200: { description: "The conflict", content: jsonContent(Conflict, { open: examples.conflict }) },
+    400: PROBLEMS[400],
+    404: PROBLEMS[404],
+  },
+});
+
+export const conflictRoutes = createRouter()
+  .openapi(list, async (c) => {
+    const { services } = c.var;
+    return c.json(services.conflicts.list(await withRepoFilter(services, c.req.valid("query"))), 200);
+  })
+  .openapi(read, async (c) => {
+    const { services } = c.var;
+    const conflict = services.conflicts.get(c.req.valid("param").id);
+    return c.json(await inRepo(services, c.req.valid("query"), conflict), 200);
+  });
