@@ -1,0 +1,62 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { Agent, request } from "node:http";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { GIT_ENV } from "./git.mjs";
+import { scratchDir } from "./scratch.mjs";
+
+const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
+const TIME_LIMIT_MS = 300_000;
+
+/** Runs `work` against a new service process with an empty data folder, then stops it. */
+export async function withService(repo, work) {
+  const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", scratchDir("data")];
+  const child = spawn(process.execPath, args, { env: GIT_ENV, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  const kill = () => child.kill("SIGKILL");
+  process.prependListener("exit", kill);
+  const agent = new Agent({ keepAlive: true, timeout: TIME_LIMIT_MS });
+  try {
+    const url = await listeningUrl(child);
+    return await work({
+      get: (path) => send(agent, "GET", url + path),
+      post: (path, body) => send(agent, "POST", url + path, JSON.stringify(body)),
+      residentMegabytes: () => residentMegabytes(child.pid),
+    });
+  } finally {
+    agent.destroy();
+    child.kill("SIGTERM");
+    await exited;
+    process.off("exit", kill);
+  }
+}
+
+function listeningUrl(child) {
+  return new Promise((resolve, reject) => {
+    AbortSignal.timeout(TIME_LIMIT_MS).addEventListener("abort", () => reject(new Error("the service never listened")));
+    child.once("exit", (code) => reject(new Error(`the service exited with ${code} before it listened`)));
+    // The log is read to its end, because a full pipe would stall the service.
+    createInterface({ input: child.stdout }).on("line", (line) => {
+      if (line.includes('"listening"')) resolve(JSON.parse(line).url);
+    });
+  });
+}
+
+async function send(agent, method, url, body) {
+  const sent = request(url, { method, agent, signal: AbortSignal.timeout(TIME_LIMIT_MS) }).end(body);
+  const [response] = await once(sent, "response");
+  const answer = await text(response);
+  if (response.statusCode !== 200) throw new Error(`${method} ${url} answered ${response.statusCode}: ${answer}`);
+  return JSON.parse(answer);
+}
+
+function residentMegabytes(pid) {
+  const status = `/proc/${pid}/status`;
+  const kibibytes = existsSync(status)
+    ? /VmRSS:\s*(\d+)/.exec(readFileSync(status, "utf8"))[1]
+    : execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" });
+  return (Number(kibibytes) * 1024) / 1e6;
+}
