@@ -10,7 +10,10 @@ export const TaskId = z
 
 export const RepoSelector = z.object({
   repo: z.string().optional().describe("The name of a served repository; optional when only one is served"),
-  repo_dir: z.string().optional().describe("In place of `repo`: the path of a served repository or of one of its worktrees"),
+  repo_dir: z
+    .string()
+    .optional()
+    .describe("In place of `repo`: the path of a served repository or of one of its worktrees"),
 });
 export type RepoSelector = z.infer<typeof RepoSelector>;
 
@@ -19,7 +22,9 @@ export const LogicalMode = z
   .describe("Whether logical findings are skipped, listed, or counted as conflicts");
 export type LogicalMode = z.infer<typeof LogicalMode>;
 
-export const Outcome = z.enum(["clean", "conflict", "unknown"]).describe("`unknown` means that the work could not be inspected");
+export const Outcome = z
+  .enum(["clean", "conflict", "unknown"])
+  .describe("`unknown` means that the work could not be inspected");
 export type Outcome = z.infer<typeof Outcome>;
 
 export const GateRequest = z
@@ -65,7 +70,9 @@ export const GateVerdict = z
     clean: z.boolean().describe("True only when the merge was inspected and has no conflict"),
     base_sha: z.string().describe("Empty when the ref did not resolve"),
     topic_sha: z.string().describe("Empty when the ref did not resolve"),
-    merged_tree_sha: z.string().describe("Empty unless clean. For comparison: the tree is not written to the repository"),
+    merged_tree_sha: z
+      .string()
+      .describe("Empty unless clean. For comparison: the tree is not written to the repository"),
     ...verdictShape,
   })
   .meta({ id: "GateVerdict" });

@@ -1,0 +1,80 @@
+import { zip } from "../git/batch.js";
+import type { Engine } from "../git/engine.js";
+import { hasLanded } from "../git/landed.js";
+import type { Merge } from "../git/merge-output.js";
+import type { Landing } from "../git/projector.js";
+import { type Attempt, type DeconflictError, failed } from "../model/errors.js";
+import type { Finding, Warning } from "../model/finding.js";
+import { driverWarnings, staleWarning, submoduleWarnings } from "./caveats.js";
+import { type Clash, clashesAfter, clashesWithBase } from "./clashes.js";
+import { mergeConflict } from "./merge-conflict.js";
+import type { Party } from "./party.js";
+
+/** What the candidate's comparison with one other side gave. */
+export interface Pairing {
+  other: Party;
+  findings: Finding[];
+  error?: DeconflictError;
+}
+
+export interface Comparison {
+  /** The candidate merged into the base alone. */
+  merge: Merge;
+  withBase: Pairing;
+  /** In the order given. */
+  withOthers: Pairing[];
+  warnings: Warning[];
+}
+
+/** Compares a candidate with the base, then with each of `others` landed first. Throws only when the base cannot be compared. */
+export async function compare(engine: Engine, base: Party, candidate: Party, others: Party[]): Promise<Comparison> {
+  const tip = base.commit;
+  const [merge, landings, fork] = await Promise.all([
+    engine.projector.merge(tip, candidate.commit),
+    pendingLandings(engine, base, others),
+    // If this fails, so does the merge, with the better explanation.
+    others.length > 0 ? engine.projector.fork(tip, candidate.commit).catch(() => undefined) : undefined,
+  ]);
+  const usable = [
+    ...new Set(landings.filter((landing): landing is Landing => landing !== undefined && !failed(landing))),
+  ];
+  const [withBase, merges] = await Promise.all([
+    clashesWithBase(engine, merge),
+    usable.length > 0 ? engine.projector.after(tip, candidate.commit, usable) : [],
+  ]);
+  const pairs = zip(usable, merges).map(([landing, merged]) => ({ landing, merge: merged }));
+  const clashesOf = new Map(zip(usable, await clashesAfter(engine, { own: fork?.own ?? [], withBase }, pairs)));
+
+  const warnings: Warning[] = [];
+  const allClashes = [...withBase];
+  const pairing = (other: Party, clashes: Attempt<Clash[]>): Pairing => {
+    if (failed(clashes)) return { other, findings: [], error: clashes };
+    return { other, findings: clashes.length > 0 ? [mergeConflict(other, candidate, clashes, other === base)] : [] };
+  };
+  const withOthers = zip(others, landings).map(([other, landing]) => {
+    if (!landing || failed(landing)) return pairing(other, landing ?? []);
+    if (landing.merge.conflicts.length > 0) warnings.push(staleWarning(other, base, landing));
+    const clashes = clashesOf.get(landing) ?? [];
+    if (!failed(clashes)) allClashes.push(...clashes);
+    return pairing(other, clashes);
+  });
+  warnings.push(...submoduleWarnings(allClashes), ...(await driverWarnings(engine, tip, candidate.commit, usable)));
+  return { merge, withBase: pairing(base, withBase), withOthers, warnings };
+}
+
+/** Each party landed on the base; undefined for one that only looks stale because it was squashed and the base moved on. */
+export async function pendingLandings(
+  engine: Engine,
+  base: Party,
+  parties: Party[],
+): Promise<Attempt<Landing | undefined>[]> {
+  const landings = await engine.projector.land(
+    base.commit,
+    parties.map(({ commit }) => commit),
+  );
+  const stale = landings.filter(
+    (landing): landing is Landing => !failed(landing) && landing.merge.conflicts.length > 0,
+  );
+  const landed = new Map(zip(stale, await hasLanded(engine, stale)));
+  return landings.map((landing) => (!failed(landing) && landed.get(landing) ? undefined : landing));
+}

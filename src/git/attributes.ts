@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { orThrow } from "../model/errors.js";
+import { BatchCache, MEGABYTE, zip } from "./batch.js";
+import { Cursor, encodePath } from "./bytes.js";
+import { outputOf } from "./failure.js";
+import { BUILT_IN_DRIVERS } from "./merge-inputs.js";
+import type { Objects, TreeEntry } from "./objects.js";
+import type { Shadow } from "./shadow.js";
+
+/** The `.gitattributes` files of one tree, laid out in a folder where git can read them. */
+export interface AttributeSet {
+  dir: string;
+  /** Files whose content the repository lacks. Every file below them is treated as binary, so no guess reads as clean. */
+  missing: string[];
+  namesCustomDriver: boolean;
+}
+
+export function isAttributesFile(path: string): boolean {
+  return path === ".gitattributes" || path.endsWith("/.gitattributes");
+}
+
+export class Attributes {
+  readonly #byTree = new BatchCache<string, { files: TreeEntry[] }>({
+    key: (tree) => tree,
+    compute: (trees) =>
+      Promise.all(trees.map(async (tree) => ({ files: (await this.objects.files(tree)).filter(isUsable) }))),
+    sizeOf: ({ files }) => 100 + files.length * 300,
+    maxBytes: MEGABYTE,
+  });
+  readonly #complete = new Map<string, AttributeSet>();
+
+  constructor(
+    private readonly shadow: Shadow,
+    private readonly objects: Objects,
+  ) {}
+
+  async of(tree: string): Promise<AttributeSet> {
+    const { files } = orThrow(await this.#byTree.one(tree));
+    const key = JSON.stringify(files);
+    return this.#complete.get(key) ?? this.#layOut(key, files);
+  }
+
+  /** Those of `paths` that the repository would hand to a merge program. */
+  async withCustomDriver(set: AttributeSet, paths: string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    const input = encodePath(paths.map((path) => `${path}\0`).join(""));
+    const cursor = new Cursor(
+      outputOf(await this.shadow.git(["check-attr", "--stdin", "-z", "merge"], input, set.dir)),
+    );
+    return paths.filter(() => {
+      const [, , driver = ""] = [cursor.until("\0"), cursor.until("\0"), cursor.until("\0")];
+      if (driver === "unspecified") return this.shadow.inputs.customDefaultDriver !== "";
+      return driver !== "set" && driver !== "unset" && !BUILT_IN_DRIVERS.has(driver);
+    });
+  }
+
+  async #layOut(key: string, files: TreeEntry[]): Promise<AttributeSet> {
+    const contents = await this.objects.blobs(
+      files.map((file) => file.oid),
+      100 * MEGABYTE,
+    );
+    // Another request may have laid the folder out meanwhile, and git may be reading it.
+    const finished = this.#complete.get(key);
+    if (finished) return finished;
+    const missing = files.filter((_, index) => !contents[index]).map((file) => file.path);
+    const dir = join(
+      this.shadow.dir,
+      "attributes",
+      createHash("sha1")
+        .update(key + missing.join())
+        .digest("hex"),
+    );
+    mkdirSync(dir, { recursive: true });
+    for (const [file, content] of zip(files, contents)) {
+      mkdirSync(encodePath(join(dir, posix.dirname(file.path))), { recursive: true });
+      writeOnce(encodePath(join(dir, file.path)), content ?? "* -merge\n");
+    }
+    const { infoAttributes, customDefaultDriver } = this.shadow.inputs;
+    const drivers = [infoAttributes, ...contents].join("\n").matchAll(/\bmerge=(\S+)/g);
+    const namesCustomDriver =
+      customDefaultDriver !== "" || [...drivers].some(([, name = ""]) => !BUILT_IN_DRIVERS.has(name));
+    const set = { dir, missing, namesCustomDriver };
+    if (missing.length === 0) this.#complete.set(key, set);
+    return set;
+  }
+}
+
+/** git follows no symlink for attributes, and a crafted tree must not lead outside the folder. */
+function isUsable({ mode, path }: TreeEntry): boolean {
+  return (
+    isAttributesFile(path) &&
+    mode.startsWith("100") &&
+    !path.split("/").some((part) => part === ".." || part === ".git")
+  );
+}
+
+function writeOnce(path: Buffer, content: string | Buffer): void {
+  try {
+    writeFileSync(path, content, { flag: "wx" });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
+}

@@ -1,0 +1,94 @@
+import type { Attempt } from "../model/errors.js";
+import { BatchCache, inChunks, MEGABYTE } from "./batch.js";
+import { Cursor } from "./bytes.js";
+import { missingObjects, outputOf } from "./failure.js";
+import type { Shadow } from "./shadow.js";
+
+/** A changed file or a removed directory. A rename is a deletion and an addition. */
+export interface Change {
+  path: string;
+  /** `A`dded, `D`eleted, `M`odified, or changed in `T`ype. */
+  status: string;
+  kind: "file" | "directory" | "symlink" | "submodule";
+  /** Empty where there is nothing on that side. */
+  before: string;
+  after: string;
+}
+
+/** Two commits or two trees. */
+export interface Span {
+  from: string;
+  to: string;
+  trees?: boolean;
+}
+
+const KINDS: Record<string, Change["kind"]> = { "040000": "directory", "120000": "symlink", "160000": "submodule" };
+
+/** git echoes a line that is no object id, which marks where each answer ends. */
+const END = "#\n";
+
+export class Diffs {
+  readonly #cache = new BatchCache<Span, Change[]>({
+    key: ({ from, to }) => `${from} ${to}`,
+    compute: (spans) => inChunks(spans, { min: 100, max: 500 }, (chunk) => this.#batch(chunk)),
+    sizeOf: sizeOfChanges,
+    maxBytes: 12 * MEGABYTE,
+  });
+
+  constructor(private readonly shadow: Shadow) {}
+
+  many(spans: Span[]): Promise<Attempt<Change[]>[]> {
+    return this.#cache.many(spans);
+  }
+
+  one(span: Span): Promise<Attempt<Change[]>> {
+    return this.#cache.one(span);
+  }
+
+  async #batch(spans: Span[]): Promise<Attempt<Change[]>[]> {
+    // Two commits on a line mean "this commit, as if that were its parent".
+    const input = spans
+      .map(({ from, to, trees }) => (trees ? `${from} ${to}\n${END}` : `${to} ${from}\n${END}`))
+      .join("");
+    // -t lists directories too. --always prints a header for an empty diff, so that no header means a missing object.
+    const args = [
+      "diff-tree",
+      "--stdin",
+      "-r",
+      "-t",
+      "--no-renames",
+      "--raw",
+      "-z",
+      "--always",
+      "--ignore-submodules=none",
+    ];
+    const cursor = new Cursor(outputOf(await this.shadow.git(args, input)));
+    return spans.map(({ from, to, trees }) => {
+      const answered = cursor.skip(trees ? `${from} ${to}\n` : `${to}\0`);
+      const changes = readChanges(cursor);
+      const ended = cursor.skip(END);
+      return answered && ended ? changes : missingObjects(`cannot compare ${from} with ${to}`);
+    });
+  }
+}
+
+export function sizeOfChanges(changes: Change[]): number {
+  return 100 + changes.length * 400;
+}
+
+/** The changes to files, without the removed directories. */
+export function changedFiles(changes: Change[]): Change[] {
+  return changes.filter((change) => change.kind !== "directory");
+}
+
+function readChanges(cursor: Cursor): Change[] {
+  const changes: Change[] = [];
+  while (cursor.skip(":")) {
+    const [oldMode = "", newMode = "", before = "", after = "", status = ""] = (cursor.until("\0") ?? "").split(" ");
+    const path = cursor.until("\0") ?? "";
+    const kind = KINDS[status === "D" ? oldMode : newMode] ?? "file";
+    if (kind === "directory" && status !== "D") continue;
+    changes.push({ path, status, kind, before: status === "A" ? "" : before, after: status === "D" ? "" : after });
+  }
+  return changes;
+}

@@ -1,0 +1,29 @@
+import { Attributes } from "./attributes.js";
+import { ClashReader } from "./clash-reader.js";
+import { Diffs } from "./diffs.js";
+import { Graph } from "./graph.js";
+import { Merger } from "./merger.js";
+import { Objects } from "./objects.js";
+import { Projector } from "./projector.js";
+import type { Shadow } from "./shadow.js";
+
+/** One shadow and the caches that name its objects. They are made and dropped together. */
+export class Engine {
+  readonly objects: Objects;
+  readonly attributes: Attributes;
+  readonly merger: Merger;
+  readonly diffs: Diffs;
+  readonly graph: Graph;
+  readonly projector: Projector;
+  readonly clashes: ClashReader;
+
+  constructor(readonly shadow: Shadow) {
+    this.objects = new Objects(shadow);
+    this.attributes = new Attributes(shadow, this.objects);
+    this.merger = new Merger(shadow);
+    this.diffs = new Diffs(shadow);
+    this.graph = new Graph(shadow);
+    this.projector = new Projector(this);
+    this.clashes = new ClashReader(this.objects);
+  }
+}

@@ -1,0 +1,31 @@
+import type { Change } from "./diffs.js";
+
+/** The paths that a change touches, indexed so that another change can be tested against them. */
+export class Footprint {
+  readonly #changes = new Map<string, Change>();
+  readonly #parents = new Set<string>();
+
+  constructor(changes: Change[]) {
+    for (const change of changes) {
+      this.#changes.set(change.path, change);
+      for (const parent of parentsOf(change.path)) this.#parents.add(parent);
+    }
+  }
+
+  at(path: string): Change | undefined {
+    return this.#changes.get(path);
+  }
+
+  /** Two paths touch when they are equal or one is a directory above the other. */
+  touches(path: string): boolean {
+    if (this.#changes.has(path) || this.#parents.has(path)) return true;
+    return parentsOf(path).some((parent) => this.#changes.has(parent));
+  }
+}
+
+function parentsOf(path: string): string[] {
+  const parents: string[] = [];
+  for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1))
+    parents.push(path.slice(0, slash));
+  return parents;
+}

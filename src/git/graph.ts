@@ -1,0 +1,83 @@
+import { type Attempt, orThrow } from "../model/errors.js";
+import { BatchCache, isolating, MEGABYTE } from "./batch.js";
+import { failureOf, outputOf } from "./failure.js";
+import type { Commit } from "./objects.js";
+import type { Shadow } from "./shadow.js";
+
+/** How a commit's own history, the part that the tip lacks, hangs on the tip's. */
+export interface Divergence {
+  /** The oldest own commits. Two commits share own history exactly when they share one. Empty for an ancestor of the tip. */
+  roots: string[];
+  /** The tip's commits that own commits have as parents. When there is one, it is the only merge base. */
+  forks: string[];
+}
+
+type Pair = { tip: string; sha: string };
+
+export class Graph {
+  readonly #divergences = new BatchCache<Pair, Divergence>({
+    key: ({ tip, sha }) => `${tip} ${sha}`,
+    compute: (pairs) => isolating(pairs, (batch) => this.#walk(batch)),
+    sizeOf: ({ roots, forks }) => 200 + (roots.length + forks.length) * 80,
+    maxBytes: 4 * MEGABYTE,
+  });
+  readonly #listings = new BatchCache<string[], string[]>({
+    key: (args) => args.join(" "),
+    compute: (commands) => Promise.all(commands.map((args) => this.#list(args))),
+    sizeOf: (lines) => 100 + lines.length * 150,
+    maxBytes: 4 * MEGABYTE,
+  });
+
+  constructor(private readonly shadow: Shadow) {}
+
+  divergences(tip: string, shas: string[]): Promise<Attempt<Divergence>[]> {
+    return this.#divergences.many(shas.map((sha) => ({ tip, sha })));
+  }
+
+  async mergeBases(tip: string, sha: string): Promise<string[]> {
+    const { roots, forks } = orThrow(await this.#divergences.one({ tip, sha }));
+    if (roots.length === 0) return [sha];
+    return forks.length <= 1 ? forks : orThrow(await this.#listings.one(["merge-base", "--all", tip, sha]));
+  }
+
+  /** The commits of `tip` that `since` lacks, oldest first. */
+  async commitsSince(since: string, tip: string): Promise<Commit[]> {
+    const args = ["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %P", tip, `^${since}`];
+    return orThrow(await this.#listings.one(args)).map((line) => {
+      const [sha = "", tree = "", ...parents] = line.trim().split(" ");
+      return { sha, tree, parents };
+    });
+  }
+
+  async #list(args: string[]): Promise<string[]> {
+    const result = await this.shadow.git(args);
+    const noMergeBase = result.exitCode === 1 && result.stderr === "";
+    if (result.exitCode !== 0 && !noMergeBase) throw failureOf(result);
+    return result.stdout.toString().split("\n").filter(Boolean);
+  }
+
+  /** Every batch has one tip, since `divergences` and `mergeBases` each ask about one. */
+  async #walk(pairs: Pair[]): Promise<Divergence[]> {
+    const input = [`^${pairs[0]?.tip}`, ...pairs.map((pair) => pair.sha), ""].join("\n");
+    const lines = outputOf(await this.shadow.git(["rev-list", "--parents", "--stdin"], input))
+      .toString()
+      .split("\n");
+    const own = new Map(lines.map((line) => line.split(" ")).map(([sha = "", ...parents]) => [sha, parents]));
+    return pairs.map(({ sha }) => divergenceOf(sha, own));
+  }
+}
+
+function divergenceOf(sha: string, own: Map<string, string[]>): Divergence {
+  const roots: string[] = [];
+  const forks: string[] = [];
+  if (!own.has(sha)) return { roots, forks };
+  const seen = new Set([sha]);
+  for (const commit of seen) {
+    const parents = own.get(commit);
+    // Copied, since a slice would keep the whole listing in memory for as long as it is cached.
+    if (!parents) forks.push(Buffer.from(commit).toString());
+    else if (!parents.some((parent) => own.has(parent))) roots.push(Buffer.from(commit).toString());
+    for (const parent of parents ?? []) seen.add(parent);
+  }
+  return { roots, forks };
+}

@@ -1,0 +1,61 @@
+import { failed, orThrow } from "../model/errors.js";
+import { zip } from "./batch.js";
+import { changedFiles } from "./diffs.js";
+import type { Engine } from "./engine.js";
+import type { Commit } from "./objects.js";
+import type { Landing } from "./projector.js";
+
+/** How many base commits after a fork are searched for a squash or rebase, and how many of those are merged to confirm it. */
+const MAX_SEARCHED = 2000;
+const MAX_TRIES = 100;
+
+const known = new WeakMap<Landing, boolean>();
+
+/**
+ * Whether each piece of work is in the base: as an ancestor, or because merging it into the tip, or into a base
+ * commit since its fork, changes nothing. Work whose history cannot be searched counts as not landed.
+ */
+export async function hasLanded(engine: Engine, landings: Landing[]): Promise<boolean[]> {
+  const open = landings.filter(
+    (landing) => !known.has(landing) && !inTip(landing) && !landing.forks.includes(landing.tip.sha),
+  );
+  // Asked for together first, so that the questions about each landing find their answers cached.
+  const spans = open.flatMap(({ work, tip, forks: [from] }) =>
+    from ? [work, tip].map(({ sha }) => ({ from, to: sha })) : [],
+  );
+  await engine.diffs.many(spans);
+  for (const landing of open) {
+    const squashed = await wasSquashed(engine, landing).catch(() => undefined);
+    if (squashed !== undefined) known.set(landing, squashed);
+  }
+  return landings.map((landing) => inTip(landing) || known.get(landing) === true);
+}
+
+function inTip({ tip, merge, roots }: Landing): boolean {
+  return roots.length === 0 || (merge.conflicts.length === 0 && merge.tree === tip.tree);
+}
+
+async function wasSquashed(engine: Engine, { tip, work }: Landing): Promise<boolean> {
+  const { bases, own } = await engine.projector.fork(tip, work);
+  if (!bases[0]) return false;
+  const suspects = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
+  const attributes = await engine.attributes.of(tip.tree);
+  const merges = await engine.merger.many(suspects.map(({ sha }) => ({ ours: sha, theirs: work.sha, attributes })));
+  return zip(suspects, merges).some(
+    ([commit, merge]) => !failed(merge) && merge.conflicts.length === 0 && merge.tree === commit.tree,
+  );
+}
+
+/** The base commits that change one of `paths`, from the point where the base has changed them all. No other can be the first to hold the work. */
+async function commitsCovering(engine: Engine, fork: string, tip: Commit, paths: Set<string>): Promise<Commit[]> {
+  const since = await engine.graph.commitsSince(fork, tip.sha);
+  const commits = since.filter(({ parents }) => parents.length > 0).slice(0, MAX_SEARCHED);
+  const diffs = await engine.diffs.many(commits.map(({ sha, parents }) => ({ from: parents[0] as string, to: sha })));
+  const untouched = new Set(paths);
+  const covering = zip(commits, diffs).filter(([, changes]) => {
+    const touched = orThrow(changes).filter(({ path }) => paths.has(path));
+    for (const { path } of touched) untouched.delete(path);
+    return touched.length > 0 && untouched.size === 0;
+  });
+  return covering.slice(0, MAX_TRIES).map(([commit]) => commit);
+}

@@ -1,0 +1,75 @@
+import { type Attempt, DeconflictError } from "../model/errors.js";
+import type { AttributeSet } from "./attributes.js";
+import { BatchCache, inChunks, MEGABYTE, zip } from "./batch.js";
+import { failureOf, missingObjects, succeeded } from "./failure.js";
+import { type Merge, parseMerges } from "./merge-output.js";
+import type { Shadow } from "./shadow.js";
+
+export interface MergeRequest {
+  ours: string;
+  theirs: string;
+  /** Those of `ours`, as when it is checked out for the merge. */
+  attributes: AttributeSet;
+}
+
+/** The one merge primitive: what git makes of merging one commit into another. */
+export class Merger {
+  /** How many merges git was asked for. */
+  count = 0;
+
+  readonly #cache = new BatchCache<MergeRequest, Merge>({
+    key: ({ ours, theirs, attributes }) => `${ours} ${theirs} ${attributes.missing.length}`,
+    compute: (requests) => this.#compute(requests),
+    sizeOf: (merge) => 400 + merge.conflicts.length * 500,
+    maxBytes: 8 * MEGABYTE,
+  });
+
+  constructor(private readonly shadow: Shadow) {}
+
+  many(requests: MergeRequest[]): Promise<Attempt<Merge>[]> {
+    return this.#cache.many(requests);
+  }
+
+  one(request: MergeRequest): Promise<Attempt<Merge>> {
+    return this.#cache.one(request);
+  }
+
+  async #compute(requests: MergeRequest[]): Promise<Attempt<Merge>[]> {
+    this.count += requests.length;
+    const answers = new Map<MergeRequest, Attempt<Merge>>();
+    for (const attributes of new Set(requests.map((request) => request.attributes))) {
+      const group = requests.filter((request) => request.attributes === attributes);
+      const merges = await inChunks(group, { min: 16, max: 100 }, (chunk) => this.#batch(chunk, attributes));
+      for (const [request, merge] of zip(group, merges)) answers.set(request, merge);
+    }
+    return requests.map((request) => answers.get(request) as Attempt<Merge>);
+  }
+
+  async #batch(pairs: MergeRequest[], attributes: AttributeSet): Promise<Attempt<Merge>[]> {
+    const input = pairs.map(({ ours, theirs }) => `${ours} ${theirs}\n`).join("");
+    // Without --messages, git 2.39 lets the first merge decide whether all of them print any.
+    const result = await this.shadow.git(["merge-tree", "--stdin", "--messages", "-z"], input, attributes.dir);
+    const merges = parseMerges(result.stdout, pairs).map((merge) => trusted(merge, attributes));
+    if (succeeded(result) && merges.length === pairs.length) return merges;
+
+    let failure = failureOf(result);
+    if (failure.code === "unrelated_histories" && this.shadow.inputs.shallow) {
+      failure = new DeconflictError(
+        "shallow_history",
+        "the clone is too shallow to hold a common ancestor of the two commits",
+        {
+          hint: "run `git fetch --unshallow`",
+        },
+      );
+    }
+    // When git gave up without an earlier complaint, the records so far are whole and the next pair is at fault.
+    const gaveUp = result.exitCode === 128 && !/^error: /m.test(result.stderr) && merges.length < pairs.length;
+    if (gaveUp) return [...merges, failure];
+    throw failure;
+  }
+}
+
+function trusted(merge: Merge, { missing }: AttributeSet): Attempt<Merge> {
+  const guessed = missing.length > 0 && merge.conflicts.some(({ kinds }) => kinds.includes("binary"));
+  return guessed ? missingObjects(`cannot read ${missing.join(", ")}`) : merge;
+}

@@ -1,0 +1,113 @@
+import { type Attempt, DeconflictError, failed } from "../model/errors.js";
+import { BatchCache, isolating, MEGABYTE, zip } from "./batch.js";
+import { Cursor, encodePath } from "./bytes.js";
+import { failureOf, outputOf } from "./failure.js";
+import type { Shadow } from "./shadow.js";
+
+export interface Commit {
+  sha: string;
+  tree: string;
+  parents: string[];
+}
+
+export interface TreeEntry {
+  mode: string;
+  oid: string;
+  path: string;
+}
+
+interface RawObject {
+  oid: string;
+  size: number;
+  content: Buffer;
+}
+
+const NUL = Buffer.of(0);
+
+/** Reads commits, trees and blobs. */
+export class Objects {
+  readonly #commits = new BatchCache<string, Commit>({
+    key: (revision) => revision,
+    compute: (revisions) => this.#readCommits(revisions),
+    sizeOf: () => 400,
+    maxBytes: 6 * MEGABYTE,
+  });
+
+  constructor(private readonly shadow: Shadow) {}
+
+  /** The commit that each revision leads to. A revision is an object id, perhaps with steps to an ancestor. */
+  async commits(revisions: string[]): Promise<Attempt<Commit>[]> {
+    // What an abbreviated id means can change, so it is never cached.
+    const short = revisions.filter((revision) => !/^[0-9a-f]{40}/.test(revision));
+    if (short.length === 0) return this.#commits.many(revisions);
+    const all = [...new Set(revisions)];
+    const commits = new Map(zip(all, await this.#readCommits(all)));
+    return revisions.map((revision) => commits.get(revision) as Attempt<Commit>);
+  }
+
+  /** The content of each `OID` or `TREE:PATH`; undefined where it is missing or larger than `maxBytes`. */
+  async blobs(names: string[], maxBytes: number): Promise<(Buffer | undefined)[]> {
+    const sizes = await this.#catFile("--batch-check", names);
+    const wanted = [...new Set(sizes.flatMap((object) => (object && object.size <= maxBytes ? [object.oid] : [])))];
+    const contents = new Map(zip(wanted, await this.#catFile("--batch", wanted)));
+    return sizes.map((object) => object && contents.get(object.oid)?.content);
+  }
+
+  /** Every file of a tree. */
+  async files(tree: string): Promise<TreeEntry[]> {
+    const cursor = new Cursor(outputOf(await this.shadow.git(["ls-tree", "-r", "-z", "--full-tree", tree])));
+    const entries: TreeEntry[] = [];
+    for (let line = cursor.until("\0"); line; line = cursor.until("\0")) {
+      const tab = line.indexOf("\t");
+      entries.push({
+        mode: line.slice(0, 6),
+        oid: line.slice(line.lastIndexOf(" ", tab) + 1, tab),
+        path: line.slice(tab + 1),
+      });
+    }
+    return entries;
+  }
+
+  async #readCommits(revisions: string[]): Promise<Attempt<Commit>[]> {
+    const objects = await isolating(revisions, (batch) =>
+      this.#catFile(
+        "--batch",
+        batch.map((revision) => `${revision}^{commit}`),
+      ),
+    );
+    return zip(revisions, objects).map(([revision, object]) => {
+      if (!object) return new DeconflictError("unresolved_ref", `${revision} is not a commit of this repository`);
+      return failed(object) ? object : parseCommit(object);
+    });
+  }
+
+  async #catFile(mode: "--batch" | "--batch-check", names: string[]): Promise<(RawObject | undefined)[]> {
+    if (names.length === 0) return [];
+    const encoded = names.map(encodePath);
+    const result = await this.shadow.git(
+      ["cat-file", mode, "--buffer", "-z"],
+      Buffer.concat(encoded.flatMap((name) => [name, NUL])),
+    );
+    // A name of the wrong type prints an error, yet is answered as missing and the batch goes on.
+    if (result.exitCode !== 0) throw failureOf(result);
+    const cursor = new Cursor(result.stdout);
+    return encoded.map((name) => {
+      // A missing name is echoed, and may hold a newline.
+      const absent = (word: string) => cursor.skip(Buffer.concat([name, Buffer.from(` ${word}\n`)]));
+      if (absent("missing") || absent("ambiguous")) return undefined;
+      const [oid = "", , length] = (cursor.until("\n") ?? "").split(" ");
+      if (length === undefined) return undefined;
+      const size = Number(length);
+      return { oid, size, content: cursor.take(mode === "--batch" ? size + 1 : 0).subarray(0, size) };
+    });
+  }
+}
+
+function parseCommit({ oid, content }: RawObject): Commit {
+  // Each id is read from the bytes, since a slice of the commit's text would keep all of it in memory.
+  const idAt = (at: number) => content.toString("latin1", at, at + oid.length);
+  const parents: string[] = [];
+  for (let at = oid.length + 6; content.toString("latin1", at, at + 7) === "parent "; at += oid.length + 8)
+    parents.push(idAt(at + 7));
+  return { sha: oid, tree: idAt(5), parents };
+}

@@ -1,0 +1,112 @@
+import type { Attempt } from "../model/errors.js";
+import { MEGABYTE } from "./batch.js";
+import { type Layout, listWorktrees, type Worktree } from "./discover.js";
+import { Engine } from "./engine.js";
+import { failureOf } from "./failure.js";
+import { type MergeInputs, MergeInputsReader } from "./merge-inputs.js";
+import { RefTable } from "./refs.js";
+import { type RefRequest, type Resolved, resolveRefs } from "./resolve.js";
+import type { GitRunner } from "./runner.js";
+import { Shadow } from "./shadow.js";
+
+/** A repository at one moment. Names are read afresh for each view, since a stale "clean" is the worst answer. */
+export interface View {
+  refs: RefTable;
+  engine: Engine;
+  resolve(requests: RefRequest[]): Promise<Attempt<Resolved>[]>;
+}
+
+export interface RepositoryOptions {
+  scratchDir: string;
+  /** The shadow is replaced once it has grown past this. */
+  maxShadowBytes?: number;
+}
+
+interface Generation {
+  engine: Engine;
+  users: number;
+  /** The merge count at which the shadow's size is measured next. */
+  measureAt: number;
+}
+
+const MERGES_BETWEEN_MEASURES = 200;
+
+/** A served repository, which is only ever read, and its current shadow. */
+export class Repository {
+  readonly #inputs: MergeInputsReader;
+  #refs: RefTable | undefined;
+  #current: Generation | undefined;
+
+  constructor(
+    private readonly run: GitRunner,
+    readonly layout: Layout,
+    private readonly options: RepositoryOptions,
+  ) {
+    this.#inputs = new MergeInputsReader(run, layout);
+  }
+
+  async refs(): Promise<RefTable> {
+    this.#refs = await RefTable.read(this.run, this.layout, this.#refs);
+    return this.#refs;
+  }
+
+  worktrees(): Promise<Worktree[]> {
+    return listWorktrees(this.run, this.layout);
+  }
+
+  /** `HEAD` means that of `worktree`, one of this repository's. */
+  async view<T>(use: (view: View) => Promise<T>, worktree: string = this.layout.root): Promise<T> {
+    const [refs, inputs] = await Promise.all([this.refs(), this.#inputs.read()]);
+    const generation = this.#generationFor(inputs);
+    const { engine } = generation;
+    const source = { refs, objects: engine.objects, pseudoRef: (name: string) => this.#pseudoRef(name, worktree) };
+    generation.users += 1;
+    try {
+      return await use({ refs, engine, resolve: (requests) => resolveRefs(source, requests) });
+    } finally {
+      generation.users -= 1;
+      this.#removeIfUnused(generation);
+    }
+  }
+
+  async close(): Promise<void> {
+    const last = this.#current;
+    this.#current = undefined;
+    if (last?.users === 0) await last.engine.shadow.remove();
+  }
+
+  #generationFor(inputs: MergeInputs): Generation {
+    const previous = this.#current;
+    if (previous && this.#stillFits(previous, inputs)) return previous;
+    const engine = new Engine(new Shadow(this.run, this.layout, inputs, this.options.scratchDir));
+    this.#current = { engine, users: 0, measureAt: MERGES_BETWEEN_MEASURES };
+    if (previous) this.#removeIfUnused(previous);
+    return this.#current;
+  }
+
+  #stillFits(generation: Generation, inputs: MergeInputs): boolean {
+    const { shadow, merger } = generation.engine;
+    if (!shadow.intact || JSON.stringify(shadow.inputs) !== JSON.stringify(inputs)) return false;
+    if (merger.count < generation.measureAt) return true;
+    generation.measureAt = merger.count + MERGES_BETWEEN_MEASURES;
+    return shadow.diskBytes() <= (this.options.maxShadowBytes ?? 512 * MEGABYTE);
+  }
+
+  #removeIfUnused(generation: Generation): void {
+    // A folder that resists removal is only scratch, and the next start clears it.
+    if (generation !== this.#current && generation.users === 0) generation.engine.shadow.remove().catch(() => {});
+  }
+
+  async #pseudoRef(name: string, worktree: string): Promise<string | undefined> {
+    const revParse = async (...args: string[]) => {
+      const result = await this.run({
+        args: ["-c", "safe.directory=*", "rev-parse", "--verify", "--quiet", ...args],
+        cwd: worktree,
+      });
+      if (result.exitCode !== 0 && result.exitCode !== 1) throw failureOf(result);
+      return result.stdout.toString().trim() || undefined;
+    };
+    const branch = await revParse("--symbolic-full-name", name);
+    return branch?.startsWith("refs/") ? branch : revParse(name);
+  }
+}

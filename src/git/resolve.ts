@@ -1,0 +1,124 @@
+import { type Attempt, DeconflictError, failed } from "../model/errors.js";
+import type { Warning } from "../model/finding.js";
+import { zip } from "./batch.js";
+import type { Commit, Objects } from "./objects.js";
+import { HEADS, ORIGIN, REMOTES, type RefTable, shortName, TAGS } from "./refs.js";
+
+export interface Resolved {
+  /** As the caller wrote it. */
+  name: string;
+  commit: Commit;
+  /** The plain name of the branch or tag. Absent for a commit id or an expression, which cannot be followed. */
+  label?: string;
+  warning?: Warning;
+}
+
+/** The part that a ref plays in a request, as errors name it. */
+export type Role = "base" | "topic" | "in-flight";
+
+export interface RefRequest {
+  name: string;
+  role: Role;
+  /** Already known for a name that a pattern gave. */
+  fullName?: string;
+}
+
+export interface RefSource {
+  refs: RefTable;
+  objects: Objects;
+  /** What `HEAD` or the like stands for: a full ref name or an object id. */
+  pseudoRef(name: string): Promise<string | undefined>;
+}
+
+interface Reading {
+  oid: string;
+  fullName?: string;
+  /** A tag with the same name as the branch. */
+  rival?: string;
+}
+
+// Names are only ever looked up in the ref table. What reaches git is hex digits and these steps to an ancestor.
+const STEPS = /(?:[~^]\d{0,6}|\^\{(?:commit)?\})$/;
+const HEX = /^[0-9a-f]{4,64}$/i;
+const PSEUDO = /^(?:@|(?:FETCH_|ORIG_|MERGE_)?HEAD)$/;
+
+export async function resolveRefs(source: RefSource, requests: RefRequest[]): Promise<Attempt<Resolved>[]> {
+  const lookups = [];
+  for (const request of requests) {
+    const [stem, steps] = splitSteps(request.name);
+    const reading = PSEUDO.test(stem) ? await readPseudo(source, stem) : read(source.refs, request.fullName ?? stem);
+    lookups.push({ ...request, stem, steps, reading });
+  }
+  const wanted = lookups.flatMap(({ reading, steps }) =>
+    [reading?.oid, reading?.rival].flatMap((oid) => (oid ? [oid + steps] : [])),
+  );
+  const commits = new Map(zip(wanted, await source.objects.commits(wanted)));
+
+  return lookups.map(({ name, role, stem, steps, reading }) => {
+    const commit = reading && commits.get(reading.oid + steps);
+    if (!reading || !commit || (failed(commit) && commit.code === "unresolved_ref")) {
+      return new DeconflictError("unresolved_ref", `cannot resolve ${role} ref '${name}'`);
+    }
+    if (failed(commit)) return commit;
+    const rival = reading.rival ? commits.get(reading.rival + steps) : commit;
+    if (failed(rival) || rival?.sha !== commit.sha) {
+      return new DeconflictError(
+        "ambiguous_ref",
+        `${role} ref '${name}' is ambiguous: ${HEADS}${stem} and ${TAGS}${stem} are different commits`,
+        {
+          hint: "give the full name",
+        },
+      );
+    }
+    const resolved: Resolved = { name, commit };
+    if (reading.fullName && !steps) resolved.label = labelOf(source.refs, reading.fullName);
+    if (reading.fullName === ORIGIN + stem) {
+      resolved.warning = { code: "remote_ref", message: `'${stem}' is not a local branch; origin/${stem} was used` };
+    }
+    return resolved;
+  });
+}
+
+function splitSteps(name: string): [stem: string, steps: string] {
+  let stem = name;
+  for (let step = STEPS.exec(stem); step; step = STEPS.exec(stem)) stem = stem.slice(0, step.index);
+  return [stem, name.slice(stem.length)];
+}
+
+function read(refs: RefTable, name: string): Reading | undefined {
+  const isHex = HEX.test(name);
+  if (isHex && (name.length === 40 || name.length === 64)) return { oid: name.toLowerCase() };
+  const places = [
+    name,
+    HEADS + name,
+    TAGS + name,
+    `refs/${name}`,
+    REMOTES + name,
+    `${REMOTES}${name}/HEAD`,
+    ORIGIN + name,
+  ];
+  for (const place of places) {
+    const oid = refs.oid(place);
+    if (oid)
+      return { oid, fullName: refs.follow(place), rival: place === HEADS + name ? refs.oid(TAGS + name) : undefined };
+  }
+  return isHex ? { oid: name.toLowerCase() } : undefined;
+}
+
+async function readPseudo(source: RefSource, name: string): Promise<Reading | undefined> {
+  const target = await source.pseudoRef(name === "@" ? "HEAD" : name);
+  return target ? read(source.refs, target) : undefined;
+}
+
+/** One name for a ref however it was spelt: the shortest that leads back to it alone. */
+function labelOf(refs: RefTable, fullName: string): string {
+  const names = fullName.startsWith(ORIGIN)
+    ? [fullName.slice(ORIGIN.length), shortName(fullName)]
+    : [shortName(fullName)];
+  return (
+    names.find((name) => {
+      const reading = read(refs, name);
+      return reading?.fullName === fullName && !reading.rival;
+    }) ?? fullName
+  );
+}

@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { deflateSync } from "node:zlib";
+import type { Layout } from "./discover.js";
+import type { MergeInputs } from "./merge-inputs.js";
+import type { Commit } from "./objects.js";
+import type { GitResult, GitRunner } from "./runner.js";
+
+/** Long enough that no line of a real file is mistaken for a conflict marker. */
+export const MARKER_SIZE = 41;
+
+// Fixed, so that a scratch commit's id repeats. In 2100, since git walks history newest first
+// and would read all of it before reaching a commit with an old date.
+const SCRATCH_SIGNATURE = "Deconflict <deconflict@invalid> 4102444800 +0000";
+
+/**
+ * A private bare repository that borrows the served one's objects. Everything git writes lands here,
+ * and since it has none of the served repository's config, no hook, filter or merge driver can run.
+ */
+export class Shadow {
+  readonly dir: string;
+  readonly #gitDir: string;
+  readonly #options: string[];
+
+  constructor(
+    private readonly runner: GitRunner,
+    private readonly layout: Layout,
+    readonly inputs: MergeInputs,
+    scratchDir: string,
+  ) {
+    mkdirSync(scratchDir, { recursive: true });
+    this.dir = mkdtempSync(join(scratchDir, "shadow-"));
+    this.#gitDir = join(this.dir, "git");
+    for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(this.#gitDir, folder), { recursive: true });
+    const config = [
+      "[core]",
+      "repositoryformatversion = 1",
+      "bare = true",
+      // Scratch objects are disposable, so speed beats durability and size.
+      "fsync = none",
+      "looseCompression = 1",
+      // git would otherwise read the user's ~/.config/git/attributes.
+      "attributesFile = /dev/null",
+      "[extensions]",
+      `objectformat = ${layout.objectFormat}`,
+    ];
+    this.#write("HEAD", "ref: refs/heads/none\n");
+    this.#write("config", `${config.join("\n")}\n`);
+    this.#write("objects/info/alternates", `${layout.objectsDir}\n`);
+    this.#write(
+      "info/attributes",
+      Buffer.from(`${inputs.infoAttributes}\n* conflict-marker-size=${MARKER_SIZE}\n`, "latin1"),
+    );
+    if (inputs.shallow) this.#write("shallow", inputs.shallow);
+    this.#options = [`--git-dir=${this.#gitDir}`, ...inputs.config.flatMap((setting) => ["-c", setting])];
+  }
+
+  /** A bare repository ignores `.gitattributes`; git reads them from `attributesDir` only when that is the current folder. */
+  git(args: string[], input?: string | Buffer, attributesDir?: string): Promise<GitResult> {
+    const workTree = attributesDir ? ["--work-tree=."] : [];
+    return this.runner({ args: [...this.#options, ...workTree, ...args], cwd: attributesDir ?? this.dir, input });
+  }
+
+  /** Writes the loose object itself, since `commit-tree` would cost a process for each commit. */
+  commit(tree: string, parents: string[]): Commit {
+    const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)].join("\n");
+    const body = `${header}\nauthor ${SCRATCH_SIGNATURE}\ncommitter ${SCRATCH_SIGNATURE}\n\nscratch\n`;
+    const object = `commit ${body.length}\0${body}`;
+    const sha = createHash(this.layout.objectFormat).update(object).digest("hex");
+    const folder = join(this.#gitDir, "objects", sha.slice(0, 2));
+    const file = join(folder, sha.slice(2));
+    if (!existsSync(file)) {
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(`${file}.tmp`, deflateSync(object, { level: 1 }));
+      renameSync(`${file}.tmp`, file);
+    }
+    return { sha, tree, parents };
+  }
+
+  /** False once something else has removed the scratch folder. */
+  get intact(): boolean {
+    return existsSync(join(this.#gitDir, "HEAD"));
+  }
+
+  /** Estimated from two of the 256 object folders, which fill evenly. */
+  diskBytes(): number {
+    let bytes = 0;
+    for (const folder of ["17", "a3"].map((name) => join(this.#gitDir, "objects", name)).filter(existsSync)) {
+      for (const name of readdirSync(folder))
+        bytes += (statSync(join(folder, name), { throwIfNoEntry: false })?.blocks ?? 0) * 512;
+    }
+    return bytes * 128;
+  }
+
+  remove(): Promise<void> {
+    return rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  #write(name: string, content: string | Buffer): void {
+    writeFileSync(join(this.#gitDir, name), content);
+  }
+}

@@ -1,0 +1,53 @@
+import { type Comparison, compare } from "../detect/compare.js";
+import type { GateRequest, GateVerdict } from "../model/check.js";
+import { failed } from "../model/errors.js";
+import { type AfterCompare, type Inspected, Inspection, LOGICAL_NOT_RUN } from "./inspection.js";
+import type { Selection } from "./repos.js";
+
+/** The land-time gate. It fails closed: `clean` needs a finished comparison and no error. */
+export async function inspectGate(
+  { repo, worktree }: Selection,
+  request: GateRequest,
+  afterCompare?: AfterCompare,
+): Promise<Inspected<GateVerdict>> {
+  const inspection = new Inspection(afterCompare);
+  const shas = { base_sha: "", topic_sha: "" };
+  const comparison = await repo
+    .view(async (view): Promise<Comparison | undefined> => {
+      const [base, topic] = await inspection.resolve(view, [
+        { name: request.base_ref, role: "base" },
+        { name: request.topic_ref, role: "topic" },
+      ]);
+      for (const [party, key] of [
+        [base, "base_sha"],
+        [topic, "topic_sha"],
+      ] as const) {
+        if (failed(party)) inspection.fail(party);
+        else shas[key] = party?.commit.sha ?? "";
+      }
+      if (!base || !topic || failed(base) || failed(topic)) return undefined;
+      const candidate = { ...topic, taskId: request.task_id };
+      const result = await compare(view.engine, base, candidate, []);
+      await inspection.sight(view, base, candidate, [result.withBase]);
+      return result;
+    }, worktree)
+    .catch((error) => void inspection.fail(error));
+
+  inspection.warnings.push(...(comparison?.warnings ?? []));
+  if (request.logical !== "off") inspection.warn("logical_not_run", LOGICAL_NOT_RUN);
+  const conflicted_files = comparison?.merge.conflicts.map(({ path }) => path) ?? [];
+  const outcome = !comparison ? "unknown" : conflicted_files.length > 0 ? "conflict" : "clean";
+  const verdict: Omit<GateVerdict, "check_id"> = {
+    schema: "mac.merge_gate.v1",
+    clean: outcome === "clean",
+    outcome,
+    ...shas,
+    conflicted_files,
+    merged_tree_sha: outcome === "clean" ? (comparison?.merge.tree ?? "") : "",
+    ...inspection.failure,
+    findings: comparison?.withBase.findings ?? [],
+    warnings: inspection.warnings,
+  };
+  const taskIds = request.task_id ? [request.task_id] : [];
+  return { verdict, resolved: inspection.resolved, fingerprint: verdict, taskIds, sightings: inspection.sightings };
+}

@@ -1,0 +1,106 @@
+import type { Pairing } from "../detect/compare.js";
+import type { Party } from "../detect/party.js";
+import { zip } from "../git/batch.js";
+import { hasLanded } from "../git/landed.js";
+import type { Landing } from "../git/projector.js";
+import type { View } from "../git/repository.js";
+import type { RefRequest } from "../git/resolve.js";
+import type { Side, Sighting } from "../model/conflict.js";
+import { type Attempt, asDeconflictError, type DeconflictError, failed } from "../model/errors.js";
+import type { Warning } from "../model/finding.js";
+
+/** A finished check, before it is stored. */
+export interface Inspected<Verdict> {
+  verdict: Omit<Verdict, "check_id">;
+  /** The commit that each name stood for. */
+  resolved: Record<string, string>;
+  /** While this stays the same, asking again is polling. */
+  fingerprint: unknown;
+  taskIds: string[];
+  sightings: Sighting[];
+}
+
+/** Called when a named candidate has been compared, while the view is still open. */
+export type AfterCompare = (view: View, ref: string) => Promise<void> | undefined;
+
+/** What a check gathers on its way: commits, warnings and errors. */
+export class Inspection {
+  readonly warnings: Warning[] = [];
+  readonly sightings: Sighting[] = [];
+  readonly #resolved = new Map<string, string>();
+  #firstError: { error: DeconflictError; ref: string } | undefined;
+
+  constructor(private readonly afterCompare?: AfterCompare) {}
+
+  get resolved(): Record<string, string> {
+    return Object.fromEntries(this.#resolved);
+  }
+
+  /** The verdict's fields for the first error. */
+  get failure(): { error: string; error_code: string } {
+    return { error: this.#firstError?.error.explanation ?? "", error_code: this.#firstError?.error.code ?? "" };
+  }
+
+  /** The in-flight ref behind the first error, if one was. */
+  get failedRef(): string {
+    return this.#firstError?.ref ?? "";
+  }
+
+  fail(thrown: unknown, inFlightRef = ""): void {
+    const error = asDeconflictError(thrown);
+    this.#firstError ??= { error, ref: inFlightRef };
+    this.warn(error.code, error.explanation);
+  }
+
+  warn(code: string, message: string): void {
+    this.warnings.push({ code, message });
+  }
+
+  async resolve(view: View, requests: RefRequest[]): Promise<Attempt<Party>[]> {
+    const parties = await view.resolve(requests);
+    for (const party of parties) {
+      if (failed(party) || this.#resolved.has(party.name)) continue;
+      this.#resolved.set(party.name, party.commit.sha);
+      if (party.warning) this.warnings.push(party.warning);
+    }
+    return parties;
+  }
+
+  /** Keeps the findings that can be followed up: those between named refs, neither of which has landed. */
+  async sight(view: View, base: Party, candidate: Party, pairings: Pairing[]): Promise<void> {
+    if (candidate.label) await this.afterCompare?.(view, candidate.label);
+    const named = pairings.filter(({ other, findings }) => findings.length > 0 && other.label && candidate.label);
+    if (named.length === 0) return;
+    const landed = await landedAmong(view, base, [
+      candidate,
+      ...named.map(({ other }) => other).filter((other) => other !== base),
+    ]);
+    if (landed.has(candidate)) return;
+    for (const { other, findings } of named.filter((pairing) => !landed.has(pairing.other))) {
+      const sides: [Side, Side] = [sideOf(other), sideOf(candidate)];
+      const refs = sides.map(({ ref }) => ref);
+      this.sightings.push(
+        ...findings.map((finding) => ({ finding: { ...finding, refs }, subject: { base: sideOf(base), sides } })),
+      );
+    }
+  }
+}
+
+export async function landedAmong({ engine }: View, base: Party, parties: Party[]): Promise<Set<Party>> {
+  const landings = await engine.projector.land(
+    base.commit,
+    parties.map(({ commit }) => commit),
+  );
+  const usable = zip(parties, landings).filter((entry): entry is [Party, Landing] => !failed(entry[1]));
+  const landed = await hasLanded(
+    engine,
+    usable.map(([, landing]) => landing),
+  );
+  return new Set(usable.filter((_, index) => landed[index]).map(([party]) => party));
+}
+
+function sideOf({ label, commit, taskId }: Party): Side {
+  return { ref: label ?? commit.sha, sha: commit.sha, ...(taskId ? { task_id: taskId } : {}) };
+}
+
+export const LOGICAL_NOT_RUN = "no logical analysis ran: this verdict covers what git can see";

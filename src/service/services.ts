@@ -1,0 +1,55 @@
+import { gitVersion } from "../git/discover.js";
+import { createGitRunner } from "../git/runner.js";
+import { messageOf } from "../model/errors.js";
+import type { Clock, Log, ServiceSettings } from "../model/settings.js";
+import { CheckLog } from "./check-log.js";
+import { Checks } from "./checks.js";
+import { ConflictLedger } from "./conflict-ledger.js";
+import { openDataFolder, scratchDirOf } from "./data-folder.js";
+import { History } from "./history.js";
+import { Repos } from "./repos.js";
+import { Watcher } from "./watcher.js";
+
+/** Everything that the ways in and out may call. */
+export interface Services {
+  repos: Repos;
+  checks: Checks;
+  conflicts: ConflictLedger;
+  history: History;
+  readiness(): Promise<{ ready: boolean; problems: string[] }>;
+  close(): Promise<void>;
+}
+
+export async function createServices(settings: ServiceSettings, deps: { log: Log; clock?: Clock }): Promise<Services> {
+  const { log, clock = () => new Date() } = deps;
+  const run = createGitRunner(settings);
+  const version = await gitVersion(run);
+  const repos = await Repos.open(settings.repos, run, scratchDirOf(settings.dataDir));
+  const folder = openDataFolder(settings.dataDir, clock);
+  const { store } = folder;
+
+  const ledger = new ConflictLedger(store, clock);
+  const watchers = new Map(repos.all.map((repo) => [repo, new Watcher(repo, { ledger, clock, log })]));
+  return {
+    repos,
+    checks: new Checks({ repos, log: new CheckLog(store, ledger, clock), watchers, gitVersion: version }),
+    conflicts: ledger,
+    history: new History(store),
+    async readiness() {
+      const probes: [string, () => unknown][] = [
+        ["the database", () => store.ping()],
+        ...repos.all.map((repo): [string, () => unknown] => [`repository '${repo.name}'`, () => repo.git?.refs()]),
+      ];
+      const results = await Promise.allSettled(probes.map(async ([, probe]) => probe()));
+      const problems = results.flatMap((result, index) =>
+        result.status === "rejected" ? [`${probes[index]?.[0]}: ${messageOf(result.reason)}`] : [],
+      );
+      return { ready: problems.length === 0, problems };
+    },
+    async close() {
+      await Promise.all([...watchers.values()].map((watcher) => watcher.stop()));
+      await repos.close();
+      folder.close();
+    },
+  };
+}
