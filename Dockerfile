@@ -1,0 +1,29 @@
+FROM node:24-trixie-slim AS build
+# better-sqlite3 compiles where it cannot download a binary.
+RUN apt-get update && apt-get install -y --no-install-recommends python3 make g++
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+COPY tsconfig.json ./
+COPY scripts scripts
+COPY src src
+RUN npm run build && npm prune --omit=dev --ignore-scripts
+
+FROM node:24-trixie-slim
+# A mounted repository belongs to another user, which git refuses unless it is marked safe.
+RUN apt-get update && apt-get install -y --no-install-recommends git tini \
+  && rm -rf /var/lib/apt/lists/* \
+  && git config --system safe.directory '*' \
+  && install -d -o node -g node /data /repo
+COPY --from=build /app/package.json /app/
+COPY --from=build /app/node_modules /app/node_modules
+COPY --from=build /app/dist /app/dist
+COPY migrations /app/migrations
+ENV NODE_ENV=production DECONFLICT_HOST=0.0.0.0 DECONFLICT_PORT=7420 DECONFLICT_DATA_DIR=/data
+USER node
+WORKDIR /repo
+VOLUME /data
+EXPOSE 7420
+HEALTHCHECK CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.DECONFLICT_PORT}/health`).then((r) => process.exit(r.ok ? 0 : 1))"]
+ENTRYPOINT ["tini", "--", "node", "/app/dist/main.js"]
+CMD ["serve"]
