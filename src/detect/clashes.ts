@@ -51,9 +51,8 @@ export async function clashesAfter(
     const stale = new Set(landing.merge.conflicts.map(({ path }) => path));
     const clashes = (merge?.conflicts ?? []).flatMap((file) => {
       const text = texts.get(file);
-      return text && !sameRegions(text, withBase.get(file.path)?.text)
-        ? [{ file, text, stale: stale.has(file.path) }]
-        : [];
+      const beyondBase = text && withoutRepeats(text, withBase.get(file.path)?.text);
+      return beyondBase ? [{ file, text: beyondBase, stale: stale.has(file.path) }] : [];
     });
     const hidden = droppedEdits(landing, own).filter(
       ({ file }) => !clashes.some((clash) => clash.file.path === file.path),
@@ -66,8 +65,11 @@ function sameBlobs(file: FileConflict, other: FileConflict | undefined): boolean
   return other !== undefined && file.base === other.base && file.ours === other.ours && file.theirs === other.theirs;
 }
 
-function sameRegions({ regions }: ClashText, other: ClashText | undefined): boolean {
-  return regions.length > 0 && regions.every(({ marked }) => other?.regions.some((region) => region.marked === marked));
+/** Undefined when every region repeats one of `known`. */
+function withoutRepeats(text: ClashText, known: ClashText | undefined): ClashText | undefined {
+  const repeats = new Set(known?.regions.map(({ marked }) => marked));
+  const regions = text.regions.filter(({ marked }) => !repeats.has(marked));
+  return text.regions.length > 0 && regions.length === 0 ? undefined : { regions };
 }
 
 /**

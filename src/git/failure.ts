@@ -3,7 +3,7 @@ import type { GitResult } from "./runner.js";
 
 const ERROR_LINE = /^(?:error|fatal|BUG): (.*)$/m;
 const MISSING =
-  /unable to read|could not read|bad object|bad tree|not something we can merge|missing|corrupt|unable to parse/i;
+  /unable to read|could not read|bad object|bad tree|not a tree object|not something we can merge|missing|corrupt|unable to parse/i;
 
 /** git 2.39 reads a missing tree as an empty one, prints an error, and exits 0 with a "clean" merge. */
 export function succeeded(result: GitResult): boolean {
@@ -23,7 +23,8 @@ export function missingObjects(detail: string): DeconflictError {
 
 export function failureOf({ stderr, exitCode, timedOut }: GitResult): DeconflictError {
   if (timedOut) return new DeconflictError("timeout", stderr, { hint: "try again, or raise the git time limit" });
-  if (stderr.includes("unrelated histories")) {
+  // A missing commit can make related histories look unrelated.
+  if (stderr.includes("unrelated histories") && !MISSING.test(stderr)) {
     return new DeconflictError("unrelated_histories", "the two commits have unrelated histories", {
       hint: "rebase the work onto the base branch",
     });

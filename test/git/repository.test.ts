@@ -1,0 +1,65 @@
+import { existsSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { compare } from "../../src/detect/compare.js";
+import { createGitRunner } from "../../src/git/runner.js";
+import { openRepository, partiesOf, runGit } from "../support/engine.js";
+import { GIT_ENV, lines, TestRepo, tempDir } from "../support/repo.js";
+import { eventually } from "../support/service.js";
+
+function fleet(count) {
+  const repo = TestRepo.create();
+  const names = Array.from({ length: count }, (_, n) => `agent/${n}`);
+  for (const [n, name] of names.entries())
+    repo.branch(name, n < 2 ? { "a.txt": lines({ 5: name }) } : { [`f${n}`]: name });
+  const check = (repository) =>
+    repository.view(async (view) => {
+      const [base, candidate, ...others] = await partiesOf(view, ["main", ...names]);
+      const { withOthers } = await compare(view.engine, base, candidate, others);
+      return {
+        shadow: view.engine.shadow,
+        results: withOthers.map(({ findings, error }) => error?.code ?? findings.length),
+      };
+    });
+  return { repo, check };
+}
+
+test("a repeated check only reads the refs", async () => {
+  const { repo, check } = fleet(6);
+  const calls = [];
+  const repository = await openRepository(repo, { run: (call) => calls.push(call.args) && runGit(call) });
+  const first = await check(repository);
+  calls.length = 0;
+  expect((await check(repository)).results).toEqual(first.results);
+  expect(calls).toEqual([expect.arrayContaining(["for-each-ref"])]);
+});
+
+test("a merge that crashes git fails alone", async () => {
+  const { repo, check } = fleet(6);
+  const poison = repo.sha("agent/3");
+  const crash = { stdout: Buffer.alloc(0), stderr: "BUG: merge-ort.c", exitCode: null, timedOut: false };
+  const run = async (call) => (call.args.includes("merge-tree") && call.input.includes(poison) ? crash : runGit(call));
+  expect((await check(await openRepository(repo, { run }))).results).toEqual([1, 0, "git_failed", 0, 0]);
+});
+
+test("a shadow that outgrows its limit, or disappears, is replaced and the answers stay", async () => {
+  const { repo, check } = fleet(3);
+  const repository = await openRepository(repo, { maxShadowBytes: -1 });
+  const first = await check(repository);
+  await repository.view(async ({ engine }) => {
+    engine.merger.count += 1000;
+  });
+  const second = await check(repository);
+  await eventually(() => expect(existsSync(first.shadow.dir)).toBe(false));
+  rmSync(second.shadow.dir, { recursive: true });
+  const third = await check(repository);
+  expect([first, second, third].map(({ results }) => results)).toEqual(Array(3).fill([1, 0]));
+});
+
+test("no more git processes run at once than allowed", async () => {
+  const dir = tempDir();
+  const run = createGitRunner({ gitPath: "sh", env: GIT_ENV, gitConcurrency: 2 });
+  const script = "touch $$; sleep 0.05; ls | wc -l; rm $$";
+  const results = await Promise.all(Array.from({ length: 8 }, () => run({ args: ["-c", script], cwd: dir })));
+  expect(Math.max(...results.map(({ stdout }) => Number(stdout)))).toBeLessThanOrEqual(2);
+  expect(results.map(({ exitCode }) => exitCode)).toEqual(Array(8).fill(0));
+});

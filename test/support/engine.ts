@@ -1,0 +1,15 @@
+import { discover } from "../../src/git/discover.js";
+import { Repository } from "../../src/git/repository.js";
+import { createGitRunner } from "../../src/git/runner.js";
+import { orThrow } from "../../src/model/errors.js";
+import { GIT_ENV, tempDir } from "./repo.js";
+
+export const runGit = createGitRunner({ gitPath: "git", env: GIT_ENV });
+
+export async function openRepository(repo, { run = runGit, ...options } = {}) {
+  return new Repository(run, await discover(run, repo.path), { scratchDir: tempDir(), ...options });
+}
+
+export async function partiesOf(view, names) {
+  return (await view.resolve(names.map((name) => ({ name, role: "topic" })))).map(orThrow);
+}
