@@ -2,6 +2,12 @@ import { returnToCallersFolder, setUp } from "./setup.mjs";
 
 setUp();
 returnToCallersFolder();
-// The service runs in this process, so that signals reach it directly.
+
+// npm passes a signal on to its shell, and some shells die of it without passing it on to this process.
+const parent = process.ppid;
+setInterval(() => {
+  if (process.ppid !== parent) process.kill(process.pid, "SIGTERM");
+}, 250).unref();
+
 process.argv.splice(2, 0, "serve");
 await import("../dist/main.js");

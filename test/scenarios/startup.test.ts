@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -55,6 +56,16 @@ test("the start script reads a relative path from where npm was called", async (
   const env = { INIT_CWD: dirname(repo.path) };
   const { url } = await run("scripts/start.mjs", ["--repo", "app"], { cwd: inRoot("."), env }).logged("listening");
   expect(await reposAt(url)).toMatchObject([{ path: repo.path }]);
+});
+
+test("the start script stops when the shell that npm ran it in is killed", async () => {
+  const script = ["-c", '"$@" & wait', "sh", process.execPath, inRoot("scripts/start.mjs"), "--port", "0"];
+  const shell = spawn("sh", script, { cwd: tempDir(), env: { ...GIT_ENV, HOME: tempDir() } });
+  const log = createInterface(shell.stdout)[Symbol.asyncIterator]();
+  expect((await log.next()).value).toContain('"listening"');
+  shell.kill();
+  expect((await log.next()).value).toContain('"stopping"');
+  expect((await log.next()).value).toContain('"stopped"');
 });
 
 test("/docs loads everything from the service itself", async () => {
