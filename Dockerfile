@@ -10,10 +10,8 @@ COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-trixie-slim
-# A mounted repository belongs to another user, which git refuses unless it is marked safe.
 RUN apt-get update && apt-get install -y --no-install-recommends git tini \
   && rm -rf /var/lib/apt/lists/* \
-  && git config --system safe.directory '*' \
   && install -d -o node -g node /data /repo
 COPY --from=build /app/package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
