@@ -29,21 +29,15 @@ export interface Comparison {
 /** Compares a candidate with the base, then with each of `others` landed first. Throws only when the base cannot be compared. */
 export async function compare(engine: Engine, base: Party, candidate: Party, others: Party[]): Promise<Comparison> {
   const tip = base.commit;
-  const [merge, landings, fork] = await Promise.all([
-    engine.projector.merge(tip, candidate.commit),
-    pendingLandings(engine, base, others),
-    // If this fails, so does the merge, with the better explanation.
-    others.length > 0 ? engine.projector.fork(tip, candidate.commit).catch(() => undefined) : undefined,
-  ]);
-  const usable = [
-    ...new Set(landings.filter((landing): landing is Landing => landing !== undefined && !failed(landing))),
-  ];
-  const [withBase, merges] = await Promise.all([
-    clashesWithBase(engine, merge),
-    usable.length > 0 ? engine.projector.after(tip, candidate.commit, usable) : [],
+  const alone = engine.projector.merge(tip, candidate.commit);
+  const [merge, withBase, { landings, usable, merges, own }] = await Promise.all([
+    alone,
+    alone.then((result) => clashesWithBase(engine, result)),
+    // When both fail, the merge with the base has the better explanation.
+    afterEach(engine, base, candidate, others).catch((error) => alone.then(() => Promise.reject(error))),
   ]);
   const pairs = zip(usable, merges).map(([landing, merged]) => ({ landing, merge: merged }));
-  const clashesOf = new Map(zip(usable, await clashesAfter(engine, { own: fork?.own ?? [], withBase }, pairs)));
+  const clashesOf = new Map(zip(usable, await clashesAfter(engine, { own, withBase }, pairs)));
 
   const warnings: Warning[] = [];
   const allClashes = [...withBase];
@@ -60,6 +54,18 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
   });
   warnings.push(...submoduleWarnings(allClashes), ...(await driverWarnings(engine, tip, candidate.commit, usable)));
   return { merge, withBase: pairing(base, withBase), withOthers, warnings };
+}
+
+async function afterEach(engine: Engine, base: Party, candidate: Party, others: Party[]) {
+  if (others.length === 0) return { landings: [], usable: [], merges: [], own: [] };
+  const [landings, { own }] = await Promise.all([
+    pendingLandings(engine, base, others),
+    engine.projector.fork(base.commit, candidate.commit),
+  ]);
+  const usable = [
+    ...new Set(landings.filter((landing): landing is Landing => landing !== undefined && !failed(landing))),
+  ];
+  return { landings, usable, own, merges: await engine.projector.after(base.commit, candidate.commit, usable) };
 }
 
 /** Each party landed on the base; undefined for one that only looks stale because it was squashed and the base moved on. */

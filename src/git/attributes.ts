@@ -47,7 +47,7 @@ export class Attributes {
     if (paths.length === 0) return [];
     const input = encodePath(paths.map((path) => `${path}\0`).join(""));
     const cursor = new Cursor(
-      outputOf(await this.shadow.git(["check-attr", "--stdin", "-z", "merge"], input, set.dir)),
+      outputOf(await this.shadow.git(["check-attr", "--stdin", "-z", "merge"], { input, attributesDir: set.dir })),
     );
     return paths.filter(() => {
       const [, , driver = ""] = [cursor.until("\0"), cursor.until("\0"), cursor.until("\0")];

@@ -16,6 +16,7 @@ export function decodePath(bytes: Buffer): string {
 }
 
 export function encodePath(path: string): Buffer {
+  if (!/[\udc80-\udcff]/u.test(path)) return Buffer.from(path);
   const parts = path.split(/([\udc80-\udcff])/u);
   return Buffer.concat(
     parts.map((part, index) => Buffer.from(index % 2 ? Uint8Array.of(part.charCodeAt(0) - 0xdc00) : Buffer.from(part))),

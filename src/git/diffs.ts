@@ -2,7 +2,7 @@ import type { Attempt } from "../model/errors.js";
 import { BatchCache, inChunks, MEGABYTE } from "./batch.js";
 import { Cursor } from "./bytes.js";
 import { missingObjects, outputOf } from "./failure.js";
-import type { Shadow } from "./shadow.js";
+import { END_MARK, type Shadow } from "./shadow.js";
 
 /** A changed file or a removed directory. A rename is a deletion and an addition. */
 export interface Change {
@@ -62,7 +62,8 @@ export class Diffs {
       "--always",
       "--ignore-submodules=none",
     ];
-    const cursor = new Cursor(outputOf(await this.shadow.git(args, input)));
+    const answerEnd = `${END_MARK}\n`;
+    const cursor = new Cursor(outputOf(await this.shadow.git(args, { input: input + answerEnd, answerEnd })));
     return spans.map(({ from, to, trees }) => {
       const answered = cursor.skip(trees ? `${from} ${to}\n` : `${to}\0`);
       const changes = readChanges(cursor);

@@ -1,5 +1,5 @@
 import { DeconflictError } from "../model/errors.js";
-import type { GitResult } from "./runner.js";
+import type { GitResult } from "./process.js";
 
 const ERROR_LINE = /^(?:error|fatal|BUG): (.*)$/m;
 const MISSING =

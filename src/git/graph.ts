@@ -59,7 +59,7 @@ export class Graph {
   /** Every batch has one tip, since `divergences` and `mergeBases` each ask about one. */
   async #walk(pairs: Pair[]): Promise<Divergence[]> {
     const input = [`^${pairs[0]?.tip}`, ...pairs.map((pair) => pair.sha), ""].join("\n");
-    const lines = outputOf(await this.shadow.git(["rev-list", "--parents", "--stdin"], input))
+    const lines = outputOf(await this.shadow.git(["rev-list", "--parents", "--stdin"], { input }))
       .toString()
       .split("\n");
     const own = new Map(lines.map((line) => line.split(" ")).map(([sha = "", ...parents]) => [sha, parents]));

@@ -2,7 +2,7 @@ import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import { BatchCache, isolating, MEGABYTE, zip } from "./batch.js";
 import { Cursor, encodePath } from "./bytes.js";
 import { failureOf, outputOf } from "./failure.js";
-import type { Shadow } from "./shadow.js";
+import { END_MARK, type Shadow } from "./shadow.js";
 
 export interface Commit {
   sha: string;
@@ -21,8 +21,6 @@ interface RawObject {
   size: number;
   content: Buffer;
 }
-
-const NUL = Buffer.of(0);
 
 /** Reads commits, trees and blobs. */
 export class Objects {
@@ -47,9 +45,9 @@ export class Objects {
 
   /** The content of each `OID` or `TREE:PATH`; undefined where it is missing or larger than `maxBytes`. */
   async blobs(names: string[], maxBytes: number): Promise<(Buffer | undefined)[]> {
-    const sizes = await this.#catFile("--batch-check", names);
+    const sizes = await this.#catFile("info", names);
     const wanted = [...new Set(sizes.flatMap((object) => (object && object.size <= maxBytes ? [object.oid] : [])))];
-    const contents = new Map(zip(wanted, await this.#catFile("--batch", wanted)));
+    const contents = new Map(zip(wanted, await this.#catFile("contents", wanted)));
     return sizes.map((object) => object && contents.get(object.oid)?.content);
   }
 
@@ -71,7 +69,7 @@ export class Objects {
   async #readCommits(revisions: string[]): Promise<Attempt<Commit>[]> {
     const objects = await isolating(revisions, (batch) =>
       this.#catFile(
-        "--batch",
+        "contents",
         batch.map((revision) => `${revision}^{commit}`),
       ),
     );
@@ -81,24 +79,24 @@ export class Objects {
     });
   }
 
-  async #catFile(mode: "--batch" | "--batch-check", names: string[]): Promise<(RawObject | undefined)[]> {
+  async #catFile(mode: "contents" | "info", names: string[]): Promise<(RawObject | undefined)[]> {
     if (names.length === 0) return [];
-    const encoded = names.map(encodePath);
-    const result = await this.shadow.git(
-      ["cat-file", mode, "--buffer", "-z"],
-      Buffer.concat(encoded.flatMap((name) => [name, NUL])),
-    );
+    const commands = [...names, END_MARK].map((name) => `${mode} ${name}\0`).join("");
+    const result = await this.shadow.git(["cat-file", "--batch-command", "--buffer", "-z"], {
+      input: encodePath(`${commands}flush\0`),
+      answerEnd: `${END_MARK} missing\n`,
+    });
     // A name of the wrong type prints an error, yet is answered as missing and the batch goes on.
     if (result.exitCode !== 0) throw failureOf(result);
     const cursor = new Cursor(result.stdout);
-    return encoded.map((name) => {
+    return names.map((name) => {
       // A missing name is echoed, and may hold a newline.
-      const absent = (word: string) => cursor.skip(Buffer.concat([name, Buffer.from(` ${word}\n`)]));
+      const absent = (word: string) => cursor.skip(encodePath(`${name} ${word}\n`));
       if (absent("missing") || absent("ambiguous")) return undefined;
       const [oid = "", , length] = (cursor.until("\n") ?? "").split(" ");
       if (length === undefined) return undefined;
       const size = Number(length);
-      return { oid, size, content: cursor.take(mode === "--batch" ? size + 1 : 0).subarray(0, size) };
+      return { oid, size, content: cursor.take(mode === "contents" ? size + 1 : 0).subarray(0, size) };
     });
   }
 }

@@ -1,18 +1,18 @@
-import { spawn } from "node:child_process";
 import pLimit from "p-limit";
+import { messageOf } from "../model/errors.js";
+import { canLaunch, launch } from "./launcher.js";
+import { Pool } from "./pool.js";
+import { Child, type GitResult } from "./process.js";
 
 export interface GitCall {
   args: string[];
   cwd: string;
   input?: string | Buffer;
-}
-
-export interface GitResult {
-  stdout: Buffer;
-  stderr: string;
-  /** Null when git did not exit by itself: it could not start, crashed, or was stopped. */
-  exitCode: number | null;
-  timedOut: boolean;
+  /**
+   * For a command that answers its input as it reads it: the text that ends the answer.
+   * A runner may then keep the process for the next call with the same arguments.
+   */
+  answerEnd?: string;
 }
 
 /** Runs one git command. Every failure is a result, never a rejection. */
@@ -24,9 +24,6 @@ export interface RunnerOptions {
   gitTimeoutMs?: number;
   gitConcurrency?: number;
 }
-
-const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-const MAX_STDERR_CHARS = 64 * 1024;
 
 const FIXED_ENV = {
   // Nobody's personal or machine-wide settings may change a verdict or run a program.
@@ -46,41 +43,18 @@ export function createGitRunner({ gitPath, env, gitTimeoutMs = 30_000, gitConcur
   const inherited = Object.entries(env).filter(([name]) => !name.startsWith("GIT_"));
   const childEnv = { ...Object.fromEntries(inherited), ...FIXED_ENV };
   const limit = pLimit(gitConcurrency);
-  return (call) => limit(() => runOnce(gitPath, call, childEnv, gitTimeoutMs));
-}
-
-function runOnce(gitPath: string, call: GitCall, env: NodeJS.ProcessEnv, timeoutMs: number): Promise<GitResult> {
-  return new Promise((resolve) => {
-    const child = spawn(gitPath, call.args, { cwd: call.cwd, env });
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    let stderr = "";
-
-    const finish = (exitCode: number | null, timedOut = false) => {
-      clearTimeout(timer);
-      resolve({ stdout: Buffer.concat(chunks), stderr, exitCode, timedOut });
-    };
-    // Does not wait for "close": a grandchild could hold the pipes open for ever.
-    const abandon = (reason: string, timedOut = false) => {
-      stderr = reason;
-      child.kill("SIGKILL");
-      for (const stream of child.stdio ?? []) stream?.destroy();
-      finish(null, timedOut);
-    };
-    const timer = setTimeout(() => abandon(`git did not finish within ${timeoutMs / 1000} s`, true), timeoutMs);
-
-    child.on("error", (error) => abandon(`cannot run ${gitPath} in ${call.cwd}: ${error.message}`));
-    child.on("close", (exitCode) => finish(exitCode));
-    child.stdout?.on("data", (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes > MAX_OUTPUT_BYTES) abandon(`git printed more than ${MAX_OUTPUT_BYTES} bytes`);
-      else chunks.push(chunk);
-    });
-    child.stderr?.on("data", (chunk: Buffer) => {
-      if (stderr.length < MAX_STDERR_CHARS) stderr += chunk.toString();
-    });
-    // git may exit before reading its input; the exit code then tells the story.
-    child.stdin?.on("error", () => {});
-    child.stdin?.end(call.input);
+  const pool = new Pool(gitTimeoutMs);
+  const run = async ({ args, cwd, input = "", answerEnd }: GitCall): Promise<GitResult> => {
+    const command = { program: gitPath, args, cwd, env: childEnv };
+    if (answerEnd !== undefined) return pool.ask(command, input, { stdout: answerEnd });
+    return canLaunch(command, input) ? launch(pool, command, input) : new Child(command).ask(input, gitTimeoutMs);
+  };
+  // Node throws some failures to start, such as a folder that is a file, instead of emitting them.
+  const notStarted = (error: unknown) => ({
+    stdout: Buffer.alloc(0),
+    stderr: `cannot run ${gitPath}: ${messageOf(error)}`,
+    exitCode: null,
+    timedOut: false,
   });
+  return (call) => limit(run, call).catch(notStarted);
 }

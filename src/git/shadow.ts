@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,10 +6,14 @@ import { deflateSync } from "node:zlib";
 import type { Layout } from "./discover.js";
 import type { MergeInputs } from "./merge-inputs.js";
 import type { Commit } from "./objects.js";
-import type { GitResult, GitRunner } from "./runner.js";
+import type { GitResult } from "./process.js";
+import type { GitCall, GitRunner } from "./runner.js";
 
 /** Long enough that no line of a real file is mistaken for a conflict marker. */
 export const MARKER_SIZE = 41;
+
+/** Sent after the questions to a kept git process, which echoes it. Random, so that no file can imitate it. */
+export const END_MARK = `#${randomUUID()}`;
 
 // Fixed, so that a scratch commit's id repeats. In 2100, since git walks history newest first
 // and would read all of it before reaching a commit with an old date.
@@ -58,9 +62,12 @@ export class Shadow {
   }
 
   /** A bare repository ignores `.gitattributes`; git reads them from `attributesDir` only when that is the current folder. */
-  git(args: string[], input?: string | Buffer, attributesDir?: string): Promise<GitResult> {
+  git(
+    args: string[],
+    { attributesDir, ...call }: Pick<GitCall, "input" | "answerEnd"> & { attributesDir?: string } = {},
+  ): Promise<GitResult> {
     const workTree = attributesDir ? ["--work-tree=."] : [];
-    return this.runner({ args: [...this.#options, ...workTree, ...args], cwd: attributesDir ?? this.dir, input });
+    return this.runner({ args: [...this.#options, ...workTree, ...args], cwd: attributesDir ?? this.dir, ...call });
   }
 
   /** Writes the loose object itself, since `commit-tree` would cost a process for each commit. */

@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { compare } from "../../src/detect/compare.js";
 import { createGitRunner } from "../../src/git/runner.js";
@@ -62,4 +63,19 @@ test("no more git processes run at once than allowed", async () => {
   const results = await Promise.all(Array.from({ length: 8 }, () => run({ args: ["-c", script], cwd: dir })));
   expect(Math.max(...results.map(({ stdout }) => Number(stdout)))).toBeLessThanOrEqual(2);
   expect(results.map(({ exitCode }) => exitCode)).toEqual(Array(8).fill(0));
+});
+
+test("arguments, input and folder names reach the program as text", async () => {
+  const odd = `a 'b' "c" $(touch x) \`touch y\` \\n %s;\n-é`;
+  const cwd = join(tempDir(), odd);
+  mkdirSync(cwd);
+  const run = createGitRunner({ gitPath: "sh", env: GIT_ENV });
+  const result = await run({ args: ["-c", 'printf %s "$1"; cat; pwd >&2; exit 3', "sh", odd], cwd, input: odd });
+  expect({ ...result, stdout: result.stdout.toString() }).toEqual({
+    stdout: odd + odd,
+    stderr: `${cwd}\n`,
+    exitCode: 3,
+    timedOut: false,
+  });
+  expect(readdirSync(cwd)).toEqual([]);
 });

@@ -1,0 +1,35 @@
+import { type AnswerEnd, Child, type Command, type GitResult } from "./process.js";
+
+/** A kept git process holds on to memory and to packs that a repack has deleted, so it is replaced after this long. */
+const LIFETIME_MS = 30_000;
+
+/** Keeps processes that answer many questions, since starting one costs more than most answers. */
+export class Pool {
+  readonly #idle = new Map<Child, string>();
+
+  constructor(private readonly timeoutMs: number) {}
+
+  async ask(command: Command, input: string | Buffer, end: AnswerEnd): Promise<GitResult> {
+    const key = JSON.stringify([command.program, command.args, command.cwd]);
+    const child = this.#take(key) ?? this.#start(command);
+    const result = await child.ask(input, this.timeoutMs, end);
+    if (performance.now() - child.startedAt < LIFETIME_MS) this.#idle.set(child, key);
+    else child.stop();
+    return result;
+  }
+
+  #take(key: string): Child | undefined {
+    for (const [child, childKey] of this.#idle) {
+      if (childKey !== key) continue;
+      this.#idle.delete(child);
+      if (child.alive) return child;
+    }
+    return undefined;
+  }
+
+  #start(command: Command): Child {
+    const child = new Child(command);
+    setTimeout(() => this.#idle.delete(child) && child.stop(), LIFETIME_MS + 100).unref();
+    return child;
+  }
+}
