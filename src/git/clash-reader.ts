@@ -31,7 +31,7 @@ export class ClashReader {
     key: ({ merge, file }) => `${merge.ours} ${merge.theirs} ${file.path}`,
     compute: (requests) => this.#read(requests),
     sizeOf: ({ regions }) => regions.reduce((sum, { marked }) => sum + 400 + marked.length * 3, 200),
-    maxBytes: 8 * MEGABYTE,
+    maxBytes: 3 * MEGABYTE,
   });
 
   constructor(private readonly objects: Objects) {}

@@ -21,7 +21,7 @@ export class Merger {
     key: ({ ours, theirs, attributes }) => `${ours} ${theirs} ${attributes.missing.length}`,
     compute: (requests) => this.#compute(requests),
     sizeOf: (merge) => 400 + merge.conflicts.length * 500,
-    maxBytes: 8 * MEGABYTE,
+    maxBytes: 3 * MEGABYTE,
   });
 
   constructor(private readonly shadow: Shadow) {}

@@ -44,6 +44,8 @@ export function openStore(file: string, clock: Clock): Store {
     // An answered request must survive a power cut, and NORMAL would not sync each commit.
     database.pragma("synchronous = FULL");
     database.pragma("foreign_keys = ON");
+    // In KiB. The system caches the file too, and a larger cache only fills with history that nobody is reading.
+    database.pragma("cache_size = -2048");
     migrate(database);
     return new Store(new Connection(database), clock);
   } catch (error) {

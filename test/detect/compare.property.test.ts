@@ -4,7 +4,7 @@ import { compare } from "../../src/detect/compare.js";
 import { openRepository, partiesOf } from "../support/engine.js";
 import { buildHistories, history } from "../support/histories.js";
 
-// A longer hunt: HISTORIES=2000 SEED=7 npx vitest run test/detect --testTimeout 0
+// A longer hunt: HISTORIES=2000 SEED=7 npm test -- test/detect
 const numRuns = Number(process.env.HISTORIES ?? 40);
 const seed = Number(process.env.SEED ?? 1);
 
