@@ -2,7 +2,8 @@ import { zip } from "../git/batch.js";
 import type { ClashText } from "../git/clash-reader.js";
 import type { Change } from "../git/diffs.js";
 import type { Engine } from "../git/engine.js";
-import type { FileConflict, Merge } from "../git/merge-output.js";
+import { type FileConflict, hasLines, type Merge } from "../git/merge-output.js";
+import type { Commit } from "../git/objects.js";
 import type { Landing } from "../git/projector.js";
 import { type Attempt, failed } from "../model/errors.js";
 
@@ -20,6 +21,7 @@ export async function clashesWithBase(engine: Engine, merge: Merge): Promise<Cla
 }
 
 export interface Candidate {
+  commit: Commit;
   /** What it changed since its fork. */
   own: Change[];
   /** Its clashes with the base alone. Every merge after other work repeats them, through no fault of that work. */
@@ -32,11 +34,10 @@ export async function clashesAfter(
   candidate: Candidate,
   pairs: { landing: Landing; merge: Attempt<Merge | undefined> }[],
 ): Promise<Attempt<Clash[]>[]> {
-  const withBase = new Map(candidate.withBase.map((clash) => [clash.file.path, clash]));
-  const own = new Map(candidate.own.map((change) => [change.path, change]));
+  const withBase = (file: FileConflict) => candidate.withBase.find((clash) => sameFile(clash.file, file));
   const requests = pairs.flatMap(({ landing, merge }) => {
     if (!merge || failed(merge)) return [];
-    const fresh = merge.conflicts.filter((file) => !sameBlobs(file, withBase.get(file.path)?.file));
+    const fresh = merge.conflicts.filter((file) => !sameBlobs(file, withBase(file)?.file));
     return fresh.map((file) => ({ merge, file, oursSource: landing.work.sha }));
   });
   const texts = new Map(
@@ -46,19 +47,60 @@ export async function clashesAfter(
     ),
   );
 
-  return pairs.map(({ landing, merge }) => {
+  const found = pairs.map(({ landing, merge }) => {
     if (failed(merge)) return merge;
     const stale = new Set(landing.merge.conflicts.map(({ path }) => path));
-    const clashes = (merge?.conflicts ?? []).flatMap((file) => {
+    return (merge?.conflicts ?? []).flatMap((file) => {
       const text = texts.get(file);
-      const beyondBase = text && withoutRepeats(text, withBase.get(file.path)?.text);
+      const beyondBase = text && withoutRepeats(text, withBase(file)?.text);
       return beyondBase ? [{ file, text: beyondBase, stale: stale.has(file.path) }] : [];
     });
-    const hidden = droppedEdits(landing, own).filter(
-      ({ file }) => !clashes.some((clash) => clash.file.path === file.path),
-    );
-    return [...clashes, ...hidden].sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
   });
+  return correctStaleFiles(
+    engine,
+    candidate,
+    zip(
+      pairs.map(({ landing }) => landing),
+      found,
+    ),
+  );
+}
+
+/**
+ * In the files where earlier work conflicts with the base, its landing misleads. Markers clash even with a candidate
+ * that holds that same work, and where there can be no markers the landing drops the work's edit.
+ * Merging the two directly settles both.
+ */
+async function correctStaleFiles(
+  engine: Engine,
+  candidate: Candidate,
+  found: [Landing, Attempt<Clash[]>][],
+): Promise<Attempt<Clash[]>[]> {
+  const own = new Set(candidate.own.map(({ path }) => path));
+  const mayHide = ({ merge }: Landing) => merge.conflicts.some((file) => !hasLines(file) && own.has(file.path));
+  const doubtful = found.flatMap(([landing, clashes]) =>
+    !failed(clashes) && (clashes.some(({ stale }) => stale) || mayHide(landing)) ? [landing] : [],
+  );
+  const direct = new Map(zip(doubtful, await engine.projector.directly(doubtful, candidate.commit)));
+  return found.map(([landing, clashes]) => {
+    const merge = direct.get(landing);
+    if (!merge || failed(clashes)) return clashes;
+    if (failed(merge)) return merge;
+    const confirmed = clashes.filter(
+      ({ file, stale }) => !stale || (hasLines(file) && merge.conflicts.some((other) => sameFile(other, file))),
+    );
+    const suspected = new Set(clashes.map(({ file }) => file.path));
+    const unmarked = merge.conflicts
+      .filter((file) => !hasLines(file) && (own.has(file.path) || suspected.has(file.path)))
+      .filter((file) => !confirmed.some((clash) => clash.file.path === file.path))
+      .map((file) => ({ file, text: { regions: [] }, stale: true }));
+    return [...confirmed, ...unmarked].sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
+  });
+}
+
+/** Whether two conflicts are about one file of the candidate, which a rename can put at different paths. */
+function sameFile(a: FileConflict, b: FileConflict): boolean {
+  return a.path === b.path || (a.theirs !== undefined && a.theirs === b.theirs);
 }
 
 function sameBlobs(file: FileConflict, other: FileConflict | undefined): boolean {
@@ -70,18 +112,4 @@ function withoutRepeats(text: ClashText, known: ClashText | undefined): ClashTex
   const repeats = new Set(known?.regions.map(({ marked }) => marked));
   const regions = text.regions.filter(({ marked }) => !repeats.has(marked));
   return text.regions.length > 0 && regions.length === 0 ? undefined : { regions };
-}
-
-/**
- * Where stale work deleted a file or changed a binary one, its landing keeps the base's version,
- * so a merge onto that landing cannot see that the candidate changed the file too.
- */
-function droppedEdits(landing: Landing, own: Map<string, Change>): Clash[] {
-  return landing.merge.conflicts.flatMap(({ path, kinds, base, theirs, submodule }) => {
-    const change = own.get(path);
-    const dropped = kinds.includes("binary") || submodule || (kinds.includes("modify/delete") && !theirs);
-    if (!dropped || !change || change.after === (theirs ?? "")) return [];
-    const file = { path, kinds, base, ours: theirs, theirs: change.after || undefined, submodule };
-    return [{ file, text: { regions: [] }, stale: true }];
-  });
 }

@@ -37,7 +37,9 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
     afterEach(engine, base, candidate, others).catch((error) => alone.then(() => Promise.reject(error))),
   ]);
   const pairs = zip(usable, merges).map(([landing, merged]) => ({ landing, merge: merged }));
-  const clashesOf = new Map(zip(usable, await clashesAfter(engine, { own, withBase }, pairs)));
+  const clashesOf = new Map(
+    zip(usable, await clashesAfter(engine, { commit: candidate.commit, own, withBase }, pairs)),
+  );
 
   const warnings: Warning[] = [];
   const allClashes = [...withBase];

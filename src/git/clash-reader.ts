@@ -1,7 +1,7 @@
 import { orThrow } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
 import { BatchCache, MEGABYTE } from "./batch.js";
-import type { FileConflict, Merge } from "./merge-output.js";
+import { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 import type { Objects } from "./objects.js";
 import { isMarker, type MarkedFile, parseRegions, splitLines } from "./regions.js";
 
@@ -61,9 +61,11 @@ export class ClashReader {
     ];
     const mergedName = ({ merge, file }: ClashRequest) => `${merge.tree}:${file.path}`;
 
-    await load(requests.filter(isTextual).flatMap((request) => [mergedName(request), ...sources(request)]));
+    await load(
+      requests.filter(({ file }) => hasLines(file)).flatMap((request) => [mergedName(request), ...sources(request)]),
+    );
     const files = requests.map((request) => {
-      const merged = isTextual(request) ? blobs.get(mergedName(request)) : undefined;
+      const merged = hasLines(request.file) ? blobs.get(mergedName(request)) : undefined;
       return { request, marked: merged ? parseRegions(merged, request.merge) : { regions: [] } };
     });
     // Only a renamed file needs this second read.
@@ -83,10 +85,6 @@ export class ClashReader {
       };
     });
   }
-}
-
-function isTextual({ file }: ClashRequest): boolean {
-  return file.ours !== undefined && file.theirs !== undefined && !file.submodule && !file.kinds.includes("binary");
 }
 
 function locate(wanted: string[], source: string[], near: number, above: string | undefined): Omit<Excerpt, "path"> {

@@ -10,6 +10,7 @@ export interface FileConflict {
   ours?: string;
   theirs?: string;
   submodule: boolean;
+  symlink: boolean;
 }
 
 export interface Merge {
@@ -19,6 +20,11 @@ export interface Merge {
   tree: string;
   /** Sorted by path, and empty exactly when the merge is clean. */
   conflicts: FileConflict[];
+}
+
+/** Whether git could mark the conflict in the file's text. */
+export function hasLines({ ours, theirs, submodule, symlink, kinds }: FileConflict): boolean {
+  return ours !== undefined && theirs !== undefined && !submodule && !symlink && !kinds.includes("binary");
 }
 
 const STAGES = { 1: "base", 2: "ours", 3: "theirs" } as const;
@@ -45,7 +51,7 @@ function parseMerge(next: () => string | undefined, ours: string, theirs: string
   // git moves a file that is in a directory's way to `path~<side>`.
   const realPath = (path: string) => path.split(`~${ours}`)[0]?.split(`~${theirs}`)[0] ?? path;
   const fileAt = (path: string) => {
-    const file = files.get(path) ?? { path, kinds: [], submodule: false };
+    const file = files.get(path) ?? { path, kinds: [], submodule: false, symlink: false };
     files.set(path, file);
     return file;
   };
@@ -56,6 +62,7 @@ function parseMerge(next: () => string | undefined, ours: string, theirs: string
     const file = fileAt(realPath(entry.slice(tab + 1)));
     file[STAGES[Number(stage) as 1 | 2 | 3]] = oid;
     file.submodule ||= mode === "160000";
+    file.symlink ||= mode === "120000";
   }
 
   // The record ends with an empty field, except that git 2.39 puts advice on submodules there.

@@ -86,6 +86,13 @@ export class Projector {
     return requests.map((request) => (failed(request) ? request : (merges.get(request) as Attempt<Merge>)));
   }
 
+  /** The candidate merged into each landing's work itself, with no base in between. */
+  async directly(landings: Landing[], candidate: Commit): Promise<Attempt<Merge>[]> {
+    if (!landings[0]) return [];
+    const attributes = await this.parts.attributes.of(landings[0].tip.tree);
+    return this.parts.merger.many(landings.map(({ work }) => ({ ours: work.sha, theirs: candidate.sha, attributes })));
+  }
+
   async #request({ tip, work, merge, changes }: Landing, candidate: Commit): Promise<MergeRequest> {
     const attributes = await this.parts.attributes.of(changesAttributes(changes) ? merge.tree : tip.tree);
     // With both parents, history that the candidate shares with the landed work counts as merged.

@@ -7,6 +7,7 @@ export const HEADS = "refs/heads/";
 export const TAGS = "refs/tags/";
 export const REMOTES = "refs/remotes/";
 export const ORIGIN = "refs/remotes/origin/";
+const NOWHERE = "0".repeat(40);
 
 /** Every ref of a repository at one moment. */
 export class RefTable {
@@ -31,7 +32,10 @@ export class RefTable {
   static async read(run: GitRunner, { commonDir }: Layout, previous?: RefTable): Promise<RefTable> {
     // None of these fields opens an object, so one broken ref cannot hide the others.
     const args = [`--git-dir=${commonDir}`, "for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)"];
-    const listing = decodePath(outputOf(await run({ args, cwd: commonDir })));
+    const result = await run({ args, cwd: commonDir });
+    // A damaged ref is listed as pointing nowhere, so that it is an error rather than a branch that does not exist.
+    const damaged = [...result.stderr.matchAll(/ignoring broken ref (\S+)/g)].map(([, name]) => `${NOWHERE} ${name}\n`);
+    const listing = decodePath(outputOf(result)) + damaged.join("");
     return previous?.listing === listing ? previous : new RefTable(listing);
   }
 

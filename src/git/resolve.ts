@@ -57,7 +57,8 @@ export async function resolveRefs(source: RefSource, requests: RefRequest[]): Pr
   return lookups.map(({ name, role, stem, steps, reading }) => {
     const commit = reading && commits.get(reading.oid + steps);
     if (!reading || !commit || (failed(commit) && commit.code === "unresolved_ref")) {
-      return new DeconflictError("unresolved_ref", `cannot resolve ${role} ref '${name}'`);
+      const damaged = reading?.fullName?.startsWith(HEADS) && !steps;
+      return new DeconflictError(damaged ? "broken_ref" : "unresolved_ref", `cannot resolve ${role} ref '${name}'`);
     }
     if (failed(commit)) return commit;
     const rival = reading.rival ? commits.get(reading.rival + steps) : commit;
@@ -110,15 +111,15 @@ async function readPseudo(source: RefSource, name: string): Promise<Reading | un
   return target ? read(source.refs, target) : undefined;
 }
 
-/** One name for a ref however it was spelt: the shortest that leads back to it alone. */
+/** One name for a ref however it was spelt: the shortest that leads back to it, where a branch goes before a tag. */
 function labelOf(refs: RefTable, fullName: string): string {
   const names = fullName.startsWith(ORIGIN)
     ? [fullName.slice(ORIGIN.length), shortName(fullName)]
     : [shortName(fullName)];
-  return (
-    names.find((name) => {
-      const reading = read(refs, name);
-      return reading?.fullName === fullName && !reading.rival;
-    }) ?? fullName
-  );
+  return names.find((name) => read(refs, name)?.fullName === fullName) ?? fullName;
+}
+
+/** Asks for the ref that a `Resolved.label` stands for, even if a tag has taken the same name since. */
+export function requestFor(refs: RefTable, label: string, role: Role): RefRequest {
+  return { name: label, role, fullName: read(refs, label)?.fullName };
 }

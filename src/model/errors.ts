@@ -13,6 +13,7 @@ export type RequestErrorCode =
 export type InspectionErrorCode =
   | "unresolved_ref"
   | "ambiguous_ref"
+  | "broken_ref"
   | "no_base_branch"
   | "no_candidate"
   | "no_repository"

@@ -106,15 +106,17 @@ export class ConflictLedger {
 
 /**
  * Whether a sighting adds nothing to the stored one. A dispatcher that polls both branches of a pair sees the
- * conflict from each side in turn, and the stored wording must not flip each time.
+ * conflict from each side, or against each base, in turn, and the stored wording must not flip each time.
  */
 function restates(sighting: Sighting, stored: Sighting): boolean {
-  const subject = canonicalJson(sighting.subject);
-  if (subject === canonicalJson(stored.subject)) {
+  const [now, before] = [sighting.subject, stored.subject];
+  if (canonicalJson(now) === canonicalJson(before))
     return canonicalJson(sighting.finding) === canonicalJson(stored.finding);
-  }
-  const mirrored = { ...stored.subject, sides: stored.subject.sides.toReversed() };
-  return subject === canonicalJson(mirrored) && !isWorse(sighting, stored);
+  const baseMoved = now.base?.ref === before.base?.ref && now.base?.sha !== before.base?.sha;
+  const sameSides = [before.sides, before.sides.toReversed()].some(
+    (sides) => canonicalJson(sides) === canonicalJson(now.sides),
+  );
+  return sameSides && !baseMoved && !isWorse(sighting, stored);
 }
 
 function isWorse(sighting: Sighting, other: Sighting): boolean {

@@ -2,6 +2,7 @@ import { compare } from "../detect/compare.js";
 import type { Party } from "../detect/party.js";
 import { zip } from "../git/batch.js";
 import type { View } from "../git/repository.js";
+import { requestFor } from "../git/resolve.js";
 import type { Side, Subject } from "../model/conflict.js";
 import { type Attempt, failed } from "../model/errors.js";
 import type { OpenConflict } from "../store/conflicts.js";
@@ -26,12 +27,17 @@ export async function recheck(
   const open = ledger
     .open(repo.name)
     .filter(({ subject }) => subject.base && (scope.refs?.some((ref) => hasSide(subject, ref)) ?? true));
-  // A base that was given as a commit id never moves, so the base branch tells what has landed.
-  const baseName = ({ base }: Subject) => (base && base.ref !== base.sha ? base.ref : repo.baseBranch(view));
+  // A base that was given as a commit id never moves, and one that was deleted is no more: the base branch stands in.
+  const baseName = ({ base, sides }: Subject) =>
+    base && (base.ref === sides[0].ref || requestFor(view.refs, base.ref, "base").fullName)
+      ? base.ref
+      : repo.baseBranch(view);
   const names = [
     ...new Set(open.flatMap(({ subject }) => [baseName(subject), ...subject.sides.map(({ ref }) => ref)])),
   ];
-  const parties = new Map(zip(names, await view.resolve(names.map((name) => ({ name, role: "in-flight" })))));
+  const parties = new Map(
+    zip(names, await view.resolve(names.map((name) => requestFor(view.refs, name, "in-flight")))),
+  );
   const partyOf = ({ ref, task_id }: Side): Attempt<Party> => {
     const party = parties.get(ref) as Attempt<Party>;
     return failed(party) ? party : { ...party, taskId: task_id };

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compare } from "../../src/detect/compare.js";
@@ -71,7 +73,12 @@ test("the answers are those of really merging in a work tree", { timeout: numRun
     const clean = repo.tryGit("merge", "-q", "--no-edit", ref).status === 0;
     return clean ? repo.sha("HEAD^{tree}") : undefined;
   };
-  const startFrom = (ref) => repo.git("checkout", "-q", "--force", "--detach", ref) + repo.git("clean", "-qfdx");
+  const startFrom = (ref) => {
+    // git 2.39 aborts on a few of these merges, and leaves its lock behind.
+    rmSync(join(repo.path, ".git/index.lock"), { force: true });
+    repo.git("checkout", "-q", "--force", "--detach", ref);
+    repo.git("clean", "-qfdx");
+  };
   const outcomes = new Set();
   for (const branches of names.filter((list) => list.length > 2)) {
     await repository.view(async (view) => {

@@ -86,3 +86,34 @@ test("a conflict with the base clears after a rebase", async () => {
   repo.git("rebase", "-q", "-Xtheirs", "main", "topic");
   await eventually(async () => expect((await service.get("/conflicts")).body.items).toEqual([]));
 });
+
+test("a tag that takes a side's name makes no second conflict", async () => {
+  const { repo, check, list, conflict } = await twoInConflict();
+  repo.git("tag", "two", "two");
+  await check("one", "two");
+  expect(await list("?status=all")).toEqual([conflict]);
+});
+
+test("a damaged ref is an error, and is not gone", async () => {
+  const { repo, check, list, conflict } = await twoInConflict();
+  repo.write({ ".git/refs/heads/two": "junk\n" });
+  expect((await check("one", "t*")).body).toMatchObject({
+    outcome: "unknown",
+    error_code: "broken_ref",
+    conflicting_ref: "two",
+  });
+  expect(await list()).toEqual([conflict]);
+});
+
+test("polling against two bases keeps the conflict as it is, and it outlives the deletion of its base", async () => {
+  const { repo, service, list, conflict } = await twoInConflict();
+  const against = (base_ref) => service.post("/predispatch", { base_ref, topic_ref: "one", in_flight_refs: ["two"] });
+  repo.branch("release", { b: "b\n" });
+  await against("release");
+  expect(await list()).toEqual([conflict]);
+  repo.branch("two", { c: "c\n" });
+  await against("release");
+  repo.git("branch", "-D", "release");
+  repo.git("merge", "-q", "one");
+  await eventually(async () => expect(await list()).toEqual([]));
+});

@@ -133,6 +133,43 @@ describe("work that conflicts with the base", () => {
     expect(sides(await (await predispatchOn(repo))("me", ["stale"]))).toEqual([["stale", "medium", "a.txt"]]);
   });
 
+  const text = (word) => ({ f: lines({ 5: word }) });
+  const binary = (word) => ({ f: `\0${word}` });
+  const moved = (from, to) => ({ [from]: null, [to]: lines() });
+
+  test.each([
+    ["a binary file", binary("stale"), binary("main"), binary("me")],
+    ["a deleted file that the candidate renames", { f: null }, text("main"), { f: null, g: lines({ 5: "main" }) }],
+    ["a file renamed three ways", moved("f", "stale"), moved("f", "main"), moved("main", "me")],
+  ])("a clash that no marker can show is found: %s", async (_name, stale, main, me) => {
+    const repo = TestRepo.create({ f: lines() });
+    repo.branch("stale", stale);
+    repo.commit(main);
+    repo.branch("me", me);
+    const { findings } = await (await predispatchOn(repo))("me", ["stale"]);
+    expect(findings).toMatchObject([{ severity: "medium", refs: ["stale", "me"] }]);
+    if (stale.f) expect(findings[0].evidence[0].text).toContain(repo.sha("stale:f").slice(0, 12));
+  });
+
+  test.each([text, binary])("a candidate that has merged the stale work and settled it is clean", async (content) => {
+    const repo = TestRepo.create(content("old"));
+    repo.branch("stale", content("stale"));
+    repo.commit(content("main"));
+    repo.git("checkout", "-qb", "me", "stale");
+    repo.tryGit("merge", "main");
+    repo.commit(content("settled"));
+    expect((await (await predispatchOn(repo))("me", ["stale"])).outcome).toBe("clean");
+  });
+
+  test("work that only moves the file, or makes the same edit, shares no blame for a clash with the base", async () => {
+    const repo = TestRepo.create({ f: lines() });
+    repo.branch("me", text("me"));
+    repo.branch("twin", { ...text("me"), other: "x\n" });
+    repo.commit(text("main"));
+    repo.branch("mover", { f: null, g: lines({ 5: "main" }) });
+    expect(sides(await (await predispatchOn(repo))("me", ["mover", "twin"]))).toEqual([["main", "high", "f"]]);
+  });
+
   test("a branch that was squashed long ago raises nothing", async () => {
     const repo = TestRepo.create();
     repo.branch("old", { "a.txt": lines({ 5: "old" }) });
