@@ -42,12 +42,21 @@ export const PredispatchRequest = z
   .strictObject({
     ...RepoSelector.shape,
     topic_ref: Ref.optional().describe("The candidate's branch or commit"),
+    files: z
+      .union([z.array(z.string()), z.string()])
+      .nullish()
+      .describe("The candidate's claim: the paths, directories and globs that it will change"),
+    task_id: TaskId.optional().describe("Brings that task's branch and files"),
+    tasks: z
+      .union([z.array(z.unknown()), z.record(z.string(), z.unknown()), z.string()])
+      .optional()
+      .describe("A task set, as for `PUT /tasks`, in place of the stored one and for this request only"),
     base_ref: Ref.optional().describe("Where the work will land; the base branch by default"),
     in_flight_refs: z
       .array(Ref)
       .max(LIMITS.refs)
       .optional()
-      .describe("Work expected to land first. `agent/*` expands, and `[]` means none"),
+      .describe("Work expected to land first; all work in flight by default. `agent/*` expands, and `[]` means none"),
     advisory: z.boolean().default(true).describe("Whether an error lets dispatch go ahead"),
     logical: LogicalMode.default("warn"),
   })
@@ -84,7 +93,7 @@ export const PredispatchVerdict = z
     would_conflict: z.boolean().describe("True on a medium or high finding, and on an error unless `advisory`"),
     base_ref: z.string(),
     topic_ref: z.string(),
-    conflicting_ref: z.string().describe("The first ref in conflict, else the first that failed; empty for the base"),
+    conflicting_ref: z.string().describe("The first ref in conflict, else the first that failed; empty for the base, `task:ID` for a claim with no branch"),
     advisory: z.boolean(),
     ...verdictShape,
   })

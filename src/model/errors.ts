@@ -1,3 +1,5 @@
+import type { Finding } from "./finding.js";
+
 /** Failures of a request. Each becomes an HTTP error. */
 export type RequestErrorCode =
   | "invalid_request"
@@ -5,6 +7,10 @@ export type RequestErrorCode =
   | "unknown_repo"
   | "not_found"
   | "method_not_allowed"
+  | "claim_overlap"
+  | "task_blocked"
+  | "task_finished"
+  | "task_held"
   | "too_large"
   | "unavailable"
   | "internal";
@@ -31,6 +37,8 @@ export interface ErrorDetails {
   hint?: string;
   /** The request field at fault. */
   field?: string;
+  /** What stood in the way of a claim. */
+  findings?: Finding[];
   cause?: unknown;
 }
 
@@ -40,12 +48,14 @@ export class DeconflictError extends Error {
   readonly code: ErrorCode;
   readonly hint: string | undefined;
   readonly field: string | undefined;
+  readonly findings: Finding[] | undefined;
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, { cause: details.cause });
     this.code = code;
     this.hint = details.hint;
     this.field = details.field;
+    this.findings = details.findings;
   }
 
   /** The cause and its remedy, on one line. */

@@ -6,6 +6,14 @@ export const LIMITS = {
   refs: 5000,
   refLength: 1024,
   idLength: 256,
+  /** A body or file that holds a task set. */
+  taskSetBytes: 16 * 1024 * 1024,
+  tasks: 50_000,
+  filesPerTask: 5000,
+  pathLength: 1024,
+  /** Entries of `file_conflicts`. */
+  claimPairs: 10_000,
+  leaseSeconds: 30 * 24 * 3600,
   pageSize: 1000,
   defaultPageSize: 100,
   evidencePerFinding: 40,

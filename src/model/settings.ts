@@ -1,8 +1,13 @@
+import type { RuleOverride } from "./rules.js";
+
 export interface RepoSettings {
   name: string;
   /** Absolute. Absent for the one entry that stands in when no repository is served. */
   path?: string;
   baseBranch?: string;
+  /** Absolute. A task set that another tool rewrites. */
+  tasksFile?: string;
+  rules?: RuleOverride[];
 }
 
 /** What the services need to know, after flags, variables and the config file are combined. */
