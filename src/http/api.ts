@@ -1,14 +1,18 @@
 import { VERSION } from "../model/version.js";
 import { createRouter } from "./router.js";
 import { checkRoutes } from "./routes/checks.js";
+import { claimRoutes } from "./routes/claims.js";
 import { conflictRoutes } from "./routes/conflicts.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
 import { repoRoutes } from "./routes/repos.js";
+import { taskRoutes } from "./routes/tasks.js";
 
 /** Every documented route. */
 export const api = createRouter();
-for (const routes of [checkRoutes, conflictRoutes, historyRoutes, repoRoutes, healthRoutes]) api.route("/", routes);
+for (const routes of [checkRoutes, taskRoutes, claimRoutes, conflictRoutes, historyRoutes, repoRoutes, healthRoutes]) {
+  api.route("/", routes);
+}
 
 const DESCRIPTION = `Finds collisions between coding agents that share a git repository, before their work lands.
 
@@ -23,6 +27,7 @@ export function apiDocument(): object {
     security: [],
     tags: [
       { name: "Checks", description: "Verdicts on work that is about to start or to land" },
+      { name: "Tasks", description: "What agents are working on, and the files that they claim" },
       { name: "Conflicts", description: "Stored findings, with stable ids" },
       { name: "History", description: "The hash-chained log of what the service saw" },
       { name: "Service", description: "What is served, and whether it can answer" },

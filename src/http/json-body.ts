@@ -1,4 +1,4 @@
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { DeconflictError, messageOf } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
@@ -27,29 +27,68 @@ function orInvalidJson<T>(read: () => T): T {
   }
 }
 
-const limitSize = bodyLimit({
-  maxSize: LIMITS.bodyBytes,
-  onError: () => {
-    throw new DeconflictError("too_large", `the body is over the limit of ${LIMITS.bodyBytes} bytes`);
-  },
-});
+function tooLarge(limit: number, hint?: string): DeconflictError {
+  return new DeconflictError("too_large", `the body is over the limit of ${limit} bytes`, { hint });
+}
 
-const readAsJson: MiddlewareHandler = async (c, next) => {
+function limitSize(maxSize: number): MiddlewareHandler {
+  return bodyLimit({
+    maxSize,
+    onError: () => {
+      throw tooLarge(maxSize);
+    },
+  });
+}
+
+async function bytesOf(c: Context): Promise<Uint8Array> {
   const bytes = await c.req.raw.arrayBuffer().catch((cause: unknown) => {
     throw new DeconflictError("invalid_request", "the body ended early", { cause });
   });
-  const body = orInvalidJson(() => decodeText(new Uint8Array(bytes)));
-  if (body.trim() === "")
-    throw new DeconflictError("invalid_json", "the body is empty", { hint: "send a JSON object" });
-  checkDepth(body);
-  orInvalidJson(() => JSON.parse(body));
+  return new Uint8Array(bytes);
+}
 
-  // The validator that follows reads only a body that is labelled as JSON, and curl labels it as a form.
-  const headers = new Headers(c.req.raw.headers);
-  headers.set("Content-Type", "application/json");
-  c.req.raw = new Request(c.req.url, { method: c.req.method, headers, body });
-  await next();
-};
+/** The body as text, whatever its `Content-Type`. */
+export async function textOf(c: Context): Promise<string> {
+  const bytes = await bytesOf(c);
+  return orInvalidJson(() => decodeText(bytes));
+}
+
+/** Only `tasks` may make a body large, so that no other key costs more to validate than on any other route. */
+function checkSizeBesideTasks(value: unknown, size: number): void {
+  if (size <= LIMITS.bodyBytes) return;
+  const { tasks } = Object(value);
+  const restSize = () => Buffer.byteLength(JSON.stringify({ ...Object(value), tasks: undefined }));
+  if (tasks === undefined || restSize() > LIMITS.bodyBytes) {
+    throw tooLarge(LIMITS.bodyBytes, `only tasks may take it further, to ${LIMITS.taskSetBytes}`);
+  }
+}
+
+function readAsJson(whenEmpty = ""): MiddlewareHandler {
+  return async (c, next) => {
+    const bytes = await bytesOf(c);
+    const text = orInvalidJson(() => decodeText(bytes));
+    const body = text.trim() === "" ? whenEmpty : text;
+    if (body === "") throw new DeconflictError("invalid_json", "the body is empty", { hint: "send a JSON object" });
+    checkDepth(body);
+    const value: unknown = orInvalidJson(() => JSON.parse(body));
+    checkSizeBesideTasks(value, bytes.length);
+
+    // The validator that follows reads only a body that is labelled as JSON, and curl labels it as a form.
+    const headers = new Headers(c.req.raw.headers);
+    headers.set("Content-Type", "application/json");
+    c.req.raw = new Request(c.req.url, { method: c.req.method, headers, body });
+    await next();
+  };
+}
 
 /** For a route with a body: enforces the limits, and reads it as JSON whatever its `Content-Type`. */
-export const jsonBody = [limitSize, readAsJson];
+export const jsonBody = [limitSize(LIMITS.bodyBytes), readAsJson()];
+
+/** The same, where no body means `{}`. */
+export const optionalJsonBody = [limitSize(LIMITS.bodyBytes), readAsJson("{}")];
+
+/** The same, where the key `tasks` may hold a whole task set. */
+export const jsonBodyWithTasks = [limitSize(LIMITS.taskSetBytes), readAsJson()];
+
+/** For a body that is a task set, which may be JSON Lines; `textOf` reads it. */
+export const taskSetBody = [limitSize(LIMITS.taskSetBytes)];

@@ -1,6 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import type { DeconflictError, RequestErrorCode } from "../model/errors.js";
+import { Finding } from "../model/finding.js";
+import { claimFinding } from "./task-examples.js";
 
 const STATUS = {
   invalid_request: 400,
@@ -8,6 +10,10 @@ const STATUS = {
   unknown_repo: 404,
   not_found: 404,
   method_not_allowed: 405,
+  claim_overlap: 409,
+  task_blocked: 409,
+  task_finished: 409,
+  task_held: 409,
   too_large: 413,
   internal: 500,
   unavailable: 503,
@@ -24,6 +30,7 @@ const Problem = z
     code: z.enum(Object.keys(STATUS)).describe("A stable name for the error"),
     detail: z.string().describe("The cause and, where there is one, its remedy"),
     field: z.string().optional().describe("The body key or query parameter at fault"),
+    findings: z.array(Finding).optional().describe("With a 409: what stands in the way; it may be empty"),
     request_id: z.string().optional().describe("Finds the request in the log"),
   })
   .meta({ id: "Problem", description: "An RFC 9457 error" });
@@ -40,7 +47,8 @@ function problem(code: RequestErrorCode, detail: string): Problem {
 export function problemResponse(error: DeconflictError, requestId?: string): Response {
   const code = requestCodeOf(error);
   const detail = code === "internal" ? "the request failed; the log has the cause" : error.explanation;
-  const body: Problem = { ...problem(code, detail), field: error.field, request_id: requestId };
+  const findings = STATUS[code] === 409 ? (error.findings ?? []) : undefined;
+  const body: Problem = { ...problem(code, detail), field: error.field, findings, request_id: requestId };
   const headers = { "Content-Type": MEDIA_TYPE, ...(code === "unavailable" && { "Retry-After": RETRY_AFTER_SECONDS }) };
   return new Response(JSON.stringify(body), { status: body.status, headers });
 }
@@ -56,6 +64,10 @@ export const PROBLEMS = {
     field: "inflight_refs",
   }),
   404: documented("No such repository or id", problem("unknown_repo", "unknown repository 'shop'")),
+  409: documented("The task is held, finished or blocked, or its claim overlaps an active one", {
+    ...problem("claim_overlap", claimFinding.description),
+    findings: [claimFinding],
+  }),
   413: documented("The body is too large", problem("too_large", "the body is over the limit of 1048576 bytes")),
   503: {
     ...documented("The service cannot answer now", problem("unavailable", "the database cannot be read")),

@@ -2,7 +2,7 @@ import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { CheckRecord, GateRequest, GateVerdict, PredispatchRequest, PredispatchVerdict } from "../../model/check.js";
 import * as examples from "../examples.js";
-import { jsonBody } from "../json-body.js";
+import { jsonBody, jsonBodyWithTasks } from "../json-body.js";
 import { PROBLEMS } from "../problem.js";
 import { createRouter, jsonContent } from "../router.js";
 import { inRepo, RepoQuery, withRepo } from "../selector.js";
@@ -36,13 +36,18 @@ const predispatch = createRoute({
   summary: "Will this work collide with work in flight?",
   description:
     "Checks the candidate against the base, then against each in-flight ref as if that one had landed first. " +
+    "Its claim is checked against the claims of active tasks, and against the files that those refs changed. " +
     "Fails open unless `advisory` is false.",
-  middleware: jsonBody,
+  middleware: jsonBodyWithTasks,
   request: {
     query: RepoQuery,
     body: {
       required: true,
-      content: jsonContent(PredispatchRequest, { fleet: { topic_ref: "agent/b", in_flight_refs: ["agent/*"] } }),
+      content: jsonContent(PredispatchRequest, {
+        fleet: { topic_ref: "agent/b", in_flight_refs: ["agent/*"] },
+        claim: { files: ["src/retry.ts", "test/retry/"] },
+        task: { task_id: "9" },
+      }),
     },
   },
   responses: {

@@ -1,0 +1,56 @@
+import type { Finding } from "../model/finding.js";
+import type { ClaimAnswer, Lease, TaskAnswer, TaskList, TaskSetSummary, TaskView } from "../model/task.js";
+
+export const rows = [
+  { id: "7", status: "in_progress", owner: "ada", files: ["src/retry.ts"] },
+  { id: "9", status: "in_progress", owner: "bo", files: ["src/", "docs/*.md"] },
+];
+
+export const summary: TaskSetSummary = {
+  task_count: 2,
+  file_conflicts: [{ task_a: "7", task_b: "9", shared_files: ["src/retry.ts"] }],
+  file_conflicts_truncated: false,
+  warnings: [],
+};
+
+export const task: TaskView = {
+  id: "7",
+  status: "in_progress",
+  files: ["src/retry.ts"],
+  blocked_by: [],
+  owner: "ada",
+  resolves: [],
+  repo: "app",
+};
+
+export const list: TaskList = {
+  items: [task, { ...task, id: "9", owner: "bo", files: ["src/", "docs/*.md"] }],
+  next: null,
+  ...summary,
+};
+
+export const answer: TaskAnswer = { ...task, warnings: [] };
+
+const lease: Lease = {
+  owner: "ada",
+  files: task.files,
+  claimed_at: "2025-03-04T09:30:00.000Z",
+  expires_at: "2025-03-04T10:00:00.000Z",
+};
+
+export const claimed: ClaimAnswer = { ...answer, lease, expires_at: lease.expires_at };
+
+export const released: TaskAnswer = { ...answer, status: "pending", owner: undefined };
+
+export const claimFinding: Finding = {
+  type: "claim",
+  rule: "claim_overlap",
+  severity: "medium",
+  description: "task 7 and task 9 both claim src/retry.ts",
+  files: ["src/retry.ts"],
+  refs: [],
+  task_ids: ["7", "9"],
+  symbol: "",
+  evidence: [],
+  recommendation: "Wait for one of the two to finish, or narrow a claim",
+};
