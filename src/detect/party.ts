@@ -8,6 +8,7 @@ export interface Party {
   /** The plain name of its branch or tag, when it has one. */
   label?: string;
   taskId?: string;
+  agent?: string;
 }
 
 export function taskIdsOf(...parties: { taskId?: string }[]): string[] {

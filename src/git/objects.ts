@@ -1,6 +1,6 @@
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import { BatchCache, isolating, MEGABYTE, zip } from "./batch.js";
-import { Cursor, encodePath } from "./bytes.js";
+import { Cursor, decodePath, encodePath } from "./bytes.js";
 import { failureOf, outputOf } from "./failure.js";
 import { END_MARK, type Shadow } from "./shadow.js";
 
@@ -64,6 +64,14 @@ export class Objects {
       });
     }
     return entries;
+  }
+
+  /** The path of every directory of a tree. */
+  async directories(tree: string): Promise<string[]> {
+    const args = ["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", tree];
+    return decodePath(outputOf(await this.shadow.git(args)))
+      .split("\0")
+      .filter(Boolean);
   }
 
   async #readCommits(revisions: string[]): Promise<Attempt<Commit>[]> {

@@ -93,7 +93,11 @@ export const PredispatchVerdict = z
     would_conflict: z.boolean().describe("True on a medium or high finding, and on an error unless `advisory`"),
     base_ref: z.string(),
     topic_ref: z.string(),
-    conflicting_ref: z.string().describe("The first ref in conflict, else the first that failed; empty for the base, `task:ID` for a claim with no branch"),
+    conflicting_ref: z
+      .string()
+      .describe(
+        "The first ref in conflict, else the first that failed; empty for the base, `task:ID` for a claim with no branch",
+      ),
     advisory: z.boolean(),
     ...verdictShape,
   })

@@ -44,3 +44,11 @@ export type Warning = z.infer<typeof Warning>;
 export function isConflict(finding: Finding): boolean {
   return finding.severity !== "low";
 }
+
+export function higherOf(a: Severity, b: Severity): Severity {
+  return Severity.options.indexOf(a) < Severity.options.indexOf(b) ? a : b;
+}
+
+export function lowerOf(a: Severity, b: Severity): Severity {
+  return higherOf(a, b) === a ? b : a;
+}

@@ -13,6 +13,8 @@ export const LIMITS = {
   pathLength: 1024,
   /** Entries of `file_conflicts`. */
   claimPairs: 10_000,
+  /** Findings that a refused claim lists. */
+  claimFindings: 100,
   leaseSeconds: 30 * 24 * 3600,
   pageSize: 1000,
   defaultPageSize: 100,

@@ -1,24 +1,30 @@
 import type { Severity } from "./finding.js";
 
-/** Every rule that can give a finding. */
-export const RULES = [
-  "claim_overlap",
-  "undeclared_change",
-  "blocked",
-  "merge_conflict",
-  "concurrent_edit",
-  "same_file",
-  "signature_mismatch",
-  "signature_changed",
-  "missing_symbol",
-  "duplicate_definition",
-  "unimplemented_member",
-  "unused_import",
-  "migration_clash",
-  "config_contradiction",
-  "api_contract",
-] as const;
-export type Rule = (typeof RULES)[number];
+/** Every rule, with the severity of a finding that is sure. */
+const SEVERITIES = {
+  claim_overlap: "medium",
+  undeclared_change: "low",
+  blocked: "high",
+  merge_conflict: "high",
+  concurrent_edit: "high",
+  same_file: "low",
+  signature_mismatch: "high",
+  signature_changed: "low",
+  missing_symbol: "high",
+  duplicate_definition: "high",
+  unimplemented_member: "high",
+  unused_import: "high",
+  migration_clash: "high",
+  config_contradiction: "high",
+  api_contract: "high",
+} as const satisfies Record<string, Severity>;
+
+export type Rule = keyof typeof SEVERITIES;
+export const RULES = Object.keys(SEVERITIES) as readonly Rule[];
+
+export function usualSeverity(rule: string): Severity | undefined {
+  return SEVERITIES[rule as Rule];
+}
 
 /** An operator's say on one rule. Of several that apply to a file, the last wins. */
 export interface RuleOverride {

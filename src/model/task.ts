@@ -4,7 +4,15 @@ import { Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 import { PageQuery, pageOf } from "./page.js";
 
-export const TaskStatus = z.enum(["pending", "in_progress", "in_review", "completed", "failed", "blocked", "cancelled"]);
+export const TaskStatus = z.enum([
+  "pending",
+  "in_progress",
+  "in_review",
+  "completed",
+  "failed",
+  "blocked",
+  "cancelled",
+]);
 export type TaskStatus = z.infer<typeof TaskStatus>;
 
 export const Task = z.object({

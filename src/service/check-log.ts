@@ -67,11 +67,13 @@ export class CheckLog {
     const record_digest = this.#store.checks.insert(record, requestKey, fingerprint);
     const { schema: _schema, findings: _findings, warnings: _warnings, ...summary } = verdict;
     const conflict_ids = [...conflictsAmong(repo, entry.sightings).keys()];
+    // A task set can be megabytes, and the record has it.
+    const { tasks: _tasks, ...shortRequest } = record.request;
     this.#store.events.append({
       repo,
       type: `check.${kind}`,
       task_ids: entry.taskIds,
-      data: { ...summary, check_id, request, conflict_ids, record_digest },
+      data: { ...summary, check_id, request: shortRequest, conflict_ids, record_digest },
     });
     return check_id;
   }

@@ -5,38 +5,51 @@ import type {
   GateVerdict,
   PredispatchRequest,
   PredispatchVerdict,
+  RepoSelector,
 } from "../model/check.js";
 import type { CheckLog } from "./check-log.js";
 import { inspectGate } from "./gate.js";
-import type { Inspected } from "./inspection.js";
+import type { CheckContext, Inspected } from "./inspection.js";
 import { inspectPredispatch } from "./predispatch.js";
 import type { Repos } from "./repos.js";
 import type { ServedRepo } from "./served-repo.js";
+import type { TaskBoard } from "./task-board.js";
 import type { Watcher } from "./watcher.js";
 
 /** Runs checks and keeps their record. */
 export class Checks {
   constructor(
-    private readonly deps: { repos: Repos; log: CheckLog; watchers: Map<ServedRepo, Watcher>; gitVersion: string },
+    private readonly deps: {
+      repos: Repos;
+      log: CheckLog;
+      watchers: Map<ServedRepo, Watcher>;
+      boards: Map<string, TaskBoard>;
+      gitVersion: string;
+    },
   ) {}
 
   async gate(request: GateRequest): Promise<GateVerdict> {
-    const selection = await this.deps.repos.locate(request);
-    const watcher = this.deps.watchers.get(selection.repo);
-    const inspected = await inspectGate(selection, request, (view, ref) => watcher?.catchUp(view, ref));
-    return { ...inspected.verdict, check_id: this.#save(selection.repo, "merge_gate", request, inspected) };
+    const context = await this.#context(request);
+    const inspected = await inspectGate(context, request);
+    return { ...inspected.verdict, check_id: this.#save(context.repo, "merge_gate", request, inspected) };
   }
 
   async predispatch(request: PredispatchRequest): Promise<PredispatchVerdict> {
-    const selection = await this.deps.repos.locate(request);
-    const watcher = this.deps.watchers.get(selection.repo);
-    const inspected = await inspectPredispatch(selection, request, (view, ref) => watcher?.catchUp(view, ref));
-    watcher?.remember({ base: inspected.verdict.base_ref, refs: request.in_flight_refs ?? [] });
-    return { ...inspected.verdict, check_id: this.#save(selection.repo, "predispatch", request, inspected) };
+    const context = await this.#context(request);
+    const inspected = await inspectPredispatch(context, request);
+    this.deps.watchers.get(context.repo)?.remember({ base: inspected.verdict.base_ref, refs: request.in_flight_refs });
+    return { ...inspected.verdict, check_id: this.#save(context.repo, "predispatch", request, inspected) };
   }
 
   get(checkId: string): CheckRecord {
     return this.deps.log.get(checkId);
+  }
+
+  async #context(selector: RepoSelector): Promise<CheckContext> {
+    const selection = await this.deps.repos.locate(selector);
+    const watcher = this.deps.watchers.get(selection.repo);
+    const { tasks } = this.deps.boards.get(selection.repo.name) as TaskBoard;
+    return { ...selection, tasks, afterCompare: (view, ref) => watcher?.catchUp(view, ref) };
   }
 
   #save(

@@ -59,8 +59,13 @@ export class ConflictLedger {
     return toConflict(stored);
   }
 
+  /** The open conflicts that involve commits. */
   open(repo: string): OpenConflict[] {
-    return this.#store.conflicts.open(repo);
+    return this.#store.conflicts.open(repo, false);
+  }
+
+  openBetweenClaims(repo: string): OpenConflict[] {
+    return this.#store.conflicts.open(repo, true);
   }
 
   /** Stores the medium and high findings, and returns their ids. */

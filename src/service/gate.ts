@@ -1,17 +1,17 @@
-import { type Comparison, compare } from "../detect/compare.js";
+import type { Comparison } from "../detect/compare.js";
 import type { GateRequest, GateVerdict } from "../model/check.js";
 import { failed } from "../model/errors.js";
-import { type AfterCompare, type Inspected, Inspection, LOGICAL_NOT_RUN } from "./inspection.js";
-import type { Selection } from "./repos.js";
+import { judge } from "./comparison.js";
+import { type CheckContext, type Inspected, Inspection, LOGICAL_NOT_RUN } from "./inspection.js";
 
 /** The land-time gate. It fails closed: `clean` needs a finished comparison and no error. */
 export async function inspectGate(
-  { repo, worktree }: Selection,
+  { repo, worktree, tasks, afterCompare }: CheckContext,
   request: GateRequest,
-  afterCompare?: AfterCompare,
 ): Promise<Inspected<GateVerdict>> {
   const inspection = new Inspection(afterCompare);
   const shas = { base_sha: "", topic_sha: "" };
+  let taskId = request.task_id;
   const comparison = await repo
     .view(async (view): Promise<Comparison | undefined> => {
       const [base, topic] = await inspection.resolve(view, [
@@ -26,8 +26,10 @@ export async function inspectGate(
         else shas[key] = party?.commit.sha ?? "";
       }
       if (!base || !topic || failed(base) || failed(topic)) return undefined;
-      const candidate = { ...topic, taskId: request.task_id };
-      const result = await compare(view.engine, base, candidate, []);
+      const task = taskId === undefined ? tasks.onBranch(topic.label) : tasks.get(taskId);
+      taskId ??= task?.id;
+      const candidate = { ...topic, taskId, agent: task?.owner };
+      const result = await judge(repo, view, { base, candidate, others: [] });
       await inspection.sight(view, base, candidate, [result.withBase]);
       return result;
     }, worktree)
@@ -48,6 +50,6 @@ export async function inspectGate(
     findings: comparison?.withBase.findings ?? [],
     warnings: inspection.warnings,
   };
-  const taskIds = request.task_id ? [request.task_id] : [];
+  const taskIds = taskId ? [taskId] : [];
   return { verdict, resolved: inspection.resolved, fingerprint: verdict, taskIds, sightings: inspection.sightings };
 }

@@ -1,8 +1,22 @@
+import type { Party } from "../detect/party.js";
+import { zip } from "../git/batch.js";
 import { ORIGIN, type RefTable } from "../git/refs.js";
+import type { View } from "../git/repository.js";
 import type { RefRequest } from "../git/resolve.js";
-import { DeconflictError } from "../model/errors.js";
+import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
+import type { Task } from "../model/task.js";
+import type { Inspection } from "./inspection.js";
+import type { TaskSet } from "./task-set.js";
+
+/** One piece of work that is expected to land. */
+export interface InFlight {
+  request: RefRequest;
+  party: Attempt<Party>;
+  /** Set when the task set, and not the request, put it in flight. */
+  task?: Task;
+}
 
 /** The refs that a request's names and patterns stand for, each once, in order. */
 export function expandRefs(refs: RefTable, names: string[]): { requests: RefRequest[]; warnings: Warning[] } {
@@ -22,7 +36,62 @@ export function expandRefs(refs: RefTable, names: string[]): { requests: RefRequ
   return { requests: [...requests.values()], warnings };
 }
 
-/** Whether a pattern merely picked up the pushed copy of the candidate's own branch. */
-export function isRemoteCopy({ fullName }: RefRequest, candidateLabel: string | undefined): boolean {
-  return candidateLabel !== undefined && fullName === ORIGIN + candidateLabel;
+/** The work that `names` stand for, or without them the branches of the active tasks. */
+export async function findInFlight(
+  view: View,
+  inspection: Inspection,
+  names: string[] | undefined,
+  tasks: TaskSet,
+): Promise<InFlight[]> {
+  const expanded = expandRefs(view.refs, names ?? []);
+  inspection.warnings.push(...expanded.warnings);
+  const wanted: Omit<InFlight, "party">[] = names
+    ? expanded.requests.map((request) => ({ request }))
+    : tasks.active.flatMap((task) =>
+        task.branch ? [{ request: { name: task.branch, role: "in-flight" }, task }] : [],
+      );
+  const parties = await inspection.resolve(
+    view,
+    wanted.map(({ request }) => request),
+  );
+  return zip(wanted, parties).map(([entry, party]) => ({
+    ...entry,
+    party: failed(party) ? party : withTask(party, tasks.onBranch(party.label)),
+  }));
+}
+
+export function withTask(party: Party, task: Task | undefined): Party {
+  return task ? { ...party, taskId: task.id, agent: task.owner } : party;
+}
+
+/** Leaves out the base, the candidate itself, and every second name for one ref. */
+export function othersThan(base: Party, candidate: Party | undefined, entries: InFlight[]): InFlight[] {
+  const seen = new Set([candidate?.label, base.label].flatMap((label) => label ?? []));
+  // A pattern can pick up the pushed copy of the candidate's own branch.
+  const remoteCopy = candidate?.label === undefined ? undefined : ORIGIN + candidate.label;
+  return entries.filter(({ request, party }) => {
+    if (failed(party)) return true;
+    const identity = party.label ?? party.commit.sha;
+    const itself = party.commit.sha === candidate?.commit.sha || (remoteCopy && request.fullName === remoteCopy);
+    const skipped = seen.has(identity) || itself;
+    seen.add(identity);
+    return !skipped;
+  });
+}
+
+/** Causes that lie in a task's own `branch` field. Any other means that work which exists went uninspected. */
+const FAULTS_OF_THE_TASK = ["unresolved_ref", "ambiguous_ref", "unrelated_histories"];
+
+export function reportFailure(
+  inspection: Inspection,
+  { request, task }: Omit<InFlight, "party">,
+  error: DeconflictError,
+) {
+  if (!task || !FAULTS_OF_THE_TASK.includes(error.code)) return inspection.fail(error, request.name);
+  const missing = error.code === "unresolved_ref";
+  const problem = missing ? "does not exist yet" : `cannot be used (${error.message})`;
+  inspection.warn(
+    missing ? "branch_not_found" : error.code,
+    `the branch '${request.name}' of task ${task.id} ${problem}, so its claim stands in`,
+  );
 }

@@ -8,6 +8,8 @@ import type { RefRequest } from "../git/resolve.js";
 import type { Side, Sighting } from "../model/conflict.js";
 import { type Attempt, asDeconflictError, type DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
+import type { Selection } from "./repos.js";
+import type { TaskSet } from "./task-set.js";
 
 /** A finished check, before it is stored. */
 export interface Inspected<Verdict> {
@@ -22,6 +24,12 @@ export interface Inspected<Verdict> {
 
 /** Called when a named candidate has been compared, while the view is still open. */
 export type AfterCompare = (view: View, ref: string) => Promise<void> | undefined;
+
+/** What a check knows besides its request. */
+export interface CheckContext extends Selection {
+  tasks: TaskSet;
+  afterCompare?: AfterCompare;
+}
 
 /** What a check gathers on its way: commits, warnings and errors. */
 export class Inspection {
@@ -99,8 +107,8 @@ export async function landedAmong({ engine }: View, base: Party, parties: Party[
   return new Set(usable.filter((_, index) => landed[index]).map(([party]) => party));
 }
 
-function sideOf({ label, commit, taskId }: Party): Side {
-  return { ref: label ?? commit.sha, sha: commit.sha, ...(taskId ? { task_id: taskId } : {}) };
+function sideOf({ label, commit, taskId, agent }: Party): Side {
+  return { ref: label ?? commit.sha, sha: commit.sha, ...(taskId && { task_id: taskId }), ...(agent && { agent }) };
 }
 
 export const LOGICAL_NOT_RUN = "no logical analysis ran: this verdict covers what git can see";

@@ -1,14 +1,16 @@
-import { compare } from "../detect/compare.js";
 import type { Party } from "../detect/party.js";
 import { zip } from "../git/batch.js";
 import type { View } from "../git/repository.js";
 import { requestFor } from "../git/resolve.js";
 import type { Side, Subject } from "../model/conflict.js";
 import { type Attempt, failed } from "../model/errors.js";
+import { isAbandoned } from "../model/task.js";
 import type { OpenConflict } from "../store/conflicts.js";
+import { judge } from "./comparison.js";
 import { type ConflictLedger, conflictsAmong } from "./conflict-ledger.js";
 import { Inspection, landedAmong } from "./inspection.js";
 import type { ServedRepo } from "./served-repo.js";
+import type { TaskSet } from "./task-set.js";
 
 export interface RecheckScope {
   /** Also those whose commits are as they were. */
@@ -23,6 +25,7 @@ export async function recheck(
   view: View,
   ledger: ConflictLedger,
   scope: RecheckScope,
+  tasks: TaskSet,
 ): Promise<void> {
   const open = ledger
     .open(repo.name)
@@ -38,9 +41,9 @@ export async function recheck(
   const parties = new Map(
     zip(names, await view.resolve(names.map((name) => requestFor(view.refs, name, "in-flight")))),
   );
-  const partyOf = ({ ref, task_id }: Side): Attempt<Party> => {
+  const partyOf = ({ ref, task_id, agent }: Side): Attempt<Party> => {
     const party = parties.get(ref) as Attempt<Party>;
-    return failed(party) ? party : { ...party, taskId: task_id };
+    return failed(party) ? party : { ...party, taskId: task_id, agent };
   };
 
   const groups = new Map<string, Group>();
@@ -51,9 +54,9 @@ export async function recheck(
       subject.sides[0].ref === subject.base?.ref ? base : partyOf(subject.sides[0]),
       partyOf(subject.sides[1]),
     ];
-    const gone = subject.sides.find((side) => isGone(parties.get(side.ref)));
+    const gone = subject.sides.find((side) => isGone(parties.get(side.ref), side, tasks));
     if (gone) ledger.clear(conflict.conflict_id, `${gone.ref} is gone`);
-    if (failed(base) || failed(other) || failed(candidate)) continue;
+    if (gone || failed(base) || failed(other) || failed(candidate)) continue;
     const moved = zip([base, other, candidate], [subject.base, ...subject.sides]).some(
       ([party, side]) => party.commit.sha !== side?.sha,
     );
@@ -63,7 +66,7 @@ export async function recheck(
     groups.set(key, group);
     group.members.push({ conflict, other });
   }
-  for (const group of groups.values()) await recheckGroup(repo.name, view, ledger, group);
+  for (const group of groups.values()) await recheckGroup(repo, view, ledger, group);
 }
 
 /** Conflicts that one comparison settles. */
@@ -74,24 +77,24 @@ interface Group {
 }
 
 async function recheckGroup(
-  repo: string,
+  repo: ServedRepo,
   view: View,
   ledger: ConflictLedger,
   { base, candidate, members }: Group,
 ): Promise<void> {
   const others = members.map(({ other }) => other).filter((other) => other !== base);
   const landed = await landedAmong(view, base, [candidate, ...others]);
-  const comparison = await compare(view.engine, base, candidate, others).catch(() => undefined);
+  const comparison = await judge(repo, view, { base, candidate, others }).catch(() => undefined);
   const pairings = comparison ? [comparison.withBase, ...comparison.withOthers] : [];
   const inspection = new Inspection();
   await inspection.sight(view, base, candidate, pairings);
-  const present = conflictsAmong(repo, inspection.sightings);
+  const present = conflictsAmong(repo.name, inspection.sightings);
 
   for (const { conflict, other } of members) {
     const sighting = present.get(conflict.conflict_id);
     const arrived = [candidate, other].find((party) => landed.has(party));
     const pairing = pairings.find((entry) => entry.other === other);
-    if (sighting) ledger.record(repo, conflict.source, [sighting]);
+    if (sighting) ledger.record(repo.name, conflict.source, [sighting]);
     else if (arrived) ledger.clear(conflict.conflict_id, `${arrived.name} has landed`);
     else if (pairing && !pairing.error) ledger.clear(conflict.conflict_id, "the two sides no longer conflict");
   }
@@ -101,6 +104,7 @@ function hasSide({ sides }: Subject, ref: string): boolean {
   return sides.some((side) => side.ref === ref);
 }
 
-function isGone(party: Attempt<Party> | undefined): boolean {
-  return failed(party) && party.code === "unresolved_ref";
+function isGone(party: Attempt<Party> | undefined, { task_id }: Side, tasks: TaskSet): boolean {
+  const task = task_id === undefined ? undefined : tasks.get(task_id);
+  return (task !== undefined && isAbandoned(task)) || (failed(party) && party.code === "unresolved_ref");
 }

@@ -20,13 +20,14 @@ export class Repos {
   private constructor(readonly all: ServedRepo[]) {}
 
   static async open(settings: RepoSettings[], run: GitRunner, scratchDir: string): Promise<Repos> {
-    const open = async ({ name, path, baseBranch }: RepoSettings) => {
-      if (path === undefined) return new ServedRepo(name, undefined, baseBranch);
+    const open = async (repo: RepoSettings) => {
+      const { path } = repo;
+      if (path === undefined) return new ServedRepo(repo, undefined);
       const layout = await discover(run, path).catch((cause) => {
         throw new DeconflictError("startup", `cannot read the repository at ${path}: ${messageOf(cause)}`, { cause });
       });
       if (!layout) throw new DeconflictError("startup", `${path} is not a git repository`);
-      return new ServedRepo(name, new Repository(run, layout, { scratchDir }), baseBranch);
+      return new ServedRepo(repo, new Repository(run, layout, { scratchDir }));
     };
     return new Repos(await Promise.all(settings.map(open)));
   }

@@ -1,14 +1,23 @@
+import { realpath } from "node:fs/promises";
+import { Overrides } from "../detect/overrides.js";
 import type { Repository, View } from "../git/repository.js";
 import { asDeconflictError, DeconflictError, failed } from "../model/errors.js";
 import type { RepoInfo } from "../model/repo.js";
+import type { RepoSettings } from "../model/settings.js";
 
 /** A name that requests can use, and the git repository behind it, if there is one. */
 export class ServedRepo {
+  readonly name: string;
+  readonly overrides: Overrides;
+  #directories = { tree: "", paths: new Set<string>() };
+
   constructor(
-    readonly name: string,
+    readonly settings: RepoSettings,
     readonly git: Repository | undefined,
-    private readonly configuredBase: string | undefined,
-  ) {}
+  ) {
+    this.name = settings.name;
+    this.overrides = new Overrides(settings.rules);
+  }
 
   view<T>(use: (view: View) => Promise<T>, worktree?: string): Promise<T> {
     if (this.git) return this.git.view(use, worktree);
@@ -20,7 +29,7 @@ export class ServedRepo {
   }
 
   baseBranch({ refs }: View): string {
-    const name = this.configuredBase ?? refs.baseBranch(this.git?.layout.bare ?? false);
+    const name = this.settings.baseBranch ?? refs.baseBranch(this.git?.layout.bare ?? false);
     if (name) return name;
     throw new DeconflictError(
       "no_base_branch",
@@ -29,6 +38,32 @@ export class ServedRepo {
         hint: "send base_ref, or set base_branch",
       },
     );
+  }
+
+  /** The folders that an absolute path in a claim may lie in. */
+  async roots(): Promise<string[]> {
+    if (!this.git) return [];
+    const worktrees = await this.git.worktrees().catch(() => []);
+    const { root } = this.git.layout;
+    const configured = this.settings.path ?? root;
+    // The configured path may be the root by way of a link, or a folder below it.
+    const alias = (await realpath(configured).catch(() => "")) === root ? configured : root;
+    return [...new Set([root, alias, ...worktrees.map(({ path }) => path)])];
+  }
+
+  /** The directories of the base tip, as last read. The same set is returned for as long as they stay the same. */
+  async directories(open?: View): Promise<ReadonlySet<string>> {
+    const read = async (view: View) => {
+      const [base] = await view.resolve([{ name: this.baseBranch(view), role: "base" }]);
+      if (!base || failed(base) || base.commit.tree === this.#directories.tree) return;
+      const found = (await view.engine.objects.directories(base.commit.tree)).map((path) => path.normalize());
+      const { paths } = this.#directories;
+      const same = found.length === paths.size && found.every((path) => paths.has(path));
+      this.#directories = { tree: base.commit.tree, paths: same ? paths : new Set(found) };
+    };
+    // Task sets must work while the repository is empty or unreadable.
+    await (open ? read(open) : this.view(read)).catch(() => {});
+    return this.#directories.paths;
   }
 
   async info(): Promise<RepoInfo> {

@@ -8,12 +8,16 @@ import { ConflictLedger } from "./conflict-ledger.js";
 import { openDataFolder, scratchDirOf } from "./data-folder.js";
 import { History } from "./history.js";
 import { Repos } from "./repos.js";
+import type { ServedRepo } from "./served-repo.js";
+import { TaskBoard } from "./task-board.js";
+import { Tasks } from "./tasks.js";
 import { Watcher } from "./watcher.js";
 
 /** Everything that the ways in and out may call. */
 export interface Services {
   repos: Repos;
   checks: Checks;
+  tasks: Tasks;
   conflicts: ConflictLedger;
   history: History;
   readiness(): Promise<{ ready: boolean; problems: string[] }>;
@@ -29,10 +33,17 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const { store } = folder;
 
   const ledger = new ConflictLedger(store, clock);
-  const watchers = new Map(repos.all.map((repo) => [repo, new Watcher(repo, { ledger, clock, log })]));
+  const boards = new Map<string, TaskBoard>();
+  const watchers = new Map<ServedRepo, Watcher>();
+  for (const repo of repos.all) {
+    const board = new TaskBoard(repo, await repo.directories(), { store, ledger, clock, log });
+    boards.set(repo.name, board);
+    watchers.set(repo, new Watcher(repo, { board, ledger, clock, log }));
+  }
   return {
     repos,
-    checks: new Checks({ repos, log: new CheckLog(store, ledger, clock), watchers, gitVersion: version }),
+    checks: new Checks({ repos, log: new CheckLog(store, ledger, clock), watchers, boards, gitVersion: version }),
+    tasks: new Tasks({ repos, boards, clock }),
     conflicts: ledger,
     history: new History(store),
     async readiness() {
@@ -48,6 +59,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     },
     async close() {
       await Promise.all([...watchers.values()].map((watcher) => watcher.stop()));
+      for (const board of boards.values()) board.stop();
       await repos.close();
       folder.close();
     },

@@ -5,9 +5,12 @@ import type { View } from "../git/repository.js";
 import { failed, messageOf } from "../model/errors.js";
 import type { Clock, Log } from "../model/settings.js";
 import type { ConflictLedger } from "./conflict-ledger.js";
-import { expandRefs } from "./in-flight.js";
+import { findInFlight } from "./in-flight.js";
+import { Inspection } from "./inspection.js";
 import { recheck } from "./recheck.js";
 import type { ServedRepo } from "./served-repo.js";
+import type { TaskBoard } from "./task-board.js";
+import type { TaskSet } from "./task-set.js";
 
 const POLL_MS = 1000;
 const FULL_RECHECK_MS = 50_000;
@@ -15,7 +18,8 @@ const FULL_RECHECK_MS = 50_000;
 /** A base and the refs that dispatchers check against it. */
 interface Fleet {
   base: string;
-  refs: string[];
+  /** Absent for the work that the stored tasks put in flight. */
+  refs?: string[];
 }
 
 /** Follows one repository's refs, to land recently used fleets ahead of the next check and to look again at open conflicts. */
@@ -23,6 +27,7 @@ export class Watcher {
   readonly #fleets = new LRUCache<string, Fleet>({ max: 4, ttl: 60 * 60_000 });
   /** The refs as they were when everything was last brought up to date. */
   #settled: string | undefined;
+  #settledTasks: TaskSet | undefined;
   #dirty = false;
   #lastFull = 0;
   #hasConflicts = true;
@@ -33,13 +38,14 @@ export class Watcher {
 
   constructor(
     private readonly repo: ServedRepo,
-    private readonly deps: { ledger: ConflictLedger; clock: Clock; log: Log },
+    private readonly deps: { board: TaskBoard; ledger: ConflictLedger; clock: Clock; log: Log },
   ) {
     if (repo.git) this.#schedule();
   }
 
   remember(fleet: Fleet): void {
-    if (fleet.refs.length > 0) this.#fleets.set(JSON.stringify(fleet), fleet);
+    if (fleet.base && (fleet.refs ?? this.deps.board.tasks.active).length > 0)
+      this.#fleets.set(JSON.stringify(fleet), fleet);
   }
 
   /** A check stored conflicts, perhaps from refs that have moved since it read them. */
@@ -51,7 +57,9 @@ export class Watcher {
   /** Brings the conflicts of one ref up to date now, so that a list read right after its check agrees with the verdict. */
   async catchUp(view: View, ref: string): Promise<void> {
     if (!this.#hasConflicts || view.refs.listing === this.#settled) return;
-    await recheck(this.repo, view, this.deps.ledger, { refs: [ref] }).catch((error) => this.#report(error));
+    await recheck(this.repo, view, this.deps.ledger, { refs: [ref] }, this.deps.board.tasks).catch((error) =>
+      this.#report(error),
+    );
   }
 
   async stop(): Promise<void> {
@@ -71,16 +79,22 @@ export class Watcher {
 
   async #tick(): Promise<void> {
     this.#fleets.purgeStale();
-    if (!this.#hasConflicts && this.#fleets.size === 0) return;
+    const { board } = this.deps;
+    const { tasks } = board;
+    if (!this.#hasConflicts && this.#fleets.size === 0 && tasks.active.length === 0) return;
     await this.repo.view(async (view) => {
       const now = this.deps.clock().getTime();
       const unmoved = Math.abs(now - this.#lastFull) >= FULL_RECHECK_MS;
       const moved = view.refs.listing !== this.#settled;
-      if (!moved && !unmoved && !this.#dirty) return;
+      if (!moved && !unmoved && !this.#dirty && tasks === this.#settledTasks) return;
       this.#dirty = false;
-      if (moved)
-        for (const fleet of [...this.#fleets.values()]) await land(view, fleet).catch((error) => this.#report(error));
-      await recheck(this.repo, view, this.deps.ledger, { unmoved });
+      if (moved) {
+        board.useDirectories(await this.repo.directories(view));
+        for (const fleet of [...this.#fleets.values()])
+          await land(view, fleet, tasks).catch((error) => this.#report(error));
+      }
+      await recheck(this.repo, view, this.deps.ledger, { unmoved }, tasks);
+      this.#settledTasks = tasks;
       this.#hasConflicts = this.deps.ledger.open(this.repo.name).length > 0;
       this.#settled = view.refs.listing;
       if (unmoved) this.#lastFull = now;
@@ -96,11 +110,9 @@ export class Watcher {
   }
 }
 
-async function land(view: View, fleet: Fleet): Promise<void> {
-  const [base, ...others] = await view.resolve([
-    { name: fleet.base, role: "base" },
-    ...expandRefs(view.refs, fleet.refs).requests,
-  ]);
+async function land(view: View, fleet: Fleet, tasks: TaskSet): Promise<void> {
+  const [base] = await view.resolve([{ name: fleet.base, role: "base" }]);
+  const others = (await findInFlight(view, new Inspection(), fleet.refs, tasks)).map(({ party }) => party);
   if (base && !failed(base))
     await pendingLandings(
       view.engine,

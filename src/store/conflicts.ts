@@ -77,14 +77,14 @@ export class ConflictTable {
       .map(fromRow);
   }
 
-  /** Oldest first. */
-  open(repo: string): OpenConflict[] {
+  /** Those between two claims, or all the others. Oldest first. */
+  open(repo: string, betweenClaims: boolean): OpenConflict[] {
     const rows = this.#db.all<Omit<OpenConflict, "subject"> & { subject: string }>(
       `SELECT c.conflict_id, c.source, c.subject, c.finding ->> 'rule' AS rule
        FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-       WHERE t.field = 'repo' AND t.value = :repo AND t.status = 'open'
+       WHERE t.field = 'repo' AND t.value = :repo AND t.status = 'open' AND (c.source = 'tasks') = :claims
        ORDER BY t.first_seen, t.position`,
-      { repo: encodeText(repo) },
+      { repo: encodeText(repo), claims: Number(betweenClaims) },
     );
     return rows.map((row) => ({ ...row, subject: JSON.parse(row.subject) }));
   }

@@ -1,16 +1,20 @@
 import Database from "better-sqlite3";
 import { DeconflictError, failed, messageOf } from "../model/errors.js";
 import type { Clock } from "../model/settings.js";
+import type { Lease, Task } from "../model/task.js";
 import { CheckTable } from "./checks.js";
 import { ConflictTable } from "./conflicts.js";
 import { Connection } from "./connection.js";
 import { EventTable } from "./events.js";
+import { KeyedTable } from "./keyed.js";
 import { migrate } from "./migrate.js";
 
 export class Store {
   readonly events: EventTable;
   readonly checks: CheckTable;
   readonly conflicts: ConflictTable;
+  readonly tasks: KeyedTable<Task>;
+  readonly leases: KeyedTable<Lease>;
   readonly #connection: Connection;
 
   constructor(connection: Connection, clock: Clock) {
@@ -18,6 +22,8 @@ export class Store {
     this.events = new EventTable(connection, clock);
     this.checks = new CheckTable(connection);
     this.conflicts = new ConflictTable(connection);
+    this.tasks = new KeyedTable(connection, "tasks");
+    this.leases = new KeyedTable(connection, "leases");
   }
 
   /** Commits everything that the synchronous `work` writes, or nothing if it throws. It may be nested. */

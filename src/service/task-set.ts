@@ -1,0 +1,92 @@
+import { ClaimIndex } from "../claims/claim-index.js";
+import type { Warning } from "../model/finding.js";
+import { LIMITS } from "../model/limits.js";
+import { type ClaimPair, isAbandoned, isActive, type Task } from "../model/task.js";
+import { dependencyWarnings } from "../tasks/dependencies.js";
+
+export type Directories = ReadonlySet<string>;
+
+/** Tasks at one moment, with what follows from them worked out on first use. */
+export class TaskSet {
+  static readonly EMPTY = new TaskSet([], new Set());
+
+  readonly #byId: Map<string, Task>;
+  #sorted: Task[] | undefined;
+  #active: Task[] | undefined;
+  #claims: ClaimIndex | undefined;
+  #overlaps: { pairs: ClaimPair[]; truncated: boolean } | undefined;
+  #byBranch: Map<string, Task[]> | undefined;
+  #warnings: Warning[] | undefined;
+
+  constructor(
+    tasks: Task[],
+    readonly directories: Directories,
+  ) {
+    this.#byId = new Map(tasks.map((task) => [task.id, task]));
+  }
+
+  get size(): number {
+    return this.#byId.size;
+  }
+
+  get(id: string): Task | undefined {
+    return this.#byId.get(id);
+  }
+
+  /** In the order of their ids. */
+  get all(): Task[] {
+    this.#sorted ??= [...this.#byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+    return this.#sorted;
+  }
+
+  get active(): Task[] {
+    this.#active ??= this.all.filter(isActive);
+    return this.#active;
+  }
+
+  /** The claims of the active tasks. */
+  get claims(): ClaimIndex {
+    this.#claims ??= this.indexOf(this.active);
+    return this.#claims;
+  }
+
+  get overlaps(): { pairs: ClaimPair[]; truncated: boolean } {
+    if (!this.#overlaps) {
+      const running = this.active.filter(({ status }) => status === "in_progress");
+      const index = running.length === this.active.length ? this.claims : this.indexOf(running);
+      this.#overlaps = index.pairs(LIMITS.claimPairs);
+    }
+    return this.#overlaps;
+  }
+
+  get warnings(): Warning[] {
+    this.#warnings ??= dependencyWarnings(this.all);
+    return this.#warnings;
+  }
+
+  indexOf(claims: Pick<Task, "id" | "files">[]): ClaimIndex {
+    return new ClaimIndex(claims, (path) => this.directories.has(path));
+  }
+
+  /** The task whose work a branch holds. Undefined when several share it and no single one of them is active. */
+  onBranch(branch: string | undefined): Task | undefined {
+    if (!this.#byBranch) {
+      this.#byBranch = new Map();
+      for (const task of this.all) {
+        if (!task.branch || isAbandoned(task)) continue;
+        const name = plainBranch(task.branch);
+        const sharing = this.#byBranch.get(name) ?? [];
+        sharing.push(task);
+        this.#byBranch.set(name, sharing);
+      }
+    }
+    const tasks = (branch && this.#byBranch.get(plainBranch(branch))) || [];
+    const likely = tasks.length > 1 ? tasks.filter(isActive) : tasks;
+    return likely.length === 1 ? likely[0] : undefined;
+  }
+}
+
+/** `refs/heads/a`, `origin/a` and `a` are one line of work. */
+export function plainBranch(name: string): string {
+  return name.replace(/^(?:refs\/heads\/|(?:refs\/remotes\/)?origin\/)/, "");
+}
