@@ -1,0 +1,140 @@
+import { DeconflictError, failed } from "../model/errors.js";
+import type { Warning } from "../model/finding.js";
+import { LIMITS } from "../model/limits.js";
+import type { TaskFields } from "../model/task.js";
+import { PathReader } from "./paths.js";
+import { type RowStatus, readStatus } from "./status.js";
+import { isBlank, isObject, type JsonObject, listOf, readId, readText, wrongValue } from "./values.js";
+import { shown, type Warn, WarningList } from "./warnings.js";
+
+/** Of several spellings in one row, the first with a value wins. Lists are joined. */
+const KEYS = {
+  status: ["status", "state"],
+  title: ["title", "subject"],
+  owner: ["assignee", "owner", "owner_agent_id"],
+  branch: ["branch"],
+  priority: ["priority"],
+  files: ["files", "files_modified", "files-modified", "modified_files", "relevantFiles"],
+  blocked_by: ["blocked_by", "blockedBy", "depends_on", "dependencies"],
+  resolves: ["resolves"],
+} as const;
+
+const PRIORITIES = new Map([
+  ["high", 1],
+  ["medium", 2],
+  ["low", 3],
+]);
+
+export type RowFields = Omit<TaskFields, "status"> & { status?: RowStatus };
+
+export interface RowContext {
+  paths: PathReader;
+  warn: Warn;
+  /** Told of a bad title, owner, branch or priority, without which the task is still of use. */
+  badDetail(error: DeconflictError): void;
+}
+
+function keyIn(row: JsonObject, keys: readonly string[]): string | undefined {
+  let blankKey: string | undefined;
+  for (const key of keys) {
+    const value = row[key];
+    if (!isBlank(value)) return key;
+    if (value !== undefined) blankKey ??= key;
+  }
+  return blankKey;
+}
+
+function entriesIn(row: JsonObject, keys: readonly string[]): unknown[] {
+  let entries: unknown[] = [];
+  for (const key of keys) if (row[key] !== undefined) entries = entries.concat(listOf(row[key]));
+  return entries;
+}
+
+function readPriority(value: unknown, field: string): number {
+  const word = typeof value === "string" ? value.trim().toLowerCase() : undefined;
+  const priority = word === undefined ? value : (PRIORITIES.get(word) ?? Number(word));
+  if (typeof priority === "number" && Number.isFinite(priority)) return priority;
+  throw wrongValue(field, "a number, high, medium or low", value);
+}
+
+/** beads links issues in many ways. It exports `{depends_on_id, type}`, and shows `{id, dependency_type}`. */
+function blockerOf(entry: unknown, field: string): unknown {
+  if (!isObject(entry)) return entry;
+  const id = entry.depends_on_id ?? entry.id;
+  if (isBlank(id)) throw wrongValue(field, "an id or {depends_on_id, type}", entry);
+  const type = entry.dependency_type ?? entry.dep_type ?? entry.type;
+  return isBlank(type) || type === "blocks" ? id : null;
+}
+
+function readIds(entries: unknown[], field: string): string[] {
+  return [...new Set(entries.filter((entry) => !isBlank(entry)).map((entry) => readId(entry, field)))];
+}
+
+function readDetail<T>(
+  row: JsonObject,
+  keys: readonly string[],
+  context: RowContext,
+  read: (value: unknown, field: string) => T,
+): T | null | undefined {
+  const key = keyIn(row, keys);
+  if (key === undefined) return undefined;
+  try {
+    return isBlank(row[key]) ? null : read(row[key], key);
+  } catch (error) {
+    if (!failed(error)) throw error;
+    context.badDetail(error);
+    return undefined;
+  }
+}
+
+const readOwner = (value: unknown, field: string) => readText(value, field, LIMITS.idLength);
+const readBranch = (value: unknown, field: string) => readText(value, field, LIMITS.refLength);
+
+export function asRow(value: unknown): JsonObject {
+  if (isObject(value)) return value;
+  throw new DeconflictError("invalid_request", `expected a task as a JSON object, got ${shown(value)}`);
+}
+
+/** A field that the row does not give is undefined. */
+export function readRow(row: JsonObject, context: RowContext): RowFields {
+  const given = <T>(keys: readonly string[], read: (key: string) => T) => {
+    const key = keyIn(row, keys);
+    return key === undefined ? undefined : read(key);
+  };
+  const id = row.id === undefined ? undefined : readId(row.id, "id");
+  const status = given(KEYS.status, (key) => readStatus(row[key], key, context.warn));
+  const title = readDetail(row, KEYS.title, context, readText);
+  if (status === "deleted") return { id, status, title };
+  const blockers = (key: string) => entriesIn(row, KEYS.blocked_by).map((entry) => blockerOf(entry, key));
+  return {
+    id,
+    status,
+    title,
+    files: given(KEYS.files, (key) => context.paths.read(entriesIn(row, KEYS.files), key, context.warn)),
+    blocked_by: given(KEYS.blocked_by, (key) => readIds(blockers(key), key)),
+    resolves: given(KEYS.resolves, (key) => readIds(listOf(row[key]), key)),
+    owner: readDetail(row, KEYS.owner, context, readOwner),
+    branch: readDetail(row, KEYS.branch, context, readBranch),
+    priority: readDetail(row, KEYS.priority, context, readPriority),
+  };
+}
+
+/** Reads one task, and returns only the fields that it gives. */
+export function readTaskFields(row: unknown, roots: string[]): { fields: TaskFields; warnings: Warning[] } {
+  const warnings = new WarningList();
+  const { status, ...rest } = readRow(asRow(row), {
+    paths: new PathReader(roots),
+    warn: warnings.add,
+    badDetail: (error) => {
+      throw error;
+    },
+  });
+  if (status === "deleted") {
+    throw new DeconflictError("invalid_request", "status: a deleted task cannot be stored", {
+      field: "status",
+      hint: "remove it with DELETE /tasks/{id}",
+    });
+  }
+  const given = Object.entries({ status, ...rest }).filter(([, value]) => value !== undefined);
+  return { fields: Object.fromEntries(given), warnings: warnings.all };
+}
