@@ -1,6 +1,7 @@
 import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { defaultDataDir } from "./config/data-dir.js";
+import { withSharedSettings } from "./config/repo-settings.js";
 import { repoAt } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
 import type { SettingKey, SettingValue } from "./config/table.js";
@@ -47,10 +48,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
     return defaultDataDir(repos[0] ?? NO_REPOSITORY, dataHomes, roots);
   }
 
-  const repos = (await servedRepos()).map((repo) => ({
-    ...repo,
-    baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? setting("base_branch"),
-  }));
+  const repos = withSharedSettings(await servedRepos(), overrides, sources);
   return {
     repos,
     host: setting("host"),

@@ -4,10 +4,8 @@ import { parse } from "yaml";
 import { DeconflictError, messageOf } from "../model/errors.js";
 import { decodeText } from "../model/text.js";
 import type { Source } from "./sources.js";
-import { SETTING_ROWS, spellingsOf } from "./table.js";
+import { FILE_ROWS, spellingsOf } from "./table.js";
 import { isMap } from "./values.js";
-
-const ROWS = SETTING_ROWS.filter(([key]) => key !== "config");
 
 function readYaml(file: string): unknown {
   try {
@@ -28,8 +26,8 @@ export function fileSource(file: string, home: string): Source {
 
   const source: Source = new Map();
   for (const [name, value] of Object.entries(document)) {
-    const [key] = ROWS.find((row) => spellingsOf(...row).includes(name.replaceAll("-", "_"))) ?? [];
-    if (!key) throw refuse(`unknown key '${name}'`, `the keys are ${ROWS.map(([known]) => known).join(", ")}`);
+    const [key] = FILE_ROWS.find((row) => spellingsOf(...row).includes(name.replaceAll("-", "_"))) ?? [];
+    if (!key) throw refuse(`unknown key '${name}'`, `the keys are ${FILE_ROWS.map(([known]) => known).join(", ")}`);
     if (source.has(key)) throw refuse(`'${name}' sets ${key} a second time`, "keep one of the two");
     if (value !== null) source.set(key, { value, label: `${file}: ${name}`, place: { dir: dirname(file), home } });
   }

@@ -1,10 +1,12 @@
 import { basename, dirname } from "node:path";
 import type { RepoSettings } from "../model/settings.js";
+import { namedPath } from "./per-repo.js";
+import { ownRules } from "./rules.js";
 import { expected, isMap, type Place, path, type Reader, text } from "./values.js";
 
 export type RepoAtPath = RepoSettings & { path: string };
 
-const ENTRY_KEYS = ["name", "path", "base_branch"];
+const ENTRY_KEYS = ["name", "path", "base_branch", "tasks_file", "rules"];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
 export function repoAt(folder: string): RepoAtPath {
@@ -12,10 +14,9 @@ export function repoAt(folder: string): RepoAtPath {
   return { name: basename(named).replace(/\.git$/, "") || "default", path: folder };
 }
 
-function fromText(written: string, place: Place): RepoAtPath {
-  // A name holds no slash, so `./a=b` is a path.
-  const [, name, rest] = /^([^=/\\]+)=(.*)$/s.exec(written) ?? [];
-  return name === undefined ? repoAt(path(written, place)) : { name, path: path(rest, place) };
+function fromText(written: unknown, place: Place): RepoAtPath {
+  const named = namedPath(written, place);
+  return { ...repoAt(named.path), ...named };
 }
 
 function fromMap(written: Record<string, unknown>, place: Place): RepoAtPath {
@@ -26,6 +27,8 @@ function fromMap(written: Record<string, unknown>, place: Place): RepoAtPath {
   const repo = repoAt(path(entry.path, place));
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
+  if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
+  if (entry.rules) repo.rules = ownRules(entry.rules, place);
   return repo;
 }
 
@@ -35,11 +38,11 @@ function entriesOf(value: unknown): unknown[] {
   return Object.entries(value).map(([name, entry]) => (isMap(entry) ? { name, ...entry } : { name, path: entry }));
 }
 
-/** Reads one `[NAME=]PATH` or `{name, path, base_branch}`, a list of either, or a map by name. */
+/** Reads one `[NAME=]PATH` or `{name, path, ...}`, a list of either, or a map by name. */
 export const repos: Reader<RepoAtPath[]> = (value, place) => {
   const byName = new Map<string, RepoAtPath>();
   for (const entry of entriesOf(value)) {
-    const repo = isMap(entry) ? fromMap(entry, place) : fromText(text(entry), place);
+    const repo = isMap(entry) ? fromMap(entry, place) : fromText(entry, place);
     if (/^\.\.?$|[/\\\p{Cc}]/u.test(repo.name)) throw expected("a name that could be a folder's", repo.name);
     const taken = byName.get(repo.name);
     if (taken)

@@ -49,12 +49,21 @@ export function defaultSource(place: Place): Source {
   return flagSource(Object.fromEntries(SETTING_ROWS.map(([key, setting]) => [key, setting.default])), place);
 }
 
-/** Reads a setting from the first source that has it. */
-export function readSetting<Key extends SettingKey>(key: Key, sources: Source[]): SettingValue<Key> {
+/** Reads a setting from the first source that has it, and passes it on. A fault in either step names that source. */
+export function interpretSetting<Key extends SettingKey, Result>(
+  key: Key,
+  sources: Source[],
+  interpret: (value: SettingValue<Key>) => Result,
+): Result {
   const written = sources.find((source) => source.has(key))?.get(key);
   try {
-    return (written && SETTINGS[key].read(written.value, written.place)) as SettingValue<Key>;
+    return interpret((written && SETTINGS[key].read(written.value, written.place)) as SettingValue<Key>);
   } catch (cause) {
     throw new DeconflictError("startup", `${written?.label}: ${messageOf(cause)}`, { cause });
   }
+}
+
+/** Reads a setting from the first source that has it. */
+export function readSetting<Key extends SettingKey>(key: Key, sources: Source[]): SettingValue<Key> {
+  return interpretSetting(key, sources, (value) => value);
 }

@@ -1,4 +1,6 @@
+import { namedPaths } from "./per-repo.js";
 import { repos } from "./repos.js";
+import { rules } from "./rules.js";
 import { duration, executable, integer, oneOf, path, type Reader, text } from "./values.js";
 
 export interface Setting {
@@ -10,6 +12,8 @@ export interface Setting {
   default?: string;
   /** The flag repeats, the variable is split at commas, and both the variable and the key have a plural too. */
   repeatable?: true;
+  /** Too structured for a flag or a variable. */
+  fileOnly?: true;
 }
 
 /** Every setting, by its YAML key. The flag, the variable and the help all come from its row. */
@@ -21,6 +25,13 @@ export const SETTINGS = {
     repeatable: true,
   },
   base_branch: { value: "BRANCH", help: "where work lands (default: origin/HEAD, main or master)", read: text },
+  tasks_file: {
+    value: "[NAME=]PATH",
+    help: "a JSON or JSON Lines file to follow as a repository's task set",
+    read: namedPaths,
+    repeatable: true,
+  },
+  rules: { value: "OVERRIDES", help: "changes to the severity of rules", read: rules, fileOnly: true },
   host: { value: "HOST", help: "the address to listen on", read: text, default: "127.0.0.1" },
   port: { value: "PORT", help: "the port to listen on; 0 takes a free one", read: integer(0, 65_535), default: "7420" },
   data_dir: { value: "DIR", help: "the database and scratch space (default: in the user's data folder)", read: path },
@@ -46,7 +57,13 @@ export type SettingKey = keyof typeof SETTINGS;
 export type SettingValue<Key extends SettingKey> =
   ReturnType<(typeof SETTINGS)[Key]["read"]> | ((typeof SETTINGS)[Key] extends { default: string } ? never : undefined);
 
-export const SETTING_ROWS = Object.entries(SETTINGS) as [SettingKey, Setting][];
+const ROWS = Object.entries(SETTINGS) as [SettingKey, Setting][];
+
+/** The settings that have a flag and a variable. */
+export const SETTING_ROWS = ROWS.filter(([, setting]) => !setting.fileOnly);
+
+/** The settings that have a YAML key. */
+export const FILE_ROWS = ROWS.filter(([key]) => key !== "config");
 
 export const flagOf = (key: string): string => `--${key.replaceAll("_", "-")}`;
 

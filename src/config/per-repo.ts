@@ -1,0 +1,41 @@
+import type { RepoSettings } from "../model/settings.js";
+import { isMap, type Place, path, type Reader, text } from "./values.js";
+
+export interface NamedPath {
+  name?: string;
+  path: string;
+}
+
+/** Reads `[NAME=]PATH`. A name holds no slash, so `./a=b` is a path. */
+export function namedPath(value: unknown, place: Place): NamedPath {
+  const [, name, rest] = /^([^=/\\]+)=(.*)$/s.exec(text(value)) ?? [];
+  return name === undefined ? { path: path(value, place) } : { name, path: path(rest, place) };
+}
+
+/** Reads one `[NAME=]PATH`, a list of them, or a map from a name to a path. */
+export const namedPaths: Reader<NamedPath[]> = (value, place) => {
+  if (isMap(value)) return Object.entries(value).map(([name, entry]) => ({ name, path: path(entry, place) }));
+  return [value].flat().map((entry) => namedPath(entry, place));
+};
+
+const namesOf = (repos: RepoSettings[]) => repos.map((repo) => repo.name).join(", ");
+
+export function checkServed(name: string, repos: RepoSettings[]): void {
+  if (repos.some((repo) => repo.name === name)) return;
+  throw new Error(`unknown repository '${name}'; the names are ${namesOf(repos)}`);
+}
+
+/** At most one path for each repository, by its name. The name may be left out when one is served. */
+export function pathsByRepo(entries: NamedPath[], repos: RepoSettings[]): Map<string, string> {
+  const byName = new Map<string, string>();
+  for (const entry of entries) {
+    const name = entry.name ?? (repos.length === 1 ? repos[0]?.name : undefined);
+    if (name === undefined) {
+      throw new Error(`which repository is ${entry.path} for? Write NAME=PATH, with one of ${namesOf(repos)}`);
+    }
+    checkServed(name, repos);
+    if (byName.has(name)) throw new Error(`'${name}' is given both ${byName.get(name)} and ${entry.path}; keep one`);
+    byName.set(name, entry.path);
+  }
+  return byName;
+}

@@ -1,0 +1,28 @@
+import type { RepoSettings } from "../model/settings.js";
+import { pathsByRepo } from "./per-repo.js";
+import { rulesByRepo } from "./rules.js";
+import { interpretSetting, readSetting, type Source } from "./sources.js";
+
+/**
+ * Adds the top-level settings to each repository's own. `overrides` are the flags and the variables, which beat its own
+ * value; that in turn beats the rest of `sources`.
+ */
+export function withSharedSettings(repos: RepoSettings[], overrides: Source[], sources: Source[]): RepoSettings[] {
+  function pathSetting(key: "tasks_file") {
+    const paths = (from: Source[]) => interpretSetting(key, from, (entries) => pathsByRepo(entries ?? [], repos));
+    const [forced, shared] = [paths(overrides), paths(sources)];
+    return (name: string, own: string | undefined) => forced.get(name) ?? own ?? shared.get(name);
+  }
+
+  const tasksFileOf = pathSetting("tasks_file");
+  const sharedRules = interpretSetting("rules", sources, (written) => rulesByRepo(written ?? [], repos));
+  return repos.map((repo) => {
+    const rules = [...(sharedRules.get(repo.name) ?? []), ...(repo.rules ?? [])];
+    return {
+      ...repo,
+      baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? readSetting("base_branch", sources),
+      tasksFile: tasksFileOf(repo.name, repo.tasksFile),
+      rules: rules.length > 0 ? rules : undefined,
+    };
+  });
+}
