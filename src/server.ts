@@ -1,9 +1,10 @@
 import { type DestinationStream, pino } from "pino";
 import type { Config } from "./config.js";
+import { TasksFileFollower } from "./files/tasks-file.js";
 import { createApp } from "./http/app.js";
 import { listen } from "./http/listener.js";
-import type { Clock } from "./model/settings.js";
-import { createServices } from "./service/services.js";
+import type { Clock, Log } from "./model/settings.js";
+import { createServices, type Services } from "./service/services.js";
 
 export interface RunningServer {
   url: string;
@@ -15,6 +16,20 @@ export interface ServerOptions {
   clock?: Clock;
   /** Standard output by default. */
   logStream?: DestinationStream;
+}
+
+/** A way in or out that runs by itself, beside HTTP. */
+interface Follower {
+  /** The server answers no request until this is done. */
+  start(): Promise<void>;
+  /** Finishes the work in progress. Also called on a follower that failed to start, or never did. */
+  stop(): Promise<void>;
+}
+
+function followersOf(config: Config, services: Services, log: Log): Follower[] {
+  return config.repos.flatMap(({ name, tasksFile }) =>
+    tasksFile ? new TasksFileFollower({ repo: name, file: tasksFile }, { tasks: services.tasks, log }) : [],
+  );
 }
 
 /** On top of git's time limit, so that a check which is about to time out still gets its answer. */
@@ -31,13 +46,23 @@ export async function startServer(config: Config, { clock, logStream }: ServerOp
     await listener.close(0);
     throw error;
   });
+  const followers = followersOf(config, services, log);
+  async function close(graceMs: number): Promise<void> {
+    await Promise.all([listener.close(graceMs), ...followers.map((follower) => follower.stop())]);
+    await services.close();
+  }
+  try {
+    for (const follower of followers) await follower.start();
+  } catch (error) {
+    await close(0);
+    throw error;
+  }
   listener.serve(createApp(services, log).fetch);
   log.info({ url: listener.url, repos: config.repos.map((repo) => repo.name), data_dir: config.dataDir }, "listening");
 
   async function shutDown(): Promise<void> {
     log.info("stopping");
-    await listener.close(config.gitTimeoutMs + SHUTDOWN_MARGIN_MS);
-    await services.close();
+    await close(config.gitTimeoutMs + SHUTDOWN_MARGIN_MS);
     log.info("stopped");
   }
   let stopping: Promise<void> | undefined;
