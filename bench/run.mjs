@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { CLAIMS_CASES, claims } from "./suites/claims.mjs";
 import { predispatch } from "./suites/predispatch.mjs";
 import { git } from "./support/git.mjs";
 
 /** A suite is an async function of the options, which prints its own figures. */
-const SUITES = { predispatch };
+const SUITES = { predispatch, claims };
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [PATH] [OPTIONS]
 
@@ -54,13 +55,21 @@ function readArguments() {
   };
 }
 
+/** With several suites, each runs its own share of the `--only` cases. */
+function casesOf(suite, { suites, options: { only } }) {
+  if (suites.length === 1) return only;
+  return only?.filter((name) => suite === (CLAIMS_CASES.includes(name) ? "claims" : "predispatch"));
+}
+
 async function main() {
   const { help, suites, options } = readArguments();
   if (help) return console.log(USAGE);
   console.log(`${availableParallelism()} x ${cpus()[0]?.model}, Node ${process.version}, ${git(".", ["version"])}`);
   for (const name of suites) {
+    const only = casesOf(name, { suites, options });
+    if (only?.length === 0) continue;
     console.log(`\n${name}`);
-    await SUITES[name](options);
+    await SUITES[name]({ ...options, only });
   }
 }
 

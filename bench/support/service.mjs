@@ -24,6 +24,8 @@ export async function withService(repo, work) {
     return await work({
       get: (path) => send(agent, "GET", url + path),
       post: (path, body) => send(agent, "POST", url + path, JSON.stringify(body)),
+      // Takes text, so that serialising a large body is not part of its time.
+      put: (path, json) => send(agent, "PUT", url + path, json),
       residentMegabytes: () => residentMegabytes(child.pid),
     });
   } finally {

@@ -50,8 +50,7 @@ export class EntrySet {
       for (const { prefix } of patterns) starts.add(prefix);
     }
     this.#starts = new SortedKeys(starts);
-    this.#markDirectories(isDirectory);
-    this.#files = new PatternTable(rowsOf(this.all.filter(({ kind }) => kind === "file")));
+    this.#files = new PatternTable(rowsOf(this.#separateFiles(isDirectory)));
     this.#wide = new PatternTable(rowsOf(this.all.filter(({ kind }) => kind !== "file")));
   }
 
@@ -65,15 +64,14 @@ export class EntrySet {
 
   /** Whether an entry lies below `path`. */
   hasBelow(path: string): boolean {
-    const { from, to } = this.#starts.startingWith(`${path}/`);
+    const { from, to } = this.#starts.search(`${path}/`);
     return from < to;
   }
 
   /** The plain entries that name a directory above `path`. */
   above(path: string): Entry[] {
-    return this.#plain(
-      this.#starts.prefixesOf(path).filter((start) => start.endsWith("/") || path[start.length] === "/"),
-    );
+    const starts = this.#starts.search(path).shorter.map((at) => this.#starts.keys[at] ?? "");
+    return this.#plain(starts.filter((start) => start.endsWith("/") || path[start.length] === "/"));
   }
 
   /** The entries that cover a real file. Its path shows which plain entries are directories. */
@@ -92,9 +90,9 @@ export class EntrySet {
     for (const mine of entry.patterns) {
       for (const table of entry.kind === "file" ? [this.#wide] : [this.#wide, this.#files]) {
         for (const { pattern, value } of table.near(mine)) {
-          budget.spend(1);
+          budget.spendOnLook(mine.text.length, pattern.text.length);
           if (budget.spent) return found;
-          if (!wanted(value) || !mine.mayMeet(pattern) || found.has(value)) continue;
+          if (!mine.mayMeet(pattern) || !wanted(value) || found.has(value)) continue;
           budget.spendOnComparison(mine.text.length, pattern.text.length);
           if (mine.meets(pattern)) found.add(value);
         }
@@ -107,7 +105,9 @@ export class EntrySet {
     return texts.flatMap((text) => this.#entries.get(text) ?? []).filter(({ kind }) => kind !== "glob");
   }
 
-  #markDirectories(isDirectory: (path: string) => boolean): void {
+  /** Marks the directories, and returns the plain entries that remain files, sorted. */
+  #separateFiles(isDirectory: (path: string) => boolean): Entry[] {
+    const files: Entry[] = [];
     const { keys } = this.#starts;
     keys.forEach((text, index) => {
       const entry = this.#entries.get(text);
@@ -115,7 +115,9 @@ export class EntrySet {
       // What starts with a path sorts right after it, which spares most paths the search.
       const leads = keys[index + 1]?.startsWith(text) && this.hasBelow(text);
       if (leads || text.endsWith("/") || isDirectory(text)) this.#entries.set(text, asDirectory(entry));
+      else files.push(entry);
     });
+    return files;
   }
 }
 

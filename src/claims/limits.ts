@@ -41,6 +41,11 @@ export class Budget {
     this.#left -= steps;
   }
 
+  /** The quick test of two patterns reads each once. */
+  spendOnLook(lengthA: number, lengthB: number): void {
+    this.spend(1 + (lengthA + lengthB) / 100);
+  }
+
   /** Comparing two patterns takes, at worst, the product of their lengths. */
   spendOnComparison(lengthA: number, lengthB: number): void {
     this.spend(10 + (lengthA * lengthB) / 100);

@@ -13,6 +13,8 @@ const KEYS: KeyOf[] = [
 
 /** So few rows are quicker to compare than to narrow by another key. */
 const FEW = 16;
+/** Building a column costs about as much as looking at each row this many times. */
+const COLUMN_COST = 10;
 
 export interface Row<T> {
   pattern: Pattern;
@@ -26,43 +28,46 @@ interface Selection<T> {
 
 /** The rows of a table, by one of the keys. */
 class Column<T> {
-  readonly #rows = new Map<string, Row<T>[]>();
   readonly #sorted: SortedKeys;
-  /** How many rows come before each sorted key. */
-  readonly #before = [0];
+  /** In the order of their keys. */
+  readonly #rows: Row<T>[] = [];
+  /** Where the rows of each key begin, and at last where they all end. */
+  readonly #starts = [0];
 
   constructor(rows: Row<T>[], keyOf: KeyOf) {
-    for (const row of rows) append(this.#rows, keyOf(row.pattern), row);
-    this.#sorted = new SortedKeys(this.#rows.keys());
-    for (const key of this.#sorted.keys) this.#before.push((this.#before.at(-1) ?? 0) + this.#rowsAt(key).length);
+    const byKey = new Map<string, Row<T>[]>();
+    for (const row of rows) append(byKey, keyOf(row.pattern), row);
+    this.#sorted = new SortedKeys(byKey.keys());
+    for (const key of this.#sorted.keys) {
+      for (const row of byKey.get(key) ?? []) this.#rows.push(row);
+      this.#starts.push(this.#rows.length);
+    }
   }
 
   select(key: string): Selection<T> {
-    const { from, to } = this.#sorted.startingWith(key);
-    const shorter = this.#sorted.prefixesOf(key);
-    const longer = (this.#before[to] ?? 0) - (this.#before[from] ?? 0);
+    const { from, to, shorter } = this.#sorted.search(key);
+    const size = (first: number, end: number) => this.#start(end) - this.#start(first);
     return {
-      count: shorter.reduce((sum, prefix) => sum + this.#rowsAt(prefix).length, longer),
-      rows: () => this.#rowsOf(shorter.concat(this.#sorted.keys.slice(from, to))),
+      count: shorter.reduce((sum, at) => sum + size(at, at + 1), size(from, to)),
+      rows: () => this.#slice(from, to).concat(...shorter.map((at) => this.#slice(at, at + 1))),
     };
   }
 
-  #rowsOf(keys: string[]): Row<T>[] {
-    const rows: Row<T>[] = [];
-    for (const key of keys) for (const row of this.#rowsAt(key)) rows.push(row);
-    return rows;
+  #slice(from: number, to: number): Row<T>[] {
+    return this.#rows.slice(this.#start(from), this.#start(to));
   }
 
-  #rowsAt(key: string): Row<T>[] {
-    return this.#rows.get(key) ?? [];
+  #start(at: number): number {
+    return this.#starts[at] ?? 0;
   }
 }
 
 /** Finds the few patterns that might meet another, by whichever piece of literal text rules out the most. */
 export class PatternTable<T> {
   readonly #rows: Row<T>[];
-  /** Each is built when a search first needs it. */
+  /** Sorting is dear, so a column after the first is built only once searches without it have cost as much. */
   readonly #columns: Column<T>[] = [];
+  readonly #lookedAt = KEYS.map(() => 0);
 
   constructor(rows: Row<T>[]) {
     this.#rows = rows;
@@ -75,10 +80,17 @@ export class PatternTable<T> {
       if (best.count <= FEW) break;
       const key = keyOf(pattern);
       if (key === "") continue;
-      this.#columns[index] ??= new Column(this.#rows, keyOf);
-      const selection = this.#columns[index].select(key);
-      if (selection.count < best.count) best = selection;
+      const selection = this.#column(index, keyOf, best.count)?.select(key);
+      if (selection && selection.count < best.count) best = selection;
     }
     return best.rows();
+  }
+
+  #column(index: number, keyOf: KeyOf, costWithout: number): Column<T> | undefined {
+    const lookedAt = (this.#lookedAt[index] ?? 0) + costWithout;
+    this.#lookedAt[index] = lookedAt;
+    if (index === 0 || lookedAt > COLUMN_COST * this.#rows.length)
+      this.#columns[index] ??= new Column(this.#rows, keyOf);
+    return this.#columns[index];
   }
 }

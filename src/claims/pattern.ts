@@ -6,6 +6,8 @@ export class Pattern {
   /** The text that all its paths start with, and end with. */
   readonly prefix: string;
   readonly suffix: string;
+  /** The longest text between two wildcards, which all its paths hold. */
+  readonly #middle: string;
   #names: Sequence<Name> | undefined;
 
   constructor(
@@ -14,6 +16,7 @@ export class Pattern {
   ) {
     this.prefix = this.#beforeWildcard(text);
     this.suffix = literal ? text : afterWildcards(text);
+    this.#middle = literal ? "" : betweenWildcards(text);
   }
 
   /** Whether some file path matches both. */
@@ -22,7 +25,10 @@ export class Pattern {
   }
 
   /** A quick test that is true whenever `meets` is. */
-  mayMeet({ prefix, suffix }: Pattern): boolean {
+  mayMeet(other: Pattern): boolean {
+    if (other.literal) return this.#mayMatch(other.text);
+    if (this.literal) return other.#mayMatch(this.text);
+    const { prefix, suffix } = other;
     return (
       (this.suffix.endsWith(suffix) || suffix.endsWith(this.suffix)) &&
       (this.prefix.startsWith(prefix) || prefix.startsWith(this.prefix)) &&
@@ -44,6 +50,15 @@ export class Pattern {
   namePrefix(depth: number): string {
     const names = this.text.split("/", depth + 1);
     return !this.literal && names.includes("**") ? "" : this.#beforeWildcard(names[depth] ?? "/");
+  }
+
+  #mayMatch(path: string): boolean {
+    return (
+      path.endsWith(this.suffix) &&
+      path.includes(this.#middle) &&
+      path.startsWith(this.prefix) &&
+      isOutside(path) === isOutside(this.prefix)
+    );
   }
 
   #beforeWildcard(text: string): string {
@@ -71,6 +86,11 @@ function parseNames(text: string): Item<Name>[] {
 function afterWildcards(text: string): string {
   const rest = text.slice(Math.max(text.lastIndexOf("*"), text.lastIndexOf("?")) + 1);
   return rest.startsWith("/") ? rest.slice(1) : rest;
+}
+
+function betweenWildcards(text: string): string {
+  const pieces = text.split(/\/?[*?]+\/?/).slice(1, -1);
+  return pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), "");
 }
 
 /** A glob of the repository does not reach a path outside it. */

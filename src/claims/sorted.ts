@@ -30,30 +30,20 @@ export class SortedKeys {
     });
   }
 
-  /** The range of the keys that start with `text`. */
-  startingWith(text: string): { from: number; to: number } {
-    const from = this.#firstFrom(text);
-    if (!this.keys[from]?.startsWith(text)) return { from, to: from };
-    return { from, to: partitionPoint(this.keys.length, (at) => at < from || this.#key(at).startsWith(text)) };
-  }
-
-  /** The shorter keys that `text` starts with. */
-  prefixesOf(text: string): string[] {
-    const found: string[] = [];
-    for (let at = this.#climb(this.#firstFrom(text) - 1, text); at >= 0; at = this.#parent(at)) {
-      found.push(this.#key(at));
-    }
-    return found;
+  /** By index: the range of the keys that start with `text`, and the shorter keys that it starts with. */
+  search(text: string): { from: number; to: number; shorter: number[] } {
+    const from = partitionPoint(this.keys.length, (at) => this.#key(at) < text);
+    const inRange = (offset: number) => this.#key(from + offset).startsWith(text);
+    const count = inRange(0) ? partitionPoint(this.keys.length - from, inRange) : 0;
+    const shorter: number[] = [];
+    for (let at = this.#climb(from - 1, text); at >= 0; at = this.#parent(at)) shorter.push(at);
+    return { from, to: from + count, shorter };
   }
 
   #climb(start: number, text: string): number {
     let at = start;
     while (at >= 0 && !text.startsWith(this.#key(at))) at = this.#parent(at);
     return at;
-  }
-
-  #firstFrom(text: string): number {
-    return partitionPoint(this.keys.length, (at) => this.#key(at) < text);
   }
 
   #key(at: number): string {

@@ -87,7 +87,7 @@ describe("at scale", { timeout: 60_000 }, () => {
   });
 
   test("globs that no key tells apart end at the limit on work, and say so", () => {
-    const globs = times(3000, (n) => `*${"a".repeat(200)}${n}b*`);
+    const globs = times(3000, (n) => `*${"c".repeat(100)}*b${n}*`);
     const files = times(3000, (n) => `${"c".repeat(200)}${n}`);
     expect(indexOf([globs, files]).pairs(10)).toEqual({ pairs: [], truncated: true });
     expect(() => indexOf([globs]).against(files)).toThrow(/too many comparisons/);
