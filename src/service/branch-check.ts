@@ -8,7 +8,7 @@ import { DeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Finding } from "../model/finding.js";
 import type { Candidate } from "./candidate.js";
 import { judge } from "./comparison.js";
-import { findInFlight, type InFlight, othersThan, reportFailure } from "./in-flight.js";
+import { findInFlight, type InFlight, othersThan, reportFailure, taskOf } from "./in-flight.js";
 import type { Inspection } from "./inspection.js";
 import type { ServedRepo } from "./served-repo.js";
 import { plainBranch } from "./task-set.js";
@@ -46,9 +46,11 @@ export async function checkBranches(
     for (const entry of inFlight) if (failed(entry.party)) reportFailure(inspection, entry, entry.party);
     return NO_BRANCHES;
   }
-  const listed = othersThan(base, own, inFlight).filter((entry) => !isOwn(entry, candidate));
+  const listed = othersThan(base, own, inFlight).filter((entry) => !isOwn(entry, own?.taskId ?? candidate.taskId));
   const others = listed.flatMap(({ party }) => (failed(party) ? [] : [party]));
-  const comparison = own && (await judge(repo, view, { base, candidate: own, others }));
+  // Another branch on the same commit cannot clash with it, but the candidate's claim can overlap what it changed.
+  const apart = others.filter(({ commit }) => commit.sha !== own?.commit.sha);
+  const comparison = own && (await judge(repo, view, { base, candidate: own, others: apart }));
   const pairingOf = new Map(comparison?.withOthers.map((pairing) => [pairing.other, pairing]));
   const claimsMatter = candidate.files.length > 0 || candidate.tasks.active.length > 0;
   const measured = claimsMatter ? [...others, ...(own ? [own] : [])] : [];
@@ -89,14 +91,14 @@ async function resolveEnds(
       `the branch '${branch}' of task ${taskId} does not exist yet, so its claim stands in`,
     );
   } else if (failed(own)) inspection.fail(own);
-  const owner = own && !failed(own) && taskId === undefined ? tasks.onBranch(own.label) : task;
+  const owner = own && !failed(own) && !failed(base) && taskId === undefined ? taskOf(own, base, tasks) : task;
   return {
     base: failed(base) ? undefined : base,
     own: own && !failed(own) ? { ...own, taskId: taskId ?? owner?.id, agent: owner?.owner } : undefined,
   };
 }
 
-function isOwn({ task, party }: InFlight, { taskId }: Candidate): boolean {
+function isOwn({ task, party }: InFlight, taskId: string | undefined): boolean {
   return taskId !== undefined && (task?.id === taskId || (!failed(party) && party.taskId === taskId));
 }
 

@@ -41,7 +41,6 @@ export async function readCandidate(
     }
     inspection.warn("unknown_task", message);
   }
-  const task = id === undefined ? tasks.onBranch(topic_ref) : named;
   const files = [...new Set([...claim.paths, ...(named?.files ?? [])])];
-  return { tasks, taskId: id ?? task?.id, task, files, branch: topic_ref ?? named?.branch };
+  return { tasks, taskId: id, task: named, files, branch: topic_ref ?? named?.branch };
 }

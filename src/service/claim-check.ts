@@ -4,6 +4,7 @@ import type { Finding } from "../model/finding.js";
 import type { Task } from "../model/task.js";
 import type { BranchCheck, CheckedBranch } from "./branch-check.js";
 import type { Candidate } from "./candidate.js";
+import { plainBranch } from "./task-set.js";
 
 /** A finding, and what `conflicting_ref` calls its other side. */
 export interface Blamed {
@@ -28,12 +29,14 @@ export function checkClaims(
   const covers = claimMatcher(files);
   const self = { ref: own?.party.name ?? (taskId ? taskRef(taskId) : ""), sha: own?.party.commit.sha, taskId };
 
+  const sharesBranch = (id: string) => plainBranch(tasks.get(id)?.branch ?? "") === own?.party.label;
+
   const overlap = (other: Omit<Claimant, "claimed" | "changed">, changed: string[]): Finding | undefined => {
     const id = other.taskId === taskId ? undefined : other.taskId;
     const bothClaim = (id && claimed.get(id)) || [];
     const theyChanged = files.length > 0 ? changed.filter(covers) : [];
     // Once a task has commits, git can say exactly how they meet the candidate's.
-    const weChanged = (id && changed.length === 0 && touched.get(id)) || [];
+    const weChanged = (id && changed.length === 0 && !sharesBranch(id) && touched.get(id)) || [];
     if (bothClaim.length + theyChanged.length + weChanged.length === 0) return undefined;
     return claimOverlap(
       { ...other, claimed: [...bothClaim, ...weChanged], changed: theyChanged },

@@ -2,6 +2,7 @@ import type { Comparison } from "../detect/compare.js";
 import type { GateRequest, GateVerdict } from "../model/check.js";
 import { failed } from "../model/errors.js";
 import { judge } from "./comparison.js";
+import { taskOf } from "./in-flight.js";
 import { type CheckContext, type Inspected, Inspection, LOGICAL_NOT_RUN } from "./inspection.js";
 
 /** The land-time gate. It fails closed: `clean` needs a finished comparison and no error. */
@@ -26,7 +27,7 @@ export async function inspectGate(
         else shas[key] = party?.commit.sha ?? "";
       }
       if (!base || !topic || failed(base) || failed(topic)) return undefined;
-      const task = taskId === undefined ? tasks.onBranch(topic.label) : tasks.get(taskId);
+      const task = taskId === undefined ? taskOf(topic, base, tasks) : tasks.get(taskId);
       taskId ??= task?.id;
       const candidate = { ...topic, taskId, agent: task?.owner };
       const result = await judge(repo, view, { base, candidate, others: [] });

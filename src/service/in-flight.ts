@@ -60,7 +60,12 @@ export async function findInFlight(
   }));
 }
 
-export function withTask(party: Party, task: Task | undefined): Party {
+/** The task whose work a ref holds. The base branch holds everyone's. */
+export function taskOf({ label }: Party, base: Party | undefined, tasks: TaskSet): Task | undefined {
+  return label === base?.label ? undefined : tasks.onBranch(label);
+}
+
+function withTask(party: Party, task: Task | undefined): Party {
   return task ? { ...party, taskId: task.id, agent: task.owner } : party;
 }
 
@@ -72,7 +77,9 @@ export function othersThan(base: Party, candidate: Party | undefined, entries: I
   return entries.filter(({ request, party }) => {
     if (failed(party)) return true;
     const identity = party.label ?? party.commit.sha;
-    const itself = party.commit.sha === candidate?.commit.sha || (remoteCopy && request.fullName === remoteCopy);
+    const itself =
+      (party.commit.sha === candidate?.commit.sha && !(party.label && candidate.label)) ||
+      (remoteCopy && request.fullName === remoteCopy);
     const skipped = seen.has(identity) || itself;
     seen.add(identity);
     return !skipped;

@@ -68,6 +68,7 @@ export class TaskBoard {
     const tasks = new TaskSet(
       [...state.stored.values()].map((task) => overlay(task, state)),
       state.directories,
+      this.#tasks,
     );
     const repo = this.repo.name;
     const committed = store.transaction(() => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { ClaimIndex } from "../claims/claim-index.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
@@ -21,8 +22,14 @@ export class TaskSet {
   constructor(
     tasks: Task[],
     readonly directories: Directories,
+    previous?: TaskSet,
   ) {
     this.#byId = new Map(tasks.map((task) => [task.id, task]));
+    // Most changes, such as a renewal, leave the claims as they were.
+    if (previous?.directories === directories && sameClaims(previous.active, this.active)) {
+      this.#claims = previous.#claims;
+      this.#overlaps = previous.#overlaps;
+    }
   }
 
   get size(): number {
@@ -84,6 +91,12 @@ export class TaskSet {
     const likely = tasks.length > 1 ? tasks.filter(isActive) : tasks;
     return likely.length === 1 ? likely[0] : undefined;
   }
+}
+
+function sameClaims(before: Task[], now: Task[]): boolean {
+  const same = (a: Task, b: Task | undefined) =>
+    a === b || (a.id === b?.id && a.status === b.status && isDeepStrictEqual(a.files, b.files));
+  return before.length === now.length && before.every((task, index) => same(task, now[index]));
 }
 
 /** `refs/heads/a`, `origin/a` and `a` are one line of work. */

@@ -30,6 +30,10 @@ export class Tasks {
     const { tasks, warnings } = readTasks(input, roots, strict);
     const before = board.state.stored;
     const stored = new Map(tasks.map((task) => [task.id, keepIfSame(before.get(task.id), task)]));
+    // The row that could not be read may be that of a claimed task, whose agent is still at work.
+    if (warnings.some(({ code }) => code === "unreadable_row")) {
+      for (const id of board.state.leases.keys()) if (!stored.has(id)) stored.set(id, before.get(id) as Task);
+    }
     const differing = [...stored].filter(([id, task]) => before.get(id) !== task).map(([id]) => id);
     const data = {
       task_count: stored.size,

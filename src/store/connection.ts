@@ -25,9 +25,9 @@ export class Connection {
     this.#prepare(sql).run(bindings);
   }
 
-  /** Takes the write lock first, so what `work` reads still holds when it writes. Nested calls are savepoints. */
+  /** Takes the write lock first, so what `work` reads still holds when it writes. A nested call joins the outer one. */
   transaction<T>(work: () => T): T {
-    return this.#transaction.immediate(work) as T;
+    return this.#database.inTransaction ? work() : (this.#transaction.immediate(work) as T);
   }
 
   close(): void {

@@ -52,6 +52,8 @@ export function openStore(file: string, clock: Clock): Store {
     database.pragma("foreign_keys = ON");
     // In KiB. The system caches the file too, and a larger cache only fills with history that nobody is reading.
     database.pragma("cache_size = -2048");
+    // Statements would otherwise journal to a temporary file.
+    database.pragma("temp_store = MEMORY");
     migrate(database);
     return new Store(new Connection(database), clock);
   } catch (error) {
