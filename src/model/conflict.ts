@@ -1,11 +1,26 @@
 import { z } from "zod";
+import { RepoSelector } from "./check.js";
 import { Finding } from "./finding.js";
+import { LIMITS } from "./limits.js";
 
 export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan"]);
 export type ConflictSource = z.infer<typeof ConflictSource>;
 
 export const ConflictStatus = z.enum(["open", "cleared", "resolved"]);
 export type ConflictStatus = z.infer<typeof ConflictStatus>;
+
+export const Resolution = z.enum(["fixed", "accepted", "false_positive"]);
+export type Resolution = z.infer<typeof Resolution>;
+
+export const ResolveRequest = z
+  .strictObject({
+    ...RepoSelector.shape,
+    actor: z.string().trim().min(1).max(LIMITS.idLength).optional().describe("Who decided. Required"),
+    resolution: Resolution,
+    note: z.string().max(LIMITS.noteLength).default(""),
+  })
+  .meta({ id: "ResolveRequest" });
+export type ResolveRequest = z.infer<typeof ResolveRequest>;
 
 export const Conflict = z
   .object({
@@ -19,6 +34,11 @@ export const Conflict = z
     blocked_wp_ids: z.array(z.string()),
     first_seen: z.iso.datetime(),
     last_seen: z.iso.datetime(),
+    still_present: z.boolean().describe("False once new commits have removed the clash"),
+    resolution: Resolution.optional().describe("This and the next three are present while it is `resolved`"),
+    resolution_note: z.string().optional(),
+    resolved_by: z.string().optional(),
+    resolved_at: z.iso.datetime().optional(),
   })
   .meta({ id: "Conflict", description: "A stored finding of medium or high severity" });
 export type Conflict = z.infer<typeof Conflict>;
@@ -30,6 +50,8 @@ export interface Side {
   sha: string;
   task_id?: string;
   agent?: string;
+  /** Set by a scan, for work that was already in the base. */
+  landed?: boolean;
 }
 
 /** What was compared, kept with a conflict so that it can be checked again. */

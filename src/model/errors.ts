@@ -11,6 +11,7 @@ export type RequestErrorCode =
   | "task_blocked"
   | "task_finished"
   | "task_held"
+  | "not_open"
   | "too_large"
   | "unavailable"
   | "internal";

@@ -15,6 +15,7 @@ export const LIMITS = {
   claimPairs: 10_000,
   /** Findings that a refused claim lists. */
   claimFindings: 100,
+  noteLength: 10_000,
   leaseSeconds: 30 * 24 * 3600,
   pageSize: 1000,
   defaultPageSize: 100,

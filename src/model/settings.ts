@@ -7,7 +7,18 @@ export interface RepoSettings {
   baseBranch?: string;
   /** Absolute. A task set that another tool rewrites. */
   tasksFile?: string;
+  /** Absolute. A folder of completion signals, which is only read. */
+  completionsDir?: string;
   rules?: RuleOverride[];
+}
+
+export interface ScanSettings {
+  /** How far apart two completions may be and still count as concurrent. */
+  windowMs: number;
+  /** How long a scan waits for a commit that cannot be read yet. */
+  commitWaitMs: number;
+  /** Whether a blocking conflict ends by itself once it is no longer present. */
+  autoClear: boolean;
 }
 
 /** What the services need to know, after flags, variables and the config file are combined. */
@@ -18,6 +29,7 @@ export interface ServiceSettings {
   gitPath: string;
   gitTimeoutMs: number;
   gitConcurrency: number;
+  scans: ScanSettings;
   /** The environment that git's own is made from. */
   env: Record<string, string | undefined>;
 }

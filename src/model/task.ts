@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Block } from "./block.js";
 import { RepoSelector } from "./check.js";
 import { Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
@@ -57,6 +58,8 @@ export type Lease = z.infer<typeof Lease>;
 
 export const TaskView = Task.extend({
   repo: z.string(),
+  blocked: z.boolean().describe("Whether a conflict holds it back. A block never changes `status`"),
+  blocks: z.array(Block),
   lease: Lease.optional().describe("Present while the task is claimed"),
 }).meta({ id: "Task" });
 export type TaskView = z.infer<typeof TaskView>;
