@@ -5,6 +5,7 @@ import { withSharedSettings } from "./config/repo-settings.js";
 import { repoAt } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
 import type { SettingKey, SettingValue } from "./config/table.js";
+import { type Webhook, withSingleWebhook } from "./config/webhooks.js";
 import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
@@ -14,6 +15,13 @@ export interface Config extends ServiceSettings {
   host: string;
   port: number;
   logLevel: SettingValue<"log_level">;
+  /** May hold a password. */
+  redisUrl?: string;
+  /** Whether other instances serve the repositories that this one does not. */
+  redisShared: boolean;
+  webhooks: Webhook[];
+  /** Without a `publicUrl`, notes give the address that the service listens on. */
+  escalation: { conflictsDir: string; inboxDir: string; reporter: string; publicUrl?: string };
 }
 
 const NO_REPOSITORY: RepoSettings = { name: "default" };
@@ -49,15 +57,30 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
   }
 
   const repos = withSharedSettings(await servedRepos(), overrides, sources);
+  const dataDir = setting("data_dir") ?? (await dataDirFor(repos));
   return {
     repos,
     host: setting("host"),
     port: setting("port"),
     logLevel: setting("log_level"),
-    dataDir: setting("data_dir") ?? (await dataDirFor(repos)),
+    dataDir,
     gitPath,
     gitTimeoutMs: setting("git_timeout"),
     gitConcurrency: setting("git_concurrency") ?? Math.min(Math.max(availableParallelism(), 4), 16),
+    scans: {
+      windowMs: setting("completion_window"),
+      commitWaitMs: setting("commit_wait"),
+      autoClear: setting("auto_clear"),
+    },
+    escalation: {
+      conflictsDir: setting("conflicts_dir") ?? join(dataDir, "conflicts"),
+      inboxDir: setting("inbox_dir") ?? join(dataDir, "inbox"),
+      reporter: setting("reporter"),
+      publicUrl: setting("public_url"),
+    },
+    redisUrl: setting("redis_url"),
+    redisShared: setting("redis_shared"),
+    webhooks: withSingleWebhook(setting("webhooks") ?? [], setting("webhook_url"), setting("webhook_secret")),
     env,
   };
 }

@@ -5,7 +5,9 @@ import { type Flags, flagOf, SETTING_ROWS } from "../config.js";
 export function addSettingFlags(command: Command): Command {
   for (const [key, setting] of SETTING_ROWS) {
     const help = setting.default ? `${setting.help} (default: ${setting.default})` : setting.help;
-    const option = new Option(`${flagOf(key)} <${setting.value}>`, setting.repeatable ? `${help}; repeatable` : help);
+    const value = setting.bare ? `[${setting.value}]` : `<${setting.value}>`;
+    const option = new Option(`${flagOf(key)} ${value}`, setting.repeatable ? `${help}; repeatable` : help);
+    if (setting.bare) option.preset(setting.bare);
     if (setting.repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
     command.addOption(option);
   }

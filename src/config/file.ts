@@ -1,11 +1,18 @@
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parse } from "yaml";
+import { parse, YAMLError } from "yaml";
 import { DeconflictError, messageOf } from "../model/errors.js";
 import { decodeText } from "../model/text.js";
 import type { Source } from "./sources.js";
 import { FILE_ROWS, spellingsOf } from "./table.js";
 import { isMap } from "./values.js";
+
+/** The parser quotes the text at fault after a colon, and that text may be a secret. */
+function reasonOf(cause: unknown): string {
+  const [reason = ""] = messageOf(cause).split(/:?\n/);
+  const fromParser = cause instanceof YAMLError || cause instanceof ReferenceError;
+  return fromParser ? reason.replace(/: .*?(?= at line \d+, column \d+$|$)/, "") : reason;
+}
 
 function readYaml(file: string): unknown {
   try {
@@ -13,8 +20,7 @@ function readYaml(file: string): unknown {
     const options = { schema: "failsafe", customTags: ["null" as const], merge: true, logLevel: "error" as const };
     return parse(decodeText(readFileSync(file)), options);
   } catch (cause) {
-    const [reason] = messageOf(cause).split(/:?\n/);
-    throw new DeconflictError("startup", `cannot read the config file ${file}: ${reason}`, { cause });
+    throw new DeconflictError("startup", `cannot read the config file ${file}: ${reasonOf(cause)}`);
   }
 }
 

@@ -8,13 +8,14 @@ import { interpretSetting, readSetting, type Source } from "./sources.js";
  * value; that in turn beats the rest of `sources`.
  */
 export function withSharedSettings(repos: RepoSettings[], overrides: Source[], sources: Source[]): RepoSettings[] {
-  function pathSetting(key: "tasks_file") {
+  function pathSetting(key: "tasks_file" | "completions_dir") {
     const paths = (from: Source[]) => interpretSetting(key, from, (entries) => pathsByRepo(entries ?? [], repos));
     const [forced, shared] = [paths(overrides), paths(sources)];
     return (name: string, own: string | undefined) => forced.get(name) ?? own ?? shared.get(name);
   }
 
   const tasksFileOf = pathSetting("tasks_file");
+  const completionsDirOf = pathSetting("completions_dir");
   const sharedRules = interpretSetting("rules", sources, (written) => rulesByRepo(written ?? [], repos));
   return repos.map((repo) => {
     const rules = [...(sharedRules.get(repo.name) ?? []), ...(repo.rules ?? [])];
@@ -22,6 +23,7 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
       ...repo,
       baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? readSetting("base_branch", sources),
       tasksFile: tasksFileOf(repo.name, repo.tasksFile),
+      completionsDir: completionsDirOf(repo.name, repo.completionsDir),
       rules: rules.length > 0 ? rules : undefined,
     };
   });

@@ -6,7 +6,7 @@ import { expected, isMap, type Place, path, type Reader, text } from "./values.j
 
 export type RepoAtPath = RepoSettings & { path: string };
 
-const ENTRY_KEYS = ["name", "path", "base_branch", "tasks_file", "rules"];
+const ENTRY_KEYS = ["name", "path", "base_branch", "tasks_file", "completions_dir", "rules"];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
 export function repoAt(folder: string): RepoAtPath {
@@ -28,6 +28,7 @@ function fromMap(written: Record<string, unknown>, place: Place): RepoAtPath {
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
+  if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);
   if (entry.rules) repo.rules = ownRules(entry.rules, place);
   return repo;
 }

@@ -1,7 +1,9 @@
 import { namedPaths } from "./per-repo.js";
 import { repos } from "./repos.js";
 import { rules } from "./rules.js";
-import { duration, executable, integer, oneOf, path, type Reader, text } from "./values.js";
+import { baseUrl, httpUrl, redisUrl } from "./urls.js";
+import { boolean, duration, executable, integer, oneOf, path, plainName, type Reader, text } from "./values.js";
+import { signingKey, webhooks } from "./webhooks.js";
 
 export interface Setting {
   /** Stands for the value in `--help`. */
@@ -12,6 +14,8 @@ export interface Setting {
   default?: string;
   /** The flag repeats, the variable is split at commas, and both the variable and the key have a plural too. */
   repeatable?: true;
+  /** What the flag means when it is given with no value. */
+  bare?: string;
   /** Too structured for a flag or a variable. */
   fileOnly?: true;
 }
@@ -31,6 +35,50 @@ export const SETTINGS = {
     read: namedPaths,
     repeatable: true,
   },
+  completions_dir: {
+    value: "[NAME=]DIR",
+    help: "a folder of JSON completion signals for a repository, which is only read",
+    read: namedPaths,
+    repeatable: true,
+  },
+  completion_window: {
+    value: "TIME",
+    help: "how far apart two completions may be and still be concurrent",
+    read: duration(0),
+    default: "30m",
+  },
+  commit_wait: {
+    value: "TIME",
+    help: "how long a scan waits for a commit that it cannot read yet",
+    read: duration(0),
+    default: "10s",
+  },
+  auto_clear: {
+    value: "BOOL",
+    help: "end a blocking conflict once new commits have fixed it",
+    read: boolean,
+    default: "false",
+    bare: "true",
+  },
+  conflicts_dir: {
+    value: "DIR",
+    help: "where conflict reports go (default: conflicts in the data folder)",
+    read: path,
+  },
+  inbox_dir: { value: "DIR", help: "where notes for a person go (default: inbox in the data folder)", read: path },
+  reporter: { value: "NAME", help: "who the inbox notes are from", read: plainName, default: "marco" },
+  public_url: { value: "URL", help: "the service's address in notes (default: where it listens)", read: baseUrl },
+  redis_url: { value: "URL", help: "a Redis to take signals from and publish conflicts to", read: redisUrl },
+  redis_shared: {
+    value: "BOOL",
+    help: "leave Redis signals for repositories that are not served here to other instances",
+    read: boolean,
+    default: "false",
+    bare: "true",
+  },
+  webhook_url: { value: "URL", help: "where to post conflict and block events", read: httpUrl },
+  webhook_secret: { value: "SECRET", help: "what signs the requests to --webhook-url", read: signingKey },
+  webhooks: { value: "WEBHOOKS", help: "several webhooks, each with its events", read: webhooks, fileOnly: true },
   rules: { value: "OVERRIDES", help: "changes to the severity of rules", read: rules, fileOnly: true },
   host: { value: "HOST", help: "the address to listen on", read: text, default: "127.0.0.1" },
   port: { value: "PORT", help: "the port to listen on; 0 takes a free one", read: integer(0, 65_535), default: "7420" },
@@ -43,7 +91,7 @@ export const SETTINGS = {
     default: "info",
   },
   git_path: { value: "PATH", help: "the git executable", read: executable, default: "git" },
-  git_timeout: { value: "TIME", help: "the time limit of one git call", read: duration, default: "30s" },
+  git_timeout: { value: "TIME", help: "the time limit of one git call", read: duration(1), default: "30s" },
   git_concurrency: {
     value: "COUNT",
     help: "how many git calls run at once (default: the number of cores, from 4 to 16)",

@@ -52,9 +52,24 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_00
 const DAY_MS = 86_400_000;
 
 /** In milliseconds. A number with no unit is seconds. */
-export const duration: Reader<number> = (value) => {
-  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/.exec(text(value).trim()) ?? [];
-  const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? Number.NaN));
-  if (ms >= 1 && ms <= DAY_MS) return ms;
-  throw expected("a time from 1ms to 24h, such as 30s", value);
+export function duration(minMs: number): Reader<number> {
+  return (value) => {
+    const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/.exec(text(value).trim()) ?? [];
+    const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? Number.NaN));
+    if (ms >= minMs && ms <= DAY_MS) return ms;
+    throw expected(`a time from ${minMs}ms to 24h, such as 30s`, value);
+  };
+}
+
+export const boolean: Reader<boolean> = (value) => {
+  const word = text(value).trim();
+  if (/^(true|yes|on|1)$/i.test(word)) return true;
+  if (/^(false|no|off|0)$/i.test(word)) return false;
+  throw expected("true or false", value);
+};
+
+/** A name that is safe inside a file's name. */
+export const plainName: Reader<string> = (value) => {
+  if (/^[\p{L}\p{N}._-]{1,32}$/u.test(text(value))) return text(value);
+  throw expected("up to 32 letters, digits, dots, dashes or underscores", value);
 };
