@@ -1,16 +1,32 @@
 import { VERSION } from "../model/version.js";
 import { createRouter } from "./router.js";
+import { blockRoutes } from "./routes/blocks.js";
 import { checkRoutes } from "./routes/checks.js";
 import { claimRoutes } from "./routes/claims.js";
 import { conflictRoutes } from "./routes/conflicts.js";
+import { eventRoutes } from "./routes/events.js";
+import { handoffRoutes } from "./routes/handoffs.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
 import { repoRoutes } from "./routes/repos.js";
+import { scanRoutes } from "./routes/scans.js";
 import { taskRoutes } from "./routes/tasks.js";
 
 /** Every documented route. */
 export const api = createRouter();
-for (const routes of [checkRoutes, taskRoutes, claimRoutes, conflictRoutes, historyRoutes, repoRoutes, healthRoutes]) {
+for (const routes of [
+  checkRoutes,
+  taskRoutes,
+  claimRoutes,
+  scanRoutes,
+  handoffRoutes,
+  conflictRoutes,
+  blockRoutes,
+  historyRoutes,
+  eventRoutes,
+  repoRoutes,
+  healthRoutes,
+]) {
   api.route("/", routes);
 }
 
@@ -28,7 +44,8 @@ export function apiDocument(): object {
     tags: [
       { name: "Checks", description: "Verdicts on work that is about to start or to land" },
       { name: "Tasks", description: "What agents are working on, and the files that they claim" },
-      { name: "Conflicts", description: "Stored findings, with stable ids" },
+      { name: "Scans", description: "What finished work really changed, and whom it collides with" },
+      { name: "Conflicts", description: "Stored findings with stable ids, and the tasks that they block" },
       { name: "History", description: "The hash-chained log of what the service saw" },
       { name: "Service", description: "What is served, and whether it can answer" },
     ],

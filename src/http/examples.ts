@@ -4,10 +4,10 @@ import type { HistoryEvent } from "../model/event.js";
 import type { Finding } from "../model/finding.js";
 import type { RepoInfo } from "../model/repo.js";
 
-const AT = "2025-03-04T09:30:00.000Z";
+export const AT = "2025-03-04T09:30:00.000Z";
 const MAIN = "8c1f0b7d5e2a4c6f9b3d7e1a5c9f2b6d0e4a8c3f";
 const AGENT_A = "2b7e9d4f1a6c8e3b5d0f7a2c4e9b1d6f8a3c5e70";
-const AGENT_B = "f4a1c7e3b9d5f0a6c2e8b4d1f7a3c9e5b0d6f281";
+export const AGENT_B = "f4a1c7e3b9d5f0a6c2e8b4d1f7a3c9e5b0d6f281";
 const CHECK_ID = "ck-5d41402abc4b2a76b971";
 
 const finding: Finding = {
@@ -99,6 +99,7 @@ export const conflict: Conflict = {
   blocked_wp_ids: [],
   first_seen: AT,
   last_seen: AT,
+  still_present: true,
 };
 
 export const event: HistoryEvent = {

@@ -63,15 +63,28 @@ function checkSizeBesideTasks(value: unknown, size: number): void {
   }
 }
 
+/** The body as text, for a route that must see a refusal of its size too. */
+export async function boundedTextOf(c: Context): Promise<string> {
+  let text = "";
+  await limitSize(LIMITS.bodyBytes)(c, async () => {
+    text = await textOf(c);
+  });
+  return text;
+}
+
+export function parseJson(body: string): unknown {
+  if (body.trim() === "")
+    throw new DeconflictError("invalid_json", "the body is empty", { hint: "send a JSON object" });
+  checkDepth(body);
+  return orInvalidJson(() => JSON.parse(body));
+}
+
 function readAsJson(whenEmpty = ""): MiddlewareHandler {
   return async (c, next) => {
     const bytes = await bytesOf(c);
     const text = orInvalidJson(() => decodeText(bytes));
     const body = text.trim() === "" ? whenEmpty : text;
-    if (body === "") throw new DeconflictError("invalid_json", "the body is empty", { hint: "send a JSON object" });
-    checkDepth(body);
-    const value: unknown = orInvalidJson(() => JSON.parse(body));
-    checkSizeBesideTasks(value, bytes.length);
+    checkSizeBesideTasks(parseJson(body), bytes.length);
 
     // The validator that follows reads only a body that is labelled as JSON, and curl labels it as a form.
     const headers = new Headers(c.req.raw.headers);

@@ -14,6 +14,7 @@ const STATUS = {
   task_blocked: 409,
   task_finished: 409,
   task_held: 409,
+  not_open: 409,
   too_large: 413,
   internal: 500,
   unavailable: 503,
@@ -67,6 +68,10 @@ export const PROBLEMS = {
   409: documented("The task is held, finished or blocked, or its claim overlaps an active one", {
     ...problem("claim_overlap", claimFinding.description),
     findings: [claimFinding],
+  }),
+  notOpen: documented("The conflict is already resolved or cleared", {
+    ...problem("not_open", "the conflict is resolved, not open"),
+    findings: [],
   }),
   413: documented("The body is too large", problem("too_large", "the body is over the limit of 1048576 bytes")),
   503: {

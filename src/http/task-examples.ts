@@ -21,6 +21,8 @@ export const task: TaskView = {
   owner: "ada",
   resolves: [],
   repo: "app",
+  blocked: false,
+  blocks: [],
 };
 
 export const list: TaskList = {
