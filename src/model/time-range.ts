@@ -5,7 +5,7 @@ const ISO_8601 =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:Z|([-+ ])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?$/i;
 
 /** The time as the store writes it, in UTC to the millisecond. A bare date takes `timeOfDay`. */
-function toUtc(text: string, timeOfDay: string): string | undefined {
+export function toUtc(text: string, timeOfDay: string): string | undefined {
   const match = ISO_8601.exec(text);
   if (!match) return undefined;
   const [, date, time, seconds = "00", fraction = "", sign, hours = "0", minutes = "0"] = match;
