@@ -1,0 +1,41 @@
+import { type Conflict, Resolution } from "../model/conflict.js";
+
+/** One thing that a person can do about a conflict. */
+export interface Option {
+  option: Resolution | "task";
+  when: string;
+  /** For a POSIX shell. */
+  command: string;
+}
+
+const WHEN: Record<Option["option"], string> = {
+  fixed: "The two changes have been reconciled.",
+  accepted: "The clash is real, and work may go on in spite of it.",
+  false_positive: "The two changes do not really clash.",
+  task: "An agent should reconcile them first. This adds a task that the conflict does not block; the conflict stays open.",
+};
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+function curl(method: string, url: string, body: object): string {
+  const lines = [`curl -sS -X ${method} ${quoted(url)}`, "-H 'Content-Type: application/json'"];
+  return [...lines, `-d ${quoted(JSON.stringify(body))}`].join(" \\\n  ");
+}
+
+export function optionsFor({ conflict_id, repo }: Conflict, to: { reporter: string; publicUrl: string }): Option[] {
+  const base = to.publicUrl.replace(/\/+$/, "");
+  const id = encodeURIComponent(conflict_id);
+  const task = { title: `Reconcile conflict ${conflict_id}`, resolves: [conflict_id] };
+  return [
+    ...Resolution.options.map((resolution) => ({
+      option: resolution,
+      when: WHEN[resolution],
+      command: curl("POST", `${base}/conflicts/${id}/resolve`, { actor: to.reporter, resolution, note: "" }),
+    })),
+    {
+      option: "task",
+      when: WHEN.task,
+      command: curl("PUT", `${base}/tasks/fix-${id}?${new URLSearchParams({ repo })}`, task),
+    },
+  ];
+}
