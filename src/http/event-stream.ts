@@ -14,8 +14,8 @@ export const EVENT_STREAM_HEADERS = {
 interface StreamOptions {
   /** Whether each message has its type as its `event`. */
   named: boolean;
-  /** The stream ends when any of these aborts. */
-  until: AbortSignal[];
+  /** Aborts when the client leaves. One that leaves before the answer begins never cancels the stream. */
+  left: AbortSignal;
   onFailure(error: unknown): void;
 }
 
@@ -23,22 +23,12 @@ function message(event: HistoryEvent, named: boolean): string {
   return `id: ${event.seq}\n${named ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
 }
 
-function abortedByAny(signals: AbortSignal[]): AbortController {
-  const controller = new AbortController();
-  // `AbortSignal.any` would leave a trace of every stream on a signal that lives as long as the process.
-  for (const signal of signals) {
-    if (signal.aborted) controller.abort();
-    signal.addEventListener("abort", () => controller.abort(), { signal: controller.signal });
-  }
-  return controller;
-}
-
 /** Server-sent events. The tail is read only as fast as the client takes them. */
 export function eventStream(
   tailUntil: (signal: AbortSignal) => AsyncGenerator<HistoryEvent[]>,
-  { named, until, onFailure }: StreamOptions,
+  { named, left, onFailure }: StreamOptions,
 ): ReadableStream<Uint8Array> {
-  const stop = abortedByAny(until);
+  const stop = new AbortController();
   const tail = tailUntil(stop.signal);
   let heartbeat: NodeJS.Timeout | undefined;
   let cancelled = false;
@@ -56,11 +46,11 @@ export function eventStream(
   return new ReadableStream({
     start(controller) {
       controller.enqueue(Buffer.from(": connected\n\n"));
-      if (stop.signal.aborted) return;
       heartbeat = setInterval(() => {
         if ((controller.desiredSize ?? 0) > 0) controller.enqueue(Buffer.from(": heartbeat\n\n"));
       }, HEARTBEAT_MS);
-      stop.signal.addEventListener("abort", end);
+      if (left.aborted) end();
+      else left.addEventListener("abort", end);
     },
     async pull(controller) {
       const batch = await (first ?? read());

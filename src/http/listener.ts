@@ -1,16 +1,11 @@
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { DeconflictError, messageOf } from "../model/errors.js";
 import { problemResponse } from "./problem.js";
 
-export interface Connection {
-  /** Aborted when the listener starts to close. An answer that has no end of its own must end then. */
-  closing: AbortSignal;
-}
-
-type Handler = (request: Request, connection: Connection) => Response | Promise<Response>;
+type Handler = (request: Request) => Response | Promise<Response>;
 
 export interface Listener {
   url: string;
@@ -35,9 +30,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const handler = new Promise<Handler>((resolve) => {
     serve = resolve;
   });
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const respond = getRequestListener(async (request) => (await handler)(request, { closing: closing.signal }), {
+  const respond = getRequestListener(async (request) => (await handler)(request), {
     // Reached only when the target or the Host header makes no URL; the app answers every other error.
     errorHandler: (error) => problemResponse(new DeconflictError("invalid_request", messageOf(error))),
   });
@@ -65,7 +58,6 @@ export async function listen(host: string, port: number): Promise<Listener> {
     async close(graceMs) {
       const closed = once(server.close(), "close");
       const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
-      closing.abort();
       hangUpWhenDrained();
       await closed;
       clearTimeout(deadline);

@@ -3,10 +3,8 @@ import type { Logger } from "pino";
 import type { z } from "zod";
 import type { Services } from "../service/services.js";
 import { invalidInput } from "./invalid-input.js";
-import type { Connection } from "./listener.js";
 
 export interface AppEnv {
-  Bindings: Connection;
   Variables: { services: Services; log: Logger; requestId: string };
 }
 

@@ -48,13 +48,13 @@ const follow = createRoute({
 
 export const eventRoutes = createRouter().openapi(follow, async (c) => {
   const { services, log } = c.var;
-  const until = [c.req.raw.signal, c.env.closing];
+  const left = c.req.raw.signal;
   const { after, named = true, ...filter } = await withRepoFilter(services, c.req.valid("query"));
   // Nobody would read or cancel the body of a HEAD.
   if (c.req.method === "HEAD") return new Response(null, { headers: EVENT_STREAM_HEADERS });
 
   const cursor = c.req.valid("header")["Last-Event-ID"] || after;
   const tail = (signal: AbortSignal) => services.feed.tail(cursor ? Number(cursor) : undefined, filter, signal);
-  const body = eventStream(tail, { named, until, onFailure: (err) => log.error({ err }, "event stream failed") });
+  const body = eventStream(tail, { named, left, onFailure: (err) => log.error({ err }, "event stream failed") });
   return new Response(body, { headers: EVENT_STREAM_HEADERS });
 });
