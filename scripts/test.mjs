@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { adviceFor, IN_CI, provide, REDIS } from "./programs.mjs";
 import { ROOT, setUp } from "./setup.mjs";
 
 function summary({ numPassedTests, numFailedTests, testResults }) {
@@ -13,6 +14,13 @@ function summary({ numPassedTests, numFailedTests, testResults }) {
 }
 
 setUp();
+const missing = [REDIS].filter((program) => !provide(program));
+const advice = missing.map((program) => `deconflict: ${adviceFor(program)}`).join("\n");
+if (missing.length > 0 && IN_CI) {
+  console.error(advice);
+  process.exit(1);
+}
+
 const folder = mkdtempSync(join(tmpdir(), "deconflict-report-"));
 const report = join(folder, "report.json");
 const vitest = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", ...process.argv.slice(2)];
@@ -23,6 +31,7 @@ const { passed, failed } = existsSync(report)
   : { passed: 0, failed: 0 };
 rmSync(folder, { recursive: true });
 
+if (missing.length > 0) console.log(`${advice}\nThe tests that need it were SKIPPED.`);
 if (status !== 0 && failed === 0) console.log("The run failed outside any test; see above.");
 console.log(`${passed} passed, ${failed} failed`);
 process.exitCode = status ?? 1;

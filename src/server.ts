@@ -1,8 +1,11 @@
 import { type DestinationStream, pino } from "pino";
 import type { Config } from "./config.js";
+import { CompletionsFolder } from "./files/completions-dir.js";
+import { EscalationWriter } from "./files/escalations.js";
 import { TasksFileFollower } from "./files/tasks-file.js";
 import { createApp } from "./http/app.js";
 import { listen } from "./http/listener.js";
+import { WebhookSender } from "./http/webhooks.js";
 import type { Clock, Log } from "./model/settings.js";
 import { createServices, type Services } from "./service/services.js";
 
@@ -26,10 +29,38 @@ interface Follower {
   stop(): Promise<void>;
 }
 
-function followersOf(config: Config, services: Services, log: Log): Follower[] {
-  return config.repos.flatMap(({ name, tasksFile }) =>
-    tasksFile ? new TasksFileFollower({ repo: name, file: tasksFile }, { tasks: services.tasks, log }) : [],
-  );
+/** The Redis client is loaded only for those who use it. */
+async function redisFollowers(config: Config, services: Services, log: Log) {
+  if (config.redisUrl === undefined) return undefined;
+  const [{ RedisServer }, { RedisPublisher }, { RedisConsumer }] = await Promise.all([
+    import("./redis/connections.js"),
+    import("./redis/publisher.js"),
+    import("./redis/consumer.js"),
+  ]);
+  const server = new RedisServer(config.redisUrl, log);
+  return {
+    publisher: new RedisPublisher(server, services.feed),
+    consumer: new RedisConsumer(server, { shared: config.redisShared }, { services, log }),
+  };
+}
+
+/** In the order they start: the ways out, so that they miss no event; then tasks; then the signals about those. */
+async function followersOf(config: Config, url: string, services: Services, log: Log): Promise<Follower[]> {
+  const redis = await redisFollowers(config, services, log);
+  const escalation = { ...config.escalation, publicUrl: config.escalation.publicUrl ?? url };
+  const followers = [
+    ...config.webhooks.map((webhook) => new WebhookSender(webhook, { feed: services.feed, log })),
+    new EscalationWriter(escalation, { services, log }),
+    redis?.publisher,
+    ...config.repos.map(({ name: repo, tasksFile: file }) =>
+      file ? new TasksFileFollower({ repo, file }, { tasks: services.tasks, log }) : undefined,
+    ),
+    ...config.repos.map(({ name: repo, completionsDir: dir }) =>
+      dir ? new CompletionsFolder({ repo, dir }, { services, log }) : undefined,
+    ),
+    redis?.consumer,
+  ];
+  return followers.filter((follower) => follower !== undefined);
 }
 
 /** On top of git's time limit, so that a check which is about to time out still gets its answer. */
@@ -46,12 +77,15 @@ export async function startServer(config: Config, { clock, logStream }: ServerOp
     await listener.close(0);
     throw error;
   });
-  const followers = followersOf(config, services, log);
+  let followers: Follower[] = [];
   async function close(graceMs: number): Promise<void> {
+    // An event stream never ends by itself, and the listener would wait for it.
+    services.feed.closeTails();
     await Promise.all([listener.close(graceMs), ...followers.map((follower) => follower.stop())]);
     await services.close();
   }
   try {
+    followers = await followersOf(config, listener.url, services, log);
     for (const follower of followers) await follower.start();
   } catch (error) {
     await close(0);

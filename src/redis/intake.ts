@@ -1,0 +1,90 @@
+import type { RepoSelector } from "../model/check.js";
+import { failed, messageOf } from "../model/errors.js";
+import { LIMITS } from "../model/limits.js";
+import type { Log } from "../model/settings.js";
+import type { Services } from "../service/services.js";
+
+/** The name of both the channel and the stream. */
+export const COMPLETIONS = "completion.workpackage";
+
+/** `scans.submit` has recorded these as `signal.rejected`. Any other failure means that nothing was stored. */
+const REJECTED = ["invalid_request", "unknown_repo", "too_large"];
+
+/** A signal's text, or why there is none. */
+export type Arrival = string | { problem: string };
+
+export interface IntakeDeps {
+  services: Pick<Services, "repos" | "scans">;
+  log: Log;
+  /** Whether another instance answers for a repository that is not served here. */
+  servedElsewhere(selector: RepoSelector): Promise<boolean>;
+}
+
+function parse(arrival: Arrival): { payload: unknown } | { problem: string; text?: string } {
+  if (typeof arrival !== "string") return arrival;
+  const text = arrival.slice(0, LIMITS.evidenceChars);
+  if (Buffer.byteLength(arrival) > LIMITS.bodyBytes) {
+    return { problem: `the signal is larger than ${LIMITS.bodyBytes} bytes`, text };
+  }
+  try {
+    return { payload: JSON.parse(arrival.replace(/^\ufeff/, "")) };
+  } catch (cause) {
+    return { problem: `the signal is not JSON: ${messageOf(cause)}`, text };
+  }
+}
+
+function selectorOf(payload: unknown): RepoSelector {
+  const { repo, repo_dir } = Object(payload) as Record<string, unknown>;
+  const named = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
+  return { repo: named(repo), repo_dir: named(repo_dir) };
+}
+
+/**
+ * Decides whose a signal is, and stores it. Every repository's group sees every entry of the stream, so each takes its
+ * own, and the first repository's also rejects those that are nobody's.
+ */
+export class Intake {
+  #problem: string | undefined;
+
+  constructor(private readonly deps: IntakeDeps) {}
+
+  /** Takes a signal for `repo`, or for any served one. False when it could not be stored, and must be tried again. */
+  async take(arrival: Arrival, repo?: string): Promise<boolean> {
+    try {
+      await this.#take(arrival, repo);
+    } catch (error) {
+      if (!failed(error) || !REJECTED.includes(error.code)) {
+        this.#report(messageOf(error));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  async #take(arrival: Arrival, repo: string | undefined): Promise<void> {
+    const { repos, scans } = this.deps.services;
+    const takesStrays = repo === undefined || repo === repos.all[0]?.name;
+    const parsed = parse(arrival);
+    if ("problem" in parsed) {
+      if (takesStrays) scans.reject(parsed.problem, { origin: "redis", text: parsed.text });
+      return;
+    }
+    const selector = selectorOf(parsed.payload);
+    const owner = await repos.select(selector).catch(() => undefined);
+    const mine = owner ? owner.name === (repo ?? owner.name) : takesStrays && !(await this.#isForeign(selector));
+    if (!mine) return;
+    await scans.submit(parsed.payload, { origin: "redis" });
+    this.#problem = undefined;
+  }
+
+  async #isForeign(selector: RepoSelector): Promise<boolean> {
+    const namesOurs = this.deps.services.repos.all.some(({ name }) => name === selector.repo);
+    const namesAny = selector.repo !== undefined || selector.repo_dir !== undefined;
+    return namesAny && !namesOurs && (await this.deps.servedElsewhere(selector));
+  }
+
+  #report(problem: string): void {
+    if (problem !== this.#problem) this.deps.log.warn({ problem }, "cannot store a signal from Redis; retrying");
+    this.#problem = problem;
+  }
+}
