@@ -5,6 +5,8 @@ CREATE TABLE scans (
   repo TEXT NOT NULL,
   -- Empty for an audit.
   wp_id TEXT NOT NULL,
+  -- Empty until its commit has been read.
+  sha TEXT NOT NULL,
   -- The signal's own time, and that of its arrival.
   timestamp TEXT NOT NULL,
   received_at TEXT NOT NULL,
@@ -19,7 +21,8 @@ CREATE TABLE scans (
   result TEXT NOT NULL
 ) STRICT;
 
-CREATE INDEX scans_by_task ON scans (repo, wp_id);
+CREATE INDEX scans_by_task ON scans (repo, wp_id, timestamp);
+CREATE INDEX scans_by_commit ON scans (repo, sha);
 CREATE INDEX scans_by_time ON scans (repo, timestamp);
 CREATE INDEX scans_by_arrival ON scans (repo, received_at);
 CREATE INDEX scans_due ON scans (repo, due_at) WHERE due_at IS NOT NULL;
@@ -62,7 +65,7 @@ ALTER TABLE conflicts ADD COLUMN life TEXT NOT NULL DEFAULT '{}';
 
 CREATE INDEX conflicts_blocking ON conflicts (repo) WHERE status = 'open' AND blocking = 1;
 
--- How far each reader of the history has come.
+-- Named places in the history: how far each reader has come, and where a signal that keeps coming back was rejected.
 CREATE TABLE cursors (
   name TEXT PRIMARY KEY,
   seq INTEGER NOT NULL

@@ -14,6 +14,7 @@ import type { Party } from "./party.js";
 export interface Pairing {
   other: Party;
   findings: Finding[];
+  clashes: Clash[];
   error?: DeconflictError;
 }
 
@@ -44,8 +45,12 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
   const warnings: Warning[] = [];
   const allClashes = [...withBase];
   const pairing = (other: Party, clashes: Attempt<Clash[]>): Pairing => {
-    if (failed(clashes)) return { other, findings: [], error: clashes };
-    return { other, findings: clashes.length > 0 ? [mergeConflict(other, candidate, clashes, other === base)] : [] };
+    if (failed(clashes)) return { other, findings: [], clashes: [], error: clashes };
+    return {
+      other,
+      clashes,
+      findings: clashes.length > 0 ? [mergeConflict(other, candidate, clashes, other === base)] : [],
+    };
   };
   const withOthers = zip(others, landings).map(([other, landing]) => {
     if (!landing || failed(landing)) return pairing(other, landing ?? []);

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Excerpt } from "../git/clash-reader.js";
 import type { Evidence } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
@@ -7,8 +8,15 @@ export function quote(party: Party, { path, line, lines }: Excerpt): Evidence {
   const shown = lines.slice(0, LIMITS.evidenceLines).join("\n");
   const cut = lines.length > LIMITS.evidenceLines || shown.length > LIMITS.evidenceChars;
   const text =
-    lines.length === 0 ? "(removed the lines here)" : shown.slice(0, LIMITS.evidenceChars) + (cut ? "\n…" : "");
+    lines.length === 0
+      ? "(removed the lines here)"
+      : shown.slice(0, LIMITS.evidenceChars) + (cut ? cutMark(lines) : "");
   return { ref: party.name, sha: party.commit.sha, path, line, text };
+}
+
+/** Names the whole text by its digest, so that a change beyond the cut still changes the quotation. */
+function cutMark(lines: string[]): string {
+  return `\n(cut; digest ${createHash("sha256").update(lines.join("\n")).digest("hex").slice(0, 8)}) …`;
 }
 
 /** Evidence about a file as a whole. */

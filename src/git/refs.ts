@@ -14,6 +14,7 @@ export class RefTable {
   readonly #targets = new Map<string, string>();
   readonly #symbolic = new Map<string, string>();
   #head: string | undefined;
+  #branchesByTip: Map<string, string[]> | undefined;
 
   private constructor(
     /** Equal for two tables exactly when no ref moved. */
@@ -41,6 +42,23 @@ export class RefTable {
 
   oid(fullName: string): string | undefined {
     return this.#targets.get(fullName);
+  }
+
+  /** What every ref points at. */
+  tips(): string[] {
+    return [...new Set(this.#targets.values())].filter((oid) => oid !== NOWHERE);
+  }
+
+  /** The branches whose tip is this commit. A remote branch stands in for a missing local one. */
+  branchesAt(sha: string): string[] {
+    if (!this.#branchesByTip) {
+      this.#branchesByTip = new Map();
+      for (const { name, fullName } of this.expand("*")) {
+        const tip = this.oid(fullName) ?? "";
+        this.#branchesByTip.set(tip, [...(this.#branchesByTip.get(tip) ?? []), name]);
+      }
+    }
+    return this.#branchesByTip.get(sha) ?? [];
   }
 
   /** The ref that `fullName` stands for: itself, unless it is symbolic. */

@@ -86,6 +86,11 @@ export class Shadow {
     return { sha, tree, parents };
   }
 
+  /** git knows this tree without it being stored. */
+  get emptyTree(): string {
+    return createHash(this.layout.objectFormat).update("tree 0\0").digest("hex");
+  }
+
   /** False once something else has removed the scratch folder. */
   get intact(): boolean {
     return existsSync(join(this.#gitDir, "HEAD"));

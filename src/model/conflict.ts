@@ -60,6 +60,8 @@ export interface Subject {
   base?: Side;
   /** The side that lands first (the base itself, when it is a side), then the candidate. */
   sides: [Side, Side];
+  /** The second side came after the first on a shared branch. */
+  inSequence?: boolean;
 }
 
 /** A finding together with the two sides that it is between. */

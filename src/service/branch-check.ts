@@ -9,8 +9,7 @@ import type { Finding } from "../model/finding.js";
 import type { Candidate } from "./candidate.js";
 import { judge } from "./comparison.js";
 import { findInFlight, type InFlight, othersThan, reportFailure, taskOf } from "./in-flight.js";
-import type { Inspection } from "./inspection.js";
-import type { ServedRepo } from "./served-repo.js";
+import type { CheckContext, Inspection } from "./inspection.js";
 import { plainBranch } from "./task-set.js";
 
 /** An in-flight branch that could be inspected. */
@@ -33,14 +32,17 @@ export interface BranchCheck {
 export const NO_BRANCHES: BranchCheck = { withBase: [], others: [], hasOwnBranch: () => false };
 
 export async function checkBranches(
-  context: { repo: ServedRepo; view: View; inspection: Inspection },
+  context: CheckContext & { view: View; inspection: Inspection },
   request: PredispatchRequest & { base_ref: string },
   candidate: Candidate,
 ): Promise<BranchCheck> {
   const { repo, view, inspection } = context;
   const [{ base, own }, inFlight] = await Promise.all([
     resolveEnds(view, inspection, request, candidate),
-    findInFlight(view, inspection, request.in_flight_refs, candidate.tasks),
+    findInFlight(view, inspection, request.in_flight_refs, {
+      tasks: candidate.tasks,
+      completed: async () => (await context.completed?.(view)) ?? [],
+    }),
   ]);
   if (!base) {
     for (const entry of inFlight) if (failed(entry.party)) reportFailure(inspection, entry, entry.party);

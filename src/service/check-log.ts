@@ -5,7 +5,8 @@ import { DeconflictError } from "../model/errors.js";
 import type { Clock } from "../model/settings.js";
 import { digestOf } from "../store/canonical.js";
 import type { Store } from "../store/store.js";
-import { type ConflictLedger, conflictsAmong } from "./conflict-ledger.js";
+import { conflictsAmong } from "./conflict-identity.js";
+import type { ConflictLedger } from "./conflict-ledger.js";
 
 export interface CheckEntry {
   repo: string;

@@ -7,11 +7,13 @@ import type {
   PredispatchVerdict,
   RepoSelector,
 } from "../model/check.js";
+import type { Store } from "../store/store.js";
 import type { CheckLog } from "./check-log.js";
 import { inspectGate } from "./gate.js";
 import type { CheckContext, Inspected } from "./inspection.js";
 import { inspectPredispatch } from "./predispatch.js";
 import type { Repos } from "./repos.js";
+import { completedInFlight } from "./scan/standing.js";
 import type { ServedRepo } from "./served-repo.js";
 import type { TaskBoard } from "./task-board.js";
 import type { Watcher } from "./watcher.js";
@@ -21,6 +23,7 @@ export class Checks {
   constructor(
     private readonly deps: {
       repos: Repos;
+      store: Store;
       log: CheckLog;
       watchers: Map<ServedRepo, Watcher>;
       boards: Map<string, TaskBoard>;
@@ -48,8 +51,14 @@ export class Checks {
   async #context(selector: RepoSelector): Promise<CheckContext> {
     const selection = await this.deps.repos.locate(selector);
     const watcher = this.deps.watchers.get(selection.repo);
-    const { tasks } = this.deps.boards.get(selection.repo.name) as TaskBoard;
-    return { ...selection, tasks, afterCompare: (view, ref) => watcher?.catchUp(view, ref) };
+    const board = this.deps.boards.get(selection.repo.name) as TaskBoard;
+    return {
+      ...selection,
+      tasks: board.tasks,
+      completed: (view) => completedInFlight(this.deps.store, board, view),
+      obstaclesOf: (taskId) => board.obstaclesOf(taskId),
+      afterCompare: (view, ref) => watcher?.catchUp(view, ref),
+    };
   }
 
   #save(

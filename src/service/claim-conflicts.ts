@@ -4,7 +4,8 @@ import type { Side, Sighting } from "../model/conflict.js";
 import { isConflict } from "../model/finding.js";
 import type { ClaimPair, Task } from "../model/task.js";
 import type { Store } from "../store/store.js";
-import { type ConflictLedger, conflictId } from "./conflict-ledger.js";
+import { conflictId } from "./conflict-identity.js";
+import type { ConflictLedger } from "./conflict-ledger.js";
 import type { ServedRepo } from "./served-repo.js";
 import type { TaskSet } from "./task-set.js";
 

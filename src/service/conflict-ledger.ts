@@ -1,44 +1,37 @@
-import type { Conflict, ConflictSource, Sighting } from "../model/conflict.js";
+import type { Conflict, ConflictSource, ResolveRequest, Sighting } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
 import { SERVICE_ACTOR } from "../model/event.js";
-import { isConflict } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type Page, toPage } from "../model/page.js";
 import type { Clock } from "../model/settings.js";
-import { canonicalJson, digestOf } from "../store/canonical.js";
 import { type StoredConflict, toConflict } from "../store/conflict-row.js";
 import type { OpenConflict } from "../store/conflicts.js";
 import type { Store } from "../store/store.js";
+import { Blocks } from "./blocks.js";
+import { clashDigest, conflictsAmong, restates } from "./conflict-identity.js";
+import type { TaskSet } from "./task-set.js";
 
 /** `last_seen` of an unchanged conflict moves no more often, so that ETags hold and most polls write nothing. */
 const LAST_SEEN_STEP_MS = 60_000;
 
-/** The same for the same repository, rule, symbol and two sides in either order. Safe as a file name. */
-export function conflictId(repo: string, { finding, subject }: Sighting): string {
-  const sides = subject.sides.map((side) => (side.task_id ? `task:${side.task_id}` : `ref:${side.ref}`)).sort();
-  return `cf-${digestOf([repo, finding.rule, finding.symbol, sides]).slice(0, 20)}`;
+/** A scan as the witness of its sightings. Only a scan makes a conflict blocking. */
+export interface ScanWitness {
+  /** The task that completed; empty for an audit. */
+  wpId: string;
+  tasks: TaskSet;
 }
 
-/** The sightings that count as conflicts, by id. Of several with one id, the first of the most severe stands. */
-export function conflictsAmong(repo: string, sightings: Sighting[]): Map<string, Sighting> {
-  const conflicts = new Map<string, Sighting>();
-  for (const sighting of sightings.filter(({ finding }) => isConflict(finding))) {
-    const id = conflictId(repo, sighting);
-    const earlier = conflicts.get(id);
-    if (!earlier || isWorse(sighting, earlier)) conflicts.set(id, sighting);
-  }
-  return conflicts;
-}
-
-/** Gives conflicts their life cycle. Each change of status commits together with its event. */
+/** Gives conflicts their life cycle. Each change of status commits together with its events and blocks. */
 export class ConflictLedger {
+  readonly blocks: Blocks;
   readonly #store: Store;
   readonly #clock: Clock;
 
   constructor(store: Store, clock: Clock) {
     this.#store = store;
     this.#clock = clock;
+    this.blocks = new Blocks(store, clock);
   }
 
   list(query: Partial<ConflictQuery>): Page<Conflict> {
@@ -50,80 +43,134 @@ export class ConflictLedger {
       });
     }
     const found = this.#store.conflicts.find({ ...query, status }, cursor, limit + 1);
-    return toPage(found.map(toConflict), limit, (conflict) => conflict.conflict_id);
+    const items = found.map((stored) => this.#view(stored));
+    return toPage(items, limit, (conflict) => conflict.conflict_id);
   }
 
   get(id: string): Conflict {
-    const stored = this.#store.conflicts.get(id);
-    if (!stored) throw new DeconflictError("not_found", `no conflict has the id '${id}'`);
-    return toConflict(stored);
+    return this.#view(this.#stored(id));
   }
 
-  /** The open conflicts that involve commits. */
+  /** The open conflicts between refs that only checks have seen. */
   open(repo: string): OpenConflict[] {
-    return this.#store.conflicts.open(repo, false);
+    return this.#store.conflicts.open(repo, "checks");
   }
 
   openBetweenClaims(repo: string): OpenConflict[] {
-    return this.#store.conflicts.open(repo, true);
+    return this.#store.conflicts.open(repo, "tasks");
+  }
+
+  openFromScans(repo: string, taskId?: string): OpenConflict[] {
+    return this.#store.conflicts.open(repo, "scans", taskId);
   }
 
   /** Stores the medium and high findings, and returns their ids. */
-  record(repo: string, source: ConflictSource, sightings: Sighting[]): string[] {
+  record(repo: string, source: ConflictSource, sightings: Sighting[], scan?: ScanWitness): string[] {
     const conflicts = conflictsAmong(repo, sightings);
     this.#store.transaction(() => {
-      for (const [id, sighting] of conflicts) this.#see(id, repo, source, sighting);
+      for (const [id, sighting] of conflicts) this.#see(id, repo, source, sighting, scan);
     });
     return [...conflicts.keys()];
   }
 
-  /** Does nothing unless the conflict is open. */
-  clear(id: string, reason: string): void {
-    this.#store.transaction(() => {
-      const stored = this.#store.conflicts.get(id);
-      if (stored?.status !== "open") return;
-      this.#commit({ ...stored, status: "cleared" }, "conflict.cleared", { reason });
+  /** An open conflict was looked at again and holds, as `sighting` if there is one. */
+  confirm(id: string, sighting?: Sighting): void {
+    this.#whileOpen(id, (stored) => this.#update(stored, sighting ?? stored));
+  }
+
+  /** An open conflict no longer holds. One that blocks is only marked, unless `evenIfBlocking`. */
+  clear(id: string, reason: string, evenIfBlocking = false): void {
+    this.#whileOpen(id, (stored) => {
+      const absent = { ...stored, life: { ...stored.life, absent: true } };
+      if (!stored.blocking || evenIfBlocking) {
+        this.#commit({ ...absent, status: "cleared" }, "conflict.cleared", { reason });
+        this.blocks.lift(id, `the conflict cleared: ${reason}`, SERVICE_ACTOR);
+      } else if (!stored.life?.absent) this.#commit(absent, "conflict.updated", { still_present: false, reason });
     });
   }
 
-  #see(id: string, repo: string, source: ConflictSource, sighting: Sighting): void {
-    const now = this.#clock().toISOString();
-    const seen = { finding: sighting.finding, subject: sighting.subject, last_seen: now };
+  resolve(id: string, { actor, resolution, note }: Pick<ResolveRequest, "actor" | "resolution" | "note">): Conflict {
+    if (!actor) throw new DeconflictError("invalid_request", "actor is required", { field: "actor" });
+    return this.#store.transaction(() => {
+      const stored = this.#stored(id);
+      if (stored.status !== "open") throw new DeconflictError("not_open", `conflict ${id} is already ${stored.status}`);
+      const resolved = { resolution, note, actor, at: this.#clock().toISOString(), clash: clashDigest(stored.finding) };
+      const ended: StoredConflict = { ...stored, status: "resolved", life: { ...stored.life, resolved } };
+      this.#commit(ended, "conflict.resolved", { resolution, note }, actor);
+      this.blocks.lift(id, `${actor} resolved the conflict as ${resolution}`, actor);
+      return this.#view(ended);
+    });
+  }
+
+  #see(id: string, repo: string, source: ConflictSource, sighting: Sighting, scan: ScanWitness | undefined): void {
     const stored = this.#store.conflicts.get(id);
-    if (!stored || stored.status === "cleared") {
-      const origin = stored ?? { conflict_id: id, repo, source, blocking: false, first_seen: now };
-      const { evidence: _evidence, recommendation: _recommendation, task_ids: _taskIds, ...summary } = seen.finding;
-      const data = { ...summary, source, reopened: stored !== undefined };
-      this.#commit({ ...origin, ...seen, status: "open" }, "conflict.detected", data);
-    } else if (!restates(sighting, stored)) {
-      this.#store.conflicts.put({ ...stored, ...seen });
-    } else if (Date.parse(now) - Date.parse(stored.last_seen) >= LAST_SEEN_STEP_MS) {
-      this.#store.conflicts.touch(id, now);
+    const blocking = scan !== undefined && sighting.finding.severity === "high";
+    const open = stored?.status === "open";
+    if (stored?.status === "resolved" && stored.life?.resolved?.clash === clashDigest(sighting.finding)) {
+      this.#touch(stored);
+    } else if (!open || (scan && !stored.life?.scanned) || (blocking && !stored.blocking)) {
+      const now = this.#clock().toISOString();
+      const origin = stored ?? { conflict_id: id, repo, source, first_seen: now };
+      const life = { scanned: scan !== undefined };
+      const { finding, subject } = sighting;
+      const detected: StoredConflict = { ...origin, finding, subject, last_seen: now, status: "open", blocking, life };
+      const { evidence: _evidence, recommendation: _recommendation, task_ids: _taskIds, ...summary } = finding;
+      const how = { source: origin.source, seen_by: source, wp_id: scan?.wpId, reopened: !!stored && !open };
+      this.#commit(detected, "conflict.detected", { ...summary, ...how, blocking });
+      if (blocking) this.#escalate(detected, scan);
+    } else if (stored.life?.scanned && !scan) {
+      // A scan knows what a check does not, such as a handoff, so its account stands.
+      this.#touch(stored);
+    } else {
+      this.#update(stored, sighting);
+      if (scan && stored.blocking) this.blocks.extend(this.#stored(id), scan.tasks);
     }
   }
 
-  #commit(stored: StoredConflict, type: string, data: Record<string, unknown>): void {
-    this.#store.conflicts.put(stored);
-    const { repo, conflict_id, task_ids, agents } = toConflict(stored);
-    this.#store.events.append({ repo, type, actor: SERVICE_ACTOR, task_ids, conflict_id, data: { ...data, agents } });
+  #escalate(stored: StoredConflict, { tasks, wpId }: ScanWitness): void {
+    this.blocks.extend(stored, tasks);
+    this.#announce(stored, "conflict.escalated", { conflict: this.#view(stored), wp_id: wpId }, SERVICE_ACTOR);
   }
-}
 
-/**
- * Whether a sighting adds nothing to the stored one. A dispatcher that polls both branches of a pair sees the
- * conflict from each side, or against each base, in turn, and the stored wording must not flip each time.
- */
-function restates(sighting: Sighting, stored: Sighting): boolean {
-  const [now, before] = [sighting.subject, stored.subject];
-  if (canonicalJson(now) === canonicalJson(before))
-    return canonicalJson(sighting.finding) === canonicalJson(stored.finding);
-  const baseMoved = now.base?.ref === before.base?.ref && now.base?.sha !== before.base?.sha;
-  const sameSides = [before.sides, before.sides.toReversed()].some(
-    (sides) => canonicalJson(sides) === canonicalJson(now.sides),
-  );
-  return sameSides && !baseMoved && !isWorse(sighting, stored);
-}
+  #update(stored: StoredConflict, sighting: Sighting): void {
+    const { finding, subject } = sighting;
+    const seen = { ...stored, finding, subject, last_seen: this.#clock().toISOString() };
+    if (stored.life?.absent) {
+      this.#commit({ ...seen, life: { ...stored.life, absent: false } }, "conflict.updated", { still_present: true });
+    } else if (restates(sighting, stored)) this.#touch(stored);
+    else this.#store.conflicts.put(seen);
+  }
 
-function isWorse(sighting: Sighting, other: Sighting): boolean {
-  return sighting.finding.severity === "high" && other.finding.severity !== "high";
+  #touch({ conflict_id, last_seen }: StoredConflict): void {
+    const now = this.#clock();
+    if (now.getTime() - Date.parse(last_seen) >= LAST_SEEN_STEP_MS)
+      this.#store.conflicts.touch(conflict_id, now.toISOString());
+  }
+
+  #whileOpen(id: string, change: (stored: StoredConflict) => void): void {
+    this.#store.transaction(() => {
+      const stored = this.#store.conflicts.get(id);
+      if (stored?.status === "open") change(stored);
+    });
+  }
+
+  #commit(stored: StoredConflict, type: string, data: Record<string, unknown>, actor = SERVICE_ACTOR): void {
+    this.#store.conflicts.put(stored);
+    this.#announce(stored, type, data, actor);
+  }
+
+  #announce(stored: StoredConflict, type: string, data: Record<string, unknown>, actor: string): void {
+    const { repo, conflict_id, task_ids, agents } = toConflict(stored);
+    this.#store.events.append({ repo, type, actor, task_ids, conflict_id, data: { ...data, agents } });
+  }
+
+  #stored(id: string): StoredConflict {
+    const stored = this.#store.conflicts.get(id);
+    if (!stored) throw new DeconflictError("not_found", `no conflict has the id '${id}'`);
+    return stored;
+  }
+
+  #view(stored: StoredConflict): Conflict {
+    return { ...toConflict(stored), blocked_wp_ids: stored.blocking ? this.blocks.heldBy(stored.conflict_id) : [] };
+  }
 }

@@ -36,12 +36,19 @@ export function expandRefs(refs: RefTable, names: string[]): { requests: RefRequ
   return { requests: [...requests.values()], warnings };
 }
 
-/** The work that `names` stand for, or without them the branches of the active tasks. */
+/** What is in flight unless a request says otherwise. */
+export interface KnownWork {
+  tasks: TaskSet;
+  /** Completed work that has neither landed nor gone. */
+  completed?(): Promise<Party[]>;
+}
+
+/** The work that `names` stand for, or without them all that is known to be in flight. */
 export async function findInFlight(
   view: View,
   inspection: Inspection,
   names: string[] | undefined,
-  tasks: TaskSet,
+  { tasks, completed }: KnownWork,
 ): Promise<InFlight[]> {
   const expanded = expandRefs(view.refs, names ?? []);
   inspection.warnings.push(...expanded.warnings);
@@ -54,10 +61,16 @@ export async function findInFlight(
     view,
     wanted.map(({ request }) => request),
   );
-  return zip(wanted, parties).map(([entry, party]) => ({
+  const branches = zip(wanted, parties).map(([entry, party]) => ({
     ...entry,
     party: failed(party) ? party : withTask(party, tasks.onBranch(party.label)),
   }));
+  const finished = names ? [] : ((await completed?.()) ?? []);
+  for (const party of finished) inspection.note(party);
+  return [
+    ...branches,
+    ...finished.map((party): InFlight => ({ request: { name: party.name, role: "in-flight" }, party })),
+  ];
 }
 
 /** The task whose work a ref holds. The base branch holds everyone's. */

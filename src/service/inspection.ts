@@ -7,7 +7,7 @@ import type { View } from "../git/repository.js";
 import type { RefRequest } from "../git/resolve.js";
 import type { Side, Sighting } from "../model/conflict.js";
 import { type Attempt, asDeconflictError, type DeconflictError, failed } from "../model/errors.js";
-import type { Warning } from "../model/finding.js";
+import type { Finding, Warning } from "../model/finding.js";
 import type { Selection } from "./repos.js";
 import type { TaskSet } from "./task-set.js";
 
@@ -28,6 +28,10 @@ export type AfterCompare = (view: View, ref: string) => Promise<void> | undefine
 /** What a check knows besides its request. */
 export interface CheckContext extends Selection {
   tasks: TaskSet;
+  /** Completed work that has neither landed nor gone. */
+  completed?(view: View): Promise<Party[]>;
+  /** The `blocked` findings of a task. */
+  obstaclesOf?(taskId: string): Finding[];
   afterCompare?: AfterCompare;
 }
 
@@ -62,6 +66,11 @@ export class Inspection {
 
   warn(code: string, message: string): void {
     this.warnings.push({ code, message });
+  }
+
+  /** Records a commit that was not found by its name. */
+  note({ label, commit }: Party): void {
+    this.#resolved.set(label ?? commit.sha, commit.sha);
   }
 
   async resolve(view: View, requests: RefRequest[]): Promise<Attempt<Party>[]> {

@@ -19,6 +19,8 @@ export function takeLease(
   const { owner, files = task.files } = claim;
   const held = board.state.leases.get(task.id);
   refuseUnavailable(task, owner);
+  const blocks = board.obstaclesOf(task.id).filter(isConflict);
+  if (blocks[0]) throw new DeconflictError("task_blocked", blocks[0].description, { findings: blocks });
   // An overlap that a later task set brought must not cost the holder its lease, so a renewal answers only for new files.
   const own = new Set(held?.files);
   const added = files.filter((file) => !own.has(file));

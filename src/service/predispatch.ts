@@ -27,7 +27,8 @@ export async function inspectPredispatch(
   }
   if (request.logical !== "off" && branches.own) inspection.warn("logical_not_run", LOGICAL_NOT_RUN);
 
-  const blamed = blame(context, request, candidate, branches);
+  const blocks = taskId === undefined ? [] : (context.obstaclesOf?.(taskId) ?? []);
+  const blamed = [...blame(context, request, candidate, branches), ...blocks.map((finding) => ({ ref: "", finding }))];
   const first = blamed.find(({ finding }) => isConflict(finding));
   const outcome = first ? "conflict" : inspection.failure.error ? "unknown" : "clean";
   const findings = blamed.map(({ finding }) => finding);
@@ -50,11 +51,12 @@ export async function inspectPredispatch(
 }
 
 async function askGit(
-  { repo, worktree }: CheckContext,
+  context: CheckContext,
   inspection: Inspection,
   request: PredispatchRequest,
   candidate: Candidate,
 ): Promise<{ base_ref: string; branches: BranchCheck }> {
+  const { repo, worktree } = context;
   let base_ref = request.base_ref ?? "";
   const named = request.topic_ref !== undefined || request.base_ref !== undefined || !!request.in_flight_refs?.length;
   if (!repo.git && !named) return { base_ref, branches: NO_BRANCHES };
@@ -62,7 +64,7 @@ async function askGit(
   try {
     const branches = await repo.view((view) => {
       base_ref = request.base_ref ?? repo.baseBranch(view);
-      return checkBranches({ repo, view, inspection }, { ...request, base_ref }, candidate);
+      return checkBranches({ ...context, view, inspection }, { ...request, base_ref }, candidate);
     }, worktree);
     return { base_ref, branches };
   } catch (error) {

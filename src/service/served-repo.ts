@@ -1,7 +1,8 @@
 import { realpath } from "node:fs/promises";
 import { Overrides } from "../detect/overrides.js";
 import type { Repository, View } from "../git/repository.js";
-import { asDeconflictError, DeconflictError, failed } from "../model/errors.js";
+import type { Resolved } from "../git/resolve.js";
+import { type Attempt, asDeconflictError, DeconflictError, orThrow } from "../model/errors.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
 
@@ -40,6 +41,11 @@ export class ServedRepo {
     );
   }
 
+  async base(view: View): Promise<Resolved> {
+    const [base] = await view.resolve([{ name: this.baseBranch(view), role: "base" }]);
+    return orThrow(base as Attempt<Resolved>);
+  }
+
   /** The folders that an absolute path in a claim may lie in. */
   async roots(): Promise<string[]> {
     if (!this.git) return [];
@@ -54,8 +60,8 @@ export class ServedRepo {
   /** The directories of the base tip, as last read. The same set is returned for as long as they stay the same. */
   async directories(open?: View): Promise<ReadonlySet<string>> {
     const read = async (view: View) => {
-      const [base] = await view.resolve([{ name: this.baseBranch(view), role: "base" }]);
-      if (!base || failed(base) || base.commit.tree === this.#directories.tree) return;
+      const base = await this.base(view);
+      if (base.commit.tree === this.#directories.tree) return;
       const found = (await view.engine.objects.directories(base.commit.tree)).map((path) => path.normalize());
       const { paths } = this.#directories;
       const same = found.length === paths.size && found.every((path) => paths.has(path));
@@ -83,9 +89,7 @@ export class ServedRepo {
       await this.view(async (view) => {
         info.shallow = view.engine.shadow.inputs.shallow !== "";
         info.base_branch = this.baseBranch(view);
-        const [base] = await view.resolve([{ name: info.base_branch, role: "base" }]);
-        if (failed(base)) throw base;
-        info.base_sha = base?.commit.sha ?? "";
+        info.base_sha = (await this.base(view)).commit.sha;
       });
     } catch (error) {
       info.error = asDeconflictError(error).explanation;

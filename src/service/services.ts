@@ -2,12 +2,17 @@ import { gitVersion } from "../git/discover.js";
 import { createGitRunner } from "../git/runner.js";
 import { messageOf } from "../model/errors.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
+import type { Blocks } from "./blocks.js";
 import { CheckLog } from "./check-log.js";
 import { Checks } from "./checks.js";
 import { ConflictLedger } from "./conflict-ledger.js";
 import { openDataFolder, scratchDirOf } from "./data-folder.js";
+import { Feed } from "./feed.js";
+import { Handoffs } from "./handoffs.js";
 import { History } from "./history.js";
 import { Repos } from "./repos.js";
+import { ScanQueue } from "./scan/queue.js";
+import { Scans } from "./scans.js";
 import type { ServedRepo } from "./served-repo.js";
 import { TaskBoard } from "./task-board.js";
 import { Tasks } from "./tasks.js";
@@ -18,6 +23,10 @@ export interface Services {
   repos: Repos;
   checks: Checks;
   tasks: Tasks;
+  scans: Scans;
+  handoffs: Handoffs;
+  blocks: Blocks;
+  feed: Feed;
   conflicts: ConflictLedger;
   history: History;
   readiness(): Promise<{ ready: boolean; problems: string[] }>;
@@ -35,15 +44,29 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const ledger = new ConflictLedger(store, clock);
   const boards = new Map<string, TaskBoard>();
   const watchers = new Map<ServedRepo, Watcher>();
+  const queues = new Map<string, ScanQueue>();
+  const feed = new Feed(store, log);
   for (const repo of repos.all) {
     const board = new TaskBoard(repo, await repo.directories(), { store, ledger, clock, log });
     boards.set(repo.name, board);
+    queues.set(repo.name, new ScanQueue(board, { store, ledger, clock, log, settings: settings.scans }));
     watchers.set(repo, new Watcher(repo, { board, ledger, clock, log }));
   }
   return {
     repos,
-    checks: new Checks({ repos, log: new CheckLog(store, ledger, clock), watchers, boards, gitVersion: version }),
+    checks: new Checks({
+      repos,
+      store,
+      log: new CheckLog(store, ledger, clock),
+      watchers,
+      boards,
+      gitVersion: version,
+    }),
     tasks: new Tasks({ repos, boards, clock }),
+    scans: new Scans({ repos, queues, store, clock }),
+    handoffs: new Handoffs({ repos, store, clock, recorded: (repo) => queues.get(repo)?.unsettle() }),
+    blocks: ledger.blocks,
+    feed,
     conflicts: ledger,
     history: new History(store),
     async readiness() {
@@ -58,7 +81,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
       return { ready: problems.length === 0, problems };
     },
     async close() {
-      await Promise.all([...watchers.values()].map((watcher) => watcher.stop()));
+      await Promise.all([...watchers.values(), ...queues.values(), feed].map((part) => part.stop()));
       for (const board of boards.values()) board.stop();
       await repos.close();
       folder.close();

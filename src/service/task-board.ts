@@ -1,8 +1,8 @@
 import { messageOf } from "../model/errors.js";
 import { type NewEvent, SERVICE_ACTOR } from "../model/event.js";
-import type { Warning } from "../model/finding.js";
+import type { Finding, Warning } from "../model/finding.js";
 import type { Clock, Log } from "../model/settings.js";
-import { isFinished, type Lease, type Task, type TaskView } from "../model/task.js";
+import { isFinished, type Lease, type Task, type TaskStatus, type TaskView } from "../model/task.js";
 import type { Store } from "../store/store.js";
 import { ClaimConflicts } from "./claim-conflicts.js";
 import type { ConflictLedger } from "./conflict-ledger.js";
@@ -13,6 +13,8 @@ import { type Directories, TaskSet } from "./task-set.js";
 export interface BoardState {
   stored: ReadonlyMap<string, Task>;
   leases: ReadonlyMap<string, Lease>;
+  /** For each task that a signal marked completed, its stored status then. The mark ends when that changes. */
+  marks: ReadonlyMap<string, TaskStatus>;
   directories: Directories;
 }
 
@@ -39,7 +41,12 @@ export class TaskBoard {
     private readonly deps: { store: Store; ledger: ConflictLedger; clock: Clock; log: Log },
   ) {
     const { store, ledger } = deps;
-    this.#state = { stored: store.tasks.load(repo.name), leases: store.leases.load(repo.name), directories };
+    this.#state = {
+      stored: store.tasks.load(repo.name),
+      leases: store.leases.load(repo.name),
+      marks: store.marks.load(repo.name),
+      directories,
+    };
     this.#conflicts = new ClaimConflicts(repo, store, ledger);
     this.change({}, []);
     this.#timer = setInterval(() => this.#inBackground(async () => this.#expire()), EXPIRY_POLL_MS).unref();
@@ -57,14 +64,26 @@ export class TaskBoard {
   }
 
   viewOf(task: Task): TaskView {
-    return { ...task, repo: this.repo.name, lease: this.#state.leases.get(task.id) };
+    const blocks = this.deps.ledger.blocks.on(this.repo.name, task.id);
+    return {
+      ...task,
+      repo: this.repo.name,
+      blocked: blocks.length > 0,
+      blocks,
+      lease: this.#state.leases.get(task.id),
+    };
+  }
+
+  /** The `blocked` findings of a task. */
+  obstaclesOf(taskId: string): Finding[] {
+    return this.repo.overrides.apply(this.deps.ledger.blocks.findings(this.repo.name, taskId));
   }
 
   /** Commits a new state together with its events, and with everything that follows from it. */
-  change(changes: Partial<BoardState>, events: BoardEvent[]): void {
-    const { store, clock } = this.deps;
+  change(changes: Partial<BoardState>, events: BoardEvent[], alsoWrite?: () => void): void {
+    const { store, clock, ledger } = this.deps;
     const previous = this.#state;
-    const { state, released } = withoutEndedLeases({ ...previous, ...changes }, clock());
+    const { state, released } = withoutEndedLeases(withoutEndedMarks({ ...previous, ...changes }), clock());
     const tasks = new TaskSet(
       [...state.stored.values()].map((task) => overlay(task, state)),
       state.directories,
@@ -74,7 +93,10 @@ export class TaskBoard {
     const committed = store.transaction(() => {
       store.tasks.update(repo, previous.stored, state.stored);
       store.leases.update(repo, previous.leases, state.leases);
+      store.marks.update(repo, previous.marks, state.marks);
+      alsoWrite?.();
       for (const event of [...events, ...released]) store.events.append({ repo, ...event });
+      ledger.blocks.follow(repo, tasks);
       return this.#conflicts.begin(tasks);
     });
     committed();
@@ -113,7 +135,8 @@ export class TaskBoard {
   }
 }
 
-function overlay(task: Task, { leases }: BoardState): Task {
+function overlay(task: Task, { leases, marks }: BoardState): Task {
+  if (marks.has(task.id)) return { ...task, status: "completed" };
   const lease = leases.get(task.id);
   if (!lease) return task;
   return {
@@ -125,13 +148,26 @@ function overlay(task: Task, { leases }: BoardState): Task {
   };
 }
 
+function withoutEndedMarks(state: BoardState): BoardState {
+  return {
+    ...state,
+    marks: new Map([...state.marks].filter(([id, status]) => state.stored.get(id)?.status === status)),
+  };
+}
+
 function withoutEndedLeases(state: BoardState, now: Date): { state: BoardState; released: BoardEvent[] } {
   const leases = new Map(state.leases);
   const released: BoardEvent[] = [];
   for (const [id, lease] of state.leases) {
     const task = state.stored.get(id);
     const expired = Date.parse(lease.expires_at) <= now.getTime();
-    const reason = !task ? "removed" : isFinished(task) ? "finished" : expired ? "expired" : undefined;
+    const reason = !task
+      ? "removed"
+      : isFinished(task) || state.marks.has(id)
+        ? "finished"
+        : expired
+          ? "expired"
+          : undefined;
     if (!reason) continue;
     leases.delete(id);
     released.push(releaseEvent(id, lease, reason, SERVICE_ACTOR));

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { ClaimIndex } from "../claims/claim-index.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
-import { type ClaimPair, isAbandoned, isActive, type Task } from "../model/task.js";
+import { type ClaimPair, isAbandoned, isActive, isFinished, type Task } from "../model/task.js";
 import { dependencyWarnings } from "../tasks/dependencies.js";
 
 export type Directories = ReadonlySet<string>;
@@ -17,6 +17,8 @@ export class TaskSet {
   #claims: ClaimIndex | undefined;
   #overlaps: { pairs: ClaimPair[]; truncated: boolean } | undefined;
   #byBranch: Map<string, Task[]> | undefined;
+  #dependents: Map<string, Task[]> | undefined;
+  #unstartedClaims: ClaimIndex | undefined;
   #warnings: Warning[] | undefined;
 
   constructor(
@@ -71,26 +73,42 @@ export class TaskSet {
     return this.#warnings;
   }
 
+  get unstartedClaims(): ClaimIndex {
+    this.#unstartedClaims ??= this.indexOf(this.all.filter((task) => !isActive(task) && !isFinished(task)));
+    return this.#unstartedClaims;
+  }
+
+  /** The tasks that wait for this id directly. */
+  dependentsOf(id: string): Task[] {
+    this.#dependents ??= groupBy(this.all, ({ blocked_by }) => blocked_by);
+    return this.#dependents.get(id) ?? [];
+  }
+
   indexOf(claims: Pick<Task, "id" | "files">[]): ClaimIndex {
     return new ClaimIndex(claims, (path) => this.directories.has(path));
   }
 
   /** The task whose work a branch holds. Undefined when several share it and no single one of them is active. */
   onBranch(branch: string | undefined): Task | undefined {
-    if (!this.#byBranch) {
-      this.#byBranch = new Map();
-      for (const task of this.all) {
-        if (!task.branch || isAbandoned(task)) continue;
-        const name = plainBranch(task.branch);
-        const sharing = this.#byBranch.get(name) ?? [];
-        sharing.push(task);
-        this.#byBranch.set(name, sharing);
-      }
-    }
+    this.#byBranch ??= groupBy(this.all, (task) =>
+      task.branch && !isAbandoned(task) ? [plainBranch(task.branch)] : [],
+    );
     const tasks = (branch && this.#byBranch.get(plainBranch(branch))) || [];
     const likely = tasks.length > 1 ? tasks.filter(isActive) : tasks;
     return likely.length === 1 ? likely[0] : undefined;
   }
+}
+
+function groupBy(tasks: Task[], keysOf: (task: Task) => string[]): Map<string, Task[]> {
+  const groups = new Map<string, Task[]>();
+  for (const task of tasks) {
+    for (const key of keysOf(task)) {
+      const group = groups.get(key);
+      if (group) group.push(task);
+      else groups.set(key, [task]);
+    }
+  }
+  return groups;
 }
 
 function sameClaims(before: Task[], now: Task[]): boolean {

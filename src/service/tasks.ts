@@ -65,7 +65,7 @@ export class Tasks {
   }
 
   patch(selector: RepoSelector, id: string, row: unknown): Promise<TaskAnswer> {
-    return this.#write(selector, id, row, (board) => board.state.stored.get(id) ?? taskOn(board, id));
+    return this.#write(selector, id, row, (board) => board.state.stored.get(id) ?? taskOn(board, id), true);
   }
 
   async remove(selector: RepoSelector, id: string): Promise<TaskAnswer> {
@@ -102,6 +102,7 @@ export class Tasks {
     id: string,
     row: unknown,
     startFrom: (board: TaskBoard) => Task,
+    reopens = false,
   ): Promise<TaskAnswer> {
     const { board, roots } = await this.#prepare(selector);
     const { fields, warnings } = readTaskFields(row, roots);
@@ -114,10 +115,12 @@ export class Tasks {
     if (!before.has(id) && before.size >= LIMITS.tasks) {
       throw new DeconflictError("too_large", `the set already holds the limit of ${LIMITS.tasks} tasks`);
     }
-    if (task !== before.get(id)) {
-      board.change({ stored: new Map(before).set(id, task) }, [
-        { type: "task.updated", task_ids: [id], data: { task } },
-      ]);
+    // A status that is set on purpose overrules a completion signal, even if it is the stored one.
+    const marks = new Map(board.state.marks);
+    const reopened = reopens && fields.status !== undefined && marks.delete(id);
+    if (reopened || task !== before.get(id)) {
+      const event = { type: "task.updated", task_ids: [id], data: { task } };
+      board.change({ stored: new Map(before).set(id, task), marks }, [event]);
     }
     const answer = { ...board.viewOf(taskOn(board, id)), warnings: [...warnings, ...board.tasks.warnings] };
     await board.settled();

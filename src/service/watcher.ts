@@ -112,7 +112,7 @@ export class Watcher {
 
 async function land(view: View, fleet: Fleet, tasks: TaskSet): Promise<void> {
   const [base] = await view.resolve([{ name: fleet.base, role: "base" }]);
-  const others = (await findInFlight(view, new Inspection(), fleet.refs, tasks)).map(({ party }) => party);
+  const others = (await findInFlight(view, new Inspection(), fleet.refs, { tasks })).map(({ party }) => party);
   if (base && !failed(base))
     await pendingLandings(
       view.engine,

@@ -1,5 +1,13 @@
-import type { Conflict, ConflictSource, ConflictStatus, Sighting } from "../model/conflict.js";
+import type { Conflict, ConflictSource, ConflictStatus, Resolution, Sighting } from "../model/conflict.js";
 import { decodeText, encodeText } from "./text.js";
+
+export interface Life {
+  /** A scan has seen it since it last opened. */
+  scanned?: boolean;
+  absent?: boolean;
+  /** `clash` is a digest of the text that the person judged. */
+  resolved?: { resolution: Resolution; note: string; actor: string; at: string; clash: string };
+}
 
 /** A conflict as it is kept: its latest sighting, and its life so far. */
 export interface StoredConflict extends Sighting {
@@ -10,9 +18,11 @@ export interface StoredConflict extends Sighting {
   blocking: boolean;
   first_seen: string;
   last_seen: string;
+  life?: Life;
 }
 
-export type ConflictRow = Omit<StoredConflict, "blocking" | "finding" | "subject"> & {
+export type ConflictRow = Omit<StoredConflict, "blocking" | "finding" | "subject" | "life"> & {
+  life: string;
   position: number;
   blocking: number;
   finding: string;
@@ -24,6 +34,7 @@ export function toRow(conflict: StoredConflict): Omit<ConflictRow, "position"> {
     ...conflict,
     repo: encodeText(conflict.repo),
     blocking: Number(conflict.blocking),
+    life: JSON.stringify(conflict.life ?? {}),
     finding: JSON.stringify(conflict.finding),
     subject: JSON.stringify(conflict.subject),
   };
@@ -38,25 +49,34 @@ export function fromRow(row: ConflictRow): StoredConflict {
     blocking: row.blocking === 1,
     first_seen: row.first_seen,
     last_seen: row.last_seen,
+    life: JSON.parse(row.life),
     finding: JSON.parse(row.finding),
     subject: JSON.parse(row.subject),
   };
 }
 
 /** The conflict as clients see it. */
-export function toConflict({ conflict_id, repo, finding, subject, ...life }: StoredConflict): Conflict {
+export function toConflict({ conflict_id, repo, finding, subject, life = {}, ...state }: StoredConflict): Conflict {
+  const { resolved } = life;
   const ofSides = (key: "task_id" | "agent") => subject.sides.flatMap((side) => side[key] || []);
   return {
     conflict_id,
     repo,
     ...finding,
     task_ids: [...new Set([...finding.task_ids, ...ofSides("task_id")])],
-    source: life.source,
-    status: life.status,
-    blocking: life.blocking,
+    source: state.source,
+    status: state.status,
+    blocking: state.blocking,
     agents: [...new Set(ofSides("agent"))],
     blocked_wp_ids: [],
-    first_seen: life.first_seen,
-    last_seen: life.last_seen,
+    first_seen: state.first_seen,
+    last_seen: state.last_seen,
+    still_present: !life.absent,
+    ...(resolved && {
+      resolution: resolved.resolution,
+      resolution_note: resolved.note,
+      resolved_by: resolved.actor,
+      resolved_at: resolved.at,
+    }),
   };
 }

@@ -28,7 +28,15 @@ export interface OpenConflict {
   source: ConflictSource;
   subject: Subject;
   rule: string;
+  files: string[];
+  blocking: boolean;
 }
+
+const KEPT_BY = {
+  tasks: "c.source = 'tasks'",
+  checks: "c.source != 'tasks' AND NOT coalesce(c.life ->> 'scanned', 0)",
+  scans: "c.source != 'tasks' AND c.life ->> 'scanned'",
+};
 
 export class ConflictTable {
   readonly #db: Connection;
@@ -51,10 +59,11 @@ export class ConflictTable {
     this.#db.transaction(() => {
       const row = toRow(conflict);
       this.#db.run(
-        `INSERT INTO conflicts (conflict_id, repo, source, status, blocking, first_seen, last_seen, subject, finding)
-         VALUES (:conflict_id, :repo, :source, :status, :blocking, :first_seen, :last_seen, :subject, :finding)
+        `INSERT INTO conflicts (conflict_id, repo, source, status, blocking, first_seen, last_seen, subject, finding, life)
+         VALUES (:conflict_id, :repo, :source, :status, :blocking, :first_seen, :last_seen, :subject, :finding, :life)
          ON CONFLICT (conflict_id) DO UPDATE SET
-           status = :status, blocking = :blocking, last_seen = :last_seen, subject = :subject, finding = :finding`,
+           status = :status, blocking = :blocking, last_seen = :last_seen, subject = :subject, finding = :finding,
+           life = :life`,
         row,
       );
       this.#index(toConflict(conflict));
@@ -77,16 +86,28 @@ export class ConflictTable {
       .map(fromRow);
   }
 
-  /** Those between two claims, or all the others. Oldest first. */
-  open(repo: string, betweenClaims: boolean): OpenConflict[] {
-    const rows = this.#db.all<Omit<OpenConflict, "subject"> & { subject: string }>(
-      `SELECT c.conflict_id, c.source, c.subject, c.finding ->> 'rule' AS rule
+  /** The open conflicts that one part of the service looks after, oldest first; with `taskId`, only that task's. */
+  open(repo: string, keeper: keyof typeof KEPT_BY, taskId?: string): OpenConflict[] {
+    const rows = this.#db.all<Record<keyof OpenConflict, string>>(
+      `SELECT c.conflict_id, c.source, c.subject, c.blocking, c.finding ->> 'rule' AS rule, c.finding -> 'files' AS files
        FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-       WHERE t.field = 'repo' AND t.value = :repo AND t.status = 'open' AND (c.source = 'tasks') = :claims
+       WHERE t.field = :field AND t.value = :value AND t.status = 'open' AND c.repo = :repo AND ${KEPT_BY[keeper]}
        ORDER BY t.first_seen, t.position`,
-      { repo: encodeText(repo), claims: Number(betweenClaims) },
+      { repo: encodeText(repo), field: taskId === undefined ? "repo" : "task_id", value: encodeText(taskId ?? repo) },
     );
-    return rows.map((row) => ({ ...row, subject: JSON.parse(row.subject) }));
+    return rows.map((row) => ({
+      ...row,
+      source: row.source as ConflictSource,
+      blocking: Boolean(row.blocking),
+      subject: JSON.parse(row.subject),
+      files: JSON.parse(row.files),
+    }));
+  }
+
+  blocking(repo: string): StoredConflict[] {
+    const sql =
+      "SELECT * FROM conflicts INDEXED BY conflicts_blocking WHERE repo = :repo AND status = 'open' AND blocking = 1";
+    return this.#db.all<ConflictRow>(sql, { repo: encodeText(repo) }).map(fromRow);
   }
 
   #index(conflict: Conflict): void {

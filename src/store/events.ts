@@ -17,13 +17,22 @@ export interface SeqRange {
 export class EventTable {
   readonly #db: Connection;
   readonly #clock: Clock;
+  readonly #listeners = new Set<() => void>();
+  #telling = false;
 
   constructor(db: Connection, clock: Clock) {
     this.#db = db;
     this.#clock = clock;
   }
 
+  /** Calls `listener` in a later turn than each append, when its transaction is over. Returns a way to stop. */
+  onAppend(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
   append(event: NewEvent): HistoryEvent {
+    this.#tellSoon();
     return this.#db.transaction(() => {
       const head = this.head();
       const fields = {
@@ -95,6 +104,15 @@ export class EventTable {
        UNION ALL SELECT seq FROM events WHERE seq > coalesce((SELECT seq FROM chain_head), 0)
        ORDER BY seq LIMIT 1`,
     )?.seq;
+  }
+
+  #tellSoon(): void {
+    if (this.#telling || this.#listeners.size === 0) return;
+    this.#telling = true;
+    setImmediate(() => {
+      this.#telling = false;
+      for (const listener of [...this.#listeners]) listener();
+    });
   }
 
   /** Turns `since` and `until` into bounds on `seq`, which every index can seek to. */

@@ -5,7 +5,7 @@ import { decodeText, encodeText } from "./text.js";
 export class KeyedTable<Value> {
   constructor(
     private readonly db: Connection,
-    private readonly table: "tasks" | "leases",
+    private readonly table: "tasks" | "leases" | "completion_marks",
   ) {}
 
   load(repo: string): Map<string, Value> {

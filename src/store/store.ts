@@ -1,13 +1,17 @@
 import Database from "better-sqlite3";
 import { DeconflictError, failed, messageOf } from "../model/errors.js";
 import type { Clock } from "../model/settings.js";
-import type { Lease, Task } from "../model/task.js";
+import type { Lease, Task, TaskStatus } from "../model/task.js";
+import { BlockTable } from "./blocks.js";
 import { CheckTable } from "./checks.js";
 import { ConflictTable } from "./conflicts.js";
 import { Connection } from "./connection.js";
+import { CursorTable } from "./cursors.js";
 import { EventTable } from "./events.js";
+import { HandoffTable } from "./handoffs.js";
 import { KeyedTable } from "./keyed.js";
 import { migrate } from "./migrate.js";
+import { ScanTable } from "./scans.js";
 
 export class Store {
   readonly events: EventTable;
@@ -15,6 +19,11 @@ export class Store {
   readonly conflicts: ConflictTable;
   readonly tasks: KeyedTable<Task>;
   readonly leases: KeyedTable<Lease>;
+  readonly marks: KeyedTable<TaskStatus>;
+  readonly scans: ScanTable;
+  readonly blocks: BlockTable;
+  readonly handoffs: HandoffTable;
+  readonly cursors: CursorTable;
   readonly #connection: Connection;
 
   constructor(connection: Connection, clock: Clock) {
@@ -24,6 +33,11 @@ export class Store {
     this.conflicts = new ConflictTable(connection);
     this.tasks = new KeyedTable(connection, "tasks");
     this.leases = new KeyedTable(connection, "leases");
+    this.marks = new KeyedTable(connection, "completion_marks");
+    this.scans = new ScanTable(connection);
+    this.blocks = new BlockTable(connection);
+    this.handoffs = new HandoffTable(connection);
+    this.cursors = new CursorTable(connection);
   }
 
   /** Commits everything that the synchronous `work` writes, or nothing if it throws. It may be nested. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Conflict } from "../../src/model/conflict.js";
-import { conflictId } from "../../src/service/conflict-ledger.js";
+import { conflictId } from "../../src/service/conflict-identity.js";
 import { allPages, openFixture, START, sighting, watchWrites } from "../store/fixtures.js";
 
 const idsOf = (conflicts) => conflicts.map((conflict) => conflict.conflict_id);

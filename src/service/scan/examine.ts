@@ -1,0 +1,47 @@
+import { zip } from "../../git/batch.js";
+import type { Sighting } from "../../model/conflict.js";
+import { failed } from "../../model/errors.js";
+import { examineDeclared } from "./declared.js";
+import { examineEdits } from "./edits.js";
+import { examineMerges, type MergeReport } from "./merges.js";
+import { type CommittedWork, type GitContext, isCommitted, pathsOf, type ScanContext, type Work } from "./work.js";
+
+/** Everything that stands between one piece of work and the base, or any of the others. */
+export async function examine(context: ScanContext, work: Work, all: Work[]): Promise<Sighting[]> {
+  const { git } = context;
+  const others = all.filter(({ taskId }) => taskId !== work.taskId);
+  const declared = examineDeclared(context, work, others);
+  if (!git || !isCommitted(work)) return declared;
+
+  const committed = others.filter(isCommitted);
+  const { sightings, conflicted } = work.landed
+    ? await examineStranded(context, git, work, committed)
+    : await examineMerges(context, git, work, committed);
+  const reported = (other: Work) => conflicted.get(other.landed ? "base" : other) ?? [];
+  return [...sightings, ...(await examineEdits(context, git, work, committed, reported)), ...declared];
+}
+
+/** Completed work that cannot land because of what `landed` changed. It must show whichever signal came first. */
+async function examineStranded(
+  context: ScanContext,
+  git: GitContext,
+  landed: CommittedWork,
+  others: CommittedWork[],
+): Promise<MergeReport> {
+  const changed = new Set(pathsOf(landed));
+  const waiting = others.filter((other) => !other.landed && other.signal);
+  const landings = await git.view.engine.projector.land(
+    git.base.commit,
+    waiting.map(({ edit }) => edit.party.commit),
+  );
+  const report: MergeReport = { sightings: [], conflicted: new Map() };
+  for (const [other, landing] of zip(waiting, landings)) {
+    if (failed(landing)) context.inspection.fail(landing);
+    if (failed(landing) || !landing.merge.conflicts.some(({ path }) => changed.has(path))) continue;
+    const explaining = [landed, ...others.filter((work) => work.landed)];
+    const { sightings, conflicted } = await examineMerges(context, git, other, explaining);
+    report.sightings.push(...sightings);
+    report.conflicted.set(other, conflicted.get("base") ?? []);
+  }
+  return report;
+}

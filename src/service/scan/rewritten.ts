@@ -1,0 +1,44 @@
+import { splitLines } from "../../git/regions.js";
+import { requestFor } from "../../git/resolve.js";
+import type { Side, Sighting } from "../../model/conflict.js";
+import { failed } from "../../model/errors.js";
+import type { Evidence } from "../../model/finding.js";
+import { LIMITS } from "../../model/limits.js";
+import type { GitContext } from "./work.js";
+
+/** Whether commits since the two completions have changed every quoted clash. */
+export async function wasRewritten(git: GitContext, { finding, subject }: Sighting): Promise<boolean> {
+  const tips = await Promise.all(subject.sides.map((side) => tipOf(git, side)));
+  if (tips.every((tip, index) => tip === subject.sides[index]?.sha) || finding.evidence.length === 0) return false;
+  const changed = await Promise.all(
+    finding.evidence.map((quotation, index) => {
+      // On a shared branch the later commit is where both sides' lines were last judged.
+      const side = subject.inSequence ? 1 : index % 2;
+      return hasChanged(git, quotation, subject.sides[side]?.sha ?? "", tips[side] ?? "");
+    }),
+  );
+  return changed.every((_, index) => index % 2 === 1 || changed[index] || changed[index + 1]);
+}
+
+async function tipOf({ view, base }: GitContext, { ref, sha, landed }: Side): Promise<string> {
+  if (landed) return base.commit.sha;
+  const request = requestFor(view.refs, ref, "in-flight");
+  const [tip] = request.fullName ? await view.resolve([request]) : [];
+  return tip && !failed(tip) ? tip.commit.sha : sha;
+}
+
+async function hasChanged(
+  { view }: GitContext,
+  { path, line, text }: Evidence,
+  then: string,
+  now: string,
+): Promise<boolean> {
+  if (line === 0 || !then || then === now) return false;
+  const squeeze = (value: string) => value.replace(/\s+/g, "");
+  const blobs = await view.engine.objects.blobs([`${then}:${path}`, `${now}:${path}`], LIMITS.quotedFileBytes);
+  const [before, after] = blobs.map((blob) => new Set(blob ? splitLines(blob).map(squeeze) : []));
+  return text
+    .split("\n")
+    .map(squeeze)
+    .some((quoted) => quoted !== "" && before?.has(quoted) !== after?.has(quoted));
+}
