@@ -41,6 +41,7 @@ describe("the life cycle", () => {
     expect(ids).toHaveLength(1);
     expect(Conflict.parse(ledger.get(conflict_id))).toEqual({
       ...seen.finding,
+      still_present: true,
       conflict_id,
       repo: "app",
       task_ids: ["7"],
