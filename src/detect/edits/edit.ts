@@ -1,0 +1,53 @@
+import type { Change } from "../../git/diffs.js";
+import type { Evidence } from "../../model/finding.js";
+import { remark } from "../evidence.js";
+import type { Party } from "../party.js";
+
+/** What one party changed. */
+export interface Edit {
+  party: Party;
+  /** The commit that the change starts from, which may be a scratch commit. */
+  start: string;
+  /** The files changed from `start` to the party's commit. */
+  changes: Change[];
+}
+
+/** A file that two edits changed. */
+export interface FileOverlap {
+  path: string;
+  clash: boolean;
+  /** Pairs of the first's and the second's. For a clash, the lines or keys as they stand in each side's own commit. */
+  evidence: Evidence[][];
+  /** The clashing config keys. */
+  keys: string[];
+}
+
+/** One version of a file. `oid` is empty where there is no such file. */
+export interface Version {
+  path: string;
+  oid: string;
+}
+
+/** A version with its text. A file that is not there is empty. */
+export interface Text extends Version {
+  text: string;
+}
+
+export interface Step {
+  before: Version;
+  after: Version;
+}
+
+export function stepOf({ path, before, after }: Change): Step {
+  return { before: { path, oid: before }, after: { path, oid: after } };
+}
+
+/** Says what a party did to a file as a whole. */
+export function deed(party: Party, { before, after }: Step, caveat = ""): Evidence {
+  let text = "changed this file";
+  if (!after.oid) text = "deleted this file";
+  else if (!before.oid) text = "added this file";
+  else if (before.path !== after.path) text = `moved this file from ${before.path}`;
+  else if (before.oid === after.oid) text = "changed the mode of this file";
+  return remark(party, after.path, text + caveat);
+}
