@@ -48,6 +48,8 @@ test.each([
   ["a template", "a.yaml", "a: {{ name }}"],
   ["deep JSON", "a.json", deep],
   ["deep YAML", "a.yml", deep],
+  ["deep YAML lists", "a.yml", `${"- ".repeat(20_000)}a`],
+  ["YAML just past the depth limit", "a.yml", `${"- ".repeat(65)}a`],
   ["deep TOML", "a.toml", `a = ${deep}`],
   ["long YAML", "a.yml", "a: 1\n".repeat(300_000)],
 ])("%s has no settings", (_, path, text) => {

@@ -1,12 +1,13 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
 import { type ConfigNode, canonical, checkDepth } from "./tree.js";
 
-/** The parser needs about a second for this much, and nothing else runs meanwhile. */
+/** The parser is slow, and nothing else runs meanwhile. */
 const MAX_LENGTH = 1024 * 1024;
 
 /** One node for each document. An alias stays its name and is never expanded, so no file can multiply itself. */
 export function parseYaml(text: string): ConfigNode[] {
   if (text.length > MAX_LENGTH) throw new RangeError("too long to read by key");
+  if (plainlyTooDeep(text)) throw new RangeError("nested too deeply");
   const lineCounter = new LineCounter();
   const documents = parseAllDocuments(text, { lineCounter, uniqueKeys: false, intAsBigInt: true, prettyErrors: false });
   if (documents.some(({ errors }) => errors.length > 0)) throw new SyntaxError("not YAML");
@@ -27,6 +28,16 @@ export function parseYaml(text: string): ConfigNode[] {
   return documents
     .filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null))
     .map(({ contents }) => convert(contents, lineOf(contents), 0));
+}
+
+/** Refuses before parsing what would be refused after it. The margin is for brackets in strings and comments. */
+function plainlyTooDeep(text: string): boolean {
+  let depth = 0;
+  for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
+    depth = Math.max(0, depth + ("[{".includes(bracket) ? 1 : -1));
+    if (depth > 1000) return true;
+  }
+  return /^ *(?:[-?] +){1000}/m.test(text);
 }
 
 function scalarOf(node: unknown): string {
