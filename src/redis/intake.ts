@@ -13,11 +13,22 @@ const REJECTED = ["invalid_request", "unknown_repo", "too_large"];
 /** A signal's text, or why there is none. */
 export type Arrival = string | { problem: string };
 
+/** An entry of the stream, as one repository's group reads it. */
+interface StreamEntry {
+  id: string;
+  repo: string;
+}
+
 export interface IntakeDeps {
   services: Pick<Services, "repos" | "scans">;
   log: Log;
   /** Whether another instance answers for a repository that is not served here. */
   servedElsewhere(selector: RepoSelector): Promise<boolean>;
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
 }
 
 function parse(arrival: Arrival): { payload: unknown } | { problem: string; text?: string } {
@@ -27,7 +38,9 @@ function parse(arrival: Arrival): { payload: unknown } | { problem: string; text
     return { problem: `the signal is larger than ${LIMITS.bodyBytes} bytes`, text };
   }
   try {
-    return { payload: JSON.parse(arrival.replace(/^\ufeff/, "")) };
+    const payload: unknown = JSON.parse(arrival.replace(/^\ufeff/, ""));
+    if (!isDeeperThan(LIMITS.jsonDepth, payload)) return { payload };
+    return { problem: `the signal is nested more than ${LIMITS.jsonDepth} deep`, text };
   } catch (cause) {
     return { problem: `the signal is not JSON: ${messageOf(cause)}`, text };
   }
@@ -48,10 +61,10 @@ export class Intake {
 
   constructor(private readonly deps: IntakeDeps) {}
 
-  /** Takes a signal for `repo`, or for any served one. False when it could not be stored, and must be tried again. */
-  async take(arrival: Arrival, repo?: string): Promise<boolean> {
+  /** With no `entry`, it is for any served repository. False when it could not be stored, and must be tried again. */
+  async take(arrival: Arrival, entry?: StreamEntry): Promise<boolean> {
     try {
-      await this.#take(arrival, repo);
+      await this.#take(arrival, entry);
     } catch (error) {
       if (!failed(error) || !REJECTED.includes(error.code)) {
         this.#report(messageOf(error));
@@ -61,19 +74,22 @@ export class Intake {
     return true;
   }
 
-  async #take(arrival: Arrival, repo: string | undefined): Promise<void> {
+  async #take(arrival: Arrival, entry: StreamEntry | undefined): Promise<void> {
+    const repo = entry?.repo;
+    // An entry is read again after a crash, or by a new group, and its rejection is not news then.
+    const source = { origin: "redis", once: entry && `redis:${entry.id}:${JSON.stringify(arrival)}` } as const;
     const { repos, scans } = this.deps.services;
     const takesStrays = repo === undefined || repo === repos.all[0]?.name;
     const parsed = parse(arrival);
     if ("problem" in parsed) {
-      if (takesStrays) scans.reject(parsed.problem, { origin: "redis", text: parsed.text });
+      if (takesStrays) scans.reject(parsed.problem, { ...source, text: parsed.text });
       return;
     }
     const selector = selectorOf(parsed.payload);
     const owner = await repos.select(selector).catch(() => undefined);
     const mine = owner ? owner.name === (repo ?? owner.name) : takesStrays && !(await this.#isForeign(selector));
     if (!mine) return;
-    await scans.submit(parsed.payload, { origin: "redis" });
+    await scans.submit(parsed.payload, source);
     this.#problem = undefined;
   }
 

@@ -46,7 +46,8 @@ export function streamReader(repo: string, intake: Intake): Job {
     const entries = reply?.[0]?.[1] ?? [];
     for (const entry of entries) {
       ended.throwIfAborted();
-      if (await intake.take(arrivalOf(entry), repo)) await client.xack(COMPLETIONS, group, entry[0]);
+      const [id] = entry;
+      if (await intake.take(arrivalOf(entry), { id, repo })) await client.xack(COMPLETIONS, group, id);
       else retryAt = Math.min(retryAt, performance.now() + RETRY_MS);
     }
     return entries.at(-1)?.[0];

@@ -20,16 +20,19 @@ describeRedis("signals from Redis", () => {
     await eventually(async () => expect(await service.received()).toEqual(["app/both", "app/channel", "app/early"]));
   });
 
-  test("a bad entry is rejected with its cause, and holds up nothing", async () => {
+  test("a bad entry is rejected once, with its cause, and holds up nothing", async () => {
     const redis = await TestRedis.start();
     const service = await serveWith(redis, TestRepo.create());
-    for (const bad of ["{", { wp_id: "x" }, "null", " ".repeat(2 ** 20 + 1)]) await redis.add(IN, bad);
+    const deep = "[".repeat(100_000) + "]".repeat(100_000);
+    for (const bad of ["{", { wp_id: "x" }, "null", " ".repeat(2 ** 20 + 1), deep]) await redis.add(IN, bad);
     await redis.client.xadd(IN, "*", "payload", "data");
     await redis.add(IN, signal("good"));
     await drained(redis);
+    await redis.client.xgroup("DESTROY", IN, "deconflict:app");
+    await drained(redis);
     expect(await service.received()).toEqual(["app/good"]);
     expect((await service.events("signal.rejected")).map(({ data }) => data.cause)).toEqual(
-      ["not JSON", "agent", "object", "larger than", "no field named data"].map((part) =>
+      ["not JSON", "agent", "object", "larger than", "nested", "no field named data"].map((part) =>
         expect.stringContaining(part),
       ),
     );
