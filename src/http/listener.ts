@@ -40,8 +40,10 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const hangUpWhenDrained = () => {
     if (!server.listening && inProgress === 0) server.closeAllConnections();
   };
-  server.on("request", (_request, response) => {
+  server.on("request", (request, response) => {
     inProgress++;
+    // The reader of a refused body would keep the connection paused, and the client's next request would be lost.
+    response.prependOnceListener("finish", () => request.removeAllListeners("data").resume());
     response.once("close", () => {
       inProgress--;
       hangUpWhenDrained();

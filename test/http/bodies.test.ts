@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { request } from "node:http";
+import { Agent, request } from "node:http";
 import { json } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../src/model/limits.js";
 import { TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
@@ -67,6 +67,21 @@ describe("limits", () => {
     sending.destroy();
     expect((await service.get("/health")).status).toBe(200);
   });
+
+  test.each([{}, { "Transfer-Encoding": "chunked" }])(
+    "after a body that is too large, the connection serves the next request (%o)",
+    async (headers) => {
+      const { url } = await startService();
+      const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+      onTestFinished(() => agent.destroy());
+      const sendings = [
+        request(`${url}/merge-gate`, { method: "POST", headers, agent }).end(" ".repeat(2 * LIMITS.bodyBytes)),
+        request(`${url}/health`, { agent }).end(),
+      ];
+      const answers = sendings.map(async (sending) => json((await once(sending, "response"))[0]));
+      expect(await Promise.all(answers)).toMatchObject([{ status: 413 }, { status: "ok" }]);
+    },
+  );
 
   test("deep nesting is refused, but brackets in a string are not nesting", async () => {
     const service = await startService(TestRepo.create());
