@@ -45,7 +45,8 @@ function opening(report: Report): string[] {
 function analysis(report: Report): string[] {
   const facts = [
     `**Found:** ${prose(report.description)}`,
-    `**Rule:** ${code(report.rule)}, severity ${report.severity}, first seen ${timeOf(report.first_seen)}`,
+    `**Conflict:** ${code(report.conflict_id)}, first seen ${timeOf(report.first_seen)}`,
+    `**Rule:** ${code(report.rule)}, severity ${report.severity}`,
     ...(report.symbol ? [`**Symbol:** ${code(report.symbol)}`] : []),
     ...(report.recommendation ? [`**Usual remedy:** ${prose(report.recommendation)}`] : []),
   ];
@@ -56,7 +57,7 @@ function sideLine({ task_id, title, agent, ref, commit, completed_at }: Reported
   const parts = [
     task_id === undefined ? `The base branch ${code(ref)}` : `Task ${titled(task_id, title)}`,
     agent && `by ${code(agent)}`,
-    task_id !== undefined && ref && `on ${code(ref)}`,
+    task_id !== undefined && ref !== `task:${task_id}` && `on ${code(ref)}`,
     commit ? `at commit ${code(commit)}` : "with no commit known",
     completed_at && `completed ${timeOf(completed_at)}`,
   ];

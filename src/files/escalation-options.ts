@@ -9,10 +9,10 @@ export interface Option {
 }
 
 const WHEN: Record<Option["option"], string> = {
-  fixed: "The two changes have been reconciled.",
-  accepted: "The clash is real, and work may go on in spite of it.",
-  false_positive: "The two changes do not really clash.",
-  task: "An agent should reconcile them first. This adds a task that the conflict does not block; the conflict stays open.",
+  fixed: "Choose this once the two changes have been reconciled.",
+  accepted: "Choose this if the clash is real, and work may go on in spite of it.",
+  false_positive: "Choose this if the two changes do not really clash.",
+  task: "Choose this to have an agent reconcile them. The new task is not blocked; the rest wait until you resolve.",
 };
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
