@@ -4,10 +4,11 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLAIMS_CASES, claims } from "./suites/claims.mjs";
 import { predispatch } from "./suites/predispatch.mjs";
+import { SCANS_CASES, scans } from "./suites/scans.mjs";
 import { git } from "./support/git.mjs";
 
 /** A suite is an async function of the options, which prints its own figures. */
-const SUITES = { predispatch, claims };
+const SUITES = { predispatch, claims, scans };
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [PATH] [OPTIONS]
 
@@ -58,7 +59,8 @@ function readArguments() {
 /** With several suites, each runs its own share of the `--only` cases. */
 function casesOf(suite, { suites, options: { only } }) {
   if (suites.length === 1) return only;
-  return only?.filter((name) => suite === (CLAIMS_CASES.includes(name) ? "claims" : "predispatch"));
+  const owners = Object.entries({ claims: CLAIMS_CASES, scans: SCANS_CASES });
+  return only?.filter((name) => suite === (owners.find(([, cases]) => cases.includes(name))?.[0] ?? "predispatch"));
 }
 
 async function main() {

@@ -13,7 +13,8 @@ const TIME_LIMIT_MS = 300_000;
 
 /** Runs `work` against a new service process with an empty data folder, then stops it. */
 export async function withService(repo, work) {
-  const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", scratchDir("data")];
+  const dataDir = scratchDir("data");
+  const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", dataDir];
   const child = spawn(process.execPath, args, { env: GIT_ENV, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
   const kill = () => child.kill("SIGKILL");
@@ -22,6 +23,7 @@ export async function withService(repo, work) {
   try {
     const url = await listeningUrl(child);
     return await work({
+      dataDir,
       get: (path) => send(agent, "GET", url + path),
       post: (path, body) => send(agent, "POST", url + path, JSON.stringify(body)),
       // Takes text, so that serialising a large body is not part of its time.
@@ -51,7 +53,7 @@ async function send(agent, method, url, body) {
   const sent = request(url, { method, agent, signal: AbortSignal.timeout(TIME_LIMIT_MS) }).end(body);
   const [response] = await once(sent, "response");
   const answer = await text(response);
-  if (response.statusCode !== 200) throw new Error(`${method} ${url} answered ${response.statusCode}: ${answer}`);
+  if (response.statusCode >= 300) throw new Error(`${method} ${url} answered ${response.statusCode}: ${answer}`);
   return JSON.parse(answer);
 }
 
