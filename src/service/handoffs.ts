@@ -33,6 +33,11 @@ export class Handoffs {
   }
 
   list({ repo, after, limit = LIMITS.defaultPageSize }: Partial<PageQuery> & { repo?: string }): Page<Handoff> {
+    if (after !== undefined && !this.deps.store.handoffs.has(after)) {
+      throw new DeconflictError("invalid_request", "after must be the `next` of a page of handoffs", {
+        field: "after",
+      });
+    }
     return toPage(this.deps.store.handoffs.find({ repo, after }, limit + 1), limit, ({ handoff_id }) => handoff_id);
   }
 }

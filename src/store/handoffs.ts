@@ -18,6 +18,10 @@ export class HandoffTable {
     );
   }
 
+  has(id: string): boolean {
+    return this.db.get("SELECT 1 FROM handoffs WHERE handoff_id = :id", { id }) !== undefined;
+  }
+
   /** Those that a task or an agent gave or took. */
   involving(repo: string, name: string): Handoff[] {
     return this.#read(

@@ -98,6 +98,13 @@ export class ScanTable {
     return this.#inRepo(repo, "received_at >= :since AND wp_id != ''", { since }, "scans_by_arrival");
   }
 
+  /** The newest completions that landed after their signal came. */
+  landedLater(repo: string, limit: number): CompletionRecord[] {
+    const rest =
+      "live = 0 AND wp_id != '' AND completion ->> '$.place.basis' != 'first_parent' ORDER BY received_at DESC LIMIT :limit";
+    return this.#inRepo(repo, rest, { limit }, "scans_by_arrival");
+  }
+
   atCommits(repo: string, shas: string[]): CompletionRecord[] {
     const bindings = { shas: JSON.stringify(shas) };
     return this.#inRepo(repo, "sha IN (SELECT value FROM json_each(:shas))", bindings, "scans_by_commit");

@@ -21,8 +21,6 @@ export async function audit(context: ScanContext, now: Date): Promise<ScanReport
     standings.filter(({ gone }) => !gone),
   );
   const works = [...completed, ...(git ? await activeWork(context, git, completed) : [])];
-  // Landed work goes first, so that it is there to explain a later one's clash with the base.
-  works.sort((a, b) => Number(b.landed) - Number(a.landed));
   const sightings: Sighting[] = [];
   for (const [index, work] of works.entries()) sightings.push(...(await examine(context, work, works.slice(0, index))));
   const gaps = works.filter((work) => warnOfGaps(context, work));

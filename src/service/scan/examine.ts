@@ -38,8 +38,7 @@ async function examineStranded(
   for (const [other, landing] of zip(waiting, landings)) {
     if (failed(landing)) context.inspection.fail(landing);
     if (failed(landing) || !landing.merge.conflicts.some(({ path }) => changed.has(path))) continue;
-    const explaining = [landed, ...others.filter((work) => work.landed)];
-    const { sightings, conflicted } = await examineMerges(context, git, other, explaining);
+    const { sightings, conflicted } = await examineMerges(context, git, other, []);
     report.sightings.push(...sightings);
     report.conflicted.set(other, conflicted.get("base") ?? []);
   }

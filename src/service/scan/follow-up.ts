@@ -11,7 +11,7 @@ import { plainBranch } from "../task-set.js";
 import { examine } from "./examine.js";
 import { wasRewritten } from "./rewritten.js";
 import { standingsOf } from "./standing.js";
-import { inWindowOf, worksOf } from "./survey.js";
+import { worksOf } from "./survey.js";
 import { type CommittedWork, type GitContext, isCommitted, type ScanContext, type Work } from "./work.js";
 
 /** The conflict holds, as this sighting if there is one; or why it does not; or undefined when nothing can be said. */
@@ -53,14 +53,23 @@ async function lookAgain(context: ScanContext, conflict: OpenConflict, completed
     ended: `${side.task_id ? `task ${side.task_id}` : side.ref} ${what}`,
   });
   const { git } = context;
+  // A signal whose commit cannot be read says nothing about a clash that was seen in commits.
+  if (
+    sides.some(
+      ({ sha }, index) => sha && completed[index]?.some(({ edit }) => !edit) && !completed[index]?.at(-1)?.edit,
+    )
+  )
+    return undefined;
 
   if (!git || conflict.rule === "concurrent_edit" || conflict.subject.inSequence) {
     const gone = sides.find((_, index) => completed[index]?.length === 0);
     if (gone) return ended(gone, "is gone");
     const landed = arrived(completed.map((works) => works.at(-1)));
     if (landed && !conflict.blocking) return ended(landed, "has landed");
+    // The two were concurrent once. A later signal from either does not mend that by being later.
+    const anyTime = { ...context, settings: { ...context.settings, windowMs: Number.POSITIVE_INFINITY } };
     for (const work of completed[1].toReversed()) {
-      const holds = sighted(await examine(context, work, completed[0]));
+      const holds = sighted(await examine(anyTime, work, completed[0]));
       if (holds && !(git && (await wasRewritten(git, holds)))) return { holds };
     }
     return { ended: "the two sides no longer clash" };
@@ -80,16 +89,9 @@ async function lookAgain(context: ScanContext, conflict: OpenConflict, completed
       finding.rule === conflict.rule && finding.files.some((file) => conflict.files.includes(file));
     return withBase.some(same) ? { holds: undefined } : ended(landed, "has landed, and the other side agrees with it");
   }
-  const holds = sighted(await examine(context, second, first ? [first] : await landedNearby(context, second)));
+  const holds = sighted(await examine(context, second, first ? [first] : []));
   const reversed = holds || !first ? undefined : sighted(await examine(context, first, [second]));
   return holds || reversed ? { holds: holds ?? reversed } : { ended: "the two sides no longer conflict" };
-}
-
-/** The landed completions in a piece of work's window, with which it may have been coordinated. */
-async function landedNearby(context: ScanContext, { signal }: Work): Promise<Work[]> {
-  if (!signal) return [];
-  const records = inWindowOf(context, signal).filter(({ completion }) => completion.landed);
-  return worksOf(context, await standingsOf(context, records));
 }
 
 /** A side's work as it stands now: the tip of its branch, else its newest completion. Undefined when it is gone. */

@@ -1,11 +1,8 @@
-import type { Pairing } from "../../detect/compare.js";
-import { whitespaceOnly } from "../../detect/edits/whitespace.js";
 import type { Sighting } from "../../model/conflict.js";
-import type { Finding } from "../../model/finding.js";
 import { judge } from "../comparison.js";
 import { reportFailure } from "../in-flight.js";
-import { coordination } from "./coordination.js";
-import { baseSide, type CommittedWork, type GitContext, pathsOf, type ScanContext, sideOf, type Work } from "./work.js";
+import { soften } from "./soften.js";
+import { baseSide, type CommittedWork, type GitContext, type ScanContext, sideOf, type Work } from "./work.js";
 
 export interface MergeReport {
   sightings: Sighting[];
@@ -13,7 +10,7 @@ export interface MergeReport {
   conflicted: Map<Work | "base", string[]>;
 }
 
-/** Merges unlanded work with the base and after each unlanded piece of `others`. The landed ones explain clashes with the base. */
+/** Merges unlanded work with the base and after each unlanded piece of `others`. */
 export async function examineMerges(
   context: ScanContext,
   git: GitContext,
@@ -40,34 +37,11 @@ export async function examineMerges(
       pairing.clashes.map(({ file }) => file.path),
     );
     if (pairing.findings.length === 0) continue;
-    const agreed = other ? coordination(context, work, other) : agreedWithLanded(context, work, others);
     const sides: Sighting["subject"]["sides"] = [other ? sideOf(other) : baseSide(base), sideOf(work)];
     for (const finding of pairing.findings) {
-      const softened = await soften(git, finding, pairing, agreed);
+      const softened = await soften(context, git, { finding, clashes: pairing.clashes, work, other });
       report.sightings.push({ finding: softened, subject: { base: baseSide(base), sides } });
     }
   }
   return report;
-}
-
-function agreedWithLanded(context: ScanContext, work: Work, others: Work[]): (path: string) => boolean {
-  return (path) => {
-    const authors = others.filter((other) => other.landed && pathsOf(other).includes(path));
-    return authors.length > 0 && authors.every((other) => coordination(context, work, other)(path));
-  };
-}
-
-/** A clash that was agreed on, or is one of white space alone, is reported and does not block. */
-async function soften(
-  git: GitContext,
-  finding: Finding,
-  pairing: Pairing,
-  agreed: (path: string) => boolean,
-): Promise<Finding> {
-  if (finding.severity !== "high") return finding;
-  const certain = pairing.clashes.filter(({ file, stale }) => !stale && finding.files.includes(file.path));
-  const unagreed = certain.map(({ file }) => file).filter(({ path }) => !agreed(path));
-  if (!(await whitespaceOnly(git.view.engine, unagreed)).every(Boolean)) return finding;
-  const why = unagreed.length === 0 ? "the work was coordinated" : "white space alone is at fault";
-  return { ...finding, severity: "medium", description: `${finding.description}; ${why}` };
 }

@@ -45,6 +45,7 @@ export async function worksOf({ git }: ScanContext, standings: Standing[]): Prom
       edit,
       line: place?.line,
       landed: standing.landed,
+      stacked: !!place?.after.length,
       unseen,
     };
   });

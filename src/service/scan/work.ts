@@ -20,6 +20,8 @@ export interface Work {
   /** Two pieces of work with one `line` share a branch. */
   line?: string;
   landed: boolean;
+  /** Its commit also holds work that other tasks completed. */
+  stacked?: boolean;
   /** The files that it declares and git cannot show. */
   unseen: string[];
 }
