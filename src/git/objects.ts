@@ -45,10 +45,15 @@ export class Objects {
 
   /** The content of each `OID` or `TREE:PATH`; undefined where it is missing or larger than `maxBytes`. */
   async blobs(names: string[], maxBytes: number): Promise<(Buffer | undefined)[]> {
+    return (await this.blobsOrSizes(names, maxBytes)).map((blob) => (typeof blob === "number" ? undefined : blob));
+  }
+
+  /** Like `blobs`, but tells a file that is too large from a missing one by giving its size. */
+  async blobsOrSizes(names: string[], maxBytes: number): Promise<(Buffer | number | undefined)[]> {
     const sizes = await this.#catFile("info", names);
     const wanted = [...new Set(sizes.flatMap((object) => (object && object.size <= maxBytes ? [object.oid] : [])))];
     const contents = new Map(zip(wanted, await this.#catFile("contents", wanted)));
-    return sizes.map((object) => object && contents.get(object.oid)?.content);
+    return sizes.map((object) => object && (object.size > maxBytes ? object.size : contents.get(object.oid)?.content));
   }
 
   /** Every file of a tree. */

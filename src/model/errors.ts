@@ -28,6 +28,8 @@ export type InspectionErrorCode =
   | "shallow_history"
   | "missing_objects"
   | "timeout"
+  | "analysis_timeout"
+  | "analysis_failed"
   | "git_failed";
 
 /** `startup` stops the service before it listens. */

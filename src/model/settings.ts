@@ -30,6 +30,9 @@ export interface ServiceSettings {
   gitTimeoutMs: number;
   gitConcurrency: number;
   scans: ScanSettings;
+  /** The time limit on the logical analysis of one check. */
+  logicalTimeoutMs: number;
+  parserThreads: number;
   /** The environment that git's own is made from. */
   env: Record<string, string | undefined>;
 }

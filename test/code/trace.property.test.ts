@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readSource } from "../../src/code/source.js";
-import { traceLines } from "../../src/code/trace.js";
+import { readSource } from "../../src/code/text/source.js";
+import { traceLines } from "../../src/code/text/trace.js";
 
 const read = (text) => readSource("a.ts", text);
 const lost = (from, to) => [...traceLines(read(from), read(to)).at].flatMap((at, line) => (at < 0 ? [line] : []));

@@ -1,6 +1,6 @@
-import { firstAtLeast, runsOf } from "../../code/match.js";
-import { type Line, onlyFormatting, type Source } from "../../code/source.js";
-import { movedTo } from "../../code/trace.js";
+import { firstAtLeast, runsOf } from "../../code/text/match.js";
+import { type Line, onlyFormatting, type Source } from "../../code/text/source.js";
+import { movedTo } from "../../code/text/trace.js";
 import type { Excerpt } from "../../git/clash-reader.js";
 import type { Evidence } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";

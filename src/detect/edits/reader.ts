@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { conflictsOnlyInFormatting } from "../../code/merge.js";
 import type { ConfigNode } from "../../code/settings.js";
 import { type Entry, parseConfig } from "../../code/settings.js";
-import { readSource, type Source } from "../../code/source.js";
-import { type Trace, traceLines } from "../../code/trace.js";
+import { conflictsOnlyInFormatting } from "../../code/text/merge.js";
+import { readSource, type Source } from "../../code/text/source.js";
+import { type Trace, traceLines } from "../../code/text/trace.js";
 import { BatchCache, MEGABYTE } from "../../git/batch.js";
 import type { Engine } from "../../git/engine.js";
 import type { Objects } from "../../git/objects.js";

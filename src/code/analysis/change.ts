@@ -1,0 +1,55 @@
+import type { Severity } from "../../model/finding.js";
+import type { Rule } from "../../model/rules.js";
+import type { Sources } from "./session.js";
+import type { Snapshot } from "./snapshot.js";
+
+/** One side of a merge. */
+export interface Change {
+  /** Equal for two changes only when both of their trees are. */
+  id: string;
+  before: Snapshot;
+  /** The side alone. */
+  after: Snapshot;
+  paths: string[];
+}
+
+/** Lines of one side, or with `line` 0 a remark about its file. */
+export interface Quote {
+  side: Change;
+  path: string;
+  line: number;
+  text: string;
+}
+
+/** Something that is wrong in the merged tree and in neither side alone. */
+export interface Break {
+  rule: Rule;
+  severity: Severity;
+  symbol: string;
+  /** First where it breaks, then what the other side did. */
+  quotes: [Quote, Quote];
+  /** One sentence, given the names of the two quoted sides and the line of the first quote in its commit. */
+  describe(words: { here: string; there: string; line: number }): string;
+  recommendation: string;
+}
+
+/** A changed file that a detector could not read. */
+export interface Gap {
+  path: string;
+  cause: "too_large" | "unparsable" | "unsupported" | "too_many";
+}
+
+export interface Report {
+  breaks: Break[];
+  gaps: Gap[];
+}
+
+/** One family of logical rules. It keeps whatever caches it needs, by `Change.id` and blob id. */
+export interface Detector {
+  /** Does ahead of time the work that every comparison with this change will need. */
+  prepare(change: Change): Promise<unknown>;
+  /** `merged` is made on first use, since most pairs never need it. */
+  compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report>;
+}
+
+export type DetectorFactory = (sources: Sources) => Detector;

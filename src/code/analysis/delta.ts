@@ -1,0 +1,85 @@
+import type { Definition, Facts, Scope, Use } from "../facts.js";
+import { spell } from "../facts-builder.js";
+import { groupBy, nameKey } from "./values.js";
+
+/** What a change did to one source file. Names are `nameKey`s. */
+export interface Delta {
+  /** Names that were added, removed or redefined. */
+  names: Set<string>;
+  /** Those that gained a definition or had one changed. */
+  added: Set<string>;
+  /** Those that lost a definition or had one changed. */
+  disturbed: Set<string>;
+  /** Something changed that any name may depend on, such as a wildcard import. */
+  whole: boolean;
+  /** The names of the file's types. */
+  types: string[];
+  /** The uses that are new, or whose first name was redefined. */
+  uses: Use[];
+}
+
+const NOTHING: Facts = { scopes: [], exports: 0, uses: [], extensions: [], damaged: false, notes: {} };
+
+export function deltaOf(before: Facts | undefined, after: Facts | undefined): Delta {
+  const [old, now] = [before ?? NOTHING, after ?? NOTHING];
+  const [was, is] = [digestsOf(old), digestsOf(now)];
+  const types = [...new Set(now.scopes.flatMap(({ type }) => type?.name || []))];
+  const delta: Delta = { names: new Set(), added: new Set(), disturbed: new Set(), whole: false, types, uses: [] };
+  for (const key of new Set([...was.keys(), ...is.keys()])) {
+    const [lost, gained] = [without(was.get(key), is.get(key)), without(is.get(key), was.get(key))];
+    if (lost.length + gained.length > 0) delta.names.add(key);
+    if (lost.length > 0) delta.disturbed.add(key);
+    if (gained.length > 0) delta.added.add(key);
+  }
+  delta.whole = !before || !after || outlineOf(old) !== outlineOf(now);
+  const known = groupBy(old.uses, shapeOf);
+  for (const [shape, uses] of groupBy(now.uses, shapeOf)) {
+    const fresh = uses.length > (known.get(shape)?.length ?? 0);
+    delta.uses.push(...uses.filter((use) => fresh || isRebound(now, use, delta.disturbed)));
+  }
+  return delta;
+}
+
+function shapeOf({ key, call }: Use): string {
+  return call ? `${key} ${call.positional} ${call.keywords ?? ""}` : key;
+}
+
+function isRebound({ scopes }: Facts, { target }: Use, disturbed: Set<string>): boolean {
+  let root = target;
+  while ("of" in root) root = root.of;
+  if (root.is !== "name" || disturbed.size === 0) return false;
+  for (let scope = scopes[root.scope]; scope; scope = scopes[scope.parent ?? -1]) {
+    if (disturbed.has(nameKey(scope, root.name))) return true;
+  }
+  return false;
+}
+
+/** For each name, one text for each definition that says all that a use can see of it. */
+function digestsOf({ scopes }: Facts): Map<string, string[]> {
+  const digests = new Map<string, string[]>();
+  const add = (key: string, digest: string) => digests.get(key)?.push(digest) ?? digests.set(key, [digest]);
+  for (const scope of scopes) {
+    for (const definition of scope.definitions) add(nameKey(scope, definition.name), digestOf(scope, definition));
+    if (scope.type) add(scope.type.name, typeDigestOf(scope));
+  }
+  return digests;
+}
+
+function digestOf({ label }: Scope, { value, returns, line: _line, ...rest }: Definition): string {
+  return `${label} ${spell(value)} ${spell(returns)} ${JSON.stringify(rest)}`;
+}
+
+function typeDigestOf({ label, type, definitions, open }: Scope): string {
+  const required = definitions.filter((definition) => definition.required).map(({ name }) => name);
+  return JSON.stringify([label, type?.bases.map(spell), required, open]);
+}
+
+function outlineOf({ scopes, damaged, notes }: Facts): string {
+  const wide = scopes.filter(({ wildcards, open, type }) => wildcards?.length || (open && !type));
+  return JSON.stringify([damaged, notes, wide.map(({ wildcards, open }) => [wildcards?.map(spell), open])]);
+}
+
+function without(all: string[] = [], others: string[] = []): string[] {
+  const left = groupBy(others, (digest) => digest);
+  return all.filter((digest) => left.get(digest)?.pop() === undefined);
+}

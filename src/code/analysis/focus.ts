@@ -1,0 +1,44 @@
+import { sourceKindOf } from "../languages/registry.js";
+import type { Change } from "./change.js";
+import { type Focus, type Profile, sourcePathsOf } from "./profile.js";
+import { isReadable, type Session } from "./session.js";
+import { folderOf, IN_CONFLICT, nameOf } from "./snapshot.js";
+import { DEPENDS } from "./tree.js";
+
+/** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
+export async function focusOn(session: Session, large: Change, small: Profile): Promise<Focus> {
+  const words = wordsOf(small);
+  const packages = new Set(
+    [...small.deltas.keys()].filter((path) => sourceKindOf(path)?.language.packageOf).map(folderOf),
+  );
+  const added = [...small.deltas.values()].flatMap((delta) => [...delta.added].filter((name) => !name.includes("\0")));
+  const paths = sourcePathsOf(large);
+  const relevant = await session.map(paths, (path) => {
+    if (small.deltas.has(path) || small.dependencies.has(DEPENDS.onFacts(path))) return true;
+    const sought = packages.has(folderOf(path)) ? [...words, ...added] : words;
+    const blob = large.after.blob(path);
+    const text = sought.length > 0 && blob && blob !== IN_CONFLICT ? session.text(blob) : undefined;
+    return isReadable(text) && sought.some((word) => text.includes(word));
+  });
+  return { paths: paths.filter((_, index) => relevant[index]), words };
+}
+
+function wordsOf({ deltas, change }: Profile): string[] {
+  const words = new Set<string>();
+  for (const [path, { disturbed, names, whole, types }] of deltas) {
+    for (const name of disturbed) words.add(name.slice(name.lastIndexOf("\0") + 1));
+    // A default export, a wildcard and a constructor are reached under other names than their own.
+    const indirect = names.has("default") || names.has(sourceKindOf(path)?.language.constructorName ?? "");
+    if (change.before.blob(path) && (whole || indirect)) words.add(stemOf(path));
+    if (change.before.blob(path) && indirect) for (const name of types) words.add(name);
+  }
+  words.delete("default");
+  words.delete("");
+  return [...words];
+}
+
+/** The word by which an import names a file. */
+function stemOf(path: string): string {
+  const [stem = ""] = nameOf(path).split(".");
+  return /^(?:index|__init__|mod)$/.test(stem) ? nameOf(folderOf(path)) : stem;
+}

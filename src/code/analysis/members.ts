@@ -1,0 +1,199 @@
+import type { Scope } from "../facts.js";
+import type { Language, Module } from "../language.js";
+import type { Resolver } from "./resolver.js";
+import { mapAll } from "./session.js";
+import type { SourceFile } from "./tree.js";
+import {
+  ABSENT,
+  definitionsIn,
+  type Found,
+  firstOf,
+  isHit,
+  type Lookup,
+  nameKey,
+  PERHAPS_ABSENT,
+  type Place,
+  UNKNOWN,
+  type Value,
+  type Wanted,
+} from "./values.js";
+
+/** One search. A scope is visited once, which ends cycles of wildcards and of bases. */
+interface Search extends Wanted {
+  seen: Set<Scope>;
+  /** Passes over the files that cannot have the name themselves and do not look like barrels. */
+  quick?: boolean;
+  concrete?: boolean;
+}
+
+const BARREL = /(?:^|\/)(?:index|__init__|mod|lib|prelude)\.[^/]*$/;
+
+/** Finds names in scopes, modules and types. */
+export class Members {
+  constructor(private readonly resolver: Resolver) {}
+
+  /** Outwards from a scope. */
+  byName(file: SourceFile, start: number, wanted: Wanted): Lookup {
+    const misses: Lookup[] = [];
+    const global = file.language.isGlobal(wanted.name);
+    for (let scope = file.facts.scopes[start]; scope; scope = file.facts.scopes[scope.parent ?? -1]) {
+      const search = { ...wanted, seen: new Set<Scope>() };
+      const place = { file, scope };
+      // Searching every wildcard for each `print` would read half the repository.
+      const lookup = global
+        ? this.#own(place, search)
+        : scope.type
+          ? this.#inType([place], search)
+          : this.#inScope(place, search);
+      if (isHit(lookup)) return lookup;
+      misses.push(lookup);
+    }
+    return global ? UNKNOWN : firstOf(misses);
+  }
+
+  of(owner: Value, wanted: Wanted): Lookup {
+    return this.#of(owner, { ...wanted, seen: new Set() });
+  }
+
+  /** Like `of`, but a member that is only required of implementers does not count. */
+  implementation(parts: Place[], wanted: Wanted): Lookup {
+    return this.#inType(parts, { ...wanted, seen: new Set(), concrete: true });
+  }
+
+  /** A type's own scopes, and those of all its bases. */
+  lineage(parts: Place[], seen = new Set<Scope>()): Place[] {
+    const fresh = parts.filter(({ scope }) => !seen.has(scope));
+    for (const { scope } of fresh) {
+      seen.add(scope);
+      this.resolver.names.add(scope.type?.name ?? "");
+    }
+    const bases = this.#basesOf(fresh).flatMap((base) => ("parts" in base ? this.lineage(base.parts, seen) : []));
+    return [...fresh, ...bases];
+  }
+
+  #of(owner: Value, search: Search): Lookup {
+    if (owner.is === "module") return this.#inModule(owner.module, search);
+    if (owner.is !== "type" && owner.is !== "instance") return UNKNOWN;
+    const lookup = owner.inheritedOnly ? this.#inherited(owner.parts, search) : this.#inType(owner.parts, search);
+    return lookup.is === "found" ? { ...lookup, throughType: owner.is === "type" && !owner.inheritedOnly } : lookup;
+  }
+
+  #own({ file, scope }: Place, wanted: Search): Lookup {
+    this.resolver.names.add(nameKey(scope, wanted.name));
+    const found = definitionsIn(scope, wanted)
+      .filter(({ required }) => !(required && wanted.concrete))
+      .map((definition): Found => ({ file, scope, definition }));
+    if (found.length > 0) return { is: "found", found };
+    return file.facts.damaged ? UNKNOWN : scope.open ? PERHAPS_ABSENT : ABSENT;
+  }
+
+  #inScope(place: Place, search: Search): Lookup {
+    const { file, scope } = place;
+    if (search.seen.has(scope)) return ABSENT;
+    search.seen.add(scope);
+    const own = this.#own(place, search);
+    if (isHit(own)) return own;
+    const siblings = scope.shared ? file.language.packageOf?.(this.resolver.tree, file.path) : undefined;
+    const inPackage = siblings ? this.#inModule(siblings, search) : ABSENT;
+    return isHit(inPackage) ? inPackage : firstOf([own, inPackage, this.#inWildcards(place, search)]);
+  }
+
+  #inWildcards({ file, scope }: Place, search: Search): Lookup {
+    if (!scope.wildcards?.length) return ABSENT;
+    const sources = mapAll(scope.wildcards, (expr) => this.resolver.evaluate(file, expr));
+    const through = (pass: Search) =>
+      firstOf(
+        mapAll(sources, (source) =>
+          source.is === "outside" ? this.#outside(file.language, source.name, search) : this.#of(source, pass),
+        ),
+      );
+    const quick = through(search.quick ? search : { ...search, seen: new Set(search.seen), quick: true });
+    return isHit(quick) || search.quick ? quick : through(search);
+  }
+
+  #inModule(module: Module, search: Search): Lookup {
+    const { tree, names } = this.resolver;
+    names.add(search.name);
+    let paths = module.filesFor(search.name);
+    if (search.quick) {
+      const holding = tree.mentioning(paths, [search.name]);
+      paths = paths.filter((path) => holding.includes(path) || BARREL.test(path));
+    }
+    const files = mapAll(paths, (path) => tree.source(path));
+    const lookups = mapAll(files, (file): Lookup => {
+      if (!file) return UNKNOWN;
+      const scope = file.facts.scopes[file.facts.exports] as Scope;
+      // The module has already listed the files that share the scope.
+      return scope.shared ? this.#own({ file, scope }, search) : this.#inScope({ file, scope }, search);
+    });
+    const found = lookups.flatMap((lookup) => (lookup.is === "found" ? lookup.found : []));
+    const child = module.child?.(search.name);
+    const language = files[0]?.language ?? this.resolver.origin.language;
+    // A package's `from . import tools` names the child; it does not shadow it, and does not keep it alive.
+    const shadowing = found.filter((entry) => !this.#importsItself(module, entry));
+    if (shadowing.length > 0) return { is: "found", found: shadowing };
+    if (child) return { is: "value", value: { is: "module", module: child, language } };
+    return firstOf([...lookups.filter(({ is }) => is !== "found"), module.open ? PERHAPS_ABSENT : ABSENT]);
+  }
+
+  #importsItself(module: Module, { file, definition: { name, value } }: Found): boolean {
+    if (!module.child || value?.is !== "member" || value.name !== name || value.of.is !== "module") return false;
+    const source = this.resolver.evaluate(file, value.of);
+    return source.is === "module" && source.module.filesFor(name).includes(file.path);
+  }
+
+  #inType(parts: Place[], search: Search): Lookup {
+    for (const { scope } of parts) this.resolver.names.add(scope.type?.name ?? "");
+    const fresh = parts.filter(({ scope }) => !search.seen.has(scope));
+    const direct = merged(mapAll(fresh, (part) => this.#inScope(part, search)));
+    if (isHit(direct)) return direct;
+    const extensions = fresh.flatMap((part) => this.#extensionsOf(part, search.name));
+    const extended = merged(extensions.map((part) => this.#own(part, search)));
+    return isHit(extended) ? extended : firstOf([direct, extended, this.#inherited([...fresh, ...extensions], search)]);
+  }
+
+  #inherited(parts: Place[], search: Search): Lookup {
+    const language = parts[0]?.file.language;
+    const lookups = mapAll(this.#basesOf(parts), (base): Lookup => {
+      if ("parts" in base) return this.#inType(base.parts, search);
+      return base.is === "outside" && language ? this.#outside(language, base.name, search) : PERHAPS_ABSENT;
+    });
+    // A base that cannot be seen into comes first, and may override what a later one has.
+    const hit = lookups.findIndex(isHit);
+    return lookups.slice(0, Math.max(hit, 0)).some(({ is }) => is === "unknown") ? UNKNOWN : firstOf(lookups);
+  }
+
+  #outside(language: Language, type: string, { name }: Wanted): Lookup {
+    const has = language.outsideHas?.(type, name);
+    return has === undefined ? PERHAPS_ABSENT : has ? UNKNOWN : ABSENT;
+  }
+
+  #basesOf(parts: Place[]): Value[] {
+    const bases = parts.flatMap(({ file, scope }) => (scope.type?.bases ?? []).map((base) => ({ file, base })));
+    return mapAll(bases, ({ file, base }) => this.resolver.evaluate(file, base));
+  }
+
+  #extensionsOf({ file, scope }: Place, member: string): Place[] {
+    const { tree } = this.resolver;
+    const name = scope.type?.name;
+    const paths = name === undefined ? [] : (file.language.extenders?.(tree, file.path, name, member) ?? []);
+    const candidates = mapAll(paths, (path) => tree.source(path)).flatMap((source) =>
+      source
+        ? source.facts.extensions
+            .filter((extension) => extension.name === name)
+            .map((extension) => ({ source, extension }))
+        : [],
+    );
+    return mapAll(candidates, ({ source, extension }) => {
+      const target = this.resolver.evaluate(source, extension.of);
+      const fits = "parts" in target && target.parts.some((part) => part.scope === scope);
+      return fits ? [{ file: source, scope: source.facts.scopes[extension.scope] as Scope }] : [];
+    }).flat();
+  }
+}
+
+/** Every definition that the parts of one type have. */
+function merged(lookups: Lookup[]): Lookup {
+  const found = lookups.flatMap((lookup) => (lookup.is === "found" ? lookup.found : []));
+  return found.length > 0 ? { is: "found", found } : firstOf(lookups);
+}

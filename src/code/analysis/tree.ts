@@ -1,0 +1,116 @@
+import type { Facts } from "../facts.js";
+import type { Language, Project } from "../language.js";
+import { sourceKindOf } from "../languages/registry.js";
+import { isReadable, mapAll, type Session, type Unreadable } from "./session.js";
+import { IN_CONFLICT, type Snapshot } from "./snapshot.js";
+
+export interface SourceFile {
+  path: string;
+  language: Language;
+  facts: Facts;
+}
+
+/** The ways in which an answer can depend on a tree. A change that touches none of those it used leaves it as it is. */
+export const DEPENDS = {
+  onFile: (path: string) => `e${path}`,
+  onFolder: (folder: string) => `d${folder}`,
+  onFilesIn: (folder: string) => `i${folder}`,
+  onFilesBelow: (folder: string) => `b${folder}`,
+  onFilesNamed: (name: string) => `n${name}`,
+  onText: (path: string) => `t${path}`,
+  onFacts: (path: string) => `f${path}`,
+};
+
+/** Reads one snapshot, and notes everything that it was asked. */
+export class Tree implements Project {
+  readonly dependencies = new Set<string>();
+  readonly #remembered = new Map<string, unknown>();
+  readonly #files = new Map<string, SourceFile | undefined>();
+
+  constructor(
+    readonly snapshot: Snapshot,
+    private readonly session: Session,
+  ) {}
+
+  has(path: string): boolean {
+    this.dependencies.add(DEPENDS.onFile(path));
+    return this.snapshot.blob(path) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    return this.#ask(DEPENDS.onFolder(path), () => this.snapshot.isFolder(path));
+  }
+
+  filesIn(folder: string): string[] {
+    return this.#ask(DEPENDS.onFilesIn(folder), () => this.snapshot.filesIn(folder));
+  }
+
+  filesBelow(folder: string): string[] {
+    return this.#ask(DEPENDS.onFilesBelow(folder), () => this.snapshot.filesBelow(folder));
+  }
+
+  filesNamed(name: string): string[] {
+    return this.#ask(DEPENDS.onFilesNamed(name), () => this.snapshot.filesNamed(name));
+  }
+
+  text(path: string): string | undefined {
+    this.dependencies.add(DEPENDS.onText(path));
+    return this.#text(path);
+  }
+
+  mentioning(paths: string[], words: string[]): string[] {
+    const texts = mapAll(paths, (path) => {
+      this.dependencies.add(DEPENDS.onFacts(path));
+      return this.#text(path);
+    });
+    // A file that cannot be read may hold anything.
+    return paths.filter((_, index) => words.every((word) => texts[index]?.includes(word) ?? true));
+  }
+
+  notes(path: string): Facts["notes"] | undefined {
+    return this.source(path)?.facts.notes;
+  }
+
+  remember<T>(key: string, compute: () => T): T {
+    if (!this.#remembered.has(key)) this.#remembered.set(key, compute());
+    return this.#remembered.get(key) as T;
+  }
+
+  /** Undefined for a file that is missing, in conflict, unreadable or in no known language. */
+  source(path: string): SourceFile | undefined {
+    if (this.#files.has(path)) return this.#files.get(path);
+    this.dependencies.add(DEPENDS.onFacts(path));
+    const facts = this.factsOf(path);
+    const language = sourceKindOf(path)?.language;
+    const file = language && isReadable(facts) ? { path, language, facts } : undefined;
+    this.#files.set(path, file);
+    return file;
+  }
+
+  factsOf(path: string): Facts | Unreadable | undefined {
+    const blob = this.#blob(path);
+    const kind = sourceKindOf(path);
+    return blob && kind ? this.session.facts(blob, kind.extension) : undefined;
+  }
+
+  /** One line, from 1, for quoting. */
+  line(path: string, line: number): string {
+    return this.#text(path)?.split(/\r?\n/)[line - 1] ?? "";
+  }
+
+  #text(path: string): string | undefined {
+    const blob = this.#blob(path);
+    const text = blob ? this.session.text(blob) : undefined;
+    return isReadable(text) ? text : undefined;
+  }
+
+  #blob(path: string): string | undefined {
+    const blob = this.snapshot.blob(path);
+    return blob === IN_CONFLICT ? undefined : blob;
+  }
+
+  #ask<T>(dependency: string, compute: () => T): T {
+    this.dependencies.add(dependency);
+    return this.remember(`\0${dependency}`, compute);
+  }
+}

@@ -1,0 +1,82 @@
+import type { Definition, Scope, Space } from "../facts.js";
+import type { Language, Module } from "../language.js";
+import type { SourceFile } from "./tree.js";
+
+/** A scope of a file. */
+export interface Place {
+  file: SourceFile;
+  scope: Scope;
+}
+
+export interface Found extends Place {
+  definition: Definition;
+}
+
+/** What an expression stands for. A type has several parts where its declarations merge. */
+export type Value =
+  | { is: "module"; module: Module; language: Language }
+  | { is: "type" | "instance"; parts: Place[]; inheritedOnly?: boolean }
+  | { is: "function"; overloads: Found[]; throughType: boolean }
+  | { is: "wrap"; tag: string; inner(): Value }
+  | { is: "outside"; name: string }
+  | { is: "unknown" };
+
+/** What looking for a name gave. An absence is not `sure` where something unseen could supply the name. */
+export type Lookup =
+  | { is: "found"; found: Found[]; throughType?: boolean }
+  | { is: "value"; value: Value }
+  | { is: "absent"; sure: boolean }
+  | { is: "unknown" };
+
+export const UNKNOWN = { is: "unknown" } as const;
+export const ABSENT: Lookup = { is: "absent", sure: true };
+export const PERHAPS_ABSENT: Lookup = { is: "absent", sure: false };
+
+export interface Wanted {
+  name: string;
+  space?: Space;
+}
+
+export function isHit(lookup: Lookup): boolean {
+  return lookup.is === "found" || lookup.is === "value";
+}
+
+/** The first hit; else the weakest claim, since one place that cannot be seen into makes an absence unsure. */
+export function firstOf(lookups: Lookup[]): Lookup {
+  return (
+    lookups.find(isHit) ??
+    lookups.find(({ is }) => is === "unknown") ??
+    lookups.find((lookup) => lookup.is === "absent" && !lookup.sure) ??
+    ABSENT
+  );
+}
+
+const indexes = new WeakMap<Scope, Map<string, Definition[]>>();
+
+export function definitionsIn(scope: Scope, { name, space }: Wanted): Definition[] {
+  let all = scope.definitions;
+  if (all.length > 12) {
+    if (!indexes.has(scope))
+      indexes.set(
+        scope,
+        groupBy(all, (definition) => definition.name),
+      );
+    all = indexes.get(scope)?.get(name) ?? [];
+  }
+  return all.filter((other) => other.name === name && (!space || !other.space || other.space === space));
+}
+
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
+
+/** How a change and a use agree on a name. A local one carries its scope, since `result` in one function is nothing to another. */
+export function nameKey(scope: Scope, name: string): string {
+  return scope.type || scope.label === "" ? name : `${scope.label}\0${name}`;
+}

@@ -1,0 +1,77 @@
+import type { Call, Definition, Expr, Extension, Facts, Scope, Use } from "./facts.js";
+
+/** Collects one file's facts. Scope 0 exists from the start, and is the file's `exports` unless another is set. */
+export class FactsBuilder {
+  exports = 0;
+  readonly notes: Record<string, string> = {};
+  readonly #scopes: Scope[] = [{ label: "", definitions: [] }];
+  readonly #uses: Use[] = [];
+  readonly #extensions: Extension[] = [];
+  readonly #seen = new Set<string>();
+  readonly #lines: string[];
+  readonly #lineMarks: string[] = [];
+
+  constructor(readonly text: string) {
+    this.#lines = text.split("\n");
+  }
+
+  /** `name` is added to the label of `within`, which is the parent unless given. */
+  addScope(parent: number | undefined, name: string, details: Partial<Scope> = {}, within = parent): number {
+    const outer = within === undefined ? "" : this.scope(within).label;
+    const label = outer && name ? `${outer}.${name}` : outer || name;
+    return this.#scopes.push({ parent, label, definitions: [], ...details }) - 1;
+  }
+
+  scope(index: number): Scope {
+    return this.#scopes[index] as Scope;
+  }
+
+  define(scope: number, definition: Definition): Definition {
+    this.scope(scope).definitions.push(definition);
+    return definition;
+  }
+
+  /** `line` counts from 1, and is that of the name itself. */
+  use(target: Expr | undefined, line: number, details: { call?: Call; implementer?: Expr } = {}): void {
+    if (!target) return;
+    const key = `${details.implementer ? "+" : ""}${spell(target)} ${this.#markOf(line)}`;
+    const identity = `${key} ${line} ${details.call ? JSON.stringify(details.call) : ""}`;
+    if (this.#seen.has(identity)) return;
+    this.#seen.add(identity);
+    this.#uses.push({ target, line, ...details, key });
+  }
+
+  extend(extension: Extension): void {
+    this.#extensions.push(extension);
+  }
+
+  finish(damaged: boolean): Facts {
+    const { exports, notes } = this;
+    return { scopes: this.#scopes, exports, uses: this.#uses, extensions: this.#extensions, damaged, notes };
+  }
+
+  /** A merge takes each line whole from one side, so a line's text is what identifies a use across versions. */
+  #markOf(line: number): string {
+    this.#lineMarks[line] ??= fnv1a(this.#lines[line - 1] ?? "");
+    return this.#lineMarks[line];
+  }
+}
+
+/** An expression as text, without the scope numbers that differ between versions. */
+export function spell(expr: Expr | undefined): string {
+  if (!expr) return "";
+  if (expr.is === "name") return expr.name;
+  if (expr.is === "module") return `<${expr.spec}>`;
+  if (expr.is === "scope") return "@";
+  return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}`}`;
+}
+
+/** Blanks are left out. */
+function fnv1a(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 32) hash = Math.imul(hash ^ code, 0x01000193);
+  }
+  return (hash >>> 0).toString(36);
+}

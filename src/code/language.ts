@@ -1,0 +1,64 @@
+import type { Node } from "web-tree-sitter";
+import type { Facts } from "./facts.js";
+import type { FactsBuilder } from "./facts-builder.js";
+
+/**
+ * One tree of the repository. Paths have no leading or trailing slash, and the root folder is `""`.
+ * A read of something that is not loaded yet throws, and its caller is run again, so never catch around these.
+ */
+export interface Project {
+  has(path: string): boolean;
+  isFolder(path: string): boolean;
+  /** The paths of the files directly in a folder, sorted. */
+  filesIn(folder: string): string[];
+  /** The paths of the files at any depth below a folder, sorted. */
+  filesBelow(folder: string): string[];
+  /** The paths of all the files with this name, sorted. */
+  filesNamed(name: string): string[];
+  /** For manifests. Undefined for a file that is missing, too large or in conflict. */
+  text(path: string): string | undefined;
+  /** Those of some source files that hold every one of the words. Far cheaper than parsing them. */
+  mentioning(paths: string[], words: string[]): string[];
+  notes(path: string): Facts["notes"] | undefined;
+  /** Computes once for this tree. */
+  remember<T>(key: string, compute: () => T): T;
+}
+
+export interface Module {
+  /** The files whose `exports` may hold a name. */
+  filesFor(name: string): string[];
+  /** A module below this one, which is tried when no file has the name. */
+  child?(name: string): Module | undefined;
+  /** It may have names that none of those files shows. */
+  open?: boolean;
+}
+
+/** How a language's files become facts. It runs in a worker. */
+export interface Reader {
+  /** The grammars to try on a file, until one parses it without errors. Each names a `tree-sitter-NAME.wasm`. */
+  grammarsFor(path: string): string[];
+  /** A rewrite that keeps every line, and lets the grammar read what it otherwise cannot. Tried after a parse with errors. */
+  repair?(text: string): string;
+  /** `extension` is all that it may know of the file's name, since facts are cached by content. */
+  read(root: Node, facts: FactsBuilder, extension: string): void;
+}
+
+/** How a language's files find each other. */
+export interface Language {
+  name: string;
+  /** With their dots. The longest that fits a file name is its extension, as `.d.ts` before `.ts`. */
+  extensions: string[];
+  reader(): Promise<Reader>;
+  /** The member whose signature a call of a type must fit. */
+  constructorName: string;
+  /** `external` is a module known to come from elsewhere, and `missing` any other that is not in the repository. */
+  findModule(project: Project, from: string, spec: string): Module | "external" | "missing";
+  /** Whether a name exists without being defined or imported. */
+  isGlobal(name: string): boolean;
+  /** Whether an outside base type, such as `react.Component`, has a member. Undefined when the type is not known. */
+  outsideHas?(type: string, member: string): boolean | undefined;
+  /** The files that share a file's `shared` scope. */
+  packageOf?(project: Project, path: string): Module;
+  /** The files whose `extensions` may give the type defined at `path` that member. */
+  extenders?(project: Project, path: string, type: string, member: string): string[];
+}

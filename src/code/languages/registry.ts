@@ -1,0 +1,25 @@
+import type { Language } from "../language.js";
+import { python } from "./python/language.js";
+import { typescript } from "./typescript/language.js";
+
+export const LANGUAGES: Language[] = [typescript, python];
+
+/** Programming languages that no module reads. A changed file in one is named in a warning. */
+const UNSUPPORTED =
+  /\.(?:go|java|rs|c|h|cc|cpp|cxx|hpp|cs|fs|vb|rb|php|swift|kt|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
+
+const BY_EXTENSION = new Map(
+  LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),
+);
+
+export function sourceKindOf(path: string): { language: Language; extension: string } | undefined {
+  const last = path.lastIndexOf(".");
+  return (
+    BY_EXTENSION.get(path.slice(Math.max(0, path.lastIndexOf(".", last - 1)))) ??
+    BY_EXTENSION.get(path.slice(Math.max(0, last)))
+  );
+}
+
+export function isUnsupportedSource(path: string): boolean {
+  return UNSUPPORTED.test(path) && !sourceKindOf(path);
+}

@@ -1,0 +1,121 @@
+import { Resolver } from "../analysis/resolver.js";
+import type { SourceFile, Tree } from "../analysis/tree.js";
+import type { Found, Lookup, Place, Value } from "../analysis/values.js";
+import type { Call, Expr, Signature, Use } from "../facts.js";
+import { misfit } from "./fit.js";
+
+export interface Spot {
+  path: string;
+  /** From 1; 0 for a whole file. */
+  line: number;
+}
+
+/** What a call reaches, and the call as that sees it: without a receiver that was passed as an argument. */
+export interface Callee extends Spot {
+  name: string;
+  signatures: Signature[];
+  call: Call;
+}
+
+/** How one use fares in one tree. It holds no facts, so that keeping it keeps no file in memory. */
+export type Status =
+  | { is: "unknown" }
+  | { is: "sound"; definition?: Spot & { private?: boolean }; callee?: Callee }
+  | { is: "missing"; sure: boolean }
+  | { is: "mismatch"; sure: boolean; callee: Callee; why: string }
+  | { is: "unimplemented"; implementer: string; members: (Spot & { name: string; sure: boolean })[] };
+
+const UNKNOWN: Status = { is: "unknown" };
+
+/** Also gives the names on which the answer depends. */
+export function statusOf(tree: Tree, file: SourceFile, use: Use): { status: Status; names: Set<string> } {
+  const resolver = new Resolver(tree, file);
+  const status = use.implementer ? conformance(resolver, use.target, use.implementer) : reach(resolver, use);
+  return { status, names: resolver.names };
+}
+
+/** What a use calls its target. */
+export function symbolOf(target: Expr): string {
+  return target.is === "module"
+    ? target.spec
+    : "name" in target
+      ? target.name
+      : "of" in target
+        ? symbolOf(target.of)
+        : "";
+}
+
+function reach(resolver: Resolver, { target, call }: Use): Status {
+  const { origin } = resolver;
+  const lookup = resolver.lookUp(origin, target);
+  if (lookup.is === "unknown") return UNKNOWN;
+  if (lookup.is === "absent") return { is: "missing", sure: lookup.sure };
+  const hidden = ({ file, definition }: Found) => definition.private && file.path !== origin.path;
+  if (lookup.is === "found" && lookup.found.every(hidden)) return { is: "missing", sure: true };
+
+  const callee =
+    call && calleeOf(resolver, resolver.valueOf(lookup, "space" in target ? target.space : undefined), call, target);
+  const whys = callee ? callee.signatures.map((signature) => misfit(callee.call, signature)) : [];
+  if (!callee || whys.includes(undefined)) return { is: "sound", definition: definitionOf(lookup), callee };
+  const sure = !origin.facts.damaged && !callee.signatures.some(({ unsure }) => unsure);
+  const why = whys.length === 1 ? (whys[0] as string) : "has no overload that takes them";
+  return { is: "mismatch", sure, callee, why };
+}
+
+function definitionOf(lookup: Lookup): (Spot & { private?: boolean }) | undefined {
+  if (lookup.is === "value") {
+    const [path] = lookup.value.is === "module" ? lookup.value.module.filesFor("") : [];
+    return path === undefined ? undefined : { path, line: 0 };
+  }
+  const [first] = lookup.is === "found" ? lookup.found : [];
+  return first && { path: first.file.path, line: first.definition.line, private: first.definition.private };
+}
+
+function calleeOf(resolver: Resolver, value: Value, call: Call, target: Expr): Callee | undefined {
+  if (value.is === "type") return constructorOf(resolver, value, call);
+  const [first] = value.is === "function" ? value.overloads : [];
+  if (value.is !== "function" || !first) return undefined;
+  const signatures = value.overloads.flatMap(({ file, definition: { signature } }) =>
+    signature ? [file.facts.damaged ? { ...signature, unsure: true } : signature] : [],
+  );
+  const passed = value.throughType && signatures.every(({ receiver }) => receiver) ? 1 : 0;
+  const { name, line } = first.definition;
+  const isConstructor = name === first.file.language.constructorName;
+  return {
+    name: isConstructor ? (first.scope.type?.name ?? name) : name === "default" ? symbolOf(target) : name,
+    path: first.file.path,
+    line,
+    signatures,
+    call: { ...call, positional: Math.max(0, call.positional - passed) },
+  };
+}
+
+function constructorOf(resolver: Resolver, type: Value & { parts: Place[] }, call: Call): Callee | undefined {
+  const [{ file, scope }] = type.parts as [Place];
+  const name = file.language.constructorName;
+  const lookup = resolver.members.of({ ...type, is: "instance" }, { name });
+  if (lookup.is === "absent" && lookup.sure) {
+    return { name: scope.type?.name ?? "", path: file.path, line: 0, signatures: [{ parameters: [] }], call };
+  }
+  const value = resolver.valueOf(lookup);
+  return value.is === "function" ? calleeOf(resolver, value, call, { is: "scope", scope: 0 }) : undefined;
+}
+
+function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
+  const { origin, members } = resolver;
+  const [contract, implementer] = [target, claimant].map((expr) => resolver.evaluate(origin, expr)) as [Value, Value];
+  if (!("parts" in contract) || !("parts" in implementer)) return UNKNOWN;
+  const required = members
+    .lineage(contract.parts)
+    .flatMap(({ file, scope }) =>
+      scope.definitions.filter((definition) => definition.required).map((definition) => ({ file, definition })),
+    );
+  const lacking = required.flatMap(({ file, definition: { name, line, space } }) => {
+    // A nearer declaration may have given the member a body, or made it optional.
+    const nearest = members.of({ is: "instance", parts: contract.parts }, { name, space });
+    if (nearest.is !== "found" || !nearest.found.every(({ definition }) => definition.required)) return [];
+    const lookup = members.implementation(implementer.parts, { name, space });
+    return lookup.is === "absent" ? [{ path: file.path, line, name, sure: lookup.sure }] : [];
+  });
+  return { is: "unimplemented", implementer: implementer.parts[0]?.scope.type?.name ?? "", members: lacking };
+}

@@ -1,0 +1,88 @@
+import { LRUCache } from "lru-cache";
+import { LIMITS } from "../../model/limits.js";
+import type { Break, Change, Detector, Gap, Report } from "../analysis/change.js";
+import { focusOn } from "../analysis/focus.js";
+import { type Profile, profileOf, type Site, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
+import { Session, type Sources } from "../analysis/session.js";
+import type { Snapshot } from "../analysis/snapshot.js";
+import { Tree } from "../analysis/tree.js";
+import { duplicatesOf, suspectsOf } from "./duplicates.js";
+import type { Pair } from "./pair.js";
+import { breaksAt } from "./uses.js";
+
+/** A change with more source files is read only where the other side can matter. */
+const READ_WHOLE = 30;
+const CACHE_BYTES = 96 * 1024 * 1024;
+
+/** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
+export class SymbolDetector implements Detector {
+  readonly #profiles = new LRUCache<string, Profile, Change>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ sites, dependencies, change }) =>
+      1000 + sites.length * 500 + (dependencies.size + change.paths.length * 4) * 100,
+    // A profile that is evicted while it is being made is still wanted by its caller.
+    ignoreFetchAbort: true,
+    fetchMethod: (_id, _stale, { context }) => this.#profile(context),
+  });
+
+  constructor(private readonly sources: Sources) {}
+
+  async prepare(change: Change): Promise<unknown> {
+    return sourcePathsOf(change).length <= READ_WHOLE && this.#whole(change);
+  }
+
+  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+    const profiles = await this.#profilesOf(first, second);
+    const [one, two] = profiles;
+    const gaps = [...two.gaps, ...one.gaps];
+    const risks = [sitesAtRisk(one, two), sitesAtRisk(two, one)].map(distinct) as [Site[], Site[]];
+    const suspects = suspectsOf(one, two);
+    if (risks[0].length + risks[1].length + suspects.length === 0) return { breaks: [], gaps };
+
+    const session = new Session(this.sources);
+    const [a, b] = profiles.map(({ change }) => ({ change, tree: new Tree(change.after, session) })) as [
+      Pair["own"],
+      Pair["own"],
+    ];
+    const tree = new Tree(merged(), session);
+    const [forward, backward] = [
+      { own: a, other: b, merged: tree },
+      { own: b, other: a, merged: tree },
+    ];
+    const checks: (() => Break[])[] = [
+      ...risks[1].map((site) => () => breaksAt(backward, site)),
+      ...risks[0].map((site) => () => breaksAt(forward, site)),
+      ...suspects.map((suspect) => () => duplicatesOf(forward, suspect)),
+    ];
+    return { breaks: (await session.map(checks, (check) => check())).flat(), gaps };
+  }
+
+  async #profilesOf(first: Change, second: Change): Promise<[Profile, Profile]> {
+    const [one = 0, two = 0] = [first, second].map((change) => sourcePathsOf(change).length);
+    if (Math.max(one, two) <= READ_WHOLE) return Promise.all([this.#whole(first), this.#whole(second)]);
+    const small = await this.#whole(one < two ? first : second);
+    const large = one < two ? second : first;
+    const session = new Session(this.sources);
+    const focus = await focusOn(session, large, small);
+    const focused = await this.#profile(large, focus.paths, focus.words);
+    return one < two ? [small, focused] : [focused, small];
+  }
+
+  #whole(change: Change): Promise<Profile> {
+    return this.#profiles.forceFetch(change.id, { context: change });
+  }
+
+  async #profile(change: Change, paths = sourcePathsOf(change), words?: string[]): Promise<Profile> {
+    const profile = await profileOf(new Session(this.sources), change, {
+      paths: paths.slice(0, LIMITS.analysedFiles),
+      words,
+    });
+    const skipped = paths.slice(LIMITS.analysedFiles).map((path): Gap => ({ path, cause: "too_many" }));
+    return { ...profile, gaps: [...profile.gaps, ...skipped] };
+  }
+}
+
+/** Uses with one key are judged together. */
+function distinct(sites: Site[]): Site[] {
+  return [...new Map(sites.map((site) => [`${site.path}\0${site.key}`, site])).values()];
+}

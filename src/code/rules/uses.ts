@@ -1,0 +1,94 @@
+import type { Break, Quote } from "../analysis/change.js";
+import type { Site } from "../analysis/profile.js";
+import { mapAll } from "../analysis/session.js";
+import type { Tree } from "../analysis/tree.js";
+import { groupBy } from "../analysis/values.js";
+import type { Facts, Use } from "../facts.js";
+import { mergedPaths, type Pair } from "./pair.js";
+import { type Callee, type Status, statusOf, symbolOf } from "./status.js";
+import { mismatch, missing, note, stillFits, unimplemented } from "./use-breaks.js";
+
+interface Twin {
+  path: string;
+  use: Use;
+  status: Status;
+}
+
+const usesByKey = new WeakMap<Facts, Map<string, Use[]>>();
+
+/** The uses with one key in some files, and how each fares. */
+function twinsIn(tree: Tree, paths: string[], key: string): Twin[] {
+  return paths.flatMap((path) => {
+    const file = tree.source(path);
+    if (!file) return [];
+    if (!usesByKey.has(file.facts))
+      usesByKey.set(
+        file.facts,
+        groupBy(file.facts.uses, (use) => use.key),
+      );
+    return mapAll(usesByKey.get(file.facts)?.get(key) ?? [], (use) => ({
+      path,
+      use,
+      status: statusOf(tree, file, use).status,
+    }));
+  });
+}
+
+function problemsOf({ status }: Twin): string[] {
+  if (status.is === "unimplemented") return status.members.map(({ name }) => `+${name}`);
+  return status.is === "missing" || status.is === "mismatch" ? ["broken"] : [];
+}
+
+/** What becomes, in the merged tree, of a use that holds on its own side. */
+export function breaksAt(pair: Pair, site: Site): Break[] {
+  const paths = mergedPaths(pair, site.path);
+  const merged = twinsIn(pair.merged, paths, site.key);
+  const changed = merged.filter((twin) => problemsOf(twin).length > 0 || signatureChanged(site.status, twin.status));
+  if (changed.length === 0) return [];
+
+  const own = twinsIn(pair.own.tree, [site.path], site.key);
+  const other = twinsIn(pair.other.tree, [...new Set([site.path, ...paths])], site.key);
+  const tally = (twins: Twin[], problem: string) => twins.flatMap(problemsOf).filter((each) => each === problem).length;
+  const isNew = (problem: string) => tally(merged, problem) > Math.max(tally(own, problem), tally(other, problem));
+  const twin = changed.find((each) => problemsOf(each).some(isNew)) ?? (changed[0] as Twin);
+  const { status, use } = twin;
+  const line = own[Math.min(merged.indexOf(twin), own.length - 1)]?.use.line ?? use.line;
+  const here: Quote = { side: pair.own.change, path: site.path, line, text: pair.own.tree.line(site.path, line) };
+
+  if (status.is === "unimplemented") {
+    return status.members
+      .filter(({ name }) => isNew(`+${name}`))
+      .map((member) => unimplemented(pair, here, use, status.implementer, member));
+  }
+  if (site.status.is !== "sound") return [];
+  if (status.is === "sound") {
+    const added = merged.length > other.length;
+    return added && site.status.callee && status.callee
+      ? [stillFits(pair, here, site.status.callee, status.callee)]
+      : [];
+  }
+  if (!isNew("broken")) return [];
+  if (status.is === "missing") return [missing(pair, here, use, site.status.definition, status.sure)];
+  if (status.is !== "mismatch") return [];
+  return [isTolerated(pair, site.path, status.callee) ? note(pair, here, status.callee) : mismatch(pair, here, status)];
+}
+
+function signatureChanged(before: Status, after: Status): boolean {
+  if (before.is !== "sound" || after.is !== "sound" || !before.callee || !after.callee) return false;
+  const text = ({ signatures }: Callee) =>
+    JSON.stringify(
+      signatures.map(({ parameters, morePositional, moreKeywords }) => [parameters, morePositional, moreKeywords]),
+    );
+  return text(before.callee) !== text(after.callee);
+}
+
+/** Where a language lets calls fall short, a side that leaves its own calls short has made the parameter optional. */
+function isTolerated({ other: { tree } }: Pair, path: string, callee: Callee): boolean {
+  if (!callee.signatures.every(({ lenient }) => lenient)) return false;
+  return mapAll([...new Set([path, callee.path])], (each) => tree.source(each)).some((file) =>
+    file?.facts.uses.some((use) => {
+      const status = use.call && symbolOf(use.target) === callee.name ? statusOf(tree, file, use).status : undefined;
+      return status?.is === "mismatch" && status.callee.path === callee.path;
+    }),
+  );
+}

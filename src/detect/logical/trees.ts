@@ -1,0 +1,115 @@
+import { LRUCache } from "lru-cache";
+import type { Change } from "../../code/analysis/change.js";
+import { IN_CONFLICT, Listing, Snapshot } from "../../code/analysis/snapshot.js";
+import { changedFiles, type Change as FileChange } from "../../git/diffs.js";
+import type { Engine } from "../../git/engine.js";
+import type { Merge } from "../../git/merge-output.js";
+import type { Commit } from "../../git/objects.js";
+import type { Landing } from "../../git/projector.js";
+import { orThrow } from "../../model/errors.js";
+
+/** Two changes, and the tree that holds both. */
+export interface Meeting {
+  first: Change;
+  second: Change;
+  merged(): Snapshot;
+}
+
+type Entry = readonly [path: string, blob: string];
+
+/** Describes git's trees and merges as the analysis reads them. */
+export class Trees {
+  readonly #listings = new LRUCache<string, Snapshot>({
+    max: 4,
+    ignoreFetchAbort: true,
+    fetchMethod: async (tree) => {
+      const files = await this.engine.objects.files(tree);
+      return new Snapshot(new Listing(files.filter(({ mode }) => mode.startsWith("100"))));
+    },
+  });
+  readonly #landed = new WeakMap<Landing, Change>();
+
+  constructor(private readonly engine: Engine) {}
+
+  at(commit: Commit): Promise<Snapshot> {
+    return this.#listings.forceFetch(commit.tree);
+  }
+
+  /** What landing a piece of work does to the tip, which `tip` is the snapshot of. */
+  landed(tip: Snapshot, landing: Landing): Change {
+    const known = this.#landed.get(landing);
+    if (known) return known;
+    const entries = entriesOf(landing.changes, landing.merge);
+    const change = {
+      id: `${landing.tip.tree} ${landing.merge.tree}`,
+      before: tip,
+      after: tip.with(entries),
+      paths: pathsOf(entries),
+    };
+    this.#landed.set(landing, change);
+    return change;
+  }
+
+  /** The base and a candidate, each as it stands since their fork. */
+  async withBase(landing: Landing): Promise<Meeting> {
+    const { tip, work } = landing;
+    const [snapshot, { bases, own, upstream }] = await Promise.all([
+      this.at(tip),
+      this.engine.projector.fork(tip, work),
+    ]);
+    const fork = snapshot.with(
+      changedFiles(upstream).map(({ path, before, kind }) => [path, kind === "file" ? before : ""]),
+    );
+    const entries = entriesOf(own);
+    return {
+      first: { id: `${bases[0]} ${tip.tree}`, before: fork, after: snapshot, paths: pathsOf(entriesOf(upstream)) },
+      second:
+        bases[0] === tip.sha
+          ? this.landed(snapshot, landing)
+          : { id: `${bases[0]} ${work.tree}`, before: fork, after: fork.with(entries), paths: pathsOf(entries) },
+      merged: () => this.landed(snapshot, landing).after,
+    };
+  }
+
+  /** Two landings on one tip. `merge` is the second merged onto the first, unless they are known to be independent. */
+  async onTip(tip: Snapshot, earlier: Landing, later: Landing, merge: Merge | undefined): Promise<Meeting> {
+    const [first, second] = [this.landed(tip, earlier), this.landed(tip, later)];
+    if (!merge) return { first, second, merged: () => first.after.with(entriesOf(later.changes, later.merge)) };
+    const changes = orThrow(await this.engine.diffs.one({ from: earlier.tip.tree, to: merge.tree, trees: true }));
+    return { first, second, merged: () => tip.with(entriesOf(changes, merge, earlier.merge, later.merge)) };
+  }
+
+  /**
+   * Two changes made one after the other, as if they had been made side by side: the later one alone is its tree with
+   * the earlier one taken out again.
+   */
+  async inSequence(earlier: [from: Commit, to: Commit], later: [from: Commit, to: Commit]): Promise<Meeting> {
+    const { shadow, projector, diffs } = this.engine;
+    const end = await this.at(later[1]);
+    const from = async (tree: string, merge?: Merge) =>
+      end.with(entriesOf(orThrow(await diffs.one({ from: later[1].tree, to: tree, trees: true })), merge));
+    const undo = shadow.commit(earlier[0].tree, [earlier[1].sha]);
+    const [without, alone] = (await Promise.all(
+      later.map(({ tree }) => projector.merge(shadow.commit(tree, [earlier[1].sha]), undo)),
+    )) as [Merge, Merge];
+    const [before, start, after] = await Promise.all([
+      from(without.tree, without),
+      from(later[0].tree),
+      from(alone.tree, alone),
+    ]);
+    const change = async (to: string, snapshot: Snapshot): Promise<Change> => {
+      const changes = orThrow(await diffs.one({ from: without.tree, to, trees: true }));
+      return { id: `${without.tree} ${to}`, before, after: snapshot, paths: pathsOf(entriesOf(changes)) };
+    };
+    return { first: await change(later[0].tree, start), second: await change(alone.tree, after), merged: () => end };
+  }
+}
+
+function entriesOf(changes: FileChange[], ...merges: (Merge | undefined)[]): Entry[] {
+  const files = changedFiles(changes).map(({ path, after, kind }): Entry => [path, kind === "file" ? after : ""]);
+  return [...files, ...merges.flatMap((merge) => merge?.conflicts.map(({ path }): Entry => [path, IN_CONFLICT]) ?? [])];
+}
+
+function pathsOf(entries: Entry[]): string[] {
+  return [...new Set(entries.map(([path]) => path))];
+}
