@@ -67,6 +67,8 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
     gitPath,
     gitTimeoutMs: setting("git_timeout"),
     gitConcurrency: setting("git_concurrency") ?? Math.min(Math.max(availableParallelism(), 4), 16),
+    logicalTimeoutMs: setting("logical_timeout"),
+    parserThreads: setting("parser_threads") ?? Math.min(availableParallelism(), 4),
     scans: {
       windowMs: setting("completion_window"),
       commitWaitMs: setting("commit_wait"),

@@ -22,6 +22,7 @@ describe("precedence", () => {
       logLevel: "info",
       gitPath: "git",
       gitTimeoutMs: 30_000,
+      logicalTimeoutMs: 30_000,
       dataDir: "/home/ada/.local/share/deconflict/default",
     });
   });
@@ -35,6 +36,12 @@ describe("precedence", () => {
       gitConcurrency: 3,
       logLevel: "info",
     });
+  });
+
+  test("reads the limits of the logical analysis", async () => {
+    const config = await load(["--logical-timeout", "2m"], { DECONFLICT_PARSER_THREADS: "7" });
+    expect(config).toMatchObject({ logicalTimeoutMs: 120_000, parserThreads: 7 });
+    await expect(load(["--parser-threads", "0"])).rejects.toThrow("a whole number from 1 to 64");
   });
 
   test("a repository's base branch beats the file's, and a flag beats both", async () => {

@@ -97,6 +97,17 @@ export const SETTINGS = {
     help: "how many git calls run at once (default: the number of cores, from 4 to 16)",
     read: integer(1, 256),
   },
+  logical_timeout: {
+    value: "TIME",
+    help: "the time limit of one check's logical analysis",
+    read: duration(1),
+    default: "30s",
+  },
+  parser_threads: {
+    value: "COUNT",
+    help: "how many threads parse source files (default: the number of cores, at most 4)",
+    read: integer(1, 64),
+  },
 } as const satisfies Record<string, Setting>;
 
 export type SettingKey = keyof typeof SETTINGS;

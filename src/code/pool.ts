@@ -1,0 +1,91 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Piscina } from "piscina";
+import { messageOf } from "../model/errors.js";
+import type { Facts } from "./facts.js";
+import type { Parse } from "./parse.js";
+import type { ParseTask } from "./worker.js";
+
+export interface PoolOptions {
+  /** The module that each thread runs. */
+  worker: URL;
+  /** How long one file may hold a thread. A parse gives up by itself well before. */
+  hangMs: number;
+  heapMb: number;
+}
+
+const DEFAULTS: PoolOptions = {
+  // Threads run compiled code, even when this module is loaded from its source.
+  worker: new URL("../../dist/code/worker.js", import.meta.url),
+  hangMs: 30_000,
+  heapMb: 512,
+};
+const IDLE_MS = 5 * 60_000;
+
+type Threads = Piscina<ParseTask, string | undefined>;
+
+/** Parses in worker threads. They start with the first file, and an idle one does not keep the process alive. */
+export class ParserPool {
+  readonly #options: PoolOptions;
+  /** Files wait here, so that the time limit counts only a file's own turn. */
+  readonly #turn: LimitFunction;
+  readonly #underWay = new Set<AbortController>();
+  #started: Promise<Threads> | undefined;
+  #closed = false;
+
+  constructor(
+    private readonly threads: number,
+    options: Partial<PoolOptions> = {},
+  ) {
+    this.#options = { ...DEFAULTS, ...options };
+    this.#turn = pLimit(threads);
+  }
+
+  /** A thread that crashes or hangs is replaced. The file gets one more try, and then this rejects. */
+  readonly parse: Parse = async (text, extension) => {
+    const attempt = () => this.#attempt({ text, extension });
+    const json = await this.#turn(() => attempt().catch(attempt));
+    return json === undefined ? undefined : (JSON.parse(json) as Facts);
+  };
+
+  /** Ends the threads. Files that are under way or waiting reject. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await (await this.#started)?.destroy();
+  }
+
+  async #attempt(task: ParseTask): Promise<string | undefined> {
+    if (!this.#closed) this.#started ??= this.#start();
+    const pool = await this.#started;
+    if (!pool || this.#closed) throw new Error("the parser threads are closed");
+    const { hangMs } = this.#options;
+    const stop = new AbortController();
+    // The timer also keeps the process alive while a thread starts.
+    const timer = setTimeout(() => stop.abort(new Error(`no answer in ${hangMs} ms`)), hangMs);
+    this.#underWay.add(stop);
+    try {
+      return await pool.run(task, { signal: stop.signal });
+    } catch (error) {
+      const cause = stop.signal.reason ?? error;
+      throw new Error(`a parser thread failed: ${messageOf(cause)}`, { cause });
+    } finally {
+      clearTimeout(timer);
+      this.#underWay.delete(stop);
+    }
+  }
+
+  async #start(): Promise<Threads> {
+    const { Piscina } = await import("piscina");
+    const pool: Threads = new Piscina({
+      filename: this.#options.worker.href,
+      minThreads: 0,
+      maxThreads: this.threads,
+      idleTimeout: IDLE_MS,
+      recordTiming: false,
+      resourceLimits: { maxOldGenerationSizeMb: this.#options.heapMb },
+    });
+    // A thread died while it held no file, as when it cannot start. Files would wait for it in vain.
+    return pool.on("error", (error) => {
+      for (const stop of [...this.#underWay]) stop.abort(error);
+    });
+  }
+}
