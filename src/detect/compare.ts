@@ -15,6 +15,9 @@ export interface Pairing {
   other: Party;
   findings: Finding[];
   clashes: Clash[];
+  /** The other side on the base tip, and the candidate merged onto that unless the two are independent. */
+  landing?: Landing;
+  merge?: Merge;
   error?: DeconflictError;
 }
 
@@ -25,6 +28,8 @@ export interface Comparison {
   /** In the order given. */
   withOthers: Pairing[];
   warnings: Warning[];
+  /** Why the logical findings may be incomplete. */
+  analysisError?: DeconflictError;
 }
 
 /** Compares a candidate with the base, then with each of `others` landed first. Throws only when the base cannot be compared. */
@@ -42,6 +47,7 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
     zip(usable, await clashesAfter(engine, { commit: candidate.commit, own, withBase }, pairs)),
   );
 
+  const mergeOf = new Map(zip(usable, merges));
   const warnings: Warning[] = [];
   const allClashes = [...withBase];
   const pairing = (other: Party, clashes: Attempt<Clash[]>): Pairing => {
@@ -57,7 +63,8 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
     if (landing.merge.conflicts.length > 0) warnings.push(staleWarning(other, base, landing));
     const clashes = clashesOf.get(landing) ?? [];
     if (!failed(clashes)) allClashes.push(...clashes);
-    return pairing(other, clashes);
+    const merged = mergeOf.get(landing);
+    return { ...pairing(other, clashes), landing, merge: failed(merged) ? undefined : merged };
   });
   warnings.push(...submoduleWarnings(allClashes), ...(await driverWarnings(engine, tip, candidate.commit, usable)));
   return { merge, withBase: pairing(base, withBase), withOthers, warnings };

@@ -40,6 +40,11 @@ export class Graph {
     return forks.length <= 1 ? forks : orThrow(await this.#listings.one(["merge-base", "--all", tip, sha]));
   }
 
+  /** The newest commit that all of these hold, if there is one. */
+  async commonAncestor(shas: string[]): Promise<string | undefined> {
+    return (await this.#list(["merge-base", "--octopus", ...new Set(shas)]))[0];
+  }
+
   /** The commits of `tip` that `since` lacks, oldest first. */
   async commitsSince(since: string, tip: string): Promise<Commit[]> {
     const args = ["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %P", tip, `^${since}`];

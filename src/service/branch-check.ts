@@ -52,7 +52,8 @@ export async function checkBranches(
   const others = listed.flatMap(({ party }) => (failed(party) ? [] : [party]));
   // Another branch on the same commit cannot clash with it, but the candidate's claim can overlap what it changed.
   const apart = others.filter(({ commit }) => commit.sha !== own?.commit.sha);
-  const comparison = own && (await judge(repo, view, { base, candidate: own, others: apart }));
+  const comparison =
+    own && (await judge(repo, view, { base, candidate: own, others: apart, logical: request.logical }));
   const pairingOf = new Map(comparison?.withOthers.map((pairing) => [pairing.other, pairing]));
   const claimsMatter = candidate.files.length > 0 || candidate.tasks.active.length > 0;
   const measured = claimsMatter ? [...others, ...(own ? [own] : [])] : [];
@@ -67,6 +68,7 @@ export async function checkBranches(
   });
   if (own && comparison) {
     inspection.warnings.push(...comparison.warnings);
+    inspection.noteAnalysis(comparison, request.logical);
     await inspection.sight(view, base, own, [comparison.withBase, ...comparison.withOthers]);
   }
   return {

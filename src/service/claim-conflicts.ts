@@ -101,7 +101,7 @@ export class ClaimConflicts {
     signature: string,
   ): Recorded {
     const [first, second] = sides;
-    const [finding] = this.repo.overrides.apply([
+    const [finding] = this.repo.weigh([
       claimOverlap(claimantOf(first, shared_files), claimantOf(second, shared_files)),
     ]);
     if (!finding || !isConflict(finding)) {

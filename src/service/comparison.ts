@@ -1,19 +1,36 @@
 import { type Comparison, compare, type Pairing } from "../detect/compare.js";
+import { withLogic } from "../detect/logical/extend.js";
 import type { Party } from "../detect/party.js";
 import type { View } from "../git/repository.js";
+import type { LogicalMode } from "../model/check.js";
+import { type Finding, isConflict } from "../model/finding.js";
 import type { ServedRepo } from "./served-repo.js";
+
+export interface Question {
+  base: Party;
+  candidate: Party;
+  others: Party[];
+  logical: LogicalMode;
+}
 
 /** Compares a candidate with the base and with other work, as this repository's operator wants it judged. */
 export async function judge(
   repo: ServedRepo,
-  view: View,
-  { base, candidate, others }: { base: Party; candidate: Party; others: Party[] },
+  { engine }: View,
+  { base, candidate, others, logical }: Question,
 ): Promise<Comparison> {
-  const comparison = await compare(view.engine, base, candidate, others);
-  const overridden = (pairing: Pairing) => ({ ...pairing, findings: repo.overrides.apply(pairing.findings) });
-  return {
-    ...comparison,
-    withBase: overridden(comparison.withBase),
-    withOthers: comparison.withOthers.map(overridden),
-  };
+  const textual = await compare(engine, base, candidate, others);
+  const comparison = logical === "off" ? textual : await withLogic(repo.logic, engine, candidate, textual);
+  const weighed = (pairing: Pairing) => ({ ...pairing, findings: repo.weigh(pairing.findings) });
+  return { ...comparison, withBase: weighed(comparison.withBase), withOthers: comparison.withOthers.map(weighed) };
+}
+
+/** Whether a finding makes a predispatch verdict a conflict. */
+export function counts(finding: Finding, logical: LogicalMode): boolean {
+  return isConflict(finding) && (finding.type !== "logical" || logical === "block");
+}
+
+/** Whether a finding stops a merge that git would make. */
+export function stopsMerge({ type, severity }: Finding, logical: LogicalMode): boolean {
+  return logical === "block" && type === "logical" && severity === "high";
 }

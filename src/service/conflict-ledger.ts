@@ -2,6 +2,7 @@ import type { Conflict, ConflictSource, ResolveRequest, Sighting } from "../mode
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
 import { SERVICE_ACTOR } from "../model/event.js";
+import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type Page, toPage } from "../model/page.js";
 import type { Clock } from "../model/settings.js";
@@ -62,6 +63,22 @@ export class ConflictLedger {
 
   openFromScans(repo: string, taskId?: string): OpenConflict[] {
     return this.#store.conflicts.open(repo, "scans", taskId);
+  }
+
+  /** Whether this clash was resolved as one to live with. The sides play no part, since one becomes the base when it lands. */
+  isExcused(repo: string, finding: Finding): boolean {
+    const filter = { repo, status: "resolved", type: finding.type, file: finding.files[0] } as const;
+    const clash = clashDigest(finding);
+    return this.#store.conflicts
+      .find(filter, undefined, LIMITS.pageSize)
+      .some(({ finding: { rule, symbol }, life }) => {
+        return (
+          rule === finding.rule &&
+          symbol === finding.symbol &&
+          life?.resolved?.clash === clash &&
+          life.resolved.resolution !== "fixed"
+        );
+      });
   }
 
   /** Stores the medium and high findings, and returns their ids. */

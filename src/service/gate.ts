@@ -1,9 +1,9 @@
 import type { Comparison } from "../detect/compare.js";
 import type { GateRequest, GateVerdict } from "../model/check.js";
 import { failed } from "../model/errors.js";
-import { judge } from "./comparison.js";
+import { judge, stopsMerge } from "./comparison.js";
 import { taskOf } from "./in-flight.js";
-import { type CheckContext, type Inspected, Inspection, LOGICAL_NOT_RUN } from "./inspection.js";
+import { type CheckContext, type Inspected, Inspection } from "./inspection.js";
 
 /** The land-time gate. It fails closed: `clean` needs a finished comparison and no error. */
 export async function inspectGate(
@@ -30,16 +30,21 @@ export async function inspectGate(
       const task = taskId === undefined ? taskOf(topic, base, tasks) : tasks.get(taskId);
       taskId ??= task?.id;
       const candidate = { ...topic, taskId, agent: task?.owner };
-      const result = await judge(repo, view, { base, candidate, others: [] });
+      const result = await judge(repo, view, { base, candidate, others: [], logical: request.logical });
       await inspection.sight(view, base, candidate, [result.withBase]);
       return result;
     }, worktree)
     .catch((error) => void inspection.fail(error));
 
   inspection.warnings.push(...(comparison?.warnings ?? []));
-  if (request.logical !== "off") inspection.warn("logical_not_run", LOGICAL_NOT_RUN);
-  const conflicted_files = comparison?.merge.conflicts.map(({ path }) => path) ?? [];
-  const outcome = !comparison ? "unknown" : conflicted_files.length > 0 ? "conflict" : "clean";
+  const findings = comparison?.withBase.findings ?? [];
+  const broken = findings.filter((finding) => stopsMerge(finding, request.logical)).flatMap(({ files }) => files);
+  const conflicted_files = [
+    ...new Set([...(comparison?.merge.conflicts.map(({ path }) => path) ?? []), ...broken]),
+  ].sort();
+  if (comparison) inspection.noteAnalysis(comparison, conflicted_files.length > 0 ? "warn" : request.logical);
+  const outcome =
+    conflicted_files.length > 0 ? "conflict" : !comparison || inspection.failure.error ? "unknown" : "clean";
   const verdict: Omit<GateVerdict, "check_id"> = {
     schema: "mac.merge_gate.v1",
     clean: outcome === "clean",
@@ -48,7 +53,7 @@ export async function inspectGate(
     conflicted_files,
     merged_tree_sha: outcome === "clean" ? (comparison?.merge.tree ?? "") : "",
     ...inspection.failure,
-    findings: comparison?.withBase.findings ?? [],
+    findings,
     warnings: inspection.warnings,
   };
   const taskIds = taskId ? [taskId] : [];

@@ -1,10 +1,11 @@
-import type { Pairing } from "../detect/compare.js";
+import type { Comparison, Pairing } from "../detect/compare.js";
 import type { Party } from "../detect/party.js";
 import { zip } from "../git/batch.js";
 import { hasLanded } from "../git/landed.js";
 import type { Landing } from "../git/projector.js";
 import type { View } from "../git/repository.js";
 import type { RefRequest } from "../git/resolve.js";
+import type { LogicalMode } from "../model/check.js";
 import type { Side, Sighting } from "../model/conflict.js";
 import { type Attempt, asDeconflictError, type DeconflictError, failed } from "../model/errors.js";
 import type { Finding, Warning } from "../model/finding.js";
@@ -64,6 +65,12 @@ export class Inspection {
     this.warn(error.code, error.explanation);
   }
 
+  /** An analysis that did not finish is an error only where its findings would have counted. */
+  noteAnalysis({ analysisError }: Comparison, logical: LogicalMode): void {
+    if (analysisError && logical === "block") this.fail(analysisError);
+    else if (analysisError) this.warn(analysisError.code, analysisError.explanation);
+  }
+
   warn(code: string, message: string): void {
     this.warnings.push({ code, message });
   }
@@ -119,5 +126,3 @@ export async function landedAmong({ engine }: View, base: Party, parties: Party[
 function sideOf({ label, commit, taskId, agent }: Party): Side {
   return { ref: label ?? commit.sha, sha: commit.sha, ...(taskId && { task_id: taskId }), ...(agent && { agent }) };
 }
-
-export const LOGICAL_NOT_RUN = "no logical analysis ran: this verdict covers what git can see";

@@ -67,7 +67,7 @@ function heldBy({ id, owner }: Task): DeconflictError {
 
 function overlapsOf({ tasks, repo }: TaskBoard, task: Task, owner: string, files: string[]): Finding[] {
   const others = [...tasks.claims.against(files)].filter(([id]) => id !== task.id);
-  return repo.overrides.apply(
+  return repo.weigh(
     others.map(([id, shared]) =>
       claimOverlap(claimantOf(tasks.get(id) as Task, shared), claimantOf({ ...task, owner }, shared)),
     ),

@@ -1,10 +1,11 @@
 import type { PredispatchRequest, PredispatchVerdict } from "../model/check.js";
 import { DeconflictError, failed } from "../model/errors.js";
-import { type Finding, isConflict } from "../model/finding.js";
+import type { Finding } from "../model/finding.js";
 import { type BranchCheck, checkBranches, NO_BRANCHES } from "./branch-check.js";
 import { type Candidate, readCandidate } from "./candidate.js";
 import { type Blamed, checkClaims } from "./claim-check.js";
-import { type CheckContext, type Inspected, Inspection, LOGICAL_NOT_RUN } from "./inspection.js";
+import { counts } from "./comparison.js";
+import { type CheckContext, type Inspected, Inspection } from "./inspection.js";
 
 /** The early warning. It fails open unless `advisory` is off. */
 export async function inspectPredispatch(
@@ -25,11 +26,10 @@ export async function inspectPredispatch(
     const message = "no work is known to be in flight, so only the base was checked; send in_flight_refs or a task set";
     inspection.warn("nothing_in_flight", message);
   }
-  if (request.logical !== "off" && branches.own) inspection.warn("logical_not_run", LOGICAL_NOT_RUN);
 
   const blocks = taskId === undefined ? [] : (context.obstaclesOf?.(taskId) ?? []);
   const blamed = [...blame(context, request, candidate, branches), ...blocks.map((finding) => ({ ref: "", finding }))];
-  const first = blamed.find(({ finding }) => isConflict(finding));
+  const first = blamed.find(({ finding }) => counts(finding, request.logical));
   const outcome = first ? "conflict" : inspection.failure.error ? "unknown" : "clean";
   const findings = blamed.map(({ finding }) => finding);
   const verdict: Omit<PredispatchVerdict, "check_id"> = {
@@ -84,7 +84,7 @@ function blame(
 ): Blamed[] {
   const claims = checkClaims(candidate, branches, !request.in_flight_refs || request.tasks !== undefined);
   const on = (ref: string, findings: Finding[]) => findings.map((finding) => ({ ref, finding }));
-  const judged = (claim: Finding | undefined) => repo.overrides.apply(claim ? [claim] : []);
+  const judged = (claim: Finding | undefined) => repo.weigh(claim ? [claim] : []);
   return [
     ...on("", branches.withBase),
     ...branches.others.flatMap((other) =>

@@ -85,7 +85,8 @@ async function recheckGroup(
 ): Promise<void> {
   const others = members.map(({ other }) => other).filter((other) => other !== base);
   const landed = await landedAmong(view, base, [candidate, ...others]);
-  const comparison = await judge(repo, view, { base, candidate, others }).catch(() => undefined);
+  const logical = members.some(({ conflict }) => conflict.rule !== "merge_conflict") ? "warn" : "off";
+  const comparison = await judge(repo, view, { base, candidate, others, logical }).catch(() => undefined);
   const pairings = comparison ? [comparison.withBase, ...comparison.withOthers] : [];
   const inspection = new Inspection();
   await inspection.sight(view, base, candidate, pairings);
@@ -97,7 +98,8 @@ async function recheckGroup(
     const pairing = pairings.find((entry) => entry.other === other);
     if (sighting) ledger.record(repo.name, conflict.source, [sighting]);
     else if (arrived) ledger.clear(conflict.conflict_id, `${arrived.name} has landed`);
-    else if (pairing && !pairing.error) ledger.clear(conflict.conflict_id, "the two sides no longer conflict");
+    else if (pairing && !pairing.error && !comparison?.analysisError)
+      ledger.clear(conflict.conflict_id, "the two sides no longer conflict");
   }
 }
 

@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
+import type { Logic } from "../detect/logical/logic.js";
 import { discover } from "../git/discover.js";
 import { Repository } from "../git/repository.js";
 import type { GitRunner } from "../git/runner.js";
@@ -19,15 +20,15 @@ export interface Selection {
 export class Repos {
   private constructor(readonly all: ServedRepo[]) {}
 
-  static async open(settings: RepoSettings[], run: GitRunner, scratchDir: string): Promise<Repos> {
+  static async open(settings: RepoSettings[], run: GitRunner, scratchDir: string, logic: Logic): Promise<Repos> {
     const open = async (repo: RepoSettings) => {
       const { path } = repo;
-      if (path === undefined) return new ServedRepo(repo, undefined);
+      if (path === undefined) return new ServedRepo(repo, undefined, logic);
       const layout = await discover(run, path).catch((cause) => {
         throw new DeconflictError("startup", `cannot read the repository at ${path}: ${messageOf(cause)}`, { cause });
       });
       if (!layout) throw new DeconflictError("startup", `${path} is not a git repository`);
-      return new ServedRepo(repo, new Repository(run, layout, { scratchDir }));
+      return new ServedRepo(repo, new Repository(run, layout, { scratchDir }), logic);
     };
     return new Repos(await Promise.all(settings.map(open)));
   }

@@ -1,23 +1,38 @@
 import { realpath } from "node:fs/promises";
+import type { Logic } from "../detect/logical/logic.js";
 import { Overrides } from "../detect/overrides.js";
 import type { Repository, View } from "../git/repository.js";
 import type { Resolved } from "../git/resolve.js";
 import { type Attempt, asDeconflictError, DeconflictError, orThrow } from "../model/errors.js";
+import { type Finding, isConflict } from "../model/finding.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
 
 /** A name that requests can use, and the git repository behind it, if there is one. */
 export class ServedRepo {
   readonly name: string;
-  readonly overrides: Overrides;
+  /** Whether a person has let this very logical finding pass. */
+  isExcused: (finding: Finding) => boolean = () => false;
+  readonly #overrides: Overrides;
   #directories = { tree: "", paths: new Set<string>() };
 
   constructor(
     readonly settings: RepoSettings,
     readonly git: Repository | undefined,
+    readonly logic: Logic,
   ) {
     this.name = settings.name;
-    this.overrides = new Overrides(settings.rules);
+    this.#overrides = new Overrides(settings.rules);
+  }
+
+  /** Gives findings the severity that the operator and past resolutions call for. */
+  weigh(findings: Finding[]): Finding[] {
+    return this.#overrides.apply(findings).map((finding) => {
+      const excused = finding.type === "logical" && isConflict(finding) && this.isExcused(finding);
+      return excused
+        ? { ...finding, severity: "low", description: `${finding.description}; a person has let this pass` }
+        : finding;
+    });
   }
 
   view<T>(use: (view: View) => Promise<T>, worktree?: string): Promise<T> {

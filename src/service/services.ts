@@ -1,3 +1,4 @@
+import { Logic } from "../detect/logical/logic.js";
 import { gitVersion } from "../git/discover.js";
 import { createGitRunner } from "../git/runner.js";
 import { messageOf } from "../model/errors.js";
@@ -37,7 +38,8 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const { log, clock = () => new Date() } = deps;
   const run = createGitRunner(settings);
   const version = await gitVersion(run);
-  const repos = await Repos.open(settings.repos, run, scratchDirOf(settings.dataDir));
+  const logic = new Logic(settings);
+  const repos = await Repos.open(settings.repos, run, scratchDirOf(settings.dataDir), logic);
   const folder = openDataFolder(settings.dataDir, clock);
   const { store } = folder;
 
@@ -48,6 +50,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const feed = new Feed(store, log);
   for (const repo of repos.all) {
     const board = new TaskBoard(repo, await repo.directories(), { store, ledger, clock, log });
+    repo.isExcused = (finding) => ledger.isExcused(repo.name, finding);
     boards.set(repo.name, board);
     queues.set(repo.name, new ScanQueue(board, { store, ledger, clock, log, settings: settings.scans }));
     watchers.set(repo, new Watcher(repo, { board, ledger, clock, log }));
@@ -83,7 +86,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     async close() {
       await Promise.all([...watchers.values(), ...queues.values(), feed].map((part) => part.stop()));
       for (const board of boards.values()) board.stop();
-      await repos.close();
+      await Promise.all([repos.close(), logic.close()]);
       folder.close();
     },
   };

@@ -76,7 +76,7 @@ export class TaskBoard {
 
   /** The `blocked` findings of a task. */
   obstaclesOf(taskId: string): Finding[] {
-    return this.repo.overrides.apply(this.deps.ledger.blocks.findings(this.repo.name, taskId));
+    return this.repo.weigh(this.deps.ledger.blocks.findings(this.repo.name, taskId));
   }
 
   /** Commits a new state together with its events, and with everything that follows from it. */

@@ -20,6 +20,7 @@ interface Fleet {
   base: string;
   /** Absent for the work that the stored tasks put in flight. */
   refs?: string[];
+  logical: boolean;
 }
 
 /** Follows one repository's refs, to land recently used fleets ahead of the next check and to look again at open conflicts. */
@@ -91,7 +92,7 @@ export class Watcher {
       if (moved) {
         board.useDirectories(await this.repo.directories(view));
         for (const fleet of [...this.#fleets.values()])
-          await land(view, fleet, tasks).catch((error) => this.#report(error));
+          await land(this.repo, view, fleet, tasks).catch((error) => this.#report(error));
       }
       await recheck(this.repo, view, this.deps.ledger, { unmoved }, tasks);
       this.#settledTasks = tasks;
@@ -110,13 +111,15 @@ export class Watcher {
   }
 }
 
-async function land(view: View, fleet: Fleet, tasks: TaskSet): Promise<void> {
+async function land(repo: ServedRepo, view: View, fleet: Fleet, tasks: TaskSet): Promise<void> {
   const [base] = await view.resolve([{ name: fleet.base, role: "base" }]);
   const others = (await findInFlight(view, new Inspection(), fleet.refs, { tasks })).map(({ party }) => party);
-  if (base && !failed(base))
-    await pendingLandings(
-      view.engine,
-      base,
-      others.filter((party): party is Party => !failed(party)),
-    );
+  if (!base || failed(base)) return;
+  const landings = await pendingLandings(
+    view.engine,
+    base,
+    others.filter((party): party is Party => !failed(party)),
+  );
+  const usable = landings.flatMap((landing) => (landing && !failed(landing) ? [landing] : []));
+  if (fleet.logical) await repo.logic.attempt(view.engine, (analyser, signal) => analyser.prepare(usable, signal));
 }

@@ -44,7 +44,10 @@ export class Session {
     while (waiting.length > 0) {
       const again: number[] = [];
       for (const index of waiting) {
-        if (!completes(() => void (results[index] = work(items[index] as Item)))) again.push(index);
+        const attempt = () => {
+          results[index] = work(items[index] as Item);
+        };
+        if (!completes(attempt)) again.push(index);
         if (performance.now() < pauseAt) continue;
         await nextTurn();
         pauseAt = performance.now() + SLICE_MS;

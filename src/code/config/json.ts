@@ -1,5 +1,5 @@
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
-import { firstAtLeast } from "../match.js";
+import { firstAtLeast } from "../text/match.js";
 import { type ConfigNode, canonical, checkDepth } from "./tree.js";
 
 /** Reads JSON, with comments and trailing commas. */

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import { LRUCache } from "lru-cache";
 import type { Change, Detector, DetectorFactory, Gap } from "../../code/analysis/change.js";
 import { SymbolDetector } from "../../code/rules/symbols.js";
 import type { Engine } from "../../git/engine.js";
@@ -18,6 +18,18 @@ const DETECTORS: DetectorFactory[] = [(sources) => new SymbolDetector(sources)];
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
 const CHANGES_AT_ONCE = 16;
 
+export async function eachChange<Item>(
+  items: Item[],
+  signal: AbortSignal,
+  work: (item: Item) => Promise<unknown>,
+): Promise<void> {
+  const queue = items.values();
+  const worker = async () => {
+    for (const item of queue) if (!signal.aborted) await work(item);
+  };
+  await Promise.all(Array.from({ length: CHANGES_AT_ONCE }, worker));
+}
+
 export interface Analysis {
   findings: Finding[];
   gaps: Gap[];
@@ -27,6 +39,7 @@ export interface Analysis {
 export class Analyser {
   readonly #trees: Trees;
   readonly #detectors: Detector[];
+  readonly #withBase = new LRUCache<string, Analysis>({ max: 2000 });
 
   constructor(
     private readonly engine: Engine,
@@ -38,7 +51,11 @@ export class Analyser {
   }
 
   async withBase(landing: Landing, parties: [base: Party, candidate: Party]): Promise<Analysis> {
-    return this.#analyse(await this.#trees.withBase(landing), parties);
+    // A dispatcher polls, and a base that has moved far is read afresh for each comparison.
+    const key = JSON.stringify(parties.map(({ name, commit, taskId }) => [name, commit.sha, taskId]));
+    const analysis = this.#withBase.get(key) ?? (await this.#analyse(await this.#trees.withBase(landing), parties));
+    this.#withBase.set(key, analysis);
+    return analysis;
   }
 
   /** `merge` is the later one merged onto the earlier one's landing, unless they are known to be independent. */
@@ -47,18 +64,18 @@ export class Analyser {
     return this.#analyse(await this.#trees.onTip(tip, earlier, later, merge), parties);
   }
 
-  /** Two changes on one shared branch. */
-  async inSequence(earlier: Edit, later: Edit): Promise<Analysis> {
+  /** Two changes on one shared branch. In the `entangled` files they cannot be told apart, so those are not read. */
+  async inSequence(earlier: Edit, later: Edit): Promise<Analysis & { entangled: string[] }> {
     const starts = await this.engine.objects.commits([earlier.start, later.start]);
     const [first, second] = starts.map(orThrow) as [Commit, Commit];
     const meeting = await this.#trees.inSequence([first, earlier.party.commit], [second, later.party.commit]);
-    return this.#analyse(meeting, [earlier.party, later.party]);
+    return { ...(await this.#analyse(meeting, [earlier.party, later.party])), entangled: meeting.entangled };
   }
 
   /** Reads landings ahead of their comparisons. */
-  async prepare(landings: Landing[]): Promise<void> {
+  async prepare(landings: Landing[], signal: AbortSignal): Promise<void> {
     const prepare = (change: Change) => Promise.all(this.#detectors.map((detector) => detector.prepare(change)));
-    await pLimit(CHANGES_AT_ONCE).map(landings, async (landing) =>
+    await eachChange(landings, signal, async (landing) =>
       prepare(this.#trees.landed(await this.#trees.at(landing.tip), landing)),
     );
   }

@@ -83,7 +83,10 @@ export class Trees {
    * Two changes made one after the other, as if they had been made side by side: the later one alone is its tree with
    * the earlier one taken out again.
    */
-  async inSequence(earlier: [from: Commit, to: Commit], later: [from: Commit, to: Commit]): Promise<Meeting> {
+  async inSequence(
+    earlier: [from: Commit, to: Commit],
+    later: [from: Commit, to: Commit],
+  ): Promise<Meeting & { entangled: string[] }> {
     const { shadow, projector, diffs } = this.engine;
     const end = await this.at(later[1]);
     const from = async (tree: string, merge?: Merge) =>
@@ -101,7 +104,12 @@ export class Trees {
       const changes = orThrow(await diffs.one({ from: without.tree, to, trees: true }));
       return { id: `${without.tree} ${to}`, before, after: snapshot, paths: pathsOf(entriesOf(changes)) };
     };
-    return { first: await change(later[0].tree, start), second: await change(alone.tree, after), merged: () => end };
+    return {
+      first: await change(later[0].tree, start),
+      second: await change(alone.tree, after),
+      merged: () => end,
+      entangled: alone.conflicts.map(({ path }) => path),
+    };
   }
 }
 

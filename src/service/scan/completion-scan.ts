@@ -41,7 +41,7 @@ export async function scanCompletion(context: ScanContext, scanId: string): Prom
   const active = git && work.edit ? await activeWork(context, git, works) : [];
   return {
     sightings: await examine(context, work, [...works, ...active]),
-    notes: context.repo.overrides.apply(undeclared(work, record.completion)),
+    notes: context.repo.weigh(undeclared(work, record.completion)),
     partial: warnOfGaps(context, work),
     awaiting: git !== undefined && signal.commit_hash !== undefined && !work.edit,
   };

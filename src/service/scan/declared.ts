@@ -20,7 +20,7 @@ export function examineDeclared(context: ScanContext, work: Work, others: Work[]
       "lines_not_compared",
       `the lines of tasks ${other.taskId} and ${work.taskId} could not be compared`,
     );
-    const findings = repo.overrides.apply([declaredEdit(subject.sides, files, pending ? "medium" : "high")]);
+    const findings = repo.weigh([declaredEdit(subject.sides, files, pending ? "medium" : "high")]);
     return findings.map((finding) => ({ finding, subject }));
   });
 }

@@ -47,7 +47,7 @@ export async function examineEdits(
       ...(clashes.length > 0 ? [concurrentEdit(subject.sides, clashes, inSequence)] : []),
       ...(harmless.length > 0 ? [sameFile(subject.sides, harmless)] : []),
     ];
-    return context.repo.overrides.apply(findings).map((finding) => ({ finding, subject }));
+    return context.repo.weigh(findings).map((finding) => ({ finding, subject }));
   };
 
   const parallel = await overlapsInParallel(

@@ -1,9 +1,9 @@
-import { zip } from "../../git/batch.js";
 import type { Sighting } from "../../model/conflict.js";
-import { failed } from "../../model/errors.js";
 import { examineDeclared } from "./declared.js";
 import { examineEdits } from "./edits.js";
+import { examineLogic } from "./logic.js";
 import { examineMerges, type MergeReport } from "./merges.js";
+import { relate } from "./relation.js";
 import { type CommittedWork, type GitContext, isCommitted, pathsOf, type ScanContext, type Work } from "./work.js";
 
 /** Everything that stands between one piece of work and the base, or any of the others. */
@@ -18,7 +18,12 @@ export async function examine(context: ScanContext, work: Work, all: Work[]): Pr
     ? await examineStranded(context, git, work, committed)
     : await examineMerges(context, git, work, committed);
   const reported = (other: Work) => conflicted.get(other.landed ? "base" : other) ?? [];
-  return [...sightings, ...(await examineEdits(context, git, work, committed, reported)), ...declared];
+  return [
+    ...sightings,
+    ...(await examineEdits(context, git, work, committed, reported)),
+    ...(await examineLogic(context, git, work, committed)),
+    ...declared,
+  ];
 }
 
 /** Completed work that cannot land because of what `landed` changed. It must show whichever signal came first. */
@@ -30,16 +35,10 @@ async function examineStranded(
 ): Promise<MergeReport> {
   const changed = new Set(pathsOf(landed));
   const waiting = others.filter((other) => !other.landed && other.signal);
-  const landings = await git.view.engine.projector.land(
-    git.base.commit,
-    waiting.map(({ edit }) => edit.party.commit),
-  );
   const report: MergeReport = { sightings: [], conflicted: new Map() };
-  for (const [other, landing] of zip(waiting, landings)) {
-    if (failed(landing)) context.inspection.fail(landing);
-    if (failed(landing) || !landing.merge.conflicts.some(({ path }) => changed.has(path))) continue;
+  for (const other of (await relate(git.view.engine, landed, waiting)).diverged) {
     const { sightings, conflicted } = await examineMerges(context, git, other, []);
-    report.sightings.push(...sightings);
+    report.sightings.push(...sightings.filter(({ finding }) => finding.files.some((path) => changed.has(path))));
     report.conflicted.set(other, conflicted.get("base") ?? []);
   }
   return report;

@@ -9,7 +9,7 @@ import type { ConflictLedger } from "../conflict-ledger.js";
 import { Inspection, landedAmong } from "../inspection.js";
 import { plainBranch } from "../task-set.js";
 import { examine } from "./examine.js";
-import { wasRewritten } from "./rewritten.js";
+import { atTip, wasRewritten } from "./rewritten.js";
 import { standingsOf } from "./standing.js";
 import { worksOf } from "./survey.js";
 import { type CommittedWork, type GitContext, isCommitted, type ScanContext, type Work } from "./work.js";
@@ -68,9 +68,11 @@ async function lookAgain(context: ScanContext, conflict: OpenConflict, completed
     if (landed && !conflict.blocking) return ended(landed, "has landed");
     // The two were concurrent once. A later signal from either does not mend that by being later.
     const anyTime = { ...context, settings: { ...context.settings, windowMs: Number.POSITIVE_INFINITY } };
-    for (const work of completed[1].toReversed()) {
+    for (const finished of completed[1].toReversed()) {
+      // Any commit since can mend a logical break, in any file, so the branch is judged as it stands.
+      const work = git && conflict.rule !== "concurrent_edit" ? await atTip(git, finished) : finished;
       const holds = sighted(await examine(anyTime, work, completed[0]));
-      if (holds && !(git && (await wasRewritten(git, holds)))) return { holds };
+      if (holds && !(git && work === finished && (await wasRewritten(git, holds)))) return { holds };
     }
     return { ended: "the two sides no longer clash" };
   }

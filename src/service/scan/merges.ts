@@ -21,7 +21,13 @@ export async function examineMerges(
   const { view, base } = git;
   const candidate = work.edit.party;
   const inFlight = others.filter(({ landed, edit }) => !landed && edit.party.commit.sha !== candidate.commit.sha);
-  const comparison = await judge(repo, view, { base, candidate, others: inFlight.map(({ edit }) => edit.party) });
+  const comparison = await judge(repo, view, {
+    base,
+    candidate,
+    others: inFlight.map(({ edit }) => edit.party),
+    logical: "block",
+  });
+  inspection.noteAnalysis(comparison, "block");
   inspection.warnings.push(...comparison.warnings);
 
   const report: MergeReport = { sightings: [], conflicted: new Map() };

@@ -1,10 +1,12 @@
+import { changedFiles } from "../../git/diffs.js";
+import type { Commit } from "../../git/objects.js";
 import { splitLines } from "../../git/regions.js";
 import { requestFor } from "../../git/resolve.js";
 import type { Side, Sighting } from "../../model/conflict.js";
-import { failed } from "../../model/errors.js";
+import { type Attempt, failed, orThrow } from "../../model/errors.js";
 import type { Evidence } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
-import type { GitContext } from "./work.js";
+import { type GitContext, sideOf, type Work } from "./work.js";
 
 /** Whether commits since the two completions have changed every quoted clash. */
 export async function wasRewritten(git: GitContext, { finding, subject }: Sighting): Promise<boolean> {
@@ -18,6 +20,16 @@ export async function wasRewritten(git: GitContext, { finding, subject }: Sighti
     }),
   );
   return changed.every((_, index) => index % 2 === 1 || changed[index] || changed[index + 1]);
+}
+
+/** A piece of work together with everything that its branch has gained since. */
+export async function atTip(git: GitContext, work: Work): Promise<Work> {
+  const { engine } = git.view;
+  const tip = work.edit && (await tipOf(git, sideOf(work)));
+  if (!work.edit || !tip || tip === work.edit.party.commit.sha) return work;
+  const commit = orThrow((await engine.objects.commits([tip]))[0] as Attempt<Commit>);
+  const changes = changedFiles(orThrow(await engine.diffs.one({ from: work.edit.start, to: tip })));
+  return { ...work, edit: { ...work.edit, party: { ...work.edit.party, commit }, changes } };
 }
 
 async function tipOf({ view, base }: GitContext, { ref, sha, landed }: Side): Promise<string> {

@@ -7,6 +7,9 @@ import { authorsOf, landedSince } from "./authors.js";
 import { coordination } from "./coordination.js";
 import { type CommittedWork, type GitContext, pathsOf, type ScanContext, sideOf } from "./work.js";
 
+const COORDINATED = "the work was coordinated";
+const INHERITED = "the clash is inherited from another task's commits";
+
 /** A finding between `work` and `other`, which is absent for the base. */
 interface Case {
   finding: Finding;
@@ -22,6 +25,7 @@ export async function soften(
   { finding, clashes, work, other }: Case,
 ): Promise<Finding> {
   if (finding.severity !== "high") return finding;
+  if (finding.type === "logical") return softenBreak(context, git, { finding, clashes, work, other });
   const certain = clashes.filter(({ file, stale }) => !stale && finding.files.includes(file.path));
   const landed = other ? [] : await landedSince(context, git, work);
   const blank = await whitespaceOnly(
@@ -44,6 +48,16 @@ export async function soften(
   return { ...finding, severity: "medium", description: [description, ...excuses].join("; ") };
 }
 
+async function softenBreak(context: ScanContext, git: GitContext, { finding, work, other }: Case): Promise<Finding> {
+  const hasPart = (side: CommittedWork) => pathsOf(side).some((path) => finding.files.includes(path));
+  const authors = other ? [other] : (await landedSince(context, git, work)).filter(hasPart);
+  const agreed =
+    authors.length > 0 && authors.every((author) => finding.files.some(coordination(context, work, author)));
+  const inherited = [work, other].some((side) => side?.stacked && !hasPart(side));
+  if (!agreed && !inherited) return finding;
+  return { ...finding, severity: "medium", description: `${finding.description}; ${agreed ? COORDINATED : INHERITED}` };
+}
+
 function excuseFor(
   context: ScanContext,
   finding: Finding,
@@ -53,8 +67,8 @@ function excuseFor(
 ): string | undefined {
   const byAll = (test: (author: CommittedWork) => boolean) => authors.length > 0 && authors.every(test);
   const inherits = (side: CommittedWork) => side.stacked === true && !pathsOf(side).includes(path);
-  if (byAll((author) => coordination(context, work, author)(path))) return "the work was coordinated";
-  if (inherits(work) || byAll(inherits)) return "the clash is inherited from another task's commits";
+  if (byAll((author) => coordination(context, work, author)(path))) return COORDINATED;
+  if (inherits(work) || byAll(inherits)) return INHERITED;
   const wasJudged = (author: CommittedWork) => {
     const id = conflictId(context.repo.name, { finding, subject: { sides: [sideOf(author), sideOf(work)] } });
     return author.landed && context.store.conflicts.get(id)?.life?.resolved?.clash === clashDigest(finding);
