@@ -34,7 +34,7 @@ export class FactsBuilder {
   /** `line` counts from 1, and is that of the name itself. */
   use(target: Expr | undefined, line: number, details: { call?: Call; implementer?: Expr } = {}): void {
     if (!target) return;
-    const key = `${details.implementer ? "+" : ""}${spell(target)} ${this.#markOf(line)}`;
+    const key = `${details.implementer ? `${spell(details.implementer)}+` : ""}${spell(target)} ${this.#markOf(line)}`;
     const identity = `${key} ${line} ${details.call ? JSON.stringify(details.call) : ""}`;
     if (this.#seen.has(identity)) return;
     this.#seen.add(identity);
@@ -63,7 +63,7 @@ export function spell(expr: Expr | undefined): string {
   if (expr.is === "name") return expr.name;
   if (expr.is === "module") return `<${expr.spec}>`;
   if (expr.is === "scope") return "@";
-  return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}`}`;
+  return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}${expr.is === "parameter" ? expr.index : ""}`}`;
 }
 
 /** Blanks are left out. */

@@ -28,6 +28,8 @@ export type Expr =
   | { is: "instance"; of: Expr }
   /** What calling a function, or constructing a type, gives. */
   | { is: "result"; of: Expr }
+  /** The declared type of a function's parameter, as a value of it. */
+  | { is: "parameter"; of: Expr; index: number }
   /** A type, or an instance, with only its inherited members. */
   | { is: "super"; of: Expr }
   /** A container, such as a `promise` or a `list`, and what taking from one with the same tag gives. */
@@ -67,6 +69,8 @@ export interface Definition {
   required?: boolean;
   /** No other file can reach it, and no outside base class is likely to have it. */
   private?: boolean;
+  /** An import that stops the build when nothing uses it. */
+  mustBeUsed?: boolean;
 }
 
 export interface Signature {
@@ -81,6 +85,8 @@ export interface Signature {
   lenient?: boolean;
   /** Something, such as an unknown decorator, may change how it is called. */
   unsure?: boolean;
+  /** How many values it returns, where a call must take them all. */
+  results?: number;
 }
 
 export interface Parameter {
@@ -90,6 +96,8 @@ export interface Parameter {
   by?: "keyword" | "either";
   /** The declared type as written, without white space. */
   type?: string;
+  /** A value of that type, where passing an argument claims that it implements the type. */
+  value?: Expr;
 }
 
 export interface Call {
@@ -97,6 +105,8 @@ export interface Call {
   keywords?: string[];
   /** Some arguments are spread, so there may be more than these. */
   spread?: boolean;
+  /** How many returned values it takes, when it takes any. */
+  results?: number;
 }
 
 /** A place that needs something to exist. Only the last step of `target` is judged; each step before it is a use of its own. */

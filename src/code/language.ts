@@ -19,6 +19,8 @@ export interface Project {
   text(path: string): string | undefined;
   /** Those of some source files that hold every one of the words. Far cheaper than parsing them. */
   mentioning(paths: string[], words: string[]): string[];
+  /** Those of some source files whose language's `outline` has the word. */
+  outlining(paths: string[], word: string): string[];
   notes(path: string): Facts["notes"] | undefined;
   /** Computes once for this tree. */
   remember<T>(key: string, compute: () => T): T;
@@ -57,6 +59,14 @@ export interface Language {
   isGlobal(name: string): boolean;
   /** Whether an outside base type, such as `react.Component`, has a member. Undefined when the type is not known. */
   outsideHas?(type: string, member: string): boolean | undefined;
+  /** A method adds to the inherited ones of its name, and does not hide them. */
+  inheritsOverloads?: boolean;
+  /** An implementer's method must have as many parameters as the one that is required. */
+  exactMembers?: boolean;
+  /** A type implements an interface by having its members, as another interface can too. */
+  structural?: boolean;
+  /** A quick superset of the words by which a file is sought, such as the names that it declares, read without a parse. */
+  outline?(text: string): Iterable<string>;
   /** The files that share a file's `shared` scope. */
   packageOf?(project: Project, path: string): Module;
   /** The files whose `extensions` may give the type defined at `path` that member. */

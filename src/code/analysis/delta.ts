@@ -1,6 +1,6 @@
-import type { Definition, Facts, Scope, Use } from "../facts.js";
+import type { Definition, Expr, Facts, Scope, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
-import { groupBy, nameKey } from "./values.js";
+import { definitionsIn, groupBy, nameKey } from "./values.js";
 
 /** What a change did to one source file. Names are `nameKey`s. */
 export interface Delta {
@@ -12,6 +12,8 @@ export interface Delta {
   disturbed: Set<string>;
   /** Something changed that any name may depend on, such as a wildcard import. */
   whole: boolean;
+  /** The imports that must be used, and have lost a use. */
+  lessUsed: string[];
   /** The names of the file's types. */
   types: string[];
   /** The uses that are new, or whose first name was redefined. */
@@ -24,7 +26,15 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
   const [old, now] = [before ?? NOTHING, after ?? NOTHING];
   const [was, is] = [digestsOf(old), digestsOf(now)];
   const types = [...new Set(now.scopes.flatMap(({ type }) => type?.name || []))];
-  const delta: Delta = { names: new Set(), added: new Set(), disturbed: new Set(), whole: false, types, uses: [] };
+  const delta: Delta = {
+    names: new Set(),
+    added: new Set(),
+    disturbed: new Set(),
+    whole: false,
+    types,
+    lessUsed: lessUsed(old, now),
+    uses: [],
+  };
   for (const key of new Set([...was.keys(), ...is.keys()])) {
     const [lost, gained] = [without(was.get(key), is.get(key)), without(is.get(key), was.get(key))];
     if (lost.length + gained.length > 0) delta.names.add(key);
@@ -40,13 +50,40 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
   return delta;
 }
 
-function shapeOf({ key, call }: Use): string {
-  return call ? `${key} ${call.positional} ${call.keywords ?? ""}` : key;
+/** The uses of each import that must have one. */
+export function mustBeUsed({ scopes, uses }: Facts): Map<string, Use[]> {
+  const imports = scopes.flatMap(({ definitions }) => definitions.filter((definition) => definition.mustBeUsed));
+  const byName = new Map(imports.map(({ name }): [string, Use[]] => [name, []]));
+  for (const use of imports.length > 0 ? uses : []) {
+    const root = rootOf(use);
+    if (root.is !== "name" || !byName.has(root.name)) continue;
+    let scope = scopes[root.scope];
+    while (scope && definitionsIn(scope, root).length === 0) scope = scopes[scope.parent ?? -1];
+    if (scope && definitionsIn(scope, root)[0]?.mustBeUsed) byName.get(root.name)?.push(use);
+  }
+  return byName;
 }
 
-function isRebound({ scopes }: Facts, { target }: Use, disturbed: Set<string>): boolean {
+function lessUsed(old: Facts, now: Facts): string[] {
+  const after = mustBeUsed(now);
+  const keysOf = (uses: Use[] = []) => uses.map(({ key }) => key);
+  return [...mustBeUsed(old)]
+    .filter(([name, uses]) => without(keysOf(uses), keysOf(after.get(name))).length > 0)
+    .map(([name]) => name);
+}
+
+function rootOf({ target }: Use): Expr {
   let root = target;
   while ("of" in root) root = root.of;
+  return root;
+}
+
+function shapeOf({ key, call }: Use): string {
+  return call ? `${key} ${call.positional} ${call.keywords ?? ""} ${call.results}` : key;
+}
+
+function isRebound({ scopes }: Facts, use: Use, disturbed: Set<string>): boolean {
+  const root = rootOf(use);
   if (root.is !== "name" || disturbed.size === 0) return false;
   for (let scope = scopes[root.scope]; scope; scope = scopes[scope.parent ?? -1]) {
     if (disturbed.has(nameKey(scope, root.name))) return true;
@@ -66,11 +103,17 @@ function digestsOf({ scopes }: Facts): Map<string, string[]> {
 }
 
 function digestOf({ label }: Scope, { value, returns, line: _line, ...rest }: Definition): string {
-  return `${label} ${spell(value)} ${spell(returns)} ${JSON.stringify(rest)}`;
+  return `${label} ${spell(value)} ${spell(returns)} ${JSON.stringify(rest, withoutScopes)}`;
+}
+
+function withoutScopes(key: string, value: unknown): unknown {
+  return key === "scope" ? undefined : value;
 }
 
 function typeDigestOf({ label, type, definitions, open }: Scope): string {
-  const required = definitions.filter((definition) => definition.required).map(({ name }) => name);
+  const required = definitions
+    .filter((definition) => definition.required)
+    .map(({ name, signature }) => [name, signature?.parameters.length, signature?.results]);
   return JSON.stringify([label, type?.bases.map(spell), required, open]);
 }
 

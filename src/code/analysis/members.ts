@@ -146,10 +146,21 @@ export class Members {
     for (const { scope } of parts) this.resolver.names.add(scope.type?.name ?? "");
     const fresh = parts.filter(({ scope }) => !search.seen.has(scope));
     const direct = merged(mapAll(fresh, (part) => this.#inScope(part, search)));
+    if (direct.is === "found" && parts[0]?.file.language.inheritsOverloads)
+      return this.#withOverloads(direct, fresh, search);
     if (isHit(direct)) return direct;
     const extensions = fresh.flatMap((part) => this.#extensionsOf(part, search.name));
     const extended = merged(extensions.map((part) => this.#own(part, search)));
     return isHit(extended) ? extended : firstOf([direct, extended, this.#inherited([...fresh, ...extensions], search)]);
+  }
+
+  #withOverloads(own: Lookup & { is: "found" }, parts: Place[], search: Search): Lookup {
+    const { file, definition } = own.found[0] as Found;
+    if (!definition.signature || search.name === file.language.constructorName) return own;
+    const inherited = this.#inherited(parts, search);
+    if (inherited.is === "found") return { ...inherited, found: [...own.found, ...inherited.found] };
+    const complete = inherited.is === "absent" && inherited.sure && !parts.some(({ scope }) => scope.open);
+    return { ...own, partial: !complete };
   }
 
   #inherited(parts: Place[], search: Search): Lookup {
@@ -160,6 +171,13 @@ export class Members {
     });
     // A base that cannot be seen into comes first, and may override what a later one has.
     const hit = lookups.findIndex(isHit);
+    if (language?.inheritsOverloads && hit >= 0) {
+      const found = lookups.flatMap((lookup) => (lookup.is === "found" ? lookup.found : []));
+      const partial = lookups.some((lookup) =>
+        lookup.is === "found" ? lookup.partial : lookup.is !== "absent" || !lookup.sure,
+      );
+      return { is: "found", found, partial };
+    }
     return lookups.slice(0, Math.max(hit, 0)).some(({ is }) => is === "unknown") ? UNKNOWN : firstOf(lookups);
   }
 

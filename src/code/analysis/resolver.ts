@@ -95,6 +95,12 @@ export class Resolver {
 
   #derive(expr: Expr, from: Value): Value {
     if (expr.is === "unwrap") return from.is === "wrap" && from.tag === expr.tag ? from.inner() : UNKNOWN;
+    if (expr.is === "parameter") {
+      const [only, ...more] = from.is === "function" ? from.overloads : [];
+      return only && more.length === 0
+        ? this.evaluate(only.file, only.definition.signature?.parameters[expr.index]?.value)
+        : UNKNOWN;
+    }
     if (expr.is === "super")
       return from.is === "type" || from.is === "instance" ? { ...from, inheritedOnly: true } : UNKNOWN;
     if (from.is === "type") return { is: "instance", parts: from.parts };

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Facts } from "../facts.js";
 import type { Language, Project } from "../language.js";
 import { sourceKindOf } from "../languages/registry.js";
@@ -20,6 +21,8 @@ export const DEPENDS = {
   onText: (path: string) => `t${path}`,
   onFacts: (path: string) => `f${path}`,
 };
+
+const outlines = new LRUCache<string, Set<string>>({ maxSize: 1_000_000, sizeCalculation: (words) => words.size + 5 });
 
 /** Reads one snapshot, and notes everything that it was asked. */
 export class Tree implements Project {
@@ -67,6 +70,11 @@ export class Tree implements Project {
     return paths.filter((_, index) => words.every((word) => texts[index]?.includes(word) ?? true));
   }
 
+  outlining(paths: string[], word: string): string[] {
+    const found = mapAll(paths, (path) => this.remember(`\0o${path}`, () => this.#outline(path)));
+    return paths.filter((_, index) => found[index]?.has(word) ?? true);
+  }
+
   notes(path: string): Facts["notes"] | undefined {
     return this.source(path)?.facts.notes;
   }
@@ -96,6 +104,17 @@ export class Tree implements Project {
   /** One line, from 1, for quoting. */
   line(path: string, line: number): string {
     return this.#text(path)?.split(/\r?\n/)[line - 1] ?? "";
+  }
+
+  #outline(path: string): Set<string> | undefined {
+    this.dependencies.add(DEPENDS.onFacts(path));
+    const [blob, language] = [this.#blob(path), sourceKindOf(path)?.language];
+    if (!blob || !language?.outline) return undefined;
+    const key = blob + language.name;
+    const text = outlines.has(key) ? undefined : this.#text(path);
+    // Through JSON, since slices would keep the whole file in memory.
+    if (text !== undefined) outlines.set(key, new Set(JSON.parse(JSON.stringify([...language.outline(text)]))));
+    return outlines.get(key);
   }
 
   #text(path: string): string | undefined {

@@ -23,7 +23,8 @@ export type Value =
 
 /** What looking for a name gave. An absence is not `sure` where something unseen could supply the name. */
 export type Lookup =
-  | { is: "found"; found: Found[]; throughType?: boolean }
+  /** `partial` when a base that cannot be seen may have more overloads. */
+  | { is: "found"; found: Found[]; throughType?: boolean; partial?: boolean }
   | { is: "value"; value: Value }
   | { is: "absent"; sure: boolean }
   | { is: "unknown" };

@@ -72,8 +72,8 @@ function sharedSeat(
 ): string | undefined {
   const extension = facts.extensions.find((each) => each.scope === index);
   if (!scope.shared && !extension) return undefined;
-  const files = language.packageOf?.(tree, path).filesFor(name);
-  return files?.includes(path) ? `${files.join("\0")}\0${extension?.name ?? ""}` : undefined;
+  const files = language.packageOf?.(tree, path).filesFor(name) ?? [path];
+  return files.includes(path) ? [...files, scope.label].join("\0") : undefined;
 }
 
 export function duplicatesOf(pair: Pair, suspect: Suspect): Break[] {

@@ -57,7 +57,8 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
     call && calleeOf(resolver, resolver.valueOf(lookup, "space" in target ? target.space : undefined), call, target);
   const whys = callee ? callee.signatures.map((signature) => misfit(callee.call, signature)) : [];
   if (!callee || whys.includes(undefined)) return { is: "sound", definition: definitionOf(lookup), callee };
-  const sure = !origin.facts.damaged && !callee.signatures.some(({ unsure }) => unsure);
+  const partial = lookup.is === "found" && lookup.partial;
+  const sure = !partial && !origin.facts.damaged && !callee.signatures.some(({ unsure }) => unsure);
   const why = whys.length === 1 ? (whys[0] as string) : "has no overload that takes them";
   return { is: "mismatch", sure, callee, why };
 }
@@ -110,12 +111,24 @@ function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
     .flatMap(({ file, scope }) =>
       scope.definitions.filter((definition) => definition.required).map((definition) => ({ file, definition })),
     );
-  const lacking = required.flatMap(({ file, definition: { name, line, space } }) => {
+  const { structural, exactMembers } = origin.language;
+  const lacking = required.flatMap(({ file, definition: { name, line, space, signature } }) => {
+    const alike = ({ definition }: Found) =>
+      !exactMembers || !signature || !definition.signature || arityOf(definition.signature) === arityOf(signature);
     // A nearer declaration may have given the member a body, or made it optional.
     const nearest = members.of({ is: "instance", parts: contract.parts }, { name, space });
-    if (nearest.is !== "found" || !nearest.found.every(({ definition }) => definition.required)) return [];
-    const lookup = members.implementation(implementer.parts, { name, space });
-    return lookup.is === "absent" ? [{ path: file.path, line, name, sure: lookup.sure }] : [];
+    if (nearest.is !== "found" || !nearest.found.filter(alike).every(({ definition }) => definition.required))
+      return [];
+    const lookup = structural
+      ? members.of(implementer, { name, space })
+      : members.implementation(implementer.parts, { name, space });
+    const unlike = lookup.is === "found" && !lookup.found.some(alike);
+    if (lookup.is !== "absent" && !unlike) return [];
+    return [{ path: file.path, line, name, sure: lookup.is === "absent" ? lookup.sure : !lookup.partial }];
   });
   return { is: "unimplemented", implementer: implementer.parts[0]?.scope.type?.name ?? "", members: lacking };
+}
+
+function arityOf({ parameters, results }: Signature): string {
+  return `${parameters.length} ${results}`;
 }

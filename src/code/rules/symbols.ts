@@ -8,6 +8,7 @@ import type { Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { duplicatesOf, suspectsOf } from "./duplicates.js";
 import type { Pair } from "./pair.js";
+import { unusedImportOf, weakenedImports } from "./unused-imports.js";
 import { breaksAt } from "./uses.js";
 
 /** A change with more source files is read only where the other side can matter. */
@@ -37,7 +38,8 @@ export class SymbolDetector implements Detector {
     const gaps = [...two.gaps, ...one.gaps];
     const risks = [sitesAtRisk(one, two), sitesAtRisk(two, one)].map(distinct) as [Site[], Site[]];
     const suspects = suspectsOf(one, two);
-    if (risks[0].length + risks[1].length + suspects.length === 0) return { breaks: [], gaps };
+    const imports = weakenedImports(one, two);
+    if (risks[0].length + risks[1].length + suspects.length + imports.length === 0) return { breaks: [], gaps };
 
     const session = new Session(this.sources);
     const [a, b] = profiles.map(({ change }) => ({ change, tree: new Tree(change.after, session) })) as [
@@ -53,6 +55,7 @@ export class SymbolDetector implements Detector {
       ...risks[1].map((site) => () => breaksAt(backward, site)),
       ...risks[0].map((site) => () => breaksAt(forward, site)),
       ...suspects.map((suspect) => () => duplicatesOf(forward, suspect)),
+      ...imports.map((imported) => () => unusedImportOf(forward, imported)),
     ];
     return { breaks: (await session.map(checks, (check) => check())).flat(), gaps };
   }

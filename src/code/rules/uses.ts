@@ -77,7 +77,11 @@ function signatureChanged(before: Status, after: Status): boolean {
   if (before.is !== "sound" || after.is !== "sound" || !before.callee || !after.callee) return false;
   const text = ({ signatures }: Callee) =>
     JSON.stringify(
-      signatures.map(({ parameters, morePositional, moreKeywords }) => [parameters, morePositional, moreKeywords]),
+      signatures.map(({ parameters, morePositional, moreKeywords }) => [
+        parameters.map(({ value: _value, ...visible }) => visible),
+        morePositional,
+        moreKeywords,
+      ]),
     );
   return text(before.callee) !== text(after.callee);
 }

@@ -1,0 +1,47 @@
+import type { Break, Quote } from "../analysis/change.js";
+import { mustBeUsed } from "../analysis/delta.js";
+import type { Profile } from "../analysis/profile.js";
+import { mapAll } from "../analysis/session.js";
+import type { Tree } from "../analysis/tree.js";
+import type { Alone, Pair } from "./pair.js";
+
+export interface Import {
+  path: string;
+  name: string;
+}
+
+/** The imports of which each side removed a use. */
+export function weakenedImports(first: Profile, second: Profile): Import[] {
+  return [...first.deltas].flatMap(([path, { lessUsed }]) =>
+    lessUsed.filter((name) => second.deltas.get(path)?.lessUsed.includes(name)).map((name) => ({ path, name })),
+  );
+}
+
+export function unusedImportOf(pair: Pair, imported: Import): Break[] {
+  const { path, name } = imported;
+  const [merged, own, other] = mapAll([pair.merged, pair.own.tree, pair.other.tree], (tree) => usageIn(tree, imported));
+  if (merged?.uses.length !== 0 || !own?.uses[0] || !other?.uses[0]) return [];
+  const quote = ({ change, tree }: Alone, line: number): Quote => ({
+    side: change,
+    path,
+    line,
+    text: tree.line(path, line),
+  });
+  return [
+    {
+      rule: "unused_import",
+      severity: "high",
+      symbol: name,
+      quotes: [quote(pair.own, own.uses[0].line), quote(pair.other, other.uses[0].line)],
+      describe: ({ here, there }) =>
+        `${here} and ${there} each keep a use of ${name} in ${path} that the other removes, so its import is left unused`,
+      recommendation: `Remove the import of ${name} once both changes are in`,
+    },
+  ];
+}
+
+function usageIn(tree: Tree, { path, name }: Import) {
+  const facts = tree.source(path)?.facts;
+  const uses = facts && !facts.damaged ? mustBeUsed(facts).get(name) : undefined;
+  return uses && { uses };
+}
