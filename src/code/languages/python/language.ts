@@ -1,0 +1,13 @@
+import type { Language } from "../../language.js";
+import { isBuiltin, outsideHas } from "./builtins.js";
+import { findModule } from "./modules.js";
+
+export const python: Language = {
+  name: "python",
+  extensions: [".py", ".pyi"],
+  reader: async () => (await import("./reader.js")).reader,
+  constructorName: "__init__",
+  findModule,
+  isGlobal: isBuiltin,
+  outsideHas,
+};

@@ -1,0 +1,27 @@
+import type { Reader } from "../../language.js";
+import { claimImplementers } from "./classes.js";
+import { readExpression } from "./expressions.js";
+import { noGuards } from "./frame.js";
+import { typeInjectedAttributes } from "./injected.js";
+import { Source } from "./source.js";
+import { readStatement } from "./statements.js";
+import { copyTree } from "./syntax.js";
+
+export const reader: Reader = {
+  grammarsFor: () => ["python"],
+  read(root, facts) {
+    const source = new Source(facts, { expression: readExpression, statement: readStatement });
+    readStatement({ source, scope: 0, outer: new Map(), guards: noGuards(), caught: [] }, copyTree(root));
+    source.finish();
+    typeInjectedAttributes(source);
+    claimImplementers(source);
+    noteImportTricks(source);
+  },
+};
+
+function noteImportTricks({ facts }: Source): void {
+  const { text, notes } = facts;
+  if (/\bsys\.path\b/.test(text)) notes.editsPath = "yes";
+  if (/\bsys\.(?:modules|meta_path)\b|^__path__\b/m.test(text)) notes.editsModules = "yes";
+  if (text.includes("sys.modules[__name__]")) facts.scope(0).open = true;
+}
