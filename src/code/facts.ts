@@ -105,6 +105,8 @@ export interface Call {
   keywords?: string[];
   /** Some arguments are spread, so there may be more than these. */
   spread?: boolean;
+  /** Nothing checks this call, so arguments that are left over are ignored. */
+  lenient?: boolean;
   /** How many returned values it takes, when it takes any. */
   results?: number;
 }

@@ -178,7 +178,17 @@ export class Members {
       );
       return { is: "found", found, partial };
     }
-    return lookups.slice(0, Math.max(hit, 0)).some(({ is }) => is === "unknown") ? UNKNOWN : firstOf(lookups);
+    const constructs = search.name === language?.constructorName;
+    const obscures = (lookup: Lookup) =>
+      lookup.is === "unknown" || (constructs && lookup.is === "absent" && !lookup.sure);
+    if (lookups.slice(0, Math.max(hit, 0)).some(obscures)) return UNKNOWN;
+    // In a diamond, a later base's override goes before the common ancestor's own.
+    const found = lookups.flatMap((lookup) =>
+      lookup.is === "found" && lookup.found[0] ? [{ lookup, place: lookup.found[0] }] : [],
+    );
+    const overridden = ({ scope }: Place) =>
+      found.some(({ place }) => place.scope !== scope && this.lineage([place]).some((above) => above.scope === scope));
+    return found.find(({ place }) => !overridden(place))?.lookup ?? firstOf(lookups);
   }
 
   #outside(language: Language, type: string, { name }: Wanted): Lookup {

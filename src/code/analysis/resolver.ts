@@ -104,8 +104,9 @@ export class Resolver {
     if (expr.is === "super")
       return from.is === "type" || from.is === "instance" ? { ...from, inheritedOnly: true } : UNKNOWN;
     if (from.is === "type") return { is: "instance", parts: from.parts };
-    // An alias of a type may already stand for an instance or a container of it.
-    if (expr.is === "instance") return from.is === "instance" || from.is === "wrap" ? from : UNKNOWN;
+    // An alias of a type may already stand for an instance, a container or a function.
+    if (expr.is === "instance")
+      return from.is === "instance" || from.is === "wrap" || from.is === "function" ? from : UNKNOWN;
     return from.is === "function" ? this.#returned(from.overloads) : UNKNOWN;
   }
 

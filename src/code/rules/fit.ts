@@ -8,12 +8,15 @@ function positionalOf({ parameters }: Signature): Parameter[] {
 }
 
 /** Why a call does not fit a signature, as the end of a sentence about the callee. Undefined when it does. */
-export function misfit({ positional, keywords = [], spread, results }: Call, signature: Signature): string | undefined {
+export function misfit(
+  { positional, keywords = [], spread, results, lenient }: Call,
+  signature: Signature,
+): string | undefined {
   if (results !== undefined && (signature.results ?? results) !== results) {
     return `returns ${count(signature.results ?? 0, "value")}, not ${results}`;
   }
   const places = positionalOf(signature);
-  if (positional > places.length && !signature.morePositional && !signature.lenient) {
+  if (positional > places.length && !signature.morePositional && !signature.lenient && !lenient) {
     return `takes ${count(places.length, "positional argument")} at most`;
   }
   const named = signature.parameters.filter(({ by }) => by !== undefined).map(({ name }) => name);

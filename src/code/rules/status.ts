@@ -49,8 +49,11 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   const { origin } = resolver;
   const lookup = resolver.lookUp(origin, target);
   if (lookup.is === "unknown") return UNKNOWN;
+  const constructs = call && target.is === "member" && target.name === origin.language.constructorName;
+  if (lookup.is === "absent" && constructs)
+    return lookup.sure && target.of.is === "super" ? withoutConstructor(origin, call) : UNKNOWN;
   if (lookup.is === "absent") return { is: "missing", sure: lookup.sure };
-  const hidden = ({ file, definition }: Found) => definition.private && file.path !== origin.path;
+  const hidden = ({ file, definition }: Found) => definition.private && !call?.lenient && file.path !== origin.path;
   if (lookup.is === "found" && lookup.found.every(hidden)) return { is: "missing", sure: true };
 
   const callee =
@@ -61,6 +64,12 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   const sure = !partial && !origin.facts.damaged && !callee.signatures.some(({ unsure }) => unsure);
   const why = whys.length === 1 ? (whys[0] as string) : "has no overload that takes them";
   return { is: "mismatch", sure, callee, why };
+}
+
+/** A call of the inherited constructor, where no base has one. */
+function withoutConstructor({ path, language }: SourceFile, call: Call): Status {
+  const callee = { name: language.constructorName, path, line: 0, signatures: [{ parameters: [] }], call };
+  return misfit(call, { parameters: [] }) ? UNKNOWN : { is: "sound", callee };
 }
 
 function definitionOf(lookup: Lookup): (Spot & { private?: boolean }) | undefined {

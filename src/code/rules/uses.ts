@@ -56,6 +56,8 @@ export function breaksAt(pair: Pair, site: Site): Break[] {
   const here: Quote = { side: pair.own.change, path: site.path, line, text: pair.own.tree.line(site.path, line) };
 
   if (status.is === "unimplemented") {
+    // A type that already lacks members on its own side is an abstract one.
+    if (site.status.is === "unimplemented" && site.status.members.some(({ sure }) => sure)) return [];
     return status.members
       .filter(({ name }) => isNew(`+${name}`))
       .map((member) => unimplemented(pair, here, use, status.implementer, member));
@@ -88,7 +90,7 @@ function signatureChanged(before: Status, after: Status): boolean {
 
 /** Where a language lets calls fall short, a side that leaves its own calls short has made the parameter optional. */
 function isTolerated({ other: { tree } }: Pair, path: string, callee: Callee): boolean {
-  if (!callee.signatures.every(({ lenient }) => lenient)) return false;
+  if (!callee.call.lenient && !callee.signatures.every(({ lenient }) => lenient)) return false;
   return mapAll([...new Set([path, callee.path])], (each) => tree.source(each)).some((file) =>
     file?.facts.uses.some((use) => {
       const status = use.call && symbolOf(use.target) === callee.name ? statusOf(tree, file, use).status : undefined;

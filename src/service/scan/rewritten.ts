@@ -13,9 +13,9 @@ export async function wasRewritten(git: GitContext, { finding, subject }: Sighti
   const tips = await Promise.all(subject.sides.map((side) => tipOf(git, side)));
   if (tips.every((tip, index) => tip === subject.sides[index]?.sha) || finding.evidence.length === 0) return false;
   const changed = await Promise.all(
-    finding.evidence.map((quotation, index) => {
+    finding.evidence.map((quotation) => {
       // On a shared branch the later commit is where both sides' lines were last judged.
-      const side = subject.inSequence ? 1 : index % 2;
+      const side = subject.inSequence || quotation.sha === subject.sides[1].sha ? 1 : 0;
       return hasChanged(git, quotation, subject.sides[side]?.sha ?? "", tips[side] ?? "");
     }),
   );
