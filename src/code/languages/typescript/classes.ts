@@ -1,0 +1,89 @@
+import type { Expr } from "../../facts.js";
+import { type Owner, readMethod, readProperty } from "./members.js";
+import { childOfType, field, type Syntax } from "./syntax.js";
+import {
+  type At,
+  addType,
+  define,
+  type Handler,
+  type Handlers,
+  inNewScope,
+  instanceOf,
+  scopeOf,
+  use,
+  valueAt,
+  visit,
+} from "./walk.js";
+
+/** A base of which nothing is known. */
+const UNSEEN: Expr = { is: "module", spec: "node:unseen" };
+
+function readClass(node: Syntax, outer: At, name: string): Expr {
+  const members = addType(outer, name);
+  const type = scopeOf(members);
+  const at = { ...inNewScope(outer), self: instanceOf(type) };
+  const ownName = node.type === "class" ? field(node, "name") : undefined;
+  if (ownName) define(at, { name: at.file.text(ownName), line: ownName.line, value: type });
+  for (const child of node.children) if (/^(?:decorator|type_parameters)$/.test(child.type)) visit(child, at);
+  const owner = { scope: members, name, self: at.self };
+  const heritage = childOfType(node, "class_heritage");
+  const base = readBase(heritage, { ...at, self: outer.self }, members);
+  const contracts = childOfType(heritage, "implements_clause")?.children.map((each) => valueAt(each, at)) ?? [];
+  if (at.file.typed && !at.ambient && node.type !== "abstract_class_declaration") {
+    for (const contract of [base, ...contracts]) use(at, contract, heritage?.line ?? node.line, { implementer: type });
+  }
+  const inner = { ...at, base };
+  for (const member of field(node, "body")?.children ?? []) readMember(member, inner, owner);
+  if (base) defineProps(childOfType(heritage, "extends_clause"), at, members);
+  return type;
+}
+
+function readBase(heritage: Syntax | undefined, at: At, members: number): Expr | undefined {
+  const clause = childOfType(heritage, "extends_clause");
+  const written = clause ? field(clause, "value") : heritage?.children[0];
+  if (!written || written.type === "implements_clause") return undefined;
+  const value = valueAt(written, at);
+  // A mixin gives more than its declared result shows.
+  const base = value?.is === "result" ? undefined : value;
+  at.file.facts.scope(members).type?.bases.push(base ?? UNSEEN);
+  return base;
+}
+
+/** The type arguments of a React component are the types of its `props` and `state`. */
+function defineProps(clause: Syntax | undefined, at: At, members: number): void {
+  const written = field(clause, "value");
+  const types = field(clause, "type_arguments")?.children.map((each) => valueAt(each, at)) ?? [];
+  if (!written || !/^(?:React\.)?(?:Pure)?Component$/.test(at.file.text(written))) return;
+  const { definitions } = at.file.facts.scope(members);
+  ["props", "state"].forEach((name, index) => {
+    const value = types[index];
+    if (value && !definitions.some((other) => other.name === name)) {
+      define(at, { name, line: written.line, value, declared: true }, members);
+    }
+  });
+}
+
+function readMember(node: Syntax, at: At, owner: Owner): void {
+  if (node.type.includes("method_")) readMethod(node, at, owner);
+  else if (node.type.endsWith("field_definition")) readProperty(node, at, owner);
+  else visit(node, at);
+  if (node.type === "index_signature") at.file.facts.scope(owner.scope).open = true;
+}
+
+const declaration: Handler = (node, at) => {
+  const written = field(node, "name");
+  const name = at.file.nameOf(written) ?? "default";
+  define(at, { name, line: (written ?? node).line, value: readClass(node, at, name), slots: ["value", "type"] });
+  return undefined;
+};
+
+export const classHandlers: Handlers = {
+  class_declaration: declaration,
+  abstract_class_declaration: declaration,
+  class: (node, at, { name }) => ({ value: readClass(node, at, at.file.nameOf(field(node, "name")) ?? name ?? "") }),
+  this: (_node, { self }) => ({ value: self }),
+  super(node, at, { call }) {
+    if (call) use(at, at.base, node.line, { call });
+    return { value: at.self && !call ? { is: "super", of: at.self } : undefined };
+  },
+};

@@ -1,0 +1,42 @@
+import { posix } from "node:path";
+import { parse } from "jsonc-parser";
+import type { Project } from "../../language.js";
+
+export type Json = Record<string, unknown>;
+
+export function asObject(value: unknown): Json {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Json) : {};
+}
+
+/** Every string in a value, in order. */
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+export function join(...parts: string[]): string {
+  return posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
+}
+
+/** Empty for a file that is missing or unreadable. */
+export function manifestAt(project: Project, path: string): Json {
+  return project.remember(`js manifest ${path}`, () => asObject(parse(project.text(path) ?? "")));
+}
+
+/** The files with one of those names in a folder and in those above it, the nearest first. */
+export function manifestsAbove(project: Project, folder: string, ...names: string[]): string[] {
+  const here = names.map((name) => join(folder, name)).filter((path) => project.has(path));
+  return folder === "" ? here : [...here, ...manifestsAbove(project, join(folder, ".."), ...names)];
+}
+
+/** What a map such as `paths` or `exports` gives for a key: its own entry, else that of the longest `*` pattern. */
+export function mapped(map: Json, key: string): string[] {
+  if (Object.hasOwn(map, key)) return stringsIn(map[key]);
+  const [best] = Object.keys(map)
+    .map((pattern) => pattern.split("*") as [string, string?])
+    .filter(([head, tail]) => tail !== undefined && key.startsWith(head) && key.slice(head.length).endsWith(tail))
+    .sort(([a], [b]) => b.length - a.length);
+  if (!best) return [];
+  const middle = key.slice(best[0].length, key.length - (best[1]?.length ?? 0));
+  return stringsIn(map[best.join("*")]).map((target) => target.replaceAll("*", () => middle));
+}

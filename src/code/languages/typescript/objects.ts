@@ -1,0 +1,78 @@
+import type { Expr } from "../../facts.js";
+import { type Owner, readMethod, readProperty } from "./members.js";
+import { field, isFunction, type Syntax } from "./syntax.js";
+import {
+  type At,
+  define,
+  type Handlers,
+  type Hint,
+  instanceOf,
+  LIST,
+  scopeOf,
+  unwrap,
+  use,
+  valueAt,
+  visit,
+} from "./walk.js";
+
+const COMPONENT: Expr = { is: "member", of: { is: "module", spec: "react" }, name: "Component" };
+
+function readObject(node: Syntax, at: At, { name = "", bound, expected }: Hint): Expr | undefined {
+  const { facts } = at.file;
+  // An empty object is there to be filled, in ways that cannot all be seen.
+  if (node.children.length === 0 && !expected) return undefined;
+  const scope = facts.addScope(undefined, name || "{}", {}, at.scope);
+  const value = instanceOf(scopeOf(scope));
+  const hasMethods = node.children.some(
+    (each) => each.type === "method_definition" || isFunction(field(each, "value")),
+  );
+  const isComponent = isComponentSpec(node, at);
+  const isArgument = !isComponent && isPassed(node);
+  const details = facts.scope(scope);
+  if (bound || expected || hasMethods || node.parent?.type !== "arguments") {
+    details.type = { name: name.slice(name.lastIndexOf(".") + 1), bases: isComponent ? [COMPONENT] : [] };
+  }
+  // Whatever takes an object may call its methods with another `this`, and a declared type replaces it.
+  const owner: Owner = { scope, name, self: isArgument || expected ? undefined : value };
+  for (const member of node.children) readEntry(member, at, owner);
+  if (isComponent && details.definitions.some((each) => each.name === "mixins")) details.open = true;
+  if (expected && !details.open) use(at, expected, node.line, { implementer: value });
+  return value;
+}
+
+function readEntry(node: Syntax, at: At, owner: Owner): void {
+  if (node.type === "method_definition") readMethod(node, at, owner);
+  else if (node.type === "pair") readProperty(node, at, owner);
+  else if (node.type === "shorthand_property_identifier") {
+    const definition = { name: at.file.text(node), line: node.line, value: valueAt(node, at), slots: ["get", "set"] };
+    define(at, definition, owner.scope);
+  } else readSpread(node, at, owner);
+}
+
+/** A spread may override the keys before it. Where it can be followed, a key that moves into it is still found. */
+function readSpread(node: Syntax, at: At, owner: Owner): void {
+  const scope = at.file.facts.scope(owner.scope);
+  const source = valueAt(node.children[0], at);
+  scope.open = true;
+  if (source) scope.type?.bases.push(source);
+  scope.definitions = scope.definitions.map(({ name, line, slots }) => ({ name, line, slots }));
+}
+
+function isComponentSpec({ parent }: Syntax, at: At): boolean {
+  const callee = parent?.type === "arguments" ? field(parent.parent, "function") : undefined;
+  return callee !== undefined && /create(?:React)?Class$/.test(at.file.text(callee));
+}
+
+function isPassed({ parent }: Syntax): boolean {
+  if (!parent) return false;
+  return parent.type === "arguments" || (/^(?:pair|object|array)$/.test(parent.type) && isPassed(parent));
+}
+
+export const objectHandlers: Handlers = {
+  object: (node, at, hint) => ({ value: readObject(node, at, hint) }),
+  array(node, at, { name, expected }) {
+    const hint = { name, expected: unwrap(LIST, expected) };
+    for (const element of node.children) visit(element, at, hint);
+    return undefined;
+  },
+};

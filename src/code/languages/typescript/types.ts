@@ -1,0 +1,142 @@
+import type { Expr, Space } from "../../facts.js";
+import { readFunction } from "./functions.js";
+import { readMethod, readProperty } from "./members.js";
+import { childOfType, field, type Syntax } from "./syntax.js";
+import {
+  type At,
+  addType,
+  define,
+  type Handler,
+  type Handlers,
+  inNewScope,
+  instanceOf,
+  LIST,
+  type Meaning,
+  memberOf,
+  named,
+  PROMISE,
+  scopeOf,
+  use,
+  valueAt,
+  visit,
+  visitChildren,
+  wrap,
+} from "./walk.js";
+
+const CONTAINERS = new Map([
+  ["Promise", PROMISE],
+  ["PromiseLike", PROMISE],
+  ["Array", LIST],
+  ["ReadonlyArray", LIST],
+]);
+const TRANSPARENT = new Set(["Readonly", "NonNullable"]);
+
+/** A name that may be qualified, as `a.b.C`. Only a namespace can qualify one, whatever values share its name. */
+export function reference(node: Syntax | undefined, at: At, space?: Space): Expr | undefined {
+  if (!node) return undefined;
+  const [owner, last] = node.children;
+  const name = at.file.text(last ?? node);
+  const target = last ? memberOf(reference(owner, at, "namespace"), name, space) : named(name, at.scope, space);
+  // React's types are also global, so they outlive the import.
+  if (at.file.typed && name !== "React") use(at, target, (last ?? node).line);
+  return target;
+}
+
+function readMembers(body: Syntax | undefined, at: At, name: string, bases: Expr[] = []): number {
+  const owner = { scope: addType(at, name, bases), name, contract: true };
+  for (const member of body?.children ?? []) {
+    if (member.type === "property_signature") readProperty(member, at, owner);
+    else if (member.type === "method_signature") readMethod(member, at, owner);
+    else if (member.type !== "index_signature") readFunction(member, at, { name });
+    else {
+      visit(member, at);
+      at.file.facts.scope(owner.scope).open = true;
+    }
+  }
+  return owner.scope;
+}
+
+/** A type with those bases. One that cannot be followed leaves it open. */
+function readDerived(body: Syntax | undefined, written: Syntax[], at: At, name: string): Expr {
+  const values = written.map((each) => valueAt(each, at, { name }));
+  const bases = values.flatMap((value) => (value?.is === "instance" ? value.of : (value ?? [])));
+  const scope = readMembers(body, at, name, bases);
+  if (bases.length < written.length) at.file.facts.scope(scope).open = true;
+  return scopeOf(scope);
+}
+
+function operandsOf(node: Syntax): Syntax[] {
+  return node.children.flatMap((child) => (child.type === node.type ? operandsOf(child) : child));
+}
+
+function withParameters(node: Syntax, outer: At): At {
+  const parameters = field(node, "type_parameters");
+  const at = parameters ? inNewScope(outer) : outer;
+  visit(parameters, at);
+  return at;
+}
+
+function defineType(node: Syntax, at: At, read: (name: string, inner: At) => Meaning | undefined, slots?: string[]) {
+  const written = field(node, "name") ?? node;
+  const name = at.file.text(written);
+  define(at, { name, line: written.line, space: "type", slots, ...read(name, withParameters(node, at)) });
+  return undefined;
+}
+
+const typeName: Handler = (node, at) => ({ value: instanceOf(reference(node, at, "type")) });
+const inner: Handler = (node, at, hint) => visit(node.children[0], at, hint);
+
+/** Its first child is a new type name. */
+const typeVariable: Handler = ({ children: [name, ...rest] }, at) => {
+  if (name) define(at, { name: at.file.text(name), line: name.line, space: "type" });
+  for (const child of rest) visit(child, at);
+  return undefined;
+};
+
+/** Its `name` is only a label. */
+const labelled: Handler = (node, outer) => {
+  const at = childOfType(node, "mapped_type_clause") ? inNewScope(outer) : outer;
+  for (const child of node.children) if (child.field !== "name") visit(child, at);
+  return undefined;
+};
+
+export const typeHandlers: Handlers = {
+  type_identifier: typeName,
+  nested_type_identifier: typeName,
+  type_annotation: inner,
+  parenthesized_type: inner,
+  readonly_type: inner,
+  type_query: inner,
+  type_parameter: typeVariable,
+  infer_type: typeVariable,
+  mapped_type_clause: typeVariable,
+  index_signature: labelled,
+  required_parameter: labelled,
+  optional_parameter: labelled,
+  conditional_type: (node, at) => visitChildren(node, inNewScope(at)),
+  array_type: (node, at) => ({ value: wrap(LIST, valueAt(node.children[0], at)) }),
+  object_type: (node, at, { name = "" }) => ({ value: instanceOf(scopeOf(readMembers(node, at, name))) }),
+  intersection_type: (node, at, { name = "" }) => ({
+    value: instanceOf(readDerived(undefined, operandsOf(node), at, name)),
+  }),
+  union_type(node, at) {
+    const options = operandsOf(node).filter((each) => !/^(?:null|undefined)$/.test(at.file.text(each)));
+    const meanings = options.map((each) => visit(each, at));
+    return meanings.length === 1 ? meanings[0] : undefined;
+  },
+  generic_type(node, at) {
+    const written = field(node, "name");
+    const meaning = visit(written, at);
+    const [first] = field(node, "type_arguments")?.children.map((each) => visit(each, at)) ?? [];
+    const name = at.file.nameOf(written) ?? "";
+    const tag = CONTAINERS.get(name);
+    return tag ? { value: wrap(tag, first?.value) } : TRANSPARENT.has(name) ? first : meaning;
+  },
+  type_alias_declaration: (node, at) =>
+    defineType(node, at, (name, within) => visit(field(node, "value"), within, { name }), ["type"]),
+  interface_declaration: (node, at) =>
+    defineType(node, at, (name, within) => {
+      const bases = childOfType(node, "extends_type_clause")?.children ?? [];
+      return { value: readDerived(field(node, "body"), bases, within, name) };
+    }),
+};
