@@ -23,7 +23,8 @@ const KEEPS_CLASS = words(`
   typing.final typing.runtime_checkable typing.type_check_only typing.deprecated warnings.deprecated enum.unique
   functools.total_ordering zope.interface.implementer`);
 const TEST_MARK = /^pytest\.mark\.|^unittest\.(?:skip|expectedFailure)/;
-const INJECTS = /(?:^|\.)patch(?:\.\w+)?$|(?:^|\.)fixture$|^click\.|\.(?:command|group)$|^hypothesis\./;
+/** These supply arguments, or let a call leave some for later. */
+const INJECTS = /(?:^|\.)patch(?:\.\w+)?$|(?:^|\.)(?:fixture|curry)$|^click\.|\.(?:command|group)$|^hypothesis\./;
 const CHANGES_RESULT = /contextmanager$|inlineCallbacks$|coroutine$/;
 const REPEATS = words(`
   overload register dispatch multimethod multidispatch expression comparator given when then step receiver connect

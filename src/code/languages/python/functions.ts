@@ -24,7 +24,9 @@ export function readFunction(frame: Frame, node: Syntax, decorators: Syntax[]): 
   if (inClass) inner.method = info;
 
   const { signature, first } = readParameters(frame, inner, part(node, "parameters"), typed);
-  if (decoration.kind !== "static") takeReceiver(info, signature, first, decoration);
+  // A zope interface writes its methods as callers see them.
+  const isStatic = decoration.kind === "static" || inClass?.bases.includes("zope.interface.Interface");
+  if (!isStatic) takeReceiver(info, signature, first, decoration);
   for (const parameter of signature.parameters) if (!parameter.type) info.untyped.add(parameter.name);
   if (decoration.unsure) signature.unsure = true;
   const annotation = part(node, "return_type");

@@ -11,6 +11,7 @@ const GENERATED = /_pb2(?:_grpc)?$|^_version$/;
 
 const join = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
 const isPackage = (project: Project, folder: string) => project.has(join(folder, "__init__.py"));
+const isProject = (project: Project, folder: string) => MANIFESTS.some((name) => project.has(join(folder, name)));
 
 /** `spec` is as written in an import. The empty one is the importing module itself. */
 export function findModule(project: Project, from: string, spec: string): Answer {
@@ -54,7 +55,7 @@ function topModule(project: Project, from: string, name: string): Module | undef
   if (elsewhere.length === 1) return elsewhere[0];
   const portions = [...near, ...far]
     .map((root) => join(root, name))
-    .filter((folder) => project.isFolder(folder) && !isPackage(project, folder))
+    .filter((folder) => project.isFolder(folder) && !isPackage(project, folder) && !isProject(project, folder))
     .filter((folder) => project.filesBelow(folder).some((path) => path.endsWith(".py")));
   return portions.length > 0 ? namespaceOf(project, portions) : undefined;
 }
@@ -64,9 +65,7 @@ function rootsAbove(project: Project, from: string): string[] {
   return project.remember(`python roots ${folderOf(from)}`, () => {
     const above = foldersAbove(from);
     const top = above.findLastIndex((folder) => folder !== "" && isPackage(project, folder));
-    const roots = above.filter(
-      (folder, index) => index > top || MANIFESTS.some((name) => project.has(join(folder, name))),
-    );
+    const roots = above.filter((folder, index) => index > top || isProject(project, folder));
     return withSources(project, roots);
   });
 }

@@ -61,8 +61,11 @@ function readAugmented(frame: Frame, node: Syntax): void {
 
 function readDecorated(frame: Frame, node: Syntax): void {
   const decorators = node.children.flatMap((child) => (child.type === "decorator" ? child.children : []));
-  // A bare decorator is called with what it decorates.
-  for (const each of decorators) readExpression(frame, each, frame.inClass ? undefined : { positional: 1 });
+  for (const each of decorators) {
+    // `setter` is a member of the property, not of the property's value.
+    if (/\.(?:set|get|dele)ter$/.test(frame.source.text(each))) readExpression(frame, each.children[0]);
+    else readExpression(frame, each, frame.inClass ? undefined : { positional: 1 });
+  }
   const definition = part(node, "definition");
   if (definition) (definition.type === "class_definition" ? readClass : readFunction)(frame, definition, decorators);
 }
