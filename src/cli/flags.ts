@@ -2,8 +2,8 @@ import { type Command, Option } from "commander";
 import { type Flags, flagOf, SETTING_ROWS } from "../config.js";
 
 /** Commander gets no defaults, because a flag that is left out must give way to the variable and the file. */
-export function addSettingFlags(command: Command): Command {
-  for (const [key, setting] of SETTING_ROWS) {
+export function addSettingFlags(command: Command, only?: (keyof Flags)[]): Command {
+  for (const [key, setting] of SETTING_ROWS.filter(([key]) => only?.includes(key) ?? true)) {
     const help = setting.default ? `${setting.help} (default: ${setting.default})` : setting.help;
     const value = setting.bare ? `[${setting.value}]` : `<${setting.value}>`;
     const option = new Option(`${flagOf(key)} ${value}`, setting.repeatable ? `${help}; repeatable` : help);
@@ -11,6 +11,7 @@ export function addSettingFlags(command: Command): Command {
     if (setting.repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
     command.addOption(option);
   }
+  if (only) return command;
   return command.addHelpText(
     "after",
     "\nEach flag is also a variable (DECONFLICT_DATA_DIR) and a YAML key (data_dir).",

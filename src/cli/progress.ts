@@ -1,0 +1,16 @@
+export interface ProgressBar {
+  show(done: number, total: number): void;
+  clear(): void;
+}
+
+const WIDTH = 30;
+const CLEAR_LINE = "\r\x1b[K";
+
+/** Draws on a terminal, and leaves a pipe or a log file alone. */
+export function progressBar(output: { isTTY?: boolean; write(text: string): unknown }, unit: string): ProgressBar {
+  const draw = (line: string) => void (output.isTTY && output.write(CLEAR_LINE + line));
+  return {
+    show: (done, total) => draw(`[${"#".repeat((WIDTH * done) / total).padEnd(WIDTH, ".")}] ${done}/${total} ${unit}`),
+    clear: () => draw(""),
+  };
+}
