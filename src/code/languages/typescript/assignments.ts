@@ -1,4 +1,4 @@
-import type { Definition, Expr } from "../../facts.js";
+import type { Definition, Expr, Scope } from "../../facts.js";
 import type { FactsBuilder } from "../../facts-builder.js";
 import { assignExport, isExportsObject } from "./commonjs.js";
 import { settled } from "./members.js";
@@ -15,9 +15,19 @@ function homeOf(facts: FactsBuilder, name: string, start: number): number | unde
   return scope;
 }
 
-function valuesNamed(facts: FactsBuilder, scope: number | undefined, name: string): Definition[] {
-  const definitions = scope === undefined ? [] : facts.scope(scope).definitions;
-  return definitions.filter((each) => each.name === name && each.space !== "type");
+/** A scope's values by name, and how many of its definitions that covers. */
+const indexes = new WeakMap<Scope, { count: number; byName: Map<string, Definition[]> }>();
+
+function valuesNamed(facts: FactsBuilder, at: number | undefined, name: string): Definition[] {
+  if (at === undefined) return [];
+  const scope = facts.scope(at);
+  const index = indexes.get(scope) ?? { count: 0, byName: new Map<string, Definition[]>() };
+  for (const each of scope.definitions.slice(index.count)) {
+    if (each.space !== "type") index.byName.set(each.name, [...(index.byName.get(each.name) ?? []), each]);
+  }
+  index.count = scope.definitions.length;
+  indexes.set(scope, index);
+  return index.byName.get(name) ?? [];
 }
 
 /** The scope, of this file, that holds the members of a value. */

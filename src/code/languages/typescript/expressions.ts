@@ -37,6 +37,8 @@ function ownExports({ parent }: Syntax, { file }: At): Meaning {
 
 const identifier: Handler = (node, at, { call }) => {
   const name = at.file.text(node);
+  // In a JSX tag, the grammar takes `this` for a name.
+  if (name === "this") return { value: at.self };
   if (name === "exports" && !at.file.typed) return ownExports(node, at);
   if (name === "eval" && call) at.file.facts.scope(at.scope).open = true;
   const value = named(name, at.scope, "value");

@@ -1,6 +1,6 @@
 import type { Expr } from "../../facts.js";
 import { type Owner, readMethod, readProperty } from "./members.js";
-import { field, isFunction, type Syntax } from "./syntax.js";
+import { field, type Syntax } from "./syntax.js";
 import {
   type At,
   define,
@@ -17,21 +17,16 @@ import {
 
 const COMPONENT: Expr = { is: "member", of: { is: "module", spec: "react" }, name: "Component" };
 
-function readObject(node: Syntax, at: At, { name = "", bound, expected }: Hint): Expr | undefined {
+function readObject(node: Syntax, at: At, { name = "", expected }: Hint): Expr | undefined {
   const { facts } = at.file;
   // An empty object is there to be filled, in ways that cannot all be seen.
   if (node.children.length === 0 && !expected) return undefined;
-  const scope = facts.addScope(undefined, name || "{}", {}, at.scope);
-  const value = instanceOf(scopeOf(scope));
-  const hasMethods = node.children.some(
-    (each) => each.type === "method_definition" || isFunction(field(each, "value")),
-  );
   const isComponent = isComponentSpec(node, at);
   const isArgument = !isComponent && isPassed(node);
+  const type = { name: name.slice(name.lastIndexOf(".") + 1), bases: isComponent ? [COMPONENT] : [] };
+  const scope = facts.addScope(undefined, name || "{}", { type }, at.scope);
+  const value = instanceOf(scopeOf(scope));
   const details = facts.scope(scope);
-  if (bound || expected || hasMethods || node.parent?.type !== "arguments") {
-    details.type = { name: name.slice(name.lastIndexOf(".") + 1), bases: isComponent ? [COMPONENT] : [] };
-  }
   // Whatever takes an object may call its methods with another `this`, and a declared type replaces it.
   const owner: Owner = { scope, name, self: isArgument || expected ? undefined : value };
   for (const member of node.children) readEntry(member, at, owner);

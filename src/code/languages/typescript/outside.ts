@@ -13,9 +13,10 @@ const TYPES = words(`
   ErrorOptions Disposable AsyncDisposable RequestInit RequestInfo ResponseInit HeadersInit BodyInit BlobPart EventInit
   EventListener EventListenerOptions AddEventListenerOptions FormDataEntryValue JsonWebKey CryptoKeyPair KeyUsage
   NodeListOf ParentNode ChildNode Transferable ImportMeta HTMLElementTagNameMap WindowEventMap JSX NodeJS
+  HTMLElementEventMap RequestCredentials BinaryType AlgorithmIdentifier DOMHighResTimeStamp MediaStreamConstraints
 `);
-const RUNTIMES = words("arguments Deno Bun assert vi");
-const ENVIRONMENTS = ["builtin", "browser", "worker", "serviceworker", "node", "jest", "mocha", "jasmine"] as const;
+const RUNTIMES = words("arguments bigint Deno Bun");
+const ENVIRONMENTS = ["builtin", "browser", "serviceworker", "node", "jest", "vitest", "mocha", "jasmine"] as const;
 
 /** Properties of `window` that code means far less often than a variable of its own. */
 const ACCIDENTAL = new Set(

@@ -1,6 +1,8 @@
 /** Valid code that the grammars cannot read, and something that means the same to the reader. */
 const REWRITES: [RegExp, string][] = [
   [/\bexport([ \t]+)type([ \t]*\*)/g, "export$1$2"],
+  // A bare ampersand in an attribute's text.
+  [/(?<=\w="[^"\n]{0,300})&/g, "_"],
   // Variance annotations.
   [/([<,]\s*)(?:in out|in|out) (?=[A-Z]\w*(?:[,>]| extends | = ))/g, "$1"],
   // The proposed `export name from "m"`.

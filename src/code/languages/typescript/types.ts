@@ -87,8 +87,9 @@ const typeName: Handler = (node, at) => ({ value: instanceOf(reference(node, at,
 const inner: Handler = (node, at, hint) => visit(node.children[0], at, hint);
 
 /** Its first child is a new type name. */
-const typeVariable: Handler = ({ children: [name, ...rest] }, at) => {
-  if (name) define(at, { name: at.file.text(name), line: name.line, space: "type" });
+const typeVariable: Handler = ({ type, children: [name, ...rest] }, at) => {
+  const scope = type === "infer_type" ? at.inferring : at.scope;
+  if (name) define(at, { name: at.file.text(name), line: name.line, space: "type" }, scope);
   for (const child of rest) visit(child, at);
   return undefined;
 };
@@ -113,7 +114,10 @@ export const typeHandlers: Handlers = {
   index_signature: labelled,
   required_parameter: labelled,
   optional_parameter: labelled,
-  conditional_type: (node, at) => visitChildren(node, inNewScope(at)),
+  conditional_type(node, outer) {
+    const at = inNewScope(outer);
+    return visitChildren(node, { ...at, inferring: at.scope });
+  },
   array_type: (node, at) => ({ value: wrap(LIST, valueAt(node.children[0], at)) }),
   object_type: (node, at, { name = "" }) => ({ value: instanceOf(scopeOf(readMembers(node, at, name))) }),
   intersection_type: (node, at, { name = "" }) => ({

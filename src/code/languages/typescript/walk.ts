@@ -31,6 +31,8 @@ export interface At {
   /** What this function has checked for, and so may do without. */
   guarded: Set<string>;
   returns?: { expected?: Expr; values: (Expr | undefined)[] };
+  /** Where `infer` defines: the nearest conditional type. */
+  inferring?: number;
   /** Inside `declare`, where nothing has a body. */
   ambient?: boolean;
 }
