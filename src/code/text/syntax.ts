@@ -6,6 +6,8 @@ export interface Syntax {
   breaks: "none" | "all" | "statements";
   /** Whether the indentation after such a break does. */
   indented: boolean;
+  /** Set where the style of quotes, and some punctuation, is formatting too. */
+  dialect?: "script" | "python";
 }
 
 const NEVER = "(?!)";
@@ -41,7 +43,11 @@ const SPACED_HASH = String.raw`(?<!\S)#.*`;
 const BY_NAME: [RegExp, Syntax][] = [
   [
     /\.(py[iw]?|bzl)$/,
-    syntax(HASH, `${TRIPLE}|${fenced("'''")}|${DOUBLE}|${quoted("'")}`, CODE, { breaks: "statements", indented: true }),
+    syntax(HASH, `${TRIPLE}|${fenced("'''")}|${DOUBLE}|${quoted("'")}`, CODE, {
+      breaks: "statements",
+      indented: true,
+      dialect: "python",
+    }),
   ],
   [/\.ya?ml$/, syntax(SPACED_HASH, QUOTES, String.raw`[^\s"',[\]{}]+|\S`, { breaks: "all", indented: true })],
   [
@@ -49,7 +55,8 @@ const BY_NAME: [RegExp, Syntax][] = [
     syntax(SPACED_HASH, QUOTES, String.raw`[^\s"':=+?]+|\S`, { breaks: "all", indented: true }),
   ],
   [/\.(ba|z|k)?sh$|(^|[/.])dockerfile$/, syntax(SPACED_HASH, `${DOUBLE}|'[^'\\n]*'?`, ARGUMENT, { breaks: "all" })],
-  [/\.([cm]?[jt]sx?)$/, syntax(SLASHES, `${QUOTES}|${fenced("`")}`)],
+  // Templates and regular expressions depend on what came before, so the tokenizer reads them.
+  [/\.([cm]?[jt]sx?)$/, syntax(SLASHES, QUOTES, CODE, { dialect: "script" })],
   [/\.go$/, syntax(SLASHES, `${QUOTES}|\`[^\`]*\`?`)],
   // A lone quote in Rust is a lifetime.
   [/\.rs$/, syntax(SLASHES, String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?|'\\?.'`)],
