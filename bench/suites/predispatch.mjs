@@ -33,7 +33,7 @@ export async function predispatch(options) {
 
 /** Times one check. A verdict that failed to inspect something would be fast for the wrong reason, so it throws. */
 async function check(service, candidate) {
-  const request = { topic_ref: candidate, base_ref: "main", in_flight_refs: ["agent/*"] };
+  const request = { topic_ref: candidate, base_ref: "main", in_flight_refs: ["agent/*"], logical: "off" };
   const { result: verdict, ms } = await timed(() => service.post("/predispatch", request));
   if (verdict.outcome === "unknown" || verdict.error) throw new Error(`${candidate} was not checked: ${verdict.error}`);
   return { candidate, ms, checkId: verdict.check_id };

@@ -28,7 +28,8 @@ export async function withService(repo, work) {
       post: (path, body) => send(agent, "POST", url + path, JSON.stringify(body)),
       // Takes text, so that serialising a large body is not part of its time.
       put: (path, json) => send(agent, "PUT", url + path, json),
-      residentMegabytes: () => residentMegabytes(child.pid),
+      residentMegabytes: () => residentMegabytes(child.pid, "VmRSS"),
+      peakMegabytes: () => residentMegabytes(child.pid, "VmHWM"),
     });
   } finally {
     agent.destroy();
@@ -57,10 +58,11 @@ async function send(agent, method, url, body) {
   return JSON.parse(answer);
 }
 
-function residentMegabytes(pid) {
+/** Without `/proc`, the peak is not kept, and the present size stands in. */
+function residentMegabytes(pid, field) {
   const status = `/proc/${pid}/status`;
   const kibibytes = existsSync(status)
-    ? /VmRSS:\s*(\d+)/.exec(readFileSync(status, "utf8"))[1]
+    ? new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(status, "utf8"))[1]
     : execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" });
   return (Number(kibibytes) * 1024) / 1e6;
 }
