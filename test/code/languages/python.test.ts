@@ -45,6 +45,8 @@ const CHANGES: Change[] = [
   ["hasattr", OLD, "class Db: pass", "Db().get", "def f(db: Db):\n    return db.get if hasattr(db, 'get') else 0", "high missing_symbol get"],
   ["a store", "class Db:\n    def __init__(self): self.size = 0", "class Db:\n    def __init__(self): pass", "Db().size += 1", "Db().size = 1", "high missing_symbol size"],
   ["__getattr__", OLD, "class Db:\n    def __getattr__(self, name): pass", "Db().get", "Db()", "medium missing_symbol get"],
+  ["__getattribute__", OLD, "class Db:\n    def __getattribute__(self, name): pass", "Db().get", "Db()", "medium missing_symbol get"],
+  ["type parameters with defaults", "def get[T = int](a): pass", "def get[T = dict[str, int], U = T](a, b): pass", "get(1)", "def f[get](a: get): pass", GET],
   ["a known outside base", "import unittest\nclass Case(unittest.TestCase):\n    def setUp(self): pass\n    def assertOk(self): pass", "import unittest\nclass Case(unittest.TestCase): pass", "Case().assertOk()", "Case().setUp()", "high missing_symbol assertOk"],
   ["what every object has", `${OLD}    def __repr__(self): pass`, "class Db: pass", "Db().get", "Db().__repr__()", "high missing_symbol get"],
   ["a guarded import", OLD, "", "from lib import Db", "try:\n    from lib import Db\nexcept ImportError:\n    Db = None", "high missing_symbol Db"],

@@ -44,7 +44,7 @@ export function readFunction(frame: Frame, node: Syntax, decorators: Syntax[]): 
   );
   if (isPermanent(frame) && !decoration.repeatable) definition.slots = ["name"];
   if (inClass) markMember(frame, definition, decoration, body);
-  if (name === "__getattr__" && (inClass || frame.scope === 0)) openScope(frame, body);
+  if (/^__getattr(?:ibute)?__$/.test(name) && (inClass || frame.scope === 0)) openScope(frame, body);
 }
 
 function takeReceiver(info: FunctionInfo, signature: Signature, first: Definition | undefined, { kind }: Decoration) {

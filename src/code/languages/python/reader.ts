@@ -7,8 +7,17 @@ import { Source } from "./source.js";
 import { readStatement } from "./statements.js";
 import { copyTree } from "./syntax.js";
 
+const TYPE_PARAMETERS = /\b(?:def|class|type) +\w+\[(?:[^[\]]|\[[^[\]]*\])*\]/g;
+const TYPE_DEFAULT = /=(?:[^[\],]|\[[^[\]]*\])*/g;
+
+/** The grammar does not know the defaults in `class Box[T = int]`. */
+function dropTypeDefaults(text: string): string {
+  return text.replace(TYPE_PARAMETERS, (list) => list.replace(TYPE_DEFAULT, (part) => part.replace(/[^\n]/g, " ")));
+}
+
 export const reader: Reader = {
   grammarsFor: () => ["python"],
+  repair: dropTypeDefaults,
   read(root, facts) {
     const source = new Source(facts, { expression: readExpression, statement: readStatement });
     readStatement({ source, scope: 0, outer: new Map(), guards: noGuards(), caught: [] }, copyTree(root));
