@@ -84,6 +84,8 @@ function shapeOf({ key, call }: Use): string {
 
 function isRebound({ scopes }: Facts, use: Use, disturbed: Set<string>): boolean {
   const root = rootOf(use);
+  // A type whose bases changed reaches other members through `this`.
+  if (root.is === "scope") return disturbed.has(scopes[root.scope]?.type?.name ?? "");
   if (root.is !== "name" || disturbed.size === 0) return false;
   for (let scope = scopes[root.scope]; scope; scope = scopes[scope.parent ?? -1]) {
     if (disturbed.has(nameKey(scope, root.name))) return true;

@@ -5,8 +5,12 @@ import { isReadable, type Session } from "./session.js";
 import { folderOf, IN_CONFLICT, nameOf } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
+const MODULE_SETTINGS = /(?:^|\/)[tj]sconfig[^/]*\.json$/;
+
 /** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
 export async function focusOn(session: Session, large: Change, small: Profile): Promise<Focus> {
+  // A change to how modules are found can break any import.
+  if (small.change.paths.some((path) => MODULE_SETTINGS.test(path))) return { paths: sourcePathsOf(large) };
   const words = wordsOf(small);
   const packages = new Set(
     [...small.deltas.keys()].filter((path) => sourceKindOf(path)?.language.packageOf).map(folderOf),
@@ -30,7 +34,9 @@ function wordsOf({ deltas, change }: Profile): string[] {
     // A default export, a wildcard and a constructor are reached under other names than their own.
     const indirect = names.has("default") || names.has(sourceKindOf(path)?.language.constructorName ?? "");
     if (change.before.blob(path) && (whole || indirect)) words.add(stemOf(path));
-    if (change.before.blob(path) && indirect) for (const name of types) words.add(name);
+    // So are the types that extend a changed one.
+    const inherited = types.some((name) => disturbed.has(name));
+    if (change.before.blob(path) && (indirect || inherited)) for (const name of types) words.add(name);
   }
   words.delete("default");
   words.delete("");

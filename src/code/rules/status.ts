@@ -52,7 +52,7 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   const constructs = call && target.is === "member" && target.name === origin.language.constructorName;
   if (lookup.is === "absent" && constructs)
     return lookup.sure && target.of.is === "super" ? withoutConstructor(origin, call) : UNKNOWN;
-  if (lookup.is === "absent") return { is: "missing", sure: lookup.sure };
+  if (lookup.is === "absent") return { is: "missing", sure: lookup.sure && !isLeftToSubtype(origin, target) };
   const hidden = ({ file, definition }: Found) => definition.private && !call?.lenient && file.path !== origin.path;
   if (lookup.is === "found" && lookup.found.every(hidden)) return { is: "missing", sure: true };
 
@@ -64,6 +64,16 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   const sure = !partial && !origin.facts.damaged && !callee.signatures.some(({ unsure }) => unsure);
   const why = whys.length === 1 ? (whys[0] as string) : "has no overload that takes them";
   return { is: "mismatch", sure, callee, why };
+}
+
+/** Whether a type calls on a member that it lacks and a subtype in the same file has, as a template method does. */
+function isLeftToSubtype({ facts: { scopes } }: SourceFile, target: Expr): boolean {
+  if (target.is !== "member" || target.of.is !== "instance" || target.of.of.is !== "scope") return false;
+  const owner = scopes[target.of.of.scope]?.type?.name;
+  return scopes.some(
+    ({ type, definitions }) =>
+      type?.bases.some((base) => symbolOf(base) === owner) && definitions.some(({ name }) => name === target.name),
+  );
 }
 
 /** A call of the inherited constructor, where no base has one. */
