@@ -53,7 +53,8 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   if (lookup.is === "absent" && constructs)
     return lookup.sure && target.of.is === "super" ? withoutConstructor(origin, call) : UNKNOWN;
   if (lookup.is === "absent") return { is: "missing", sure: lookup.sure && !isLeftToSubtype(origin, target) };
-  const hidden = ({ file, definition }: Found) => definition.private && !call?.lenient && file.path !== origin.path;
+  const hidden = ({ file, definition }: Found) =>
+    definition.private && !origin.facts.notes.unchecked && file.path !== origin.path;
   if (lookup.is === "found" && lookup.found.every(hidden)) return { is: "missing", sure: true };
 
   const callee =

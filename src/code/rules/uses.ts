@@ -4,6 +4,7 @@ import { mapAll } from "../analysis/session.js";
 import type { Tree } from "../analysis/tree.js";
 import { groupBy } from "../analysis/values.js";
 import type { Facts, Use } from "../facts.js";
+import { sourceKindOf } from "../languages/registry.js";
 import { mergedPaths, type Pair } from "./pair.js";
 import { type Callee, type Status, statusOf, symbolOf } from "./status.js";
 import { mismatch, missing, note, stillFits, unimplemented } from "./use-breaks.js";
@@ -13,6 +14,8 @@ interface Twin {
   use: Use;
   status: Status;
 }
+
+const CALLERS_TRIED = 20;
 
 const usesByKey = new WeakMap<Facts, Map<string, Use[]>>();
 
@@ -91,7 +94,10 @@ function signatureChanged(before: Status, after: Status): boolean {
 /** Where a language lets calls fall short, a side that leaves its own calls short has made the parameter optional. */
 function isTolerated({ other: { tree } }: Pair, path: string, callee: Callee): boolean {
   if (!callee.call.lenient && !callee.signatures.every(({ lenient }) => lenient)) return false;
-  return mapAll([...new Set([path, callee.path])], (each) => tree.source(each)).some((file) =>
+  const language = sourceKindOf(path)?.language;
+  const sources = tree.filesBelow("").filter((each) => sourceKindOf(each)?.language === language);
+  const callers = tree.mentioning(sources, [`${callee.name}(`]).slice(0, CALLERS_TRIED);
+  return mapAll([...new Set([path, callee.path, ...callers])], (each) => tree.source(each)).some((file) =>
     file?.facts.uses.some((use) => {
       const status = use.call && symbolOf(use.target) === callee.name ? statusOf(tree, file, use).status : undefined;
       return status?.is === "mismatch" && status.callee.path === callee.path;
