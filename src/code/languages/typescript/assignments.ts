@@ -82,7 +82,9 @@ function assignMember(target: Syntax, owner: Expr | undefined, meaning: Meaning 
   const { facts, deferred, typed } = at.file;
   const name = at.file.nameOf(field(target, "property"));
   if (!owner || name === undefined) return;
-  if (typed) return use(at, memberOf(owner, name, "value"), target.line);
+  // Unless the compiler is strict, `this` in an object's methods takes any member.
+  const isLoose = owner === at.self && owner.is === "instance" && at.file.literals.has(membersOf(facts, owner) ?? -1);
+  if (typed && !isLoose) return use(at, memberOf(owner, name, "value"), target.line);
   const isBinding = source !== undefined && at.file.text(source).startsWith(`${at.file.text(target)}.bind(`);
   if (isBinding) return;
   deferred.push(() => {

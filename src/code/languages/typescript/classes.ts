@@ -2,6 +2,7 @@ import type { Expr } from "../../facts.js";
 import { type Owner, readMethod, readProperty } from "./members.js";
 import { childOfType, field, type Syntax } from "./syntax.js";
 import {
+  ANYTHING,
   type At,
   addType,
   define,
@@ -70,10 +71,22 @@ function readMember(node: Syntax, at: At, owner: Owner): void {
   if (node.type === "index_signature") at.file.facts.scope(owner.scope).open = true;
 }
 
+/** A class is taken to have whatever an interface of the same name declares or inherits. */
+function mergeInterfaces({ file: { facts }, scope }: At, name: string, members: number): void {
+  for (const { name: other, space, value } of facts.scope(scope).definitions) {
+    if (other !== name || space !== "type" || value?.is !== "scope") continue;
+    const { definitions, type } = facts.scope(value.scope);
+    for (const each of definitions) facts.define(members, { ...each, required: undefined, slots: undefined });
+    if (type?.bases.length) facts.scope(members).type?.bases.push(ANYTHING);
+  }
+}
+
 const declaration: Handler = (node, at) => {
   const written = field(node, "name");
   const name = at.file.nameOf(written) ?? "default";
-  define(at, { name, line: (written ?? node).line, value: readClass(node, at, name), slots: ["value", "type"] });
+  const value = readClass(node, at, name);
+  define(at, { name, line: (written ?? node).line, value, slots: ["value", "type"] });
+  if (at.file.typed && value.is === "scope") at.file.deferred.push(() => mergeInterfaces(at, name, value.scope));
   return undefined;
 };
 

@@ -40,10 +40,12 @@ export function assignExport(name: string | undefined, { line }: Syntax, meaning
 }
 
 /** Lets either module system import a file written for the other. */
-export function completeExports({ facts, exports, systems }: FileWalk): void {
+export function completeExports({ facts, exports, systems, typed }: FileWalk): void {
   const scope = facts.scope(exports);
   const lacks = (name: string) => !scope.definitions.some((each) => each.name === name);
   const value = instanceOf(scopeOf(exports));
-  if (lacks(WHOLE)) facts.define(exports, { name: WHOLE, line: 1, value });
+  // Some builds make a lone default export the whole module.
+  const isLone = !typed && scope.definitions.length === 1 && !lacks("default");
+  if (lacks(WHOLE)) facts.define(exports, { name: WHOLE, line: 1, value: isLone ? undefined : value });
   if (systems.has("exports") && lacks("default")) facts.define(exports, { name: "default", line: 1, value });
 }

@@ -26,6 +26,7 @@ function readObject(node: Syntax, at: At, { name = "", expected }: Hint): Expr |
   const type = { name: name.slice(name.lastIndexOf(".") + 1), bases: isComponent ? [COMPONENT] : [] };
   const scope = facts.addScope(undefined, name || "{}", { type }, at.scope);
   const value = instanceOf(scopeOf(scope));
+  at.file.literals.add(scope);
   const details = facts.scope(scope);
   // Whatever takes an object may call its methods with another `this`, and a declared type replaces it.
   const owner: Owner = { scope, name, self: isArgument || expected ? undefined : value };

@@ -27,9 +27,10 @@ export function neededParameters(fn: Syntax, names: string[], file: FileWalk): S
 function copesWithout(reference: Syntax): boolean {
   const { parent } = reference;
   if (parent?.type === "assignment_expression" && reference.field === "left") return true;
-  // Spreading `undefined` into an object is allowed, and a flag is as good as false.
+  // Spreading `undefined` into an object is allowed, and a comparison with a constant is simply false.
   if (parent?.type === "spread_element") return parent.parent?.type !== "arguments" && parent.parent?.type !== "array";
-  const isFlag = hasToken(parent, "===", "!==") && parent?.children.some(({ type }) => /^(?:true|false)$/.test(type));
+  const isFlag =
+    hasToken(parent, "===", "!==") && parent?.children.some(({ type }) => /^(?:true|false|string)$/.test(type));
   return isFlag === true || (isTested(reference) && !isDemanded(reference));
 }
 

@@ -32,6 +32,7 @@ export const reader: Reader = {
   repair,
   read(root, facts, extension) {
     const file = new FileWalk(facts, extension, HANDLERS);
+    if (!file.typed) facts.notes.unchecked = "yes";
     const ambient = extension === ".d.ts";
     visitChildren(copyTree(root, facts.text), { file, scope: 0, hoist: 0, guarded: new Set(), ambient });
     for (const step of file.deferred) step();

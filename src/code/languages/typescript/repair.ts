@@ -2,14 +2,20 @@
 const REWRITES: [RegExp, string][] = [
   [/\bexport([ \t]+)type([ \t]*\*)/g, "export$1$2"],
   // A bare ampersand in an attribute's text.
-  [/(?<=\w="[^"\n]{0,300})&/g, "_"],
+  [/&(?<=\w=(?:"[^"\n]{0,300}|'[^'\n]{0,300})&)/g, "_"],
+  // A parameter whose name is also a type's.
+  [/([:=|] \(+)(string|number|boolean|object|any|symbol)(?=\) =>)/g, "$1$2: any"],
+  [/\babstract async /g, "abstract "],
+  [/\] \? ?:/g, "]?:"],
+  [/^([ \t]*@)\(([\w.]+) as .*\)(?=\r?$)/gm, "$1$2"],
   // Variance annotations.
   [/([<,]\s*)(?:in out|in|out) (?=[A-Z]\w*(?:[,>]| extends | = ))/g, "$1"],
   // The proposed `export name from "m"`.
   [/^export ([\w$]+) from(?= ['"])/gm, "export { default as $1 } from"],
-  // Flow's maybe types, exact objects and `import typeof`.
+  // Flow's maybe types, exact objects, empty type arguments and `import typeof`.
   [/([:<][ \t]*)\?(?=[\w({[])/g, "$1"],
   [/(\{)\||\|(\})/g, "$1$2"],
+  [/(: \w+)<>/g, "$1"],
   [/^import typeof /gm, "import type "],
 ];
 

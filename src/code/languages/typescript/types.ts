@@ -3,6 +3,7 @@ import { readFunction } from "./functions.js";
 import { readMethod, readProperty } from "./members.js";
 import { childOfType, field, type Syntax } from "./syntax.js";
 import {
+  ANYTHING,
   type At,
   addType,
   define,
@@ -56,13 +57,12 @@ function readMembers(body: Syntax | undefined, at: At, name: string, bases: Expr
   return owner.scope;
 }
 
-/** A type with those bases. One that cannot be followed leaves it open. */
+/** A type with those bases. One that cannot be followed, such as a union, may have any member. */
 function readDerived(body: Syntax | undefined, written: Syntax[], at: At, name: string): Expr {
   const values = written.map((each) => valueAt(each, at, { name }));
   const bases = values.flatMap((value) => (value?.is === "instance" ? value.of : (value ?? [])));
-  const scope = readMembers(body, at, name, bases);
-  if (bases.length < written.length) at.file.facts.scope(scope).open = true;
-  return scopeOf(scope);
+  if (bases.length < written.length) bases.push(ANYTHING);
+  return scopeOf(readMembers(body, at, name, bases));
 }
 
 function operandsOf(node: Syntax): Syntax[] {

@@ -46,6 +46,9 @@ export const PROMISE = "promise";
 /** Every object has these, so removing one's own never leaves it missing. */
 export const UNIVERSAL = new Set([...Object.getOwnPropertyNames(Object.prototype), "prototype"]);
 
+/** A base that may have any member. */
+export const ANYTHING: Expr = { is: "name", name: "Record", scope: 0, space: "type" };
+
 const MAX_CHAIN = 24;
 const NO_HINT: Hint = {};
 
@@ -59,6 +62,8 @@ export class FileWalk {
   /** Variables that were declared with no value, and signatures that have no body. */
   readonly blanks = new Set<Definition>();
   readonly overloads = new Set<Definition>();
+  /** The scopes of object literals. */
+  readonly literals = new Set<number>();
   /** The module systems that the file was seen to use. */
   readonly systems = new Set<"es" | "require" | "exports">();
   readonly #excused = new Set<number>();
