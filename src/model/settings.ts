@@ -10,6 +10,8 @@ export interface RepoSettings {
   /** Absolute. A folder of completion signals, which is only read. */
   completionsDir?: string;
   rules?: RuleOverride[];
+  /** Each group lists the paths and globs of files that must agree on their settings. */
+  configGroups?: string[][];
 }
 
 export interface ScanSettings {

@@ -40,13 +40,11 @@ export class Checks {
   async predispatch(request: PredispatchRequest): Promise<PredispatchVerdict> {
     const context = await this.#context(request);
     const inspected = await inspectPredispatch(context, request);
-    this.deps.watchers
-      .get(context.repo)
-      ?.remember({
-        base: inspected.verdict.base_ref,
-        refs: request.in_flight_refs,
-        logical: request.logical !== "off",
-      });
+    this.deps.watchers.get(context.repo)?.remember({
+      base: inspected.verdict.base_ref,
+      refs: request.in_flight_refs,
+      logical: request.logical !== "off",
+    });
     return { ...inspected.verdict, check_id: this.#save(context.repo, "predispatch", request, inspected) };
   }
 

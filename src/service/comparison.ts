@@ -19,8 +19,10 @@ export async function judge(
   { engine }: View,
   { base, candidate, others, logical }: Question,
 ): Promise<Comparison> {
+  // A failure here shows again in the analysis itself.
+  if (logical !== "off") void repo.analyse(engine, (analyser) => analyser.readAhead(base.commit, candidate.commit));
   const textual = await compare(engine, base, candidate, others);
-  const comparison = logical === "off" ? textual : await withLogic(repo.logic, engine, candidate, textual);
+  const comparison = logical === "off" ? textual : await withLogic(repo.analyse, engine, candidate, textual);
   const weighed = (pairing: Pairing) => ({ ...pairing, findings: repo.weigh(pairing.findings) });
   return { ...comparison, withBase: weighed(comparison.withBase), withOthers: comparison.withOthers.map(weighed) };
 }

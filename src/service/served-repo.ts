@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import type { Logic } from "../detect/logical/logic.js";
+import type { Analyse, Logic } from "../detect/logical/logic.js";
 import { Overrides } from "../detect/overrides.js";
 import type { Repository, View } from "../git/repository.js";
 import type { Resolved } from "../git/resolve.js";
@@ -13,15 +13,17 @@ export class ServedRepo {
   readonly name: string;
   /** Whether a person has let this very logical finding pass. */
   isExcused: (finding: Finding) => boolean = () => false;
+  readonly analyse: Analyse;
   readonly #overrides: Overrides;
   #directories = { tree: "", paths: new Set<string>() };
 
   constructor(
     readonly settings: RepoSettings,
     readonly git: Repository | undefined,
-    readonly logic: Logic,
+    logic: Logic,
   ) {
     this.name = settings.name;
+    this.analyse = (engine, work) => logic.attempt(engine, settings, work);
     this.#overrides = new Overrides(settings.rules);
   }
 

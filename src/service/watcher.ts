@@ -121,5 +121,5 @@ async function land(repo: ServedRepo, view: View, fleet: Fleet, tasks: TaskSet):
     others.filter((party): party is Party => !failed(party)),
   );
   const usable = landings.flatMap((landing) => (landing && !failed(landing) ? [landing] : []));
-  if (fleet.logical) await repo.logic.attempt(view.engine, (analyser, signal) => analyser.prepare(usable, signal));
+  if (fleet.logical) await repo.analyse(view.engine, (analyser, signal) => analyser.prepare(usable, signal));
 }

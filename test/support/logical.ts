@@ -8,7 +8,7 @@ import { TestRepo } from "./repo.js";
 const cache = new BlobCache(parseHere);
 
 /** The logical findings between two changes to `base`, on a real repository. In `a` and `b`, null deletes a path. */
-export async function analyse({ base, a, b }) {
+export async function analyse({ base, a, b, settings = {} }) {
   const repo = TestRepo.create(base);
   repo.branch("a", a);
   repo.branch("b", b);
@@ -17,7 +17,7 @@ export async function analyse({ base, a, b }) {
     const [landing] = (await engine.projector.land(first.commit, [second.commit])).map(orThrow);
     if (landing.merge.conflicts.length > 0)
       throw new Error(`the example does not merge: ${landing.merge.conflicts[0].path}`);
-    return new Analyser(engine, cache).withBase(landing, [first, second]);
+    return new Analyser(engine, cache, settings).withBase(landing, [first, second]);
   });
 }
 

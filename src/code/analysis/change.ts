@@ -1,5 +1,6 @@
 import type { Severity } from "../../model/finding.js";
 import type { Rule } from "../../model/rules.js";
+import type { RepoSettings } from "../../model/settings.js";
 import type { Sources } from "./session.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -52,4 +53,7 @@ export interface Detector {
   compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report>;
 }
 
-export type DetectorFactory = (sources: Sources) => Detector;
+/** What the operator has told the detectors about one repository. */
+export type DetectorSettings = Pick<RepoSettings, "configGroups">;
+
+export type DetectorFactory = (sources: Sources, settings: DetectorSettings) => Detector;

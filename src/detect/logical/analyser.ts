@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { Change, Detector, DetectorFactory, Gap } from "../../code/analysis/change.js";
+import type { Change, Detector, DetectorFactory, DetectorSettings, Gap } from "../../code/analysis/change.js";
+import { sourceKindOf } from "../../code/languages/registry.js";
 import { SymbolDetector } from "../../code/rules/symbols.js";
 import type { Engine } from "../../git/engine.js";
 import type { Merge } from "../../git/merge-output.js";
@@ -17,6 +18,8 @@ const DETECTORS: DetectorFactory[] = [(sources) => new SymbolDetector(sources)];
 
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
 const CHANGES_AT_ONCE = 16;
+const READ_AHEAD = 30;
+const FORKS_PREPARED = 20;
 
 export async function eachChange<Item>(
   items: Item[],
@@ -39,15 +42,19 @@ export interface Analysis {
 export class Analyser {
   readonly #trees: Trees;
   readonly #detectors: Detector[];
+  readonly #sources: BlobSources;
+  readonly #preparedForks = new LRUCache<string, true>({ max: 200 });
   readonly #withBase = new LRUCache<string, Analysis>({ max: 2000 });
 
   constructor(
     private readonly engine: Engine,
     cache: BlobCache,
+    settings: DetectorSettings = {},
   ) {
     const sources = new BlobSources(engine.objects, cache);
+    this.#sources = sources;
     this.#trees = new Trees(engine);
-    this.#detectors = DETECTORS.map((create) => create(sources));
+    this.#detectors = DETECTORS.map((create) => create(sources, settings));
   }
 
   async withBase(landing: Landing, parties: [base: Party, candidate: Party]): Promise<Analysis> {
@@ -72,12 +79,41 @@ export class Analyser {
     return { ...(await this.#analyse(meeting, [earlier.party, later.party])), entangled: meeting.entangled };
   }
 
+  /** Starts parsing a small candidate's own files, so that the parsers work while git merges. */
+  async readAhead(tip: Commit, candidate: Commit): Promise<void> {
+    const { own } = await this.engine.projector.fork(tip, candidate);
+    const blobs =
+      own.length > READ_AHEAD
+        ? []
+        : own.flatMap(({ path, before, after, kind }) => {
+            const extension = kind === "file" && sourceKindOf(path)?.extension;
+            return extension ? [after, before].filter(Boolean).map((blob) => this.#sources.facts(blob, extension)) : [];
+          });
+    await Promise.all(blobs);
+  }
+
+  /** Reads what the base has changed since the fleet's newest forks, where the next candidates will have forked too. */
+  async prepareForks(landings: Landing[], signal: AbortSignal): Promise<void> {
+    const byFork = new Map(
+      landings
+        .filter(({ forks }) => forks.length === 1)
+        .map((landing) => [`${landing.forks[0]} ${landing.tip.sha}`, landing]),
+    );
+    const fresh = [...byFork].slice(0, FORKS_PREPARED).filter(([key]) => !this.#preparedForks.has(key));
+    await eachChange(fresh, signal, async ([key, landing]) => {
+      this.#preparedForks.set(key, true);
+      const { first } = await this.#trees.withBase(landing);
+      await Promise.all(this.#detectors.map((detector) => detector.prepare(first)));
+    });
+  }
+
   /** Reads landings ahead of their comparisons. */
   async prepare(landings: Landing[], signal: AbortSignal): Promise<void> {
     const prepare = (change: Change) => Promise.all(this.#detectors.map((detector) => detector.prepare(change)));
     await eachChange(landings, signal, async (landing) =>
       prepare(this.#trees.landed(await this.#trees.at(landing.tip), landing)),
     );
+    await this.prepareForks(landings, signal);
   }
 
   async #analyse({ first, second, merged }: Meeting, parties: [Party, Party]): Promise<Analysis> {

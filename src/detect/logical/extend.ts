@@ -7,18 +7,18 @@ import type { Comparison, Pairing } from "../compare.js";
 import type { Party } from "../party.js";
 import { type Analysis, eachChange } from "./analyser.js";
 import { gapWarnings } from "./findings.js";
-import type { Logic } from "./logic.js";
+import type { Analyse } from "./logic.js";
 
 /** Adds the logical findings to a comparison. Those that were found before a failure are kept. */
 export async function withLogic(
-  logic: Logic,
+  analyse: Analyse,
   engine: Engine,
   candidate: Party,
   comparison: Comparison,
 ): Promise<Comparison> {
   const base = comparison.withBase.other;
   const results = new Map<Pairing, Analysis>();
-  const analysisError = await logic.attempt(engine, async (analyser, signal) => {
+  const analysisError = await analyse(engine, async (analyser, signal) => {
     const own = orThrow((await engine.projector.land(base.commit, [candidate.commit]))[0] as Attempt<Landing>);
     if (own.changes.length === 0) return;
     const pending = comparison.withOthers.filter(({ landing, error }) => landing?.changes.length && !error);
@@ -27,6 +27,10 @@ export async function withLogic(
     );
     await Promise.all([
       analyser.withBase(own, [base, candidate]).then((result) => results.set(comparison.withBase, result)),
+      analyser.prepareForks(
+        pending.map(({ landing }) => landing as Landing),
+        signal,
+      ),
       // Asked for together first, so that each pair finds its diff cached.
       engine.diffs.many(merged).then(() =>
         eachChange(pending, signal, async (pairing) => {

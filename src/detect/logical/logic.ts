@@ -1,9 +1,13 @@
+import type { DetectorSettings } from "../../code/analysis/change.js";
 import { ParserPool } from "../../code/pool.js";
 import type { Engine } from "../../git/engine.js";
 import { asDeconflictError, DeconflictError } from "../../model/errors.js";
 import type { ServiceSettings } from "../../model/settings.js";
 import { Analyser } from "./analyser.js";
 import { BlobCache } from "./sources.js";
+
+/** `Logic.attempt` for one repository. */
+export type Analyse = (engine: Engine, work: Parameters<Logic["attempt"]>[2]) => Promise<DeconflictError | undefined>;
 
 /** What every repository's logical analysis shares: the parsers, their cache, and the time limit. */
 export class Logic {
@@ -22,9 +26,10 @@ export class Logic {
    */
   async attempt(
     engine: Engine,
+    settings: DetectorSettings,
     work: (analyser: Analyser, signal: AbortSignal) => Promise<unknown>,
   ): Promise<DeconflictError | undefined> {
-    const analyser = this.#analysers.get(engine) ?? new Analyser(engine, this.#cache);
+    const analyser = this.#analysers.get(engine) ?? new Analyser(engine, this.#cache, settings);
     this.#analysers.set(engine, analyser);
     const { logicalTimeoutMs } = this.settings;
     const controller = new AbortController();

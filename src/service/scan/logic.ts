@@ -44,7 +44,7 @@ export async function examineLogic(
     }
   };
 
-  const error = await context.repo.logic.attempt(engine, async (analyser, signal) => {
+  const error = await context.repo.analyse(engine, async (analyser, signal) => {
     for (const pair of await worthTrying(analyser, git, work, sequences)) {
       const [earlier, later] = pair;
       if (!signal.aborted)
