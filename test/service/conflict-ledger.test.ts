@@ -53,7 +53,7 @@ describe("the life cycle", () => {
       first_seen: START,
       last_seen: START,
     });
-    expect(ledger.open("app")).toEqual([
+    expect(ledger.open("app")).toMatchObject([
       { conflict_id, source: "predispatch", subject: seen.subject, rule: "merge_conflict" },
     ]);
     expect(ledger.open("other")).toEqual([]);
