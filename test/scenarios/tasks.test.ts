@@ -128,7 +128,7 @@ describe("single tasks", () => {
 
     await service.put("/tasks/7", {});
     const plain = { id: "7", status: "pending", files: [], blocked_by: [], resolves: [], repo: "default" };
-    expect((await service.get("/tasks/7")).body).toEqual(plain);
+    expect((await service.get("/tasks/7")).body).toEqual({ ...plain, blocked: false, blocks: [] });
 
     expect((await service.delete("/tasks/7")).body.id).toBe("7");
     for (const answer of [service.get("/tasks/7"), service.patch("/tasks/7", {}), service.delete("/tasks/7")]) {
