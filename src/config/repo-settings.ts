@@ -17,14 +17,17 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
   const tasksFileOf = pathSetting("tasks_file");
   const completionsDirOf = pathSetting("completions_dir");
   const sharedRules = interpretSetting("rules", sources, (written) => rulesByRepo(written ?? [], repos));
+  const sharedGroups = readSetting("config_groups", sources) ?? [];
   return repos.map((repo) => {
     const rules = [...(sharedRules.get(repo.name) ?? []), ...(repo.rules ?? [])];
+    const groups = [...sharedGroups, ...(repo.configGroups ?? [])];
     return {
       ...repo,
       baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? readSetting("base_branch", sources),
       tasksFile: tasksFileOf(repo.name, repo.tasksFile),
       completionsDir: completionsDirOf(repo.name, repo.completionsDir),
       rules: rules.length > 0 ? rules : undefined,
+      configGroups: groups.length > 0 ? groups : undefined,
     };
   });
 }

@@ -1,12 +1,13 @@
 import { basename, dirname } from "node:path";
 import type { RepoSettings } from "../model/settings.js";
+import { configGroups } from "./groups.js";
 import { namedPath } from "./per-repo.js";
 import { ownRules } from "./rules.js";
 import { expected, isMap, type Place, path, type Reader, text } from "./values.js";
 
 export type RepoAtPath = RepoSettings & { path: string };
 
-const ENTRY_KEYS = ["name", "path", "base_branch", "tasks_file", "completions_dir", "rules"];
+const ENTRY_KEYS = ["name", "path", "base_branch", "tasks_file", "completions_dir", "rules", "config_groups"];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
 export function repoAt(folder: string): RepoAtPath {
@@ -30,6 +31,7 @@ function fromMap(written: Record<string, unknown>, place: Place): RepoAtPath {
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
   if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);
   if (entry.rules) repo.rules = ownRules(entry.rules, place);
+  if (entry.config_groups) repo.configGroups = configGroups(entry.config_groups);
   return repo;
 }
 

@@ -25,7 +25,7 @@ function oneOrMore(key: string, value: unknown): unknown[] {
   return items;
 }
 
-function pathsOf(value: unknown): string[] {
+export function pathsOf(value: unknown): string[] {
   const { paths, warnings } = readClaim(oneOrMore("paths", value).map(text), []);
   if (warnings.length > 0) throw expected("paths relative to the repository's root", value);
   return paths;

@@ -1,3 +1,4 @@
+import { configGroups } from "./groups.js";
 import { namedPaths } from "./per-repo.js";
 import { repos } from "./repos.js";
 import { rules } from "./rules.js";
@@ -80,6 +81,7 @@ export const SETTINGS = {
   webhook_secret: { value: "SECRET", help: "what signs the requests to --webhook-url", read: signingKey },
   webhooks: { value: "WEBHOOKS", help: "several webhooks, each with its events", read: webhooks, fileOnly: true },
   rules: { value: "OVERRIDES", help: "changes to the severity of rules", read: rules, fileOnly: true },
+  config_groups: { value: "GROUPS", help: "files whose settings must agree", read: configGroups, fileOnly: true },
   host: { value: "HOST", help: "the address to listen on", read: text, default: "127.0.0.1" },
   port: { value: "PORT", help: "the port to listen on; 0 takes a free one", read: integer(0, 65_535), default: "7420" },
   data_dir: { value: "DIR", help: "the database and scratch space (default: in the user's data folder)", read: path },

@@ -23,6 +23,56 @@ export function parseToml(text: string): ConfigNode[] {
   return [convert(root, [], 1)];
 }
 
+type Table = Extract<ConfigNode, { kind: "map" }>;
+
+/** Reads TOML one statement at a time, and so keeps a repeated key or table, which the parser refuses. */
+export function parseTomlWithRepeats(text: string): ConfigNode[] {
+  const root: Table = { kind: "map", line: 1, entries: [] };
+  let table = root;
+  for (const tokens of statementsOf(text)) {
+    const { text: first, line } = tokens[0] as Token;
+    if (first === "[") {
+      table = openTable(root, keyOf(tokens), tokens[1]?.text === "[", line);
+      continue;
+    }
+    const equals = tokens.findIndex((token) => token.text === "=");
+    const key = keyOf(tokens.slice(0, equals));
+    const written = tokens.slice(equals).map((token) => token.text);
+    const [[, value]] = (parseToml(`key${written.join("")}`)[0] as Table).entries as [[string, ConfigNode]];
+    tableAt(table, key.slice(0, -1), line).entries.push([key.at(-1) as string, movedTo(value, line)]);
+  }
+  return [root];
+}
+
+function movedTo(node: ConfigNode, line: number): ConfigNode {
+  if (node.kind === "scalar") return { ...node, line };
+  if (node.kind === "list") return { ...node, line, items: node.items.map((item) => movedTo(item, line)) };
+  return { ...node, line, entries: node.entries.map(([key, value]) => [key, movedTo(value, line)]) };
+}
+
+function tableAt(start: Table, key: string[], line: number): Table {
+  return key.reduce((table, part) => {
+    const found = table.entries.findLast(([name]) => name === part)?.[1];
+    const inner = found?.kind === "list" ? found.items.at(-1) : found;
+    if (inner?.kind === "map") return inner;
+    const made: Table = { kind: "map", line, entries: [] };
+    table.entries.push([part, made]);
+    return made;
+  }, start);
+}
+
+function openTable(root: Table, key: string[], appends: boolean, line: number): Table {
+  const [{ entries }, name] = [tableAt(root, key.slice(0, -1), line), key.at(-1) as string];
+  const found = entries.findLast(([each]) => each === name)?.[1];
+  // A table that only the headers of its inner tables have named so far is not repeated.
+  const implied = found?.kind === "map" && found.entries[0]?.[1].line === found.line;
+  if (implied && !appends) return found;
+  const table: Table = { kind: "map", line, entries: [] };
+  if (appends && found?.kind === "list") found.items.push(table);
+  else entries.push([name, appends ? { kind: "list", line, items: [table] } : table]);
+  return table;
+}
+
 const TOKEN = /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#.*|[\w-]+|\n|\S/g;
 
 interface Token {

@@ -1,0 +1,162 @@
+import { LRUCache } from "lru-cache";
+import { claimMatcher } from "../../claims/matcher.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Change, Detector, DetectorSettings, Gap, Report } from "../analysis/change.js";
+import { isReadable, type Sources } from "../analysis/session.js";
+import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
+import { holdsConstants } from "./constants.js";
+import { disagreementsOf, type Edit, editsOf, mayDrift } from "./edits.js";
+import { standsAlone } from "./keys.js";
+import { type Assignment, holdsSettings, readAssignments } from "./read.js";
+import { repeatsOf } from "./repeats.js";
+import { breakOf, type Contradiction, type Placed } from "./wording.js";
+
+/** The files of one change that each check reads. */
+interface Files {
+  /** Where a key may come twice. In code other than Python that is a duplicate definition. */
+  repeatable: Set<string>;
+  comparable: string[];
+}
+
+/** A change with more such files is read only where the other side can matter. */
+const READ_WHOLE = 30;
+const FILES_AT_ONCE = 200;
+const CACHE_BYTES = 24 * 1024 * 1024;
+
+/** One setting that the two sides gave different values where git does not notice. */
+export class SettingsDetector implements Detector {
+  readonly #groups: ((path: string) => boolean)[];
+  readonly #files = new LRUCache<string, Files>({
+    maxSize: 500_000,
+    sizeCalculation: ({ repeatable, comparable }) => 10 + repeatable.size + comparable.length,
+  });
+  readonly #edits = new LRUCache<string, Edit[]>({ maxSize: 50_000, sizeCalculation: ({ length }) => 1 + length });
+  readonly #parsed = new LRUCache<string, { assignments?: Assignment[] }>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ assignments = [] }) => assignments.reduce((sum, { value }) => sum + 400 + value.length, 200),
+  });
+
+  constructor(
+    private readonly sources: Sources,
+    settings: DetectorSettings,
+  ) {
+    this.#groups = (settings.configGroups ?? []).map((group) => claimMatcher(group));
+  }
+
+  async prepare(change: Change): Promise<unknown> {
+    return this.#filesOf(change).comparable.length <= READ_WHOLE && this.#whole(change);
+  }
+
+  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+    const [one, two] = [this.#filesOf(first).repeatable, this.#filesOf(second).repeatable];
+    const [few, many] = one.size < two.size ? [one, two] : [two, one];
+    const gaps: Gap[] = [];
+    const shared = [...few].filter((path) => many.has(path));
+    const repeats = await inBatches(shared, (path) => this.#repeats(first, second, merged(), path, gaps));
+    const found = [...repeats, ...(await this.#disagreements(first, second, merged))];
+    const shown = found.slice(0, LIMITS.logicalFindings);
+    return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each))), gaps };
+  }
+
+  async #repeats(first: Change, second: Change, merged: Snapshot, path: string, gaps: Gap[]): Promise<Contradiction[]> {
+    const blob = merged.blob(path);
+    if (blob === first.after.blob(path) || blob === second.after.blob(path)) return [];
+    const both = await this.#read(merged, path, gaps);
+    if (!both || new Set(both.map(({ slot }) => slot)).size === both.length) return [];
+    const [ours, theirs] = await Promise.all([this.#read(first.after, path), this.#read(second.after, path)]);
+    return repeatsOf(ours ?? [], theirs ?? [], both).map(([one, two]) => ({
+      cause: "repeated",
+      first: { ...one, side: first, path },
+      second: { ...two, side: second, path },
+    }));
+  }
+
+  async #disagreements(first: Change, second: Change, merged: () => Snapshot): Promise<Contradiction[]> {
+    const [one, two] = [this.#filesOf(first).comparable.length, this.#filesOf(second).comparable.length];
+    if (one === 0 || two === 0) return [];
+    const [small, large] = one < two ? [first, second] : [second, first];
+    const known = await this.#whole(small);
+    if (known.length === 0) return [];
+    const rest = await (Math.max(one, two) <= READ_WHOLE ? this.#whole(large) : this.#near(large, known));
+    const candidates = small === first ? disagreementsOf(known, rest) : disagreementsOf(rest, known);
+    return inBatches(candidates, async (found) => {
+      if (!(await this.#holds(merged(), found.first)) || !(await this.#holds(merged(), found.second))) return [];
+      // A side that has both values itself means them to differ.
+      if ((await this.#holds(first.after, found.second)) || (await this.#holds(second.after, found.first))) return [];
+      // Cached edits may name an earlier object for the same change.
+      return [{ ...found, first: { ...found.first, side: first }, second: { ...found.second, side: second } }];
+    });
+  }
+
+  async #holds(snapshot: Snapshot, { path, name, value }: Placed): Promise<boolean> {
+    return ((await this.#read(snapshot, path)) ?? []).some((each) => each.name === name && each.value === value);
+  }
+
+  #filesOf({ id, paths, before, after }: Change): Files {
+    let files = this.#files.get(id);
+    if (!files) {
+      const kept = paths.filter((path) => holdsSettings(path) && after.blob(path));
+      files = {
+        repeatable: new Set(kept.filter((path) => path.endsWith(".py") || !holdsConstants(path))),
+        comparable: kept.filter((path) => this.#groupsOf(path).length > 0 || (before.blob(path) && !standsAlone(path))),
+      };
+      this.#files.set(id, files);
+    }
+    return files;
+  }
+
+  #groupsOf(path: string): number[] {
+    return this.#groups.flatMap((matches, index) => (matches(path) ? index : []));
+  }
+
+  async #whole(change: Change): Promise<Edit[]> {
+    const known = this.#edits.get(change.id);
+    if (known) return known;
+    const edits = await inBatches(this.#filesOf(change).comparable, (path) => this.#editsIn(change, path));
+    this.#edits.set(change.id, edits);
+    return edits;
+  }
+
+  /** The edits in grouped files, and in those that may have held what the other side changed. */
+  #near(change: Change, others: Edit[]): Promise<Edit[]> {
+    const words = [...new Set(others.filter(mayDrift).map(({ lastWord }) => lastWord))];
+    return inBatches(this.#filesOf(change).comparable, async (path) => {
+      if (this.#groupsOf(path).length > 0) return this.#editsIn(change, path);
+      const blob = change.before.blob(path);
+      const text = words.length > 0 && blob && blob !== IN_CONFLICT ? await this.sources.text(blob) : undefined;
+      const lower = isReadable(text) ? text.toLowerCase() : "";
+      return words.some((word) => lower.includes(word)) ? this.#editsIn(change, path) : [];
+    });
+  }
+
+  async #editsIn(side: Change, path: string): Promise<Edit[]> {
+    const [before, after] = await Promise.all([this.#read(side.before, path), this.#read(side.after, path)]);
+    return before && after ? editsOf({ side, path, groups: this.#groupsOf(path) }, before, after) : [];
+  }
+
+  /** A missing file has no assignments. Undefined when it cannot be read by key, as a template cannot. */
+  async #read(snapshot: Snapshot, path: string, gaps: Gap[] = []): Promise<Assignment[] | undefined> {
+    const blob = snapshot.blob(path);
+    if (blob === IN_CONFLICT) return undefined;
+    if (!blob) return [];
+    const key = blob + nameOf(path);
+    let parsed = this.#parsed.get(key);
+    if (!parsed) {
+      const text = await this.sources.text(blob);
+      if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
+      // A copy, since slices would keep the whole file in memory.
+      parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(path, text)) };
+      this.#parsed.set(key, parsed);
+    }
+    return parsed.assignments;
+  }
+}
+
+/** Bounds how many texts are in memory at once. */
+async function inBatches<Item, Result>(items: Item[], work: (item: Item) => Promise<Result[]>): Promise<Result[]> {
+  const results: Result[][] = [];
+  for (let from = 0; from < items.length; from += FILES_AT_ONCE) {
+    results.push(...(await Promise.all(items.slice(from, from + FILES_AT_ONCE).map(work))));
+  }
+  return results.flat();
+}

@@ -1,0 +1,63 @@
+import type { Break, Change, Quote } from "../analysis/change.js";
+import { isReadable, type Sources } from "../analysis/session.js";
+import { keyText } from "../settings.js";
+import type { Assignment } from "./read.js";
+import { looksSecret, MASK, namesSecret } from "./secrets.js";
+
+/** A value that one side gave a key. */
+export interface Placed extends Assignment {
+  side: Change;
+  path: string;
+}
+
+export interface Contradiction {
+  cause: "repeated" | "grouped" | "drifted";
+  first: Placed;
+  second: Placed;
+}
+
+const MAX_SHOWN = 80;
+const MAX_QUOTED = 200;
+
+const REASONS = {
+  repeated: "so the merged file has the key twice",
+  grouped: "and the two files are in one config group",
+  drifted: "though the two files agreed before",
+};
+
+/** An item of a list is named by one of its values. */
+const nameOf = ({ key }: Assignment) =>
+  keyText(key.map((part) => (part.startsWith("[") && looksSecret(part) ? `[${MASK}]` : part)));
+
+function shownValue({ kind, value }: Assignment, secret: boolean): string {
+  if (kind !== "scalar") return kind === "map" ? "{…}" : "[…]";
+  if (secret) return MASK;
+  return value.length > MAX_SHOWN ? `${value.slice(0, MAX_SHOWN)}…` : value || '""';
+}
+
+async function quoteOf(sources: Sources, placed: Placed, secret: boolean): Promise<Quote> {
+  const { side, path, line } = placed;
+  const text = await sources.text(side.after.blob(path) as string);
+  const written = (isReadable(text) && text.split(/\r?\n/)[line - 1]) || "";
+  // The line may hold another key's secret, or one in a comment.
+  const safe = !secret && written.length <= MAX_QUOTED && !namesSecret(written) && !looksSecret(written);
+  return { side, path, line, text: safe ? written : `${nameOf(placed)} = ${shownValue(placed, secret)}` };
+}
+
+export async function breakOf(sources: Sources, { cause, first, second }: Contradiction): Promise<Break> {
+  const secret = [first, second].some(
+    ({ name, kind, value }) => namesSecret(name) || (kind === "scalar" && looksSecret(value)),
+  );
+  const [name, ours, theirs] = [nameOf(second), shownValue(second, secret), shownValue(first, secret)];
+  const other = nameOf(first) === name ? "it" : nameOf(first);
+  const where = first.path === second.path ? "" : ` in ${first.path}`;
+  return {
+    rule: "config_contradiction",
+    severity: cause === "drifted" ? "medium" : "high",
+    symbol: name,
+    quotes: await Promise.all([quoteOf(sources, second, secret), quoteOf(sources, first, secret)]),
+    describe: ({ here, there, line }) =>
+      `${here} sets ${name} to ${ours} at ${second.path}:${line}; ${there} sets ${other} to ${theirs}${where}, ${REASONS[cause]}`,
+    recommendation: `Agree on one value for \`${name}\`, and ${cause === "repeated" ? "set it once" : "use it in both files"}`,
+  };
+}

@@ -1,0 +1,142 @@
+import { LRUCache } from "lru-cache";
+import type { Break, Change, Detector, Gap, Quote, Report } from "../analysis/change.js";
+import { isReadable, type Sources } from "../analysis/session.js";
+import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
+import { groupBy } from "../analysis/values.js";
+import { forkOf, Graph, type Migration, twinsOf } from "./graph.js";
+import { holdsAlone, type Numbered, numberedOf, slotOf } from "./numbers.js";
+import { graphFolderOf, type Revision, readRevision } from "./revisions.js";
+
+/** What the paths of one change say. */
+interface Touched {
+  /** New files, by folder and number. */
+  added: Map<string, Numbered[]>;
+  graphs: Set<string>;
+}
+
+type Sides = [first: Change, second: Change];
+
+const CLASH = { rule: "migration_clash", severity: "high" } as const;
+
+const REMEDIES = {
+  django: "Renumber the later migration and make it depend on the other, or run `makemigrations --merge`",
+  alembic: "Point the later revision's `down_revision` at the other side's head, or run `alembic merge heads`",
+};
+
+/** One migration number taken twice, and a migration graph that the merge forks. */
+export class MigrationDetector implements Detector {
+  readonly #touched = new LRUCache<string, Touched>({
+    maxSize: 200_000,
+    sizeCalculation: ({ added, graphs }) => 5 + added.size + graphs.size,
+  });
+  readonly #revisions = new LRUCache<string, { revision?: Revision }>({ max: 20_000 });
+
+  constructor(private readonly sources: Sources) {}
+
+  async prepare(change: Change): Promise<unknown> {
+    return this.#touchedBy(change);
+  }
+
+  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+    const [one, two] = [this.#touchedBy(first), this.#touchedBy(second)];
+    const report: Report = { breaks: [], gaps: [] };
+    const judged = new Set<string>();
+    for (const folder of one.graphs) {
+      if (!two.graphs.has(folder)) continue;
+      const graphOf = (snapshot: Snapshot) => this.#graph(snapshot, folder, report.gaps);
+      const [left, right, both] = await Promise.all([graphOf(first.after), graphOf(second.after), graphOf(merged())]);
+      if (!left || !right || !both) continue;
+      const found = await this.#graphBreaks([first, second], [left, right, both]);
+      report.breaks.push(...found);
+      // Alembic ignores file names, and a fork is reported once.
+      for (const { path, tool } of both.migrations) if (tool === "alembic" || found.length > 0) judged.add(path);
+    }
+    for (const [slot, ours] of one.added) {
+      const theirs = two.added.get(slot);
+      if (!theirs) continue;
+      const left = (files: Numbered[]) => files.filter(({ path }) => merged().blob(path) && !judged.has(path));
+      report.breaks.push(...numberBreaks([first, second], left(ours), left(theirs)));
+    }
+    return report;
+  }
+
+  #touchedBy({ id, paths, before, after }: Change): Touched {
+    let touched = this.#touched.get(id);
+    if (!touched) {
+      const added = paths.filter((path) => after.blob(path) && !before.blob(path));
+      const numbered = added.flatMap((path) => numberedOf(path) ?? []);
+      touched = {
+        added: groupBy(numbered, slotOf),
+        graphs: new Set(paths.flatMap((path) => graphFolderOf(path) ?? [])),
+      };
+      this.#touched.set(id, touched);
+    }
+    return touched;
+  }
+
+  /** Undefined when a file cannot be read, since a missing link would look like a fork. */
+  async #graph(snapshot: Snapshot, folder: string, gaps: Gap[]): Promise<Graph | undefined> {
+    const read = async (path: string): Promise<Migration[] | undefined> => {
+      const blob = snapshot.blob(path) as string;
+      if (blob === IN_CONFLICT) return undefined;
+      let known = this.#revisions.get(blob);
+      if (!known) {
+        const text = await this.sources.text(blob);
+        if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
+        // A copy, since slices would keep the whole file in memory.
+        known = { revision: structuredClone(readRevision(text)) };
+        this.#revisions.set(blob, known);
+      }
+      const { revision } = known;
+      return revision ? [{ ...revision, path, id: revision.id ?? nameOf(path).replace(/\.py$/, "") }] : [];
+    };
+    const paths = snapshot.filesBelow(folder).filter((path) => graphFolderOf(path) === folder);
+    const files = await Promise.all(paths.map(read));
+    return files.includes(undefined) ? undefined : new Graph(files.flatMap((file) => file ?? []));
+  }
+
+  async #graphBreaks([first, second]: Sides, graphs: [Graph, Graph, Graph]): Promise<Break[]> {
+    const twins = twinsOf(...graphs);
+    const fork = twins ? { starts: twins, parent: undefined } : forkOf(...graphs);
+    if (!fork) return [];
+    const [one, two] = fork.starts;
+    const [number, other] = fork.starts.map(({ id, tool }) => (tool === "django" ? /^\d+/.exec(id)?.[0] : id));
+    const after = fork.parent ? ` after ${fork.parent}` : "";
+    const fault = twins ? `are both revision ${one.id}` : `fork the migration graph${after}, which leaves two heads`;
+    return [
+      {
+        ...CLASH,
+        symbol: (number === other ? number : undefined) ?? fork.parent ?? two.id,
+        quotes: await Promise.all([this.#quote(second, two), this.#quote(first, one)]),
+        describe: ({ here, there }) => `${two.path} from ${here} and ${one.path} from ${there} ${fault}`,
+        recommendation: twins ? "Give the later revision a new id, and make it follow the other" : REMEDIES[one.tool],
+      },
+    ];
+  }
+
+  async #quote(side: Change, { path, line }: Migration): Promise<Quote> {
+    const blob = side.after.blob(path);
+    const text = blob && blob !== IN_CONFLICT ? await this.sources.text(blob) : undefined;
+    const quoted = isReadable(text) ? text.split(/\r?\n/)[line - 1] : undefined;
+    return quoted ? { side, path, line, text: quoted } : { side, path, line: 0, text: "a head of the migration graph" };
+  }
+}
+
+function numberBreaks([first, second]: Sides, ours: Numbered[], theirs: Numbered[]): Break[] {
+  const [one, two] = [ours, theirs].map((files) => files.find(({ undoes }) => !undoes));
+  if (!one || !two || one.title === two.title) return [];
+  if (!holdsAlone(first.after, one) || !holdsAlone(second.after, two)) return [];
+  const quote = (side: Change, { path, written }: Numbered): Quote => {
+    return { side, path, line: 0, text: `takes migration number ${written}` };
+  };
+  return [
+    {
+      ...CLASH,
+      symbol: two.written,
+      quotes: [quote(second, two), quote(first, one)],
+      describe: ({ here, there }) =>
+        `${two.path} from ${here} and ${one.path} from ${there} both take migration number ${two.written}`,
+      recommendation: "Give the migration that lands later the next free number",
+    },
+  ];
+}

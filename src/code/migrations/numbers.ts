@@ -1,0 +1,81 @@
+import { folderOf, nameOf, type Snapshot } from "../analysis/snapshot.js";
+
+/** A file of a migration that is ordered by the number in its name. */
+export interface Numbered {
+  path: string;
+  /** The folder in which a number may be taken once. */
+  folder: string;
+  /** The same however it is padded. */
+  number: string;
+  written: string;
+  /** The same for every direction and dialect of one migration. */
+  title: string;
+  undoes: boolean;
+}
+
+const SQL = /\.(sql|cql|psql|pgsql|ddl)(\.\w+)?$/i;
+const CODE = /\.(rb|go|py|[cm]?[jt]s|java|kt|scala|groovy|rs|php|exs|cs)$/;
+const NOT_RUN = /(_test\.go|\.(test|spec|d)\.\w+|\.(md|txt|bak|orig|snap|out))$/;
+const MIGRATIONS = /(^|[/_.-])(migrat(e|ions?)|flyway|goose)([/_.-]|$)/i;
+const SHOWN_ONLY = /(^|\/)(docs?|adrs?|examples?|samples?|tutorials?|testdata|(__)?fixtures(__)?)(\/|$)/i;
+const OTHER_SQL = /(^|[/_.-])(tests?|quer(y|ies)|reports?|seeds?|models|analy[a-z]+|bench[a-z]*|init(db)?)([/_.-]|$)/i;
+
+const FLYWAY = /^[VU](\d+(?:[._]\d+)*)(?:__(.*))?$/;
+/** A date, with any time or counter after it, is one number. */
+const PLAIN = /^v?((?:19|20)\d\d(?:\d{4})?(?:[_T-]\d+)+|\d+(?:\.\d+)*)(?:[_.-](.*))?$/;
+const VARIANT =
+  /^(up|down|do|undo|rollback|revert|sql|pg|postgres(ql)?|mysql|mariadb|sqlite3?|mssql|sqlserver|oracle|cockroach(db)?|h2)$/;
+
+function parseName(stem: string): Omit<Numbered, "path" | "folder"> | undefined {
+  const flyway = FLYWAY.exec(stem);
+  const [, written, rest = ""] = flyway ?? PLAIN.exec(stem) ?? [];
+  if (written === undefined) return undefined;
+  const parts = written.split(/\D/).map((part) => part.replace(/^0+(?=\d)/, ""));
+  while (flyway && parts.length > 1 && parts.at(-1) === "0") parts.pop();
+  const words = rest.toLowerCase().split(/[\s_.-]+/);
+  return {
+    number: parts.join("."),
+    written,
+    title: words.filter((word) => !VARIANT.test(word)).join("_"),
+    undoes: stem.startsWith("U") || /\.(down|undo|rollback)(\.|$)/i.test(stem),
+  };
+}
+
+function isMigration(folder: string, name: string): boolean {
+  if (NOT_RUN.test(name) || SHOWN_ONLY.test(folder)) return false;
+  if (MIGRATIONS.test(folder)) return SQL.test(name) || CODE.test(name) || /\.(up|down)\.\w+$/.test(name);
+  return SQL.test(name) && (/^[VU][\d._]+__|\.(up|down)\./.test(name) || !OTHER_SQL.test(folder));
+}
+
+export function numberedOf(path: string): Numbered | undefined {
+  const [folder, name] = [folderOf(path), nameOf(path)];
+  const own = parseName(name.replace(/\.\w+$/, ""));
+  if (own) return isMigration(folder, name) ? { ...own, path, folder } : undefined;
+  // Some tools give each migration a folder.
+  const outer = /^(up|down|migration)\.sql$/.test(name) && isMigration(folder, name) && parseName(nameOf(folder));
+  return outer ? { ...outer, path, folder: folderOf(folder), undoes: name === "down.sql" } : undefined;
+}
+
+/** The titles under each folder and number, in and below `folder`. */
+function titlesBelow(snapshot: Snapshot, folder: string, wanted: (each: string) => boolean): Map<string, Set<string>> {
+  const titles = new Map<string, Set<string>>();
+  for (const file of snapshot.filesBelow(folder).flatMap((path) => numberedOf(path) ?? [])) {
+    if (file.undoes || !wanted(file.folder)) continue;
+    titles.set(slotOf(file), (titles.get(slotOf(file)) ?? new Set<string>()).add(file.title));
+  }
+  return titles;
+}
+
+export const slotOf = ({ folder, number }: Numbered): string => `${folder}\0${number}`;
+
+/** Whether a side alone gives the file's number to no other migration, in a folder where numbers are meant to be unique. */
+export function holdsAlone(side: Snapshot, file: Numbered): boolean {
+  // A folder for each schema version is young and small, so its siblings show the custom.
+  const versioned = /^v?\d[\d.]*$/.test(nameOf(file.folder));
+  const root = versioned ? folderOf(file.folder) : file.folder;
+  const titles = titlesBelow(side, root, (folder) => (versioned ? folderOf(folder) : folder) === root);
+  const repeats = [...titles.values()].filter(({ size }) => size > 1).length;
+  // One repeat in a long history is an accident.
+  const byDesign = repeats > 1 || (repeats === 1 && titles.size <= 10);
+  return !byDesign && titles.get(slotOf(file))?.size === 1;
+}
