@@ -1,0 +1,62 @@
+import type { Node } from "web-tree-sitter";
+import type { Expr } from "../../facts.js";
+import { childrenOf, type Frame, field, instanceOf, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
+
+export const isCapitalised = (name: string) => /^\p{Lu}/u.test(name);
+
+/** A type as written, without annotations, type arguments or white space. */
+export function erased(text: string): string {
+  return text
+    .replace(/@[\w.]+(?:\([^)]*\))?/g, "")
+    .replace(/<.*>/s, "")
+    .replace(/\s+/g, "");
+}
+
+/** A dotted name of a type. By convention the package ends before the first capital. */
+export function qualifiedType(parts: string[], node: Node, frame: Frame, absolute = false): Expr | undefined {
+  const capital = parts.findIndex(isCapitalised);
+  const first = capital < 0 ? parts.length - 1 : capital;
+  const name = parts[first] ?? "";
+  const root: Expr | undefined =
+    first > 0 || absolute
+      ? memberOf({ is: "module", spec: parts.slice(0, first).join(".") }, name, TYPE)
+      : { is: "name", name, scope: frame.scope, space: TYPE };
+  return parts
+    .slice(first + 1)
+    .reduce((owner, part) => used(memberOf(owner, part, TYPE), node, frame), used(root, node, frame));
+}
+
+export function namedType(node: Node, frame: Frame): Expr | undefined {
+  const text = textOf(node, frame);
+  return text === "var" ? undefined : qualifiedType(erased(text).split("."), node, frame);
+}
+
+export function genericType(node: Node, frame: Frame): Expr | undefined {
+  const [name, typeArguments] = childrenOf(node);
+  visitChildren(typeArguments, frame);
+  return frame.visit(name, frame);
+}
+
+export function arrayOf(of: Expr | undefined, dimensions: Node | undefined, frame: Frame): Expr | undefined {
+  const depth = dimensions ? textOf(dimensions, frame).split("[").length - 1 : 0;
+  let value = of;
+  for (let level = 0; value && level < depth; level++) value = { is: "wrap", tag: "array", of: value };
+  return value;
+}
+
+export function arrayType(node: Node, frame: Frame): Expr | undefined {
+  return arrayOf(valueOfType(field(node, "element"), frame), field(node, "dimensions"), frame);
+}
+
+export function valueOfType(node: Node | undefined, frame: Frame): Expr | undefined {
+  return instanceOf(frame.visit(node, frame));
+}
+
+/** Type variables hide types of their name, and stand for nothing that is known. */
+export function declareTypeParameters(list: Node | undefined, frame: Frame): void {
+  for (const child of childrenOf(list).flatMap(childrenOf)) {
+    if (child.type !== "type_identifier") frame.visit(child, frame);
+    else
+      frame.facts.define(frame.scope, { name: textOf(child, frame), line: child.startPosition.row + 1, space: TYPE });
+  }
+}
