@@ -2,15 +2,17 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { readCorpus } from "./planting/corpus.mjs";
 import { KINDS } from "./planting/kinds.mjs";
+import { migrations } from "./planting/migrations.mjs";
 import { plantCommands } from "./planting/plant.mjs";
 import { python } from "./planting/python.mjs";
+import { settings } from "./planting/settings.mjs";
 import { typescript } from "./planting/typescript.mjs";
 import { fastImport, git } from "./support/git.mjs";
 import { seededRandom } from "./support/random.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 import { withService } from "./support/service.mjs";
 
-const PLANTERS = { typescript, python };
+const PLANTERS = { migrations, settings, typescript, python };
 
 const USAGE = `Usage: node bench/recall.mjs REPO [OPTIONS]
 
@@ -48,7 +50,7 @@ function readArguments() {
 
 function commonestLanguage(clone) {
   const paths = git(clone, ["ls-tree", "-r", "-z", "--name-only", "HEAD"]).split("\0");
-  const count = (name) => paths.filter((path) => PLANTERS[name].grammarOf(path)).length;
+  const count = (name) => paths.filter((path) => PLANTERS[name].grammarOf?.(path)).length;
   return Object.keys(PLANTERS).toSorted((a, b) => count(b) - count(a))[0];
 }
 
@@ -71,7 +73,7 @@ function missOf({ findings, warnings }, rule, { usedIn }) {
 }
 
 async function measure(kind, { service, clone, corpus, plants, seed }) {
-  const { rule, targets } = KINDS[kind];
+  const { rule, targets } = (corpus.planter.kinds ?? KINDS)[kind];
   const misses = [];
   let [tried, planted] = [0, 0];
   for (const plant of drawn(targets(corpus), seededRandom(seed))) {
@@ -102,7 +104,7 @@ async function main() {
   console.log(`${options.repo} at ${corpus.head.slice(0, 10)}: ${corpus.files.length} ${language} files`);
   let [found, all] = [0, 0];
   await withService(clone, async (service) => {
-    for (const kind of options.kind) {
+    for (const kind of corpus.planter.kinds ? Object.keys(corpus.planter.kinds) : options.kind) {
       const { planted, misses } = await measure(kind, { ...options, service, clone, corpus });
       printRecall(kind, planted - misses.length, planted);
       for (const miss of misses) console.log(`    ${miss}`);

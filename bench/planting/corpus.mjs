@@ -35,7 +35,7 @@ export function statementAround(node, types, blocks) {
 
 function readFiles(repo, planter) {
   const entries = [...gitOutput(repo, ["ls-tree", "-r", "-z", "HEAD"]).matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].filter(
-    ([, mode, , path]) => mode.startsWith("100") && planter.grammarOf(path),
+    ([, mode, , path]) => mode.startsWith("100") && (planter.reads ?? planter.grammarOf)(path),
   );
   const output = gitOutput(repo, ["cat-file", "--batch"], entries.map(([, , blob]) => `${blob}\n`).join(""));
   let end = -1;
@@ -59,6 +59,7 @@ async function parsersFor(grammars) {
 /** The files of one language at `HEAD`, each with its outline. */
 export async function readCorpus(repo, planter) {
   const sources = readFiles(repo, planter);
+  if (planter.reads) return { head: git(repo, ["rev-parse", "HEAD"]), planter, files: sources };
   const parsers = await parsersFor(sources.map(({ path }) => planter.grammarOf(path)));
   const files = sources.map((source) => {
     const tree = parsers.get(planter.grammarOf(source.path)).parse(source.text);
