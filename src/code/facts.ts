@@ -1,3 +1,5 @@
+import type { HttpFacts } from "./api/facts.js";
+
 /** What a source file defines and uses, in terms that no rule needs a language to read. Facts are plain JSON. */
 export interface Facts {
   /** Elsewhere a scope is its index here. */
@@ -10,6 +12,7 @@ export interface Facts {
   damaged: boolean;
   /** Whatever the language needs to find modules, such as a declared package name. */
   notes: Record<string, string>;
+  http?: HttpFacts;
 }
 
 /** Names of different spaces, such as `type` and `value`, never meet. A name with no space is in all of them. */

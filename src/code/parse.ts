@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Language as Grammar, Parser, type Tree } from "web-tree-sitter";
+import { readHttp } from "./api/read.js";
 import type { Facts } from "./facts.js";
 import { FactsBuilder } from "./facts-builder.js";
 import { sourceKindOf } from "./languages/registry.js";
@@ -53,7 +54,8 @@ export const parseHere: Parse = async (written, extension) => {
     if (!best) return undefined;
     const facts = new FactsBuilder(best.text);
     reader.read(best.tree.rootNode, facts, extension);
-    return facts.finish(best.errors > 0);
+    const http = readHttp(best.tree.rootNode, best.text, extension);
+    return { ...facts.finish(best.errors > 0), ...(http && { http }) };
   } catch (error) {
     // Nesting too deep to walk is the file's fault; anything else is ours, and must not pass as a file with no facts.
     if (error instanceof RangeError) return undefined;

@@ -1,0 +1,198 @@
+import { LRUCache } from "lru-cache";
+import { LIMITS } from "../../model/limits.js";
+import type { Break, Change, Detector, Report } from "../analysis/change.js";
+import { Session, type Sources } from "../analysis/session.js";
+import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
+import { Tree } from "../analysis/tree.js";
+import { addedCalls, type Call, callsIn } from "./calls.js";
+import { catalogueOf, documentAt, hinted, isRelevant } from "./catalogue.js";
+import { HOLE } from "./facts.js";
+import { isCode, isTest } from "./hints.js";
+import { identityOf, matches, type Operation } from "./operation.js";
+import { operationsOfCode } from "./routes.js";
+import { judge, type Verdict } from "./verdict.js";
+
+/** A larger change is read only when the other side gives a reason. */
+const READ_AHEAD = 30;
+
+/** What is known of one change. Each part is read when it is first needed. */
+interface Profile {
+  paths: string[];
+  calls?: Promise<Call[]>;
+  /** The files in which it may have taken something from an operation. */
+  altered?: Promise<string[]>;
+  /** The operations that are no longer as they were. */
+  lost?: Promise<Operation[]>;
+}
+
+/** The rule `api_contract`: one side breaks an HTTP operation that the other side has begun to call. */
+export class ApiDetector implements Detector {
+  readonly #profiles = new LRUCache<string, Profile>({
+    maxSize: 200_000,
+    sizeCalculation: ({ paths }) => 20 + paths.length,
+  });
+
+  constructor(private readonly sources: Sources) {}
+
+  async prepare(change: Change): Promise<unknown> {
+    return (
+      this.#profile(change).paths.length <= READ_AHEAD && Promise.all([this.#calls(change), this.#altered(change)])
+    );
+  }
+
+  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+    const breaks: Break[] = [];
+    if (this.#profile(first).paths.length === 0 || this.#profile(second).paths.length === 0)
+      return { breaks, gaps: [] };
+    for (const [caller, server] of [
+      [second, first],
+      [first, second],
+    ] as const) {
+      const calls = await this.#atRisk(caller, server);
+      if (calls.length > 0) breaks.push(...(await this.#judge(calls, caller, server, merged())));
+    }
+    return { breaks, gaps: [] };
+  }
+
+  async #atRisk(caller: Change, server: Change): Promise<Call[]> {
+    const isCallerSmaller = this.#profile(caller).paths.length <= this.#profile(server).paths.length;
+    if ((await (isCallerSmaller ? this.#calls(caller) : this.#altered(server))).length === 0) return [];
+    const [calls, altered] = await Promise.all([this.#calls(caller), this.#altered(server)]);
+    if (calls.length === 0 || altered.length === 0) return [];
+    const lost = altered.every(isTest) ? [] : await this.#lost(server);
+    // A route that the caller added can be broken too, by a new prefix or a stricter model.
+    const addsRoutes =
+      lost.length > 0 &&
+      (
+        await hinted(
+          this.sources,
+          caller.after,
+          this.#profile(caller).paths.filter((path) => !isTest(path)),
+          ["serves"],
+        )
+      ).length > 0;
+    return calls.filter(
+      ({ path, target }) => addsRoutes || altered.includes(path) || lost.some((each) => matches(each, target)),
+    );
+  }
+
+  async #judge(calls: Call[], caller: Change, server: Change, snapshot: Snapshot): Promise<Break[]> {
+    const session = new Session(this.sources);
+    const [own, other, old, merged] = [caller.after, server.after, server.before, snapshot].map(
+      (each) => new Tree(each, session),
+    ) as [Tree, Tree, Tree, Tree];
+    const altered = await this.#altered(server);
+    // The operation may be in the part of the merge that cannot be read.
+    if ((await session.map(altered, (path) => isUnreadable(merged, path))).includes(true)) return [];
+    const catalogues = new Map<Tree, Operation[]>();
+    for (const tree of [own, merged]) catalogues.set(tree, await catalogueOf(this.sources, tree.snapshot));
+    const servingFile = (tree: Tree, path: string) => {
+      const hasApp = isTest(path) && own.source(path)?.facts.http?.routes.length;
+      if (!hasApp) return catalogues.get(tree) ?? [];
+      const local = tree.remember(`api ${path}`, () => operationsOfCode(tree, [path]));
+      return tree === own ? local : [...local, ...(catalogues.get(tree) ?? [])];
+    };
+    const found = await session.map(calls, (call) => {
+      const twin = callsIn(own, call.path, (key) => key === call.key).findIndex(({ line }) => line === call.line);
+      const after = callsIn(merged, call.path, (key) => key === call.key)[twin];
+      const verdict =
+        after && judge(servingFile(own, call.path), call.target, servingFile(merged, call.path), after.target);
+      if (!verdict) return [];
+      const { file, line } = verdict.now ?? verdict.was;
+      const text = (verdict.now ? merged : own).line(file, line);
+      const isQuotable = verdict.now && text === other.line(file, line);
+      const had = old.has(file) ? file : (altered[0] ?? file);
+      return breakOf(verdict, call, [
+        { side: caller, path: call.path, line: call.line, text: own.line(call.path, call.line) },
+        isQuotable
+          ? { side: server, path: file, line, text }
+          : { side: server, path: had, line: 0, text: `changed: ${text.trim()}` },
+      ]);
+    });
+    return found.flat();
+  }
+
+  #profile(change: Change): Profile {
+    let profile = this.#profiles.get(change.id);
+    if (!profile) {
+      profile = { paths: change.paths.filter(isRelevant).slice(0, LIMITS.analysedFiles) };
+      this.#profiles.set(change.id, profile);
+    }
+    return profile;
+  }
+
+  /** A failure is not kept, so that the next comparison tries again. */
+  #kept<T>(change: Change, work: Promise<T>): Promise<T> {
+    work.catch(() => this.#profiles.delete(change.id));
+    return work;
+  }
+
+  #calls(change: Change): Promise<Call[]> {
+    const profile = this.#profile(change);
+    profile.calls ??= this.#kept(change, addedCalls(this.sources, change, profile.paths));
+    return profile.calls;
+  }
+
+  #altered(change: Change): Promise<string[]> {
+    const profile = this.#profile(change);
+    profile.altered ??= this.#kept(change, alteredFiles(this.sources, change, profile.paths));
+    return profile.altered;
+  }
+
+  #lost(change: Change): Promise<Operation[]> {
+    const profile = this.#profile(change);
+    profile.lost ??= this.#kept(change, lostOperations(this.sources, change));
+    return profile.lost;
+  }
+}
+
+function isUnreadable(tree: Tree, path: string): boolean {
+  if (!tree.has(path)) return false;
+  if (tree.snapshot.blob(path) === IN_CONFLICT || tree.text(path) === undefined) return true;
+  return isCode(path)
+    ? !tree.source(path) || (!!tree.source(path)?.facts.damaged && !tree.source(path)?.facts.http)
+    : !documentAt(tree, path);
+}
+
+async function alteredFiles(sources: Sources, { before, after }: Change, paths: string[]): Promise<string[]> {
+  const serving = await hinted(sources, before, paths, ["serves", "models", "document"]);
+  const session = new Session(sources);
+  const [old, current] = [new Tree(before, session), new Tree(after, session)];
+  const partsOf = (tree: Tree, path: string) => {
+    const { routes = [], mounts = [], things = [] } = tree.source(path)?.facts.http ?? {};
+    return [
+      ...routes.map((route) => ({ ...route, line: 0 })),
+      ...mounts,
+      ...things.filter(({ is }) => is !== "client"),
+    ].map((part) => JSON.stringify(part));
+  };
+  const isAltered = (path: string) => {
+    if (!isCode(path)) return true;
+    const had = partsOf(old, path);
+    const kept = new Set(had.length > 0 ? partsOf(current, path) : []);
+    return had.some((part) => !kept.has(part));
+  };
+  return (await session.map(serving, (path) => (isAltered(path) ? [path] : []))).flat();
+}
+
+async function lostOperations(sources: Sources, { before, after }: Change): Promise<Operation[]> {
+  const had = await catalogueOf(sources, before);
+  const kept = new Set((await catalogueOf(sources, after)).map(identityOf));
+  return had.filter((operation) => !kept.has(identityOf(operation)));
+}
+
+function breakOf({ severity, was, lacks }: Verdict, call: Call, quotes: Break["quotes"]): Break {
+  const symbol = `${call.target.method} ${was.path.replaceAll(HOLE, "*")}`;
+  const fault = lacks.length > 0 ? `now requires the ${lacks.join(" and the ")}` : "removed or moved it";
+  return {
+    rule: "api_contract",
+    severity,
+    symbol,
+    quotes,
+    describe: ({ here, there, line }) => `${here} calls \`${symbol}\` at ${call.path}:${line}, but ${there} ${fault}`,
+    recommendation:
+      lacks.length > 0
+        ? `Send the ${lacks.join(" and the ")} in the new call, or make it optional.`
+        : "Point the new call at the operation that replaces this one, or keep the old route.",
+  };
+}

@@ -1,0 +1,58 @@
+/** Stands for a part of a URL that is only known at run time. */
+export const HOLE = "\u0001";
+
+export const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
+
+/** An index in `things`, or a dotted name that the file imports, or a module that it requires. */
+export type Ref = number | { names: string[]; module?: string };
+
+export const PLACES = ["body", "query", "header"] as const;
+export type Place = (typeof PLACES)[number];
+
+/** Of an operation, the keys that it requires. Of a request, those that it sends, with none listed where unsure. */
+export type Keys = Partial<Record<Place, string[]>>;
+
+export type Thing =
+  /** A `root` is served as it is, unless something mounts it. */
+  | { is: "router"; prefix: string; root?: boolean }
+  | { is: "client"; base: string; sends: Keys }
+  | { is: "model"; bases: Ref[]; required: string[]; optional: string[] };
+
+export interface Route {
+  on?: Ref;
+  /** In capitals; `*` is any. */
+  method: string;
+  path: string;
+  line: number;
+  needs: Keys;
+  /** Parameters that are the body if their type is a model. */
+  models: { name: string; type: Ref }[];
+}
+
+export interface Mount {
+  on?: Ref;
+  router: Ref;
+  prefix: string;
+  /** The prefix takes the place of the router's own. */
+  replaces?: boolean;
+}
+
+export interface Request {
+  client?: Ref;
+  method: string;
+  url: string;
+  line: number;
+  sends: Keys;
+  /** The same in every version of the file that holds this call. */
+  key: string;
+}
+
+/** The HTTP operations that one file serves, and those that it calls. */
+export interface HttpFacts {
+  things: Thing[];
+  /** The top-level names of things. */
+  names: [name: string, ref: Ref][];
+  routes: Route[];
+  mounts: Mount[];
+  requests: Request[];
+}

@@ -1,0 +1,221 @@
+import type { Node } from "web-tree-sitter";
+import { HOLE, type HttpFacts, type Ref, type Thing } from "./facts.js";
+
+export type Maybe = Node | undefined;
+export type Entries = Map<string, Node>;
+
+export interface Invocation {
+  node: Node;
+  name: string;
+  on: Maybe;
+  args: Node[];
+  keywords: Entries;
+  spread: boolean;
+}
+
+const WRAPPER =
+  /^(?:parenthesized_expression|await|await_expression|as_expression|satisfies_expression|non_null_expression|type)$/;
+const FUNCTION = /^(?:function_(?:definition|declaration|expression)|arrow_function|method_definition|lambda)$/;
+const MAX_STEPS = 2000;
+
+export const field = (node: Maybe, name: string): Maybe => node?.childForFieldName(name) ?? undefined;
+export const isFunction = (node: Maybe): boolean => FUNCTION.test(node?.type ?? "");
+export const lineOf = (node: Node): number => node.startPosition.row + 1;
+
+export function childrenOf(node: Maybe): Node[] {
+  return (node?.namedChildren ?? []).filter((child): child is Node => !!child && child.type !== "comment");
+}
+
+export function bare(node: Maybe): Maybe {
+  return node && WRAPPER.test(node.type) ? bare(childrenOf(node)[0]) : node;
+}
+
+/** A call or a `new`, in either grammar. */
+export function invocationOf(wrapped: Maybe): Invocation | undefined {
+  const node = bare(wrapped);
+  if (!node || !/^(?:call|call_expression|new_expression)$/.test(node.type)) return undefined;
+  const callee = bare(field(node, "function") ?? field(node, "constructor"));
+  const member = field(callee, "property") ?? field(callee, "attribute");
+  const name = member?.text ?? (callee?.type === "identifier" ? callee.text : "");
+  const call: Invocation = { node, name, on: field(callee, "object"), args: [], keywords: new Map(), spread: false };
+  for (const argument of childrenOf(field(node, "arguments"))) {
+    const type = argument.type;
+    if (type === "keyword_argument")
+      call.keywords.set(field(argument, "name")?.text ?? "", field(argument, "value") ?? argument);
+    else if (/splat|spread/.test(type)) call.spread = true;
+    else call.args.push(argument);
+  }
+  return call;
+}
+
+function functionAround(node: Node): Maybe {
+  let around = node.parent;
+  while (around && !isFunction(around)) around = around.parent;
+  return around ?? undefined;
+}
+
+function hasParameter(owner: Node, name: string): boolean {
+  return (field(owner, "parameters") ?? field(owner, "parameter"))?.text.split(/[^\w$]+/).includes(name) ?? false;
+}
+
+/** Reads the constants of one TypeScript or Python file, and collects its facts. */
+export class Source {
+  readonly facts: HttpFacts = { things: [], names: [], routes: [], mounts: [], requests: [] };
+  readonly #bindings = new Map<string, { value: Maybe; owner: number | undefined }[]>();
+  readonly #things = new Map<number, number>();
+  #steps = 0;
+
+  constructor(
+    readonly root: Node,
+    readonly text: string,
+  ) {}
+
+  /** The calls whose name a match of `pattern` starts at. Searching the text is far cheaper than walking the tree. */
+  *calls(pattern: RegExp): Generator<Invocation> {
+    for (const { index } of this.text.matchAll(pattern)) {
+      const name = this.root.descendantForIndex(index, index + 1);
+      if (!name?.type.endsWith("identifier")) continue;
+      let node = name.parent;
+      if (node && /^(?:member_expression|attribute)$/.test(node.type)) node = node.parent;
+      if (node?.type === "await_expression") node = node.parent;
+      const call = invocationOf(node ?? undefined);
+      this.#steps = 0;
+      if (call?.name === name.text) yield call;
+    }
+  }
+
+  /** The index of the thing that a node makes. */
+  thing(node: Node, make: () => Thing): number {
+    if (!this.#things.has(node.id)) this.#things.set(node.id, this.facts.things.push(make()) - 1);
+    return this.#things.get(node.id) as number;
+  }
+
+  /** Records the top-level name, if any, that is given to a node or to a chain of calls on it. */
+  publish(node: Node, refOf: (value: Node) => Ref | undefined): void {
+    let value = node;
+    while (value.parent && /^(?:member|call|as)_expression$/.test(value.parent.type)) value = value.parent;
+    const holder = value.parent ?? undefined;
+    const name = (field(holder, "name") ?? field(holder, "left"))?.text.replace(/^(?:module\.)?exports\./, "");
+    const ref = name && !functionAround(value) ? refOf(value) : undefined;
+    if (name && ref !== undefined) this.facts.names.push([name, ref]);
+  }
+
+  /** What a name was given, when it was given one thing; any other node as it is. */
+  value(wrapped: Maybe): Maybe {
+    const node = bare(wrapped);
+    if (++this.#steps > MAX_STEPS) return undefined;
+    if (!node || !/^(?:identifier|shorthand_property_identifier|attribute|member_expression)$/.test(node.type))
+      return node;
+    const name = node.text;
+    const bindings = this.#bindingsOf(name);
+    if (bindings.length === 0) return node;
+    const only = (found: typeof bindings) =>
+      found.length === 1 && found[0]?.value ? this.value(found[0].value) : node;
+    if (name.includes(".")) return only(bindings);
+    for (let owner = functionAround(node); ; owner = functionAround(owner)) {
+      const id = owner?.id;
+      const here = bindings.filter((binding) => binding.owner === id);
+      if (owner && hasParameter(owner, name)) return node;
+      if (here.length > 0 || !owner) return only(here);
+    }
+  }
+
+  /** A string, with a hole for each part that is not constant. */
+  string(wrapped: Maybe): string {
+    const node = this.value(wrapped);
+    const join = (parts: Maybe[]) =>
+      parts
+        .map((part) => this.string(part))
+        .join("")
+        .slice(0, 2000);
+    switch (node?.type) {
+      case "string":
+      case "template_string":
+      case "concatenated_string":
+        return join(childrenOf(node));
+      case "string_start":
+      case "string_end":
+        return "";
+      case "string_fragment":
+      case "string_content":
+        return node.text.replaceAll(/\{\{|\}\}/g, (pair) => pair.charAt(0));
+      case "interpolation":
+      case "template_substitution":
+        return this.string(childrenOf(node)[0]);
+      case "binary_expression":
+      case "binary_operator":
+        return field(node, "operator")?.text === "+" ? join([field(node, "left"), field(node, "right")]) : HOLE;
+      default:
+        return HOLE;
+    }
+  }
+
+  /** One string, or each of a list. */
+  strings(wrapped: Maybe): string[] {
+    const node = this.value(wrapped);
+    return (/^(?:array|list|tuple|set)$/.test(node?.type ?? "") ? childrenOf(node) : [node]).map((item) =>
+      this.string(item),
+    );
+  }
+
+  /** The entries of a literal object, when it can have no others. */
+  entries(wrapped: Maybe): Entries | undefined {
+    const node = this.value(wrapped);
+    if (node?.type !== "object" && node?.type !== "dictionary") return undefined;
+    if (node.id !== bare(wrapped)?.id && this.#mayChange(bare(wrapped)?.text ?? "")) return undefined;
+    const entries: Entries = new Map();
+    for (const entry of childrenOf(node)) {
+      const key = entry.type === "shorthand_property_identifier" ? entry : field(entry, "key");
+      const name = key?.type.endsWith("property_identifier") ? key.text : this.string(key);
+      if (name.includes(HOLE)) return undefined;
+      entries.set(name, field(entry, "value") ?? entry);
+    }
+    return entries;
+  }
+
+  /** The keys of a literal object: none when it is left out, and undefined when they cannot be told. */
+  keys(node: Maybe): string[] | undefined {
+    if (!node) return [];
+    const call = invocationOf(this.value(node));
+    const entries = this.entries(call?.name === "stringify" || call?.name === "dumps" ? call.args[0] : node);
+    return entries && [...entries.keys()];
+  }
+
+  /** A dotted name, for the analysis to follow through imports. */
+  imported(node: Maybe): Ref | undefined {
+    const text = node?.text ?? "";
+    return /^[\w$]+(?:\.[\w$]+)*$/.test(text) ? { names: text.split(".") } : undefined;
+  }
+
+  #mayChange(name: string): boolean {
+    return [`${name}[`, `${name}.`, `assign(${name}`].some((use) => this.text.includes(use));
+  }
+
+  #bindingsOf(name: string) {
+    let found = this.#bindings.get(name);
+    if (found) return found;
+    found = [];
+    const word = name.replaceAll(/[^\w]/g, "\\$&");
+    const pattern = new RegExp(`(?<![\\w$.])${word}(?= *(?::[^=\\n]{1,200})?[+|]?=[^=>])|(?<= as )${word}\\b`, "g");
+    for (const { index } of this.text.matchAll(pattern)) {
+      const target = this.root.namedDescendantForIndex(index, index + name.length);
+      const holder = target?.type === "as_pattern_target" ? target : target?.parent;
+      if (!holder || !/assignment|variable_declarator|as_pattern_target/.test(holder.type)) continue;
+      const given = field(holder, "value") ?? field(holder, "right") ?? childrenOf(holder.parent ?? undefined)[0];
+      found.push({ value: holder.type.startsWith("augmented") ? undefined : given, owner: functionAround(holder)?.id });
+    }
+    this.#bindings.set(name, found);
+    return found;
+  }
+}
+
+/** Adds a request, unless nothing about its URL is known. */
+export function addRequest(
+  source: Source,
+  { node }: Invocation,
+  request: Omit<HttpFacts["requests"][0], "line" | "key">,
+): void {
+  if (!request.url.includes("/") || request.method.includes(HOLE)) return;
+  const key = source.text.slice(node.startIndex, node.endIndex).replaceAll(/\s+/g, "").slice(0, 300);
+  source.facts.requests.push({ ...request, method: request.method.toUpperCase(), line: lineOf(node), key });
+}
