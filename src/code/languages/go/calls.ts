@@ -1,0 +1,58 @@
+import type { Node } from "web-tree-sitter";
+import type { Expr } from "../../facts.js";
+import { type Block, childrenOf, field, instance, lineOf, type Maybe, member, unwrap } from "./block.js";
+import { isPredeclared } from "./builtins.js";
+import { readFunction } from "./declarations.js";
+import { readExpression, withoutParentheses } from "./expressions.js";
+import { readType } from "./types.js";
+
+/** `results` is how many values the place of the call takes, where that is fixed. */
+export function readCall(block: Block, node: Node, results: number | undefined): Maybe {
+  const callee = field(node, "function");
+  const nodes = childrenOf(field(node, "arguments"));
+  readType(block, field(node, "type_arguments"));
+  const { target, line } = calleeOf(block, callee);
+  const only = nodes.length === 1 ? withoutParentheses(nodes[0]) : undefined;
+  const forwarded = only?.type === "call_expression";
+  const values = forwarded ? [readCall(block, only, undefined)] : nodes.map((each) => argument(block, each, nodes));
+  if (!target) return undefined;
+  if (line === undefined) return { is: "result", of: target };
+  const positional = nodes.length - (nodes.at(-1)?.type === "variadic_argument" ? 1 : 0);
+  if (target.is === "name" && isPredeclared(target.name)) {
+    // A package may have a `min` or a `copy` of its own.
+    if (/^(?:min|max|clear|close|copy|delete|print)$/.test(target.name) && !forwarded)
+      block.facts.use(target, line, { call: { positional, results } });
+    return builtin(block, target.name, values, nodes);
+  }
+  block.facts.use(target, line, { call: { positional, results } });
+  // The inner call may give several values. Where it does, only this reading holds on the call's own side.
+  if (forwarded) block.facts.use(target, line, { call: { positional, results, spread: true } });
+  assignArguments(block, target, values, nodes);
+  return { is: "result", of: target };
+}
+
+export function assignArguments(block: Block, of: Expr, values: Maybe[], nodes: Node[]): void {
+  for (const [index, node] of nodes.entries()) block.assign({ is: "parameter", of, index }, values[index], node);
+}
+
+/** It has a `line` when it is a name or a member, whose use is still to be recorded. */
+function calleeOf(block: Block, node: Node | undefined): { target: Maybe; line?: number } {
+  if (node?.type === "identifier") return { target: block.refer(block.text(node)), line: lineOf(node) };
+  if (node?.type !== "selector_expression") return { target: readExpression(block, node) };
+  const name = field(node, "field") ?? node;
+  return { target: member(readExpression(block, field(node, "operand")), block.text(name)), line: lineOf(name) };
+}
+
+/** A callback is labelled by the call's first string, such as the title of a subtest. */
+function argument(block: Block, node: Node, [first]: Node[]): Maybe {
+  if (node.type !== "func_literal" || first?.type !== "interpreted_string_literal") return readExpression(block, node);
+  return void readFunction(block.inner(block.text(first)), node);
+}
+
+function builtin(block: Block, name: string, [first, ...rest]: Maybe[], nodes: Node[]): Maybe {
+  if (name === "new" || name === "make")
+    return first?.is === "name" && isPredeclared(first.name) ? undefined : instance(first);
+  if (name !== "append") return undefined;
+  for (const [index, node] of nodes.slice(1).entries()) block.assign(unwrap("elements", first), rest[index], node);
+  return first;
+}

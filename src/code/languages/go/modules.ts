@@ -1,0 +1,58 @@
+import { posix } from "node:path";
+import { folderOf, foldersAbove } from "../../analysis/snapshot.js";
+import type { Project } from "../../language.js";
+
+interface Manifest {
+  /** Module paths, each with its folder in the repository: the module's own, and its local replacements. */
+  local: [string, string][];
+  required: string[];
+}
+
+const within = (spec: string, module: string) => spec === module || spec.startsWith(`${module}/`);
+
+function joined(folder: string, relative: string): string {
+  return posix
+    .join(folder || ".", relative)
+    .replace(/\/$/, "")
+    .replace(/^\.$/, "");
+}
+
+function manifestIn(project: Project, folder: string): Manifest | undefined {
+  return project.remember(`go.mod ${folder}`, () => {
+    const text = project.text(joined(folder, "go.mod"))?.replace(/\/\/.*|"/g, "");
+    const name = text && /^[ \t]*module\s+(\S+)/m.exec(text)?.[1];
+    if (!name) return undefined;
+    const replaced = [...text.matchAll(/^[ \t]*(?:replace[ \t]+)?(\S+)(?:[ \t]+v\S+)?[ \t]+=>[ \t]*(\.\S*)/gm)].map(
+      ([, module = "", target = ""]): [string, string] => [module, joined(folder, target)],
+    );
+    const required = [...text.matchAll(/^[ \t]*(?:require[ \t]+)?(\S+)[ \t]+v\d/gm)].map(([, module = ""]) => module);
+    return { local: [[name, folder], ...replaced.filter(([, target]) => !target.startsWith(".."))], required };
+  });
+}
+
+/** The modules that a `go.work` joins. */
+function workspaceIn(project: Project, folder: string): Manifest["local"] {
+  const text = project.text(joined(folder, "go.work")) ?? "";
+  return [...text.matchAll(/^[ \t]*(?:use[ \t]+)?"?(\.[^\s"]*)/gm)].flatMap(
+    ([, used = ""]) => manifestIn(project, joined(folder, used))?.local.slice(0, 1) ?? [],
+  );
+}
+
+function manifestFor(project: Project, from: string): Manifest | undefined {
+  return project.remember(`go module ${folderOf(from)}`, () => {
+    const folders = [...new Set([...foldersAbove(from), ""])].sort((a, b) => b.length - a.length);
+    const own = folders.map((folder) => manifestIn(project, folder)).find(Boolean);
+    return own && { ...own, local: [...own.local, ...folders.flatMap((folder) => workspaceIn(project, folder))] };
+  });
+}
+
+/** The folder that an import path names. Undefined for one that is fetched or vendored. */
+export function folderOfImport(project: Project, from: string, spec: string): string | undefined {
+  const { local = [], required = [] } = manifestFor(project, from) ?? {};
+  const [nearest] = local.filter(([module]) => within(spec, module)).sort(([a], [b]) => b.length - a.length);
+  if (!nearest) return undefined;
+  const [module, folder] = nearest;
+  // A module below this one is taken at its required version, whatever the repository has in that folder.
+  if (required.some((other) => other.length > module.length && within(spec, other))) return undefined;
+  return joined(folder, `.${spec.slice(module.length)}`);
+}
