@@ -23,7 +23,7 @@ export type Status =
   | { is: "sound"; definition?: Spot & { private?: boolean }; callee?: Callee }
   | { is: "missing"; sure: boolean }
   | { is: "mismatch"; sure: boolean; callee: Callee; why: string }
-  | { is: "unimplemented"; implementer: string; members: (Spot & { name: string; sure: boolean })[] };
+  | { is: "unimplemented"; contract: string; implementer: string; members: (Spot & { name: string; sure: boolean })[] };
 
 const UNKNOWN: Status = { is: "unknown" };
 
@@ -146,7 +146,12 @@ function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
     if (lookup.is !== "absent" && !unlike) return [];
     return [{ path: file.path, line, name, sure: lookup.is === "absent" ? lookup.sure : !lookup.partial }];
   });
-  return { is: "unimplemented", implementer: implementer.parts[0]?.scope.type?.name ?? "", members: lacking };
+  return {
+    is: "unimplemented",
+    contract: contract.parts[0]?.scope.type?.name || symbolOf(target),
+    implementer: implementer.parts[0]?.scope.type?.name ?? "",
+    members: lacking,
+  };
 }
 
 function arityOf({ parameters, results }: Signature): string {

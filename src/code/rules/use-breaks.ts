@@ -79,11 +79,9 @@ export function note(pair: Pair, here: Quote, callee: Callee): Break {
 export function unimplemented(
   pair: Pair,
   here: Quote,
-  { target }: Use,
-  implementer: string,
+  { contract, implementer }: { contract: string; implementer: string },
   member: Spot & { name: string; sure: boolean },
 ): Break {
-  const contract = symbolOf(target);
   const who = implementer || "a value";
   return {
     rule: "unimplemented_member",

@@ -61,9 +61,12 @@ export function breaksAt(pair: Pair, site: Site): Break[] {
   if (status.is === "unimplemented") {
     // A type that already lacks members on its own side is an abstract one.
     if (site.status.is === "unimplemented" && site.status.members.some(({ sure }) => sure)) return [];
+    // An argument that now meets another parameter is the signature's doing, and is reported as that.
+    if (use.target.is === "parameter" && site.status.is === "unimplemented" && site.status.contract !== status.contract)
+      return [];
     return status.members
       .filter(({ name }) => isNew(`+${name}`))
-      .map((member) => unimplemented(pair, here, use, status.implementer, member));
+      .map((member) => unimplemented(pair, here, status, member));
   }
   if (site.status.is !== "sound") return [];
   if (status.is === "sound") {
