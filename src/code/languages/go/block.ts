@@ -20,7 +20,22 @@ export const unwrap = (tag: "elements" | "channel", of: Maybe): Maybe => of && {
 /** The slot of every declaration: Go has one space of names in a block, and no overloads. */
 export const ONCE = ["name"];
 
+/** What a name of some type offers: a value, or a signature if the type is a function's. */
+export type Typed = Pick<Definition, "value" | "signature" | "returns">;
+
+export function withoutParentheses(node: Node | undefined): Node | undefined {
+  return node?.type === "parenthesized_expression" ? withoutParentheses(childrenOf(node)[0]) : node;
+}
+
+/** Go's syntax is recursive, so its readers reach each other through the block. */
+export interface Readers {
+  expression(block: Block, node: Node | undefined): Maybe;
+  statements(block: Block, node: Node | undefined): void;
+  function(block: Block, node: Node): Typed;
+}
+
 interface Source {
+  readers: Readers;
   facts: FactsBuilder;
   /** For each name, the newest scope from which it was read. */
   reads: Map<string, number>;
@@ -44,6 +59,18 @@ export class Block {
 
   inner(label = ""): Block {
     return new Block(this.source, this.facts.addScope(this.scope, label), this.results);
+  }
+
+  expression(node: Node | undefined): Maybe {
+    return this.source.readers.expression(this, node);
+  }
+
+  statements(node: Node | undefined): void {
+    this.source.readers.statements(this, node);
+  }
+
+  function(node: Node): Typed {
+    return this.source.readers.function(this, node);
   }
 
   text(node: Node | undefined): string {

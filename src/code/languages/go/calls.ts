@@ -1,9 +1,17 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { type Block, childrenOf, field, instance, lineOf, type Maybe, member, unwrap } from "./block.js";
+import {
+  type Block,
+  childrenOf,
+  field,
+  instance,
+  lineOf,
+  type Maybe,
+  member,
+  unwrap,
+  withoutParentheses,
+} from "./block.js";
 import { isPredeclared } from "./builtins.js";
-import { readFunction } from "./declarations.js";
-import { readExpression, withoutParentheses } from "./expressions.js";
 import { readType } from "./types.js";
 
 /** `results` is how many values the place of the call takes, where that is fixed. */
@@ -38,15 +46,15 @@ export function assignArguments(block: Block, of: Expr, values: Maybe[], nodes: 
 /** It has a `line` when it is a name or a member, whose use is still to be recorded. */
 function calleeOf(block: Block, node: Node | undefined): { target: Maybe; line?: number } {
   if (node?.type === "identifier") return { target: block.refer(block.text(node)), line: lineOf(node) };
-  if (node?.type !== "selector_expression") return { target: readExpression(block, node) };
+  if (node?.type !== "selector_expression") return { target: block.expression(node) };
   const name = field(node, "field") ?? node;
-  return { target: member(readExpression(block, field(node, "operand")), block.text(name)), line: lineOf(name) };
+  return { target: member(block.expression(field(node, "operand")), block.text(name)), line: lineOf(name) };
 }
 
 /** A callback is labelled by the call's first string, such as the title of a subtest. */
 function argument(block: Block, node: Node, [first]: Node[]): Maybe {
-  if (node.type !== "func_literal" || first?.type !== "interpreted_string_literal") return readExpression(block, node);
-  return void readFunction(block.inner(block.text(first)), node);
+  if (node.type !== "func_literal" || first?.type !== "interpreted_string_literal") return block.expression(node);
+  return void block.inner(block.text(first)).function(node);
 }
 
 function builtin(block: Block, name: string, [first, ...rest]: Maybe[], nodes: Node[]): Maybe {

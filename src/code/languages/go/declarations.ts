@@ -1,10 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { type Block, childrenOf, field, fields, lineOf, type Maybe, ONCE } from "./block.js";
+import { type Block, childrenOf, field, fields, lineOf, type Maybe, ONCE, type Typed } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { readValues } from "./expressions.js";
-import { readStatements } from "./statements.js";
-import { declareTypeParameters, readMembers, readSignature, readType, readTyped, type Typed } from "./types.js";
+import { declareTypeParameters, readMembers, readSignature, readType, readTyped } from "./types.js";
 
 export function readTypeDeclaration(block: Block, node: Node): void {
   const name = field(node, "name");
@@ -43,7 +42,7 @@ export function readFunction(inner: Block, node: Node): Typed {
   const { typed, inputs, outputs } = readSignature(inner, node);
   for (const variable of [...inputs, ...outputs]) if (variable.name) inner.declare(variable.name, variable.typed);
   inner.results = outputs.map((output) => output.typed.value);
-  readStatements(inner, field(node, "body"));
+  inner.statements(field(node, "body"));
   return typed;
 }
 

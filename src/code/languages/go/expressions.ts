@@ -1,10 +1,19 @@
 import type { Node } from "web-tree-sitter";
-import { type Block, childrenOf, field, lineOf, type Maybe, member, unwrap } from "./block.js";
+import {
+  type Block,
+  childrenOf,
+  field,
+  lineOf,
+  type Maybe,
+  member,
+  type Typed,
+  unwrap,
+  withoutParentheses,
+} from "./block.js";
 import { isPredeclared } from "./builtins.js";
 import { readCall } from "./calls.js";
-import { readFunction } from "./declarations.js";
 import { readLiteral } from "./literals.js";
-import { readType, type Typed, valueOfType } from "./types.js";
+import { readType, valueOfType } from "./types.js";
 
 /** Records the uses in an expression that stands for one value, and gives the way to that value. */
 export function readExpression(block: Block, node: Node | undefined): Maybe {
@@ -26,7 +35,7 @@ export function readExpression(block: Block, node: Node | undefined): Maybe {
     case "composite_literal":
       return readLiteral(block, node);
     case "func_literal":
-      return void readFunction(block.inner("func"), node);
+      return void block.inner("func").function(node);
     case "unary_expression": {
       const operand = readExpression(block, field(node, "operand"));
       const operator = block.facts.text[node.startIndex];
@@ -59,10 +68,6 @@ function readAll(block: Block, node: Node): Maybe[] {
   return childrenOf(node).map((child) => readExpression(block, child));
 }
 
-export function withoutParentheses(node: Node | undefined): Node | undefined {
-  return node?.type === "parenthesized_expression" ? withoutParentheses(childrenOf(node)[0]) : node;
-}
-
 /** What the right side of an assignment or a `return` gives to each of `count` places. */
 export function readValues(block: Block, nodes: Node[], count: number): Typed[] {
   const only = nodes.length === 1 ? withoutParentheses(nodes[0]) : undefined;
@@ -71,6 +76,6 @@ export function readValues(block: Block, nodes: Node[], count: number): Typed[] 
     return Array.from({ length: count }, (_, index) => ({ value: member(tuple, `#${index}`) }));
   }
   return nodes.map((node) =>
-    node.type === "func_literal" ? readFunction(block.inner("func"), node) : { value: readExpression(block, node) },
+    node.type === "func_literal" ? block.inner("func").function(node) : { value: readExpression(block, node) },
   );
 }

@@ -3,7 +3,6 @@ import type { Expr } from "../../facts.js";
 import { type Block, childrenOf, field, instance, lineOf, type Maybe, member, unwrap } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { assignArguments } from "./calls.js";
-import { readExpression } from "./expressions.js";
 import { LITERAL, valueOfType } from "./types.js";
 
 export function readLiteral(block: Block, node: Node): Maybe {
@@ -41,5 +40,5 @@ function readElement(block: Block, node: Node, owner: Maybe, element: Maybe): vo
 /** A nested literal may leave its type out, and then has that of its place. */
 function readValue(block: Block, wrapper: Node | undefined, place: Maybe): Maybe {
   const [node] = childrenOf(wrapper);
-  return node?.type === "literal_value" ? void readElements(block, node, place) : readExpression(block, node);
+  return node?.type === "literal_value" ? void readElements(block, node, place) : block.expression(node);
 }

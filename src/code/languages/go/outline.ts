@@ -1,5 +1,5 @@
 const NAME = "[\\p{L}\\p{Nd}_]+";
-const COMMENT_OR_STRING = /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g;
+const COMMENT_OR_STRING = /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g;
 const FUNCTION = new RegExp(`(?:^|;)[ \\t]*func\\b\\s*(?:\\(([^)]{0,500})\\)\\s*)?(${NAME})[^\\n;]*`, "gmu");
 const RECEIVER_TYPE = new RegExp(`(${NAME})[\\s,]*(?:\\[[^]*)?$`, "u");
 const DECLARED = new RegExp(`(?:^|[;(])[ \\t]*(?:(?:type|var|const)\\s+)?(${NAME}(?:[ \\t]*,\\s*${NAME})*)`, "gmu");

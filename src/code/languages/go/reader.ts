@@ -3,14 +3,17 @@ import type { FactsBuilder } from "../../facts-builder.js";
 import type { Reader } from "../../language.js";
 import { Block, childrenOf } from "./block.js";
 import { writtenConstraint } from "./constraints.js";
-import { readFunctionDeclaration, readMethod } from "./declarations.js";
+import { readFunction, readFunctionDeclaration, readMethod } from "./declarations.js";
+import { readExpression } from "./expressions.js";
 import { readImport } from "./imports.js";
-import { readStatement } from "./statements.js";
+import { readStatement, readStatements } from "./statements.js";
+
+const readers = { expression: readExpression, statements: readStatements, function: readFunction };
 
 /** Scope 0 is the file's part of its package. Its imports are its own, in a scope below that. */
 function read(root: Node, facts: FactsBuilder): void {
   facts.scope(0).shared = true;
-  const file = new Block({ facts, reads: new Map() }, facts.addScope(0, ""), [], 0);
+  const file = new Block({ facts, readers, reads: new Map() }, facts.addScope(0, ""), [], 0);
   const extensions = new Map<string, number>();
   for (const node of childrenOf(root)) {
     switch (node.type) {

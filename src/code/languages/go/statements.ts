@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { type Block, childrenOf, field, fields, unwrap } from "./block.js";
+import { type Block, childrenOf, field, fields, type Typed, unwrap, withoutParentheses } from "./block.js";
 import { readCall } from "./calls.js";
 import { readTypeDeclaration, readVariables } from "./declarations.js";
-import { readExpression, readValues, withoutParentheses } from "./expressions.js";
-import { type Typed, valueOfType } from "./types.js";
+import { readExpression, readValues } from "./expressions.js";
+import { valueOfType } from "./types.js";
 
 export function readStatements(block: Block, node: Node | undefined): void {
   for (const child of childrenOf(node)) readStatement(block, child);

@@ -1,11 +1,19 @@
 import type { Node } from "web-tree-sitter";
-import type { Definition, Expr, Parameter } from "../../facts.js";
-import { type Block, childrenOf, field, fields, instance, lineOf, type Maybe, member, ONCE, wrap } from "./block.js";
+import type { Expr, Parameter } from "../../facts.js";
+import {
+  type Block,
+  childrenOf,
+  field,
+  fields,
+  instance,
+  lineOf,
+  type Maybe,
+  member,
+  ONCE,
+  type Typed,
+  wrap,
+} from "./block.js";
 import { CONSTRUCTOR, isPredeclared } from "./builtins.js";
-import { readExpression } from "./expressions.js";
-
-/** What a name of some type offers: a value, or a signature if the type is a function's. */
-export type Typed = Pick<Definition, "value" | "signature" | "returns">;
 
 export interface Variable {
   name?: Node;
@@ -35,7 +43,7 @@ export function readType(block: Block, node: Node | undefined): Maybe {
     case "array_type":
     case "slice_type":
     case "implicit_length_array_type":
-      readExpression(block, field(node, "length"));
+      block.expression(field(node, "length"));
       return wrap("elements", valueOfType(block, field(node, "element")));
     case "map_type":
       readType(block, field(node, "key"));
