@@ -99,6 +99,7 @@ function unusedImports({ files }) {
       const calls = file.calls.filter(({ on }) => on === name);
       const mentions = /^\w+$/.test(name) ? file.text.split(new RegExp(`\\b${name}\\.`)).length - 1 : 0;
       if (calls.length !== 2 || mentions !== 2 || file.bindings.includes(name)) return [];
+      if (calls[0].statement.to > calls[1].statement.from) return [];
       const [a, b] = calls.map(({ statement }) => [{ file, ...statement, text: "panic(0)" }]);
       return [() => ({ about: `${file.path} ${name}`, usedIn: file.path, a, b })];
     }),
