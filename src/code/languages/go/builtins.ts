@@ -23,6 +23,7 @@ const EMBEDDED = new Map(
     "io.WriteCloser": "Write Close",
     "io.Writer": "Write",
     "io.WriterAt": "WriteAt",
+    "sync.Cond": "Broadcast L Signal Wait",
     "sync.Mutex": "Lock TryLock Unlock",
     "sync.Once": "Do",
     "sync.RWMutex": "Lock RLock RLocker RUnlock TryLock TryRLock Unlock",
