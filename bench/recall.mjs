@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { readCorpus } from "./planting/corpus.mjs";
 import { go } from "./planting/go.mjs";
+import { java } from "./planting/java.mjs";
 import { KINDS } from "./planting/kinds.mjs";
 import { migrations } from "./planting/migrations.mjs";
 import { plantCommands } from "./planting/plant.mjs";
@@ -13,7 +14,7 @@ import { seededRandom } from "./support/random.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 import { withService } from "./support/service.mjs";
 
-const PLANTERS = { go, migrations, settings, typescript, python };
+const PLANTERS = { go, java, migrations, settings, typescript, python };
 
 const USAGE = `Usage: node bench/recall.mjs REPO [OPTIONS]
 
