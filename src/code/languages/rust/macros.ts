@@ -1,0 +1,135 @@
+import type { Node } from "web-tree-sitter";
+import type { Call, Expr } from "../../facts.js";
+import { words } from "./builtins.js";
+import { callMethod, callPath, readField, selfValue } from "./calls.js";
+import { childrenOf, type Frame, field, lineOf, nameOf, textOf, unwrap } from "./frame.js";
+import { implementedIn, typeNamesIn } from "./outline.js";
+import { follow, type Segment } from "./paths.js";
+import { plainName } from "./types.js";
+
+const OF_EXPRESSIONS = words(`
+  assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne vec format format_args print println eprint
+  eprintln write writeln panic unreachable todo unimplemented dbg bail ensure anyhow format_err trace debug info warn
+  error join try_join`);
+/** A pattern follows the first argument. */
+const OF_PATTERNS = words("matches assert_matches");
+/** These define only the names that they spell out. */
+const DECLARING = words("thread_local lazy_static compile_error");
+
+const DECLARED = /\b(?:fn|struct|enum|trait|type|mod|const|static|let)\s+(?:(?:mut|ref|fn)\s+)?(\w+)/g;
+/** After one of these, a name may be newly bound or be no expression. */
+const BINDS = /^(?:\||let|for|match|fn|=>|<|#)$/;
+const BEFORE_NO_START = /^(?:\.|::|'|\$|as)$/;
+const NAME_TOKENS = words("identifier self super crate default");
+
+interface Token {
+  node: Node;
+  /** A group is its opening bracket. */
+  text: string;
+  isName: boolean;
+}
+
+function tokensOf(frame: Frame, group: Node | undefined): Token[] {
+  return (group?.children ?? []).slice(1, -1).flatMap((node) => {
+    if (!node || node.type.endsWith("_comment")) return [];
+    const text = node.type === "token_tree" ? frame.facts.text.charAt(node.startIndex) : nameOf(frame, node);
+    return { node, text, isName: NAME_TOKENS.has(node.type) };
+  });
+}
+
+const segmentOf = ({ text, node }: Token): Segment => ({ name: text, line: lineOf(node) });
+
+/** Closures and generics have commas of their own, so with either the arguments are not counted. */
+function readArguments(frame: Frame, group: Node): Call | undefined {
+  const tokens = tokensOf(frame, group);
+  readTokens(frame, tokens);
+  if (tokens.some(({ text }) => /^[|<#]/.test(text))) return undefined;
+  const commas = tokens.filter(({ text }) => text === ",").length;
+  return { positional: tokens.length === 0 || tokens.at(-1)?.text === "," ? commas : commas + 1 };
+}
+
+/** Reads the fields, methods, `?` and `.await` from `start`, and gives where they end. */
+function readSuffixes(frame: Frame, tokens: Token[], start: number, first: Expr | undefined): number {
+  let [at, value] = [start, first];
+  for (;;) {
+    const [mark, name, next] = tokens.slice(at, at + 3);
+    if (mark?.text === "?") [at, value] = [at + 1, unwrap("try", value)];
+    else if (mark?.text !== ".") return at;
+    else if (name?.text === "await") [at, value] = [at + 2, unwrap("future", value)];
+    else if (!name?.isName || next?.text === "::" || next?.text === "=") return at;
+    else if (next?.text !== "(") [at, value] = [at + 2, readField(frame, value, segmentOf(name))];
+    else [at, value] = [at + 3, callMethod(frame, value, segmentOf(name), readArguments(frame, next.node))];
+  }
+}
+
+/** Reads the path at `start` with what follows it, and gives where that ends. */
+function readChain(frame: Frame, tokens: Token[], start: number): number {
+  const segments = [segmentOf(tokens[start] as Token)];
+  let at = start + 1;
+  for (; tokens[at]?.text === "::" && tokens[at + 1]?.isName; at += 2)
+    segments.push(segmentOf(tokens[at + 1] as Token));
+  const next = tokens[at];
+  if (next?.text === "!") {
+    readMacroArguments(frame, segments.at(-1)?.name ?? "", tokens[at + 1]?.node);
+    return at + 2;
+  }
+  if (next && /^(?:=|::?|\{)$/.test(next.text)) return at;
+  if (next?.text === "(")
+    return readSuffixes(frame, tokens, at + 1, callPath(frame, segments, readArguments(frame, next.node)));
+  const isSelf = segments.length === 1 && segments[0]?.name === "self";
+  return readSuffixes(frame, tokens, at, isSelf ? selfValue(frame) : follow(frame, segments, "value"));
+}
+
+function readTokens(frame: Frame, tokens: Token[]): void {
+  for (let at = 0; at < tokens.length; ) {
+    const { text, node, isName } = tokens[at] as Token;
+    if (BINDS.test(text)) return;
+    if (text === "(" || text === "[") readTokens(frame, tokensOf(frame, node));
+    at = isName && !BEFORE_NO_START.test(tokens[at - 1]?.text ?? "") ? readChain(frame, tokens, at) : at + 1;
+  }
+}
+
+function readMacroArguments(frame: Frame, name: string, group: Node | undefined): void {
+  if (OF_EXPRESSIONS.has(name)) readTokens(frame, tokensOf(frame, group));
+  if (!OF_PATTERNS.has(name)) return;
+  const tokens = tokensOf(frame, group);
+  readTokens(
+    frame,
+    tokens.slice(
+      0,
+      Math.max(
+        0,
+        tokens.findIndex(({ text }) => text === ","),
+      ),
+    ),
+  );
+}
+
+export function readMacro(frame: Frame, node: Node): void {
+  const name = plainName(frame, field(node, "macro"));
+  readMacroArguments(frame, name, childrenOf(node).at(-1));
+}
+
+function openTypes(frame: Frame, names: string[]): void {
+  for (const name of new Set(names)) {
+    const type = { name: `macro ${name}`, bases: [] };
+    const scope = frame.facts.addScope(undefined, type.name, { open: true, type });
+    frame.facts.extend({ name, of: { is: "name", name, scope: frame.scope, space: "type" }, scope });
+  }
+}
+
+/** A macro where an item may stand. Outside a body it may define anything, and add to any type that it is given. */
+export function readItemMacro(frame: Frame, node: Node): void {
+  const macro = plainName(frame, field(node, "macro"));
+  const isExpression = OF_EXPRESSIONS.has(macro) || OF_PATTERNS.has(macro);
+  if (frame.local && isExpression) return;
+  const text = textOf(frame, node);
+  for (const [, name = ""] of text.matchAll(DECLARED)) frame.facts.define(frame.scope, { name, line: lineOf(node) });
+  if (frame.local || DECLARING.has(macro)) return;
+  frame.facts.scope(frame.scope).open = true;
+  openTypes(frame, typeNamesIn(text));
+}
+
+export function readMacroDefinition(frame: Frame, node: Node): void {
+  openTypes(frame, typeNamesIn(implementedIn(textOf(frame, node)).join(" ")));
+}

@@ -1,0 +1,18 @@
+import type { Reader } from "../../language.js";
+import { moduleOf } from "./frame.js";
+import { readItem, readItems } from "./items.js";
+
+/** The grammar takes no macro that is named like a primitive type, and no lone `~` or `$` among a macro's tokens. */
+function repair(text: string): string {
+  return text.replace(/\b(?:str|bool|char|[iuf]\d+)(?=![([{])/g, "_$&").replace(/~|(?<=\s)\$(?=\s)/g, "-");
+}
+
+export const reader: Reader = {
+  grammarsFor: () => ["rust"],
+  repair,
+  read(root, facts) {
+    const crates = facts.addScope(undefined, "", { wildcards: [moduleOf("extern")] });
+    facts.scope(0).parent = crates;
+    readItems({ facts, scope: 0, crates, modules: [], readItem }, root);
+  },
+};

@@ -1,0 +1,118 @@
+import type { Node } from "web-tree-sitter";
+import type { Call, Expr, Space } from "../../facts.js";
+import { PLAIN_TRAITS, words } from "./builtins.js";
+import { childrenOf, type Frame, field, inner, lineOf, nameOf, textOf, wrap } from "./frame.js";
+import { follow, type Segment } from "./paths.js";
+
+const POINTERS = words("Box Arc Rc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard");
+const LISTS = words("Vec VecDeque HashSet BTreeSet");
+
+/** A leading `::` is a segment with no name. Undefined for a path that starts at a type such as `<T as Trait>`. */
+export function segmentsOf(frame: Frame, node: Node | undefined): Segment[] | undefined {
+  if (!node) return undefined;
+  switch (node.type) {
+    case "identifier":
+    case "type_identifier":
+    case "self":
+    case "super":
+    case "crate":
+      return [{ name: nameOf(frame, node), line: lineOf(node) }];
+    case "scoped_identifier":
+    case "scoped_type_identifier": {
+      const [path, name] = [field(node, "path"), field(node, "name") ?? node];
+      const before = path ? segmentsOf(frame, path) : [{ name: "", line: lineOf(node) }];
+      return before && [...before, { name: nameOf(frame, name), line: lineOf(name) }];
+    }
+    case "generic_type":
+    case "generic_type_with_turbofish":
+      readType(frame, field(node, "type_arguments"));
+      return segmentsOf(frame, field(node, "type"));
+    default:
+      for (const child of childrenOf(node)) readType(frame, child);
+      return undefined;
+  }
+}
+
+export function readPath(frame: Frame, node: Node | undefined, space: Space, call?: Call): Expr | undefined {
+  return follow(frame, segmentsOf(frame, node), space, call);
+}
+
+/** The last name of a type's path. */
+export function plainName(frame: Frame, node: Node | undefined): string {
+  if (node?.type === "dynamic_type") return plainName(frame, field(node, "trait"));
+  const inside = field(node, "type") ?? field(node, "name");
+  return inside ? plainName(frame, inside) : nameOf(frame, node);
+}
+
+function readGeneric(frame: Frame, node: Node): Expr | undefined {
+  const base = readPath(frame, field(node, "type"), "type");
+  const [first] = childrenOf(field(node, "type_arguments"))
+    .filter(({ type }) => type !== "lifetime")
+    .map((argument) => readType(frame, argument));
+  const name = plainName(frame, node);
+  if (POINTERS.has(name)) return first;
+  if (LISTS.has(name)) return wrap("list", first);
+  return name === "Option" || name.endsWith("Result") ? wrap("try", first) : base;
+}
+
+/** The traits of some bounds, without those that say nothing about members. */
+export function readBounds(frame: Frame, node: Node | undefined): (Expr | undefined)[] {
+  return childrenOf(node).flatMap((bound) => {
+    if (bound.type === "lifetime" || bound.type === "removed_trait_bound") return [];
+    if (bound.type === "bounded_type") return readBounds(frame, bound);
+    const trait = readType(frame, bound);
+    return PLAIN_TRAITS.has(plainName(frame, bound)) ? [] : [trait];
+  });
+}
+
+const sole = (bounds: (Expr | undefined)[]) => (bounds.length === 1 ? bounds[0] : undefined);
+
+/** Notes the uses in a type, and gives the type whose members a value of it has. */
+export function readType(frame: Frame, node: Node | undefined): Expr | undefined {
+  switch (node?.type) {
+    case undefined:
+    case "primitive_type":
+    case "lifetime":
+    case "macro_invocation":
+    case "block":
+      return undefined;
+    case "type_identifier":
+    case "scoped_type_identifier":
+      return textOf(frame, node) === "_" ? undefined : readPath(frame, node, "type");
+    case "generic_type":
+      return readGeneric(frame, node);
+    case "reference_type":
+      return readType(frame, field(node, "type"));
+    case "dynamic_type":
+    case "abstract_type":
+      return readType(frame, field(node, "trait"));
+    case "bounded_type":
+      return sole(readBounds(frame, node));
+    case "array_type":
+      return wrap("list", readType(frame, field(node, "element")));
+    case "type_binding":
+      readType(frame, field(node, "type"));
+      return undefined;
+    default:
+      for (const child of childrenOf(node)) readType(frame, child);
+      return undefined;
+  }
+}
+
+/** A scope with an item's type parameters. One with a single bound stands for that trait. */
+export function withGenerics(outer: Frame, item: Node, label: string): Frame {
+  const frame = inner(outer, label);
+  const clause = childrenOf(item).find(({ type }) => type === "where_clause");
+  const predicates = childrenOf(clause).map((predicate) => {
+    readType(frame, field(predicate, "left"));
+    return { name: textOf(frame, field(predicate, "left")), bounds: readBounds(frame, field(predicate, "bounds")) };
+  });
+  for (const parameter of childrenOf(field(item, "type_parameters"))) {
+    if (parameter.type !== "type_parameter" && parameter.type !== "const_parameter") continue;
+    const name = nameOf(frame, field(parameter, "name"));
+    const later = predicates.flatMap((predicate) => (predicate.name === name ? predicate.bounds : []));
+    const value = sole([...readBounds(frame, field(parameter, "bounds")), ...later]);
+    frame.facts.define(frame.scope, { name, line: lineOf(parameter), value });
+  }
+  return frame;
+}
