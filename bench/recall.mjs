@@ -7,6 +7,7 @@ import { KINDS } from "./planting/kinds.mjs";
 import { migrations } from "./planting/migrations.mjs";
 import { plantCommands } from "./planting/plant.mjs";
 import { python } from "./planting/python.mjs";
+import { rust } from "./planting/rust.mjs";
 import { settings } from "./planting/settings.mjs";
 import { typescript } from "./planting/typescript.mjs";
 import { fastImport, git } from "./support/git.mjs";
@@ -14,7 +15,7 @@ import { seededRandom } from "./support/random.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 import { withService } from "./support/service.mjs";
 
-const PLANTERS = { go, java, migrations, settings, typescript, python };
+const PLANTERS = { go, java, migrations, rust, settings, typescript, python };
 
 const USAGE = `Usage: node bench/recall.mjs REPO [OPTIONS]
 
