@@ -1,12 +1,15 @@
 import type { Language } from "../language.js";
+import { go } from "./go/language.js";
+import { java } from "./java/language.js";
 import { python } from "./python/language.js";
+import { rust } from "./rust/language.js";
 import { typescript } from "./typescript/language.js";
 
-export const LANGUAGES: Language[] = [typescript, python];
+export const LANGUAGES: Language[] = [typescript, python, go, java, rust];
 
 /** Programming languages that no module reads. A changed file in one is named in a warning. */
 const UNSUPPORTED =
-  /\.(?:go|java|rs|c|h|cc|cpp|cxx|hpp|cs|fs|vb|rb|php|swift|kt|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
+  /\.(?:c|h|cc|cpp|cxx|hpp|cs|fs|vb|rb|php|swift|kt|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
 
 const BY_EXTENSION = new Map(
   LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),

@@ -1,6 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { Change, Detector, DetectorFactory, DetectorSettings, Gap } from "../../code/analysis/change.js";
+import { ApiDetector } from "../../code/api/detector.js";
+import { SettingsDetector } from "../../code/contradictions/detector.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
+import { MigrationDetector } from "../../code/migrations/detector.js";
 import { SymbolDetector } from "../../code/rules/symbols.js";
 import type { Engine } from "../../git/engine.js";
 import type { Merge } from "../../git/merge-output.js";
@@ -14,7 +17,12 @@ import { findingsOf } from "./findings.js";
 import { type BlobCache, BlobSources } from "./sources.js";
 import { type Meeting, Trees } from "./trees.js";
 
-const DETECTORS: DetectorFactory[] = [(sources) => new SymbolDetector(sources)];
+const DETECTORS: DetectorFactory[] = [
+  (sources) => new SymbolDetector(sources),
+  (sources) => new MigrationDetector(sources),
+  (sources, settings) => new SettingsDetector(sources, settings),
+  (sources) => new ApiDetector(sources),
+];
 
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
 const CHANGES_AT_ONCE = 16;
