@@ -108,6 +108,7 @@ async function main() {
   let [found, all] = [0, 0];
   await withService(clone, async (service) => {
     for (const kind of corpus.planter.kinds ? Object.keys(corpus.planter.kinds) : options.kind) {
+      if (corpus.planter.skips?.includes(kind)) continue;
       const { planted, misses } = await measure(kind, { ...options, service, clone, corpus });
       printRecall(kind, planted - misses.length, planted);
       for (const miss of misses) console.log(`    ${miss}`);

@@ -54,11 +54,15 @@ function repeatedCall({ comment, snippets }, file, { at, statement: { from, to }
 }
 
 /** Side B adds a file, beside a real importer, with the same import. */
-function repeatedImport({ comment }, file, { from, to }) {
+function repeatedImport({ comment, snippets }, file, { from, to }) {
   const path = posix.join(posix.dirname(file.path), `planted_user${posix.extname(file.path)}`);
   const statement = file.text.slice(from, to);
+  const about = `${placeOf(file, from)} ${statement.replace(/\s+/g, " ").slice(0, 120)}`;
+  // Where a file counts only once something declares it, the import goes into a module at the end of this one.
+  if (snippets.module)
+    return { about, usedIn: file.path, b: [{ file, from: file.text.length, text: snippets.module(statement) }] };
   return {
-    about: `${placeOf(file, from)} ${statement.replace(/\s+/g, " ").slice(0, 120)}`,
+    about,
     usedIn: path,
     b: [{ path, text: `${statement} ${comment} planted\n` }],
   };

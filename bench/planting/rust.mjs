@@ -85,13 +85,20 @@ function typeOf(node) {
 export const rust = {
   grammarOf: (path) => (path.endsWith(".rs") ? "rust" : undefined),
   comment: "//",
+  /** Moving a file without its `mod` line breaks that side alone. */
+  skips: ["moved_module"],
   snippets: {
+    module: (statement) => `\nmod planted_user {\n${statement} // planted\n}\n`,
     isolated: (statement) => ["{", statement, "}"],
     function: (value) => [`fn planted_twice() -> u8 { ${value} }`],
     method: (value) => [`fn planted_twice(&self) -> u8 { ${value} }`],
   },
   outline: (root) => ({
     bindings: [
+      ...root
+        .descendantsOfType("use_declaration")
+        .filter((node) => node.parent.type !== "source_file")
+        .flatMap((node) => importOf(node).names),
       ...root.descendantsOfType(NAMING).map(nameOf),
       ...root.descendantsOfType(["let_declaration", "parameter"]).map((node) => field(node, "pattern")?.text),
     ],

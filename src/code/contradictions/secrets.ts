@@ -3,7 +3,7 @@ import { wordsOf } from "./keys.js";
 export const MASK = "***";
 
 const SECRET_WORD =
-  /passw(or)?d|passphrase|secret|credential|token$|^(pass|pwd?|pin|salt|pepper|dsn|auth|authorization|bearer|cookie|webhook)$|^(api|access|private|signing)?keys?$/;
+  /passw(or)?d|passphrase|secret|credential|tokens?$|^(db|pg|my?sql|smtp|admin|root)pass$|^(pass|pwd?|pin|salt|pepper|dsn|auth|authorization|bearer|cookie|webhook)$|^(api|access|private|signing|master|encryption|license)?keys?$/;
 
 const SECRET_LOOKS = [
   /:\/\/[^\s/]*@|:\/\/[^\s:/]*:[^\s@]{1,200}@|\w:[^\s@]{1,200}@\w/,
@@ -22,3 +22,16 @@ function looksRandom(text: string): boolean {
 export const namesSecret = (text: string): boolean => wordsOf(text).some((word) => SECRET_WORD.test(word));
 
 export const looksSecret = (text: string): boolean => looksRandom(text) || SECRET_LOOKS.some((look) => look.test(text));
+
+const STRING = /(["'`])((?:\\.|(?!\1).)*)\1/g;
+
+/** A line of code with every string masked that looks secret, or that follows a name which says so. */
+export function maskStrings(line: string): string {
+  return line.replace(STRING, (whole, quote: string, content: string, at: number) => {
+    const name =
+      /([\w-]+)["']?(?:\s*:\s*[\w&]+|\s+string)?\s*[:=]\s*(?:\([^()]*)?$/.exec(
+        line.slice(Math.max(0, at - 80), at),
+      )?.[1] ?? "";
+    return content !== "" && (namesSecret(name) || looksSecret(content)) ? quote + MASK + quote : whole;
+  });
+}

@@ -124,7 +124,8 @@ export class MigrationDetector implements Detector {
 
 function numberBreaks([first, second]: Sides, ours: Numbered[], theirs: Numbered[]): Break[] {
   const [one, two] = [ours, theirs].map((files) => files.find(({ undoes }) => !undoes));
-  if (!one || !two || one.title === two.title) return [];
+  // With one title and one spelling of the number, the two are dialects of one migration.
+  if (!one || !two || (one.title === two.title && one.written === two.written)) return [];
   if (!holdsAlone(first.after, one) || !holdsAlone(second.after, two)) return [];
   const quote = (side: Change, { path, written }: Numbered): Quote => {
     return { side, path, line: 0, text: `takes migration number ${written}` };

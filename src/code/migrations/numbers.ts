@@ -20,6 +20,9 @@ const MIGRATIONS = /(^|[/_.-])(migrat(e|ions?)|flyway|goose)([/_.-]|$)/i;
 const SHOWN_ONLY = /(^|\/)(docs?|adrs?|examples?|samples?|tutorials?|testdata|(__)?fixtures(__)?)(\/|$)/i;
 const OTHER_SQL = /(^|[/_.-])(tests?|quer(y|ies)|reports?|seeds?|models|analy[a-z]+|bench[a-z]*|init(db)?)([/_.-]|$)/i;
 
+const SCHEMA =
+  /(^|[/_.-])(db|database|sql|schemas?|ddl|deltas?|patch(es)?|upgrades?|updates|change(log|set)s?|versions|evolutions)([/_.-]|$)/i;
+
 const FLYWAY = /^[VU](\d+(?:[._]\d+)*)(?:__(.*))?$/;
 /** A date, with any time or counter after it, is one number. */
 const PLAIN = /^v?((?:19|20)\d\d(?:\d{4})?(?:[_T-]\d+)+|\d+(?:\.\d+)*)(?:[_.-](.*))?$/;
@@ -44,15 +47,18 @@ function parseName(stem: string): Omit<Numbered, "path" | "folder"> | undefined 
 function isMigration(folder: string, name: string): boolean {
   if (NOT_RUN.test(name) || SHOWN_ONLY.test(folder)) return false;
   if (MIGRATIONS.test(folder)) return SQL.test(name) || CODE.test(name) || /\.(up|down)\.\w+$/.test(name);
-  return SQL.test(name) && (/^[VU][\d._]+__|\.(up|down)\./.test(name) || !OTHER_SQL.test(folder));
+  return (
+    SQL.test(name) &&
+    (/^[VU][\d._]+__|\.(up|down)\./.test(name) || (SCHEMA.test(folder) && !OTHER_SQL.test(nameOf(folder))))
+  );
 }
 
 export function numberedOf(path: string): Numbered | undefined {
   const [folder, name] = [folderOf(path), nameOf(path)];
   const own = parseName(name.replace(/\.\w+$/, ""));
   if (own) return isMigration(folder, name) ? { ...own, path, folder } : undefined;
-  // Some tools give each migration a folder.
-  const outer = /^(up|down|migration)\.sql$/.test(name) && isMigration(folder, name) && parseName(nameOf(folder));
+  // Some tools give each migration a folder. Prisma's `migration.sql` goes by that folder's whole name, so it cannot clash.
+  const outer = /^(up|down)\.sql$/.test(name) && isMigration(folder, name) && parseName(nameOf(folder));
   return outer ? { ...outer, path, folder: folderOf(folder), undoes: name === "down.sql" } : undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { Break, Change, Gap, Quote } from "../../code/analysis/change.js";
 import { groupBy } from "../../code/analysis/values.js";
+import { maskStrings } from "../../code/contradictions/secrets.js";
 import type { Objects } from "../../git/objects.js";
 import { splitLines } from "../../git/regions.js";
 import { type Evidence, type Finding, higherOf, type Warning } from "../../model/finding.js";
@@ -38,7 +39,13 @@ export async function findingsOf(
   const evidenceOf = (quote: Quote): Evidence => {
     const { name, commit } = partyOf(quote);
     const line = quote.line && lineNear(files.get(nameOf(quote)) ?? [], quote);
-    return { ref: name, sha: commit.sha, path: quote.path, line, text: quote.text.slice(0, LIMITS.evidenceChars) };
+    return {
+      ref: name,
+      sha: commit.sha,
+      path: quote.path,
+      line,
+      text: maskStrings(quote.text.slice(0, LIMITS.evidenceChars)),
+    };
   };
   return groups.map((group) => {
     const { rule, severity, symbol, quotes, describe, recommendation } = group[0] as Break;

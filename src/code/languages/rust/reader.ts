@@ -9,6 +9,9 @@ function repair(text: string): string {
 
 export const reader: Reader = {
   grammarsFor: () => ["rust"],
+  // The grammar takes one attribute on a parameter, and test frameworks stack them.
+  repair: (text) =>
+    text.replace(/(?:#\[[^\]\n]*\]\s*){2,8}(?=(?:mut )?\w+\s*:[^:])/g, (run) => run.replace(/\S/g, " ")),
   repair,
   read(root, facts) {
     const crates = facts.addScope(undefined, "", { wildcards: [moduleOf("extern")] });
