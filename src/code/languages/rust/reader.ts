@@ -11,8 +11,7 @@ export const reader: Reader = {
   grammarsFor: () => ["rust"],
   // The grammar takes one attribute on a parameter, and test frameworks stack them.
   repair: (text) =>
-    text.replace(/(?:#\[[^\]\n]*\]\s*){2,8}(?=(?:mut )?\w+\s*:[^:])/g, (run) => run.replace(/\S/g, " ")),
-  repair,
+    repair(text).replace(/(?:#\[[^\]\n]*\]\s*){2,8}(?=(?:mut )?\w+\s*:[^:])/g, (run) => run.replace(/\S/g, " ")),
   read(root, facts) {
     const crates = facts.addScope(undefined, "", { wildcards: [moduleOf("extern")] });
     facts.scope(0).parent = crates;
