@@ -2,7 +2,11 @@ import { z } from "zod";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
-const Ref = z.string().max(LIMITS.refLength);
+export const Ref = z.string().max(LIMITS.refLength);
+
+export const TaskSetInput = z
+  .union([z.array(z.unknown()), z.record(z.string(), z.unknown()), z.string()])
+  .describe("A task set, as for `PUT /tasks`, in place of the stored one and for this request only");
 
 export const TaskId = z
   .union([z.string().min(1).max(LIMITS.idLength), z.number().transform(String)])
@@ -47,10 +51,7 @@ export const PredispatchRequest = z
       .nullish()
       .describe("The candidate's claim: the paths, directories and globs that it will change"),
     task_id: TaskId.optional().describe("Brings that task's branch and files"),
-    tasks: z
-      .union([z.array(z.unknown()), z.record(z.string(), z.unknown()), z.string()])
-      .optional()
-      .describe("A task set, as for `PUT /tasks`, in place of the stored one and for this request only"),
+    tasks: TaskSetInput.optional(),
     base_ref: Ref.optional().describe("Where the work will land; the base branch by default"),
     in_flight_refs: z
       .array(Ref)

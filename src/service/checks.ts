@@ -32,13 +32,13 @@ export class Checks {
   ) {}
 
   async gate(request: GateRequest): Promise<GateVerdict> {
-    const context = await this.#context(request);
+    const context = await this.contextOf(request);
     const inspected = await inspectGate(context, request);
     return { ...inspected.verdict, check_id: this.#save(context.repo, "merge_gate", request, inspected) };
   }
 
   async predispatch(request: PredispatchRequest): Promise<PredispatchVerdict> {
-    const context = await this.#context(request);
+    const context = await this.contextOf(request);
     const inspected = await inspectPredispatch(context, request);
     this.deps.watchers.get(context.repo)?.remember({
       base: inspected.verdict.base_ref,
@@ -52,7 +52,8 @@ export class Checks {
     return this.deps.log.get(checkId);
   }
 
-  async #context(selector: RepoSelector): Promise<CheckContext> {
+  /** What a check of that repository knows besides its request. */
+  async contextOf(selector: RepoSelector): Promise<CheckContext> {
     const selection = await this.deps.repos.locate(selector);
     const watcher = this.deps.watchers.get(selection.repo);
     const board = this.deps.boards.get(selection.repo.name) as TaskBoard;

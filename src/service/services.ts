@@ -9,6 +9,7 @@ import { Checks } from "./checks.js";
 import { ConflictLedger } from "./conflict-ledger.js";
 import { openDataFolder, scratchDirOf } from "./data-folder.js";
 import { Feed } from "./feed.js";
+import { Fleet } from "./fleet.js";
 import { Handoffs } from "./handoffs.js";
 import { History } from "./history.js";
 import { Repos } from "./repos.js";
@@ -23,6 +24,7 @@ import { Watcher } from "./watcher.js";
 export interface Services {
   repos: Repos;
   checks: Checks;
+  fleet: Fleet;
   tasks: Tasks;
   scans: Scans;
   handoffs: Handoffs;
@@ -55,16 +57,18 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     queues.set(repo.name, new ScanQueue(board, { store, ledger, clock, log, settings: settings.scans }));
     watchers.set(repo, new Watcher(repo, { board, ledger, clock, log }));
   }
+  const checks = new Checks({
+    repos,
+    store,
+    log: new CheckLog(store, ledger, clock),
+    watchers,
+    boards,
+    gitVersion: version,
+  });
   return {
     repos,
-    checks: new Checks({
-      repos,
-      store,
-      log: new CheckLog(store, ledger, clock),
-      watchers,
-      boards,
-      gitVersion: version,
-    }),
+    checks,
+    fleet: new Fleet((selector) => checks.contextOf(selector)),
     tasks: new Tasks({ repos, boards, clock }),
     scans: new Scans({ repos, queues, store, clock }),
     handoffs: new Handoffs({ repos, store, clock, recorded: (repo) => queues.get(repo)?.unsettle() }),

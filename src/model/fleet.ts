@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { LogicalMode, Outcome, Ref, RepoSelector, TaskSetInput } from "./check.js";
+import { Finding, Warning } from "./finding.js";
+import { LIMITS } from "./limits.js";
+
+const fleetShape = {
+  ...RepoSelector.shape,
+  base_ref: Ref.optional().describe("Where the work will land; the base branch by default"),
+  refs: z
+    .array(Ref)
+    .max(LIMITS.refs)
+    .optional()
+    .describe("All work in flight by default. `agent/*` and `worktree:*` expand"),
+  logical: LogicalMode.default("warn"),
+};
+
+export const MatrixRequest = z.strictObject(fleetShape).meta({ id: "MatrixRequest" });
+export type MatrixRequest = z.infer<typeof MatrixRequest>;
+
+export const TrainRequest = z
+  .strictObject({ ...fleetShape, reorder: z.boolean().default(false).describe("Look for an order that lands more") })
+  .meta({ id: "TrainRequest" });
+export type TrainRequest = z.infer<typeof TrainRequest>;
+
+const answerShape = {
+  outcome: Outcome,
+  base_ref: z.string(),
+  base_sha: z.string().describe("Empty when the base did not resolve"),
+  unchecked: z.array(z.string()).describe("The refs that could not be inspected, each with a warning"),
+  error: z.string().describe("Why nothing could be inspected; empty otherwise"),
+  error_code: z.string(),
+  warnings: z.array(Warning),
+};
+
+const conflictShape = { conflicted_files: z.array(z.string()), findings: z.array(Finding) };
+
+export const Matrix = z
+  .object({
+    refs: z.array(z.string()).describe("The refs that were compared, sorted"),
+    base_conflicts: z
+      .array(z.object({ ref: z.string(), ...conflictShape }))
+      .describe("Refs that conflict with the base alone"),
+    pairs: z
+      .array(z.object({ ref_a: z.string(), ref_b: z.string(), ...conflictShape }))
+      .describe("The pairs with findings in either landing order, once each, with `ref_a < ref_b`"),
+    pairs_truncated: z.boolean(),
+    ...answerShape,
+  })
+  .meta({ id: "Matrix" });
+export type Matrix = z.infer<typeof Matrix>;
+
+export const Train = z
+  .object({
+    landable: z.array(z.string()).describe("In the order in which they were seen to merge"),
+    ejected: z.array(
+      z.object({
+        ref: z.string(),
+        conflicts_with: z.array(z.string()).describe("Empty when the base alone is the cause"),
+        reason: z.string(),
+        ...conflictShape,
+      }),
+    ),
+    merged_tree_sha: z.string().describe("The tree after every landable ref. It is not written to the repository"),
+    findings: z.array(Finding).describe("What was seen of the landable refs, and did not stop them"),
+    ...answerShape,
+  })
+  .meta({ id: "Train" });
+export type Train = z.infer<typeof Train>;
+
+export const PlanRequest = z
+  .strictObject({
+    ...RepoSelector.shape,
+    tasks: TaskSetInput.optional(),
+    max_parallel: z.int().min(1).optional().describe("The most tasks in one wave"),
+  })
+  .meta({ id: "PlanRequest" });
+export type PlanRequest = z.infer<typeof PlanRequest>;
+
+export const Plan = z
+  .object({
+    waves: z.array(z.array(z.string())).describe("`waves[0]` can start now, and is empty if nothing can"),
+    waiting: z.array(z.object({ task_id: z.string(), reason: z.string() })),
+    warnings: z.array(Warning),
+  })
+  .meta({ id: "Plan" });
+export type Plan = z.infer<typeof Plan>;
