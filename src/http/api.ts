@@ -5,6 +5,7 @@ import { checkRoutes } from "./routes/checks.js";
 import { claimRoutes } from "./routes/claims.js";
 import { conflictRoutes } from "./routes/conflicts.js";
 import { eventRoutes } from "./routes/events.js";
+import { fleetRoutes } from "./routes/fleet.js";
 import { handoffRoutes } from "./routes/handoffs.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
@@ -16,6 +17,7 @@ import { taskRoutes } from "./routes/tasks.js";
 export const api = createRouter();
 for (const routes of [
   checkRoutes,
+  fleetRoutes,
   taskRoutes,
   claimRoutes,
   scanRoutes,
@@ -43,6 +45,7 @@ export function apiDocument(): object {
     security: [],
     tags: [
       { name: "Checks", description: "Verdicts on work that is about to start or to land" },
+      { name: "Fleet", description: "All the work at once: what collides, what can start, and what can land" },
       { name: "Tasks", description: "What agents are working on, and the files that they claim" },
       { name: "Scans", description: "What finished work really changed, and whom it collides with" },
       { name: "Conflicts", description: "Stored findings with stable ids, and the tasks that they block" },

@@ -5,12 +5,13 @@ import type { Finding } from "../model/finding.js";
 import type { RepoInfo } from "../model/repo.js";
 
 export const AT = "2025-03-04T09:30:00.000Z";
-const MAIN = "8c1f0b7d5e2a4c6f9b3d7e1a5c9f2b6d0e4a8c3f";
+export const MAIN = "8c1f0b7d5e2a4c6f9b3d7e1a5c9f2b6d0e4a8c3f";
 const AGENT_A = "2b7e9d4f1a6c8e3b5d0f7a2c4e9b1d6f8a3c5e70";
 export const AGENT_B = "f4a1c7e3b9d5f0a6c2e8b4d1f7a3c9e5b0d6f281";
+export const MERGED_TREE = "d09a3f6c1e8b5d2a7f4c0e9b6d3a8f5c2e7b1d94";
 const CHECK_ID = "ck-5d41402abc4b2a76b971";
 
-const finding: Finding = {
+export const finding: Finding = {
   type: "file",
   rule: "merge_conflict",
   severity: "high",
@@ -31,7 +32,7 @@ const clean: GateVerdict = {
   clean: true,
   base_sha: MAIN,
   topic_sha: AGENT_B,
-  merged_tree_sha: "d09a3f6c1e8b5d2a7f4c0e9b6d3a8f5c2e7b1d94",
+  merged_tree_sha: MERGED_TREE,
   conflicted_files: [],
   error: "",
   check_id: CHECK_ID,

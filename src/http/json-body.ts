@@ -103,5 +103,8 @@ export const optionalJsonBody = [limitSize(LIMITS.bodyBytes), readAsJson("{}")];
 /** The same, where the key `tasks` may hold a whole task set. */
 export const jsonBodyWithTasks = [limitSize(LIMITS.taskSetBytes), readAsJson()];
 
+/** The same, where no body means `{}`. */
+export const optionalJsonBodyWithTasks = [limitSize(LIMITS.taskSetBytes), readAsJson("{}")];
+
 /** For a body that is a task set, which may be JSON Lines; `textOf` reads it. */
 export const taskSetBody = [limitSize(LIMITS.taskSetBytes)];
