@@ -4,12 +4,13 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLAIMS_CASES, claims } from "./suites/claims.mjs";
 import { LOGICAL_CASES, logical } from "./suites/logical.mjs";
+import { MATRIX_CASES, matrix } from "./suites/matrix.mjs";
 import { predispatch } from "./suites/predispatch.mjs";
 import { SCANS_CASES, scans } from "./suites/scans.mjs";
 import { git } from "./support/git.mjs";
 
 /** A suite is an async function of the options, which prints its own figures. */
-const SUITES = { predispatch, claims, scans, logical };
+const SUITES = { predispatch, claims, scans, logical, matrix };
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [PATH] [OPTIONS]
 
@@ -60,7 +61,12 @@ function readArguments() {
 /** With several suites, each runs its own share of the `--only` cases. */
 function casesOf(suite, { suites, options: { only } }) {
   if (suites.length === 1) return only;
-  const owners = Object.entries({ claims: CLAIMS_CASES, scans: SCANS_CASES, logical: LOGICAL_CASES });
+  const owners = Object.entries({
+    claims: CLAIMS_CASES,
+    scans: SCANS_CASES,
+    logical: LOGICAL_CASES,
+    matrix: MATRIX_CASES,
+  });
   return only?.filter((name) => suite === (owners.find(([, cases]) => cases.includes(name))?.[0] ?? "predispatch"));
 }
 

@@ -1,6 +1,5 @@
 import { zip } from "../git/batch.js";
 import type { ClashText } from "../git/clash-reader.js";
-import type { Change } from "../git/diffs.js";
 import type { Engine } from "../git/engine.js";
 import { type FileConflict, hasLines, type Merge } from "../git/merge-output.js";
 import type { Commit } from "../git/objects.js";
@@ -22,22 +21,26 @@ export async function clashesWithBase(engine: Engine, merge: Merge): Promise<Cla
 
 export interface Candidate {
   commit: Commit;
-  /** What it changed since its fork. */
-  own: Change[];
+  /** The paths that it changed since its fork. */
+  own: Set<string>;
   /** Its clashes with the base alone. Every merge after other work repeats them, through no fault of that work. */
   withBase: Clash[];
 }
 
-/** For each landing, the clashes in which its own edits take part. `merge` is the candidate merged onto it, unless skipped. */
-export async function clashesAfter(
-  engine: Engine,
-  candidate: Candidate,
-  pairs: { landing: Landing; merge: Attempt<Merge | undefined> }[],
-): Promise<Attempt<Clash[]>[]> {
-  const withBase = (file: FileConflict) => candidate.withBase.find((clash) => sameFile(clash.file, file));
-  const requests = pairs.flatMap(({ landing, merge }) => {
+/** A candidate that lands after other work. `merge` is the candidate merged onto that landing, unless skipped. */
+export interface Sequel {
+  candidate: Candidate;
+  landing: Landing;
+  merge: Attempt<Merge | undefined>;
+}
+
+/** For each pair, the clashes in which the landing's own edits take part. */
+export async function clashesAfter(engine: Engine, pairs: Sequel[]): Promise<Attempt<Clash[]>[]> {
+  const repeated = ({ withBase }: Candidate, file: FileConflict) =>
+    withBase.find((clash) => sameFile(clash.file, file));
+  const requests = pairs.flatMap(({ candidate, landing, merge }) => {
     if (!merge || failed(merge)) return [];
-    const fresh = merge.conflicts.filter((file) => !sameBlobs(file, withBase(file)?.file));
+    const fresh = merge.conflicts.filter((file) => !sameBlobs(file, repeated(candidate, file)?.file));
     return fresh.map((file) => ({ merge, file, oursSource: landing.work.sha }));
   });
   const texts = new Map(
@@ -47,23 +50,16 @@ export async function clashesAfter(
     ),
   );
 
-  const found = pairs.map(({ landing, merge }) => {
+  const found = pairs.map(({ candidate, landing, merge }) => {
     if (failed(merge)) return merge;
     const stale = new Set(landing.merge.conflicts.map(({ path }) => path));
     return (merge?.conflicts ?? []).flatMap((file) => {
       const text = texts.get(file);
-      const beyondBase = text && withoutRepeats(text, withBase(file)?.text);
+      const beyondBase = text && withoutRepeats(text, repeated(candidate, file)?.text);
       return beyondBase ? [{ file, text: beyondBase, stale: stale.has(file.path) }] : [];
     });
   });
-  return correctStaleFiles(
-    engine,
-    candidate,
-    zip(
-      pairs.map(({ landing }) => landing),
-      found,
-    ),
-  );
+  return correctStaleFiles(engine, zip(pairs, found));
 }
 
 /**
@@ -71,19 +67,17 @@ export async function clashesAfter(
  * that holds that same work, and where there can be no markers the landing drops the work's edit.
  * Merging the two directly settles both.
  */
-async function correctStaleFiles(
-  engine: Engine,
-  candidate: Candidate,
-  found: [Landing, Attempt<Clash[]>][],
-): Promise<Attempt<Clash[]>[]> {
-  const own = new Set(candidate.own.map(({ path }) => path));
-  const mayHide = ({ merge }: Landing) => merge.conflicts.some((file) => !hasLines(file) && own.has(file.path));
-  const doubtful = found.flatMap(([landing, clashes]) =>
-    !failed(clashes) && (clashes.some(({ stale }) => stale) || mayHide(landing)) ? [landing] : [],
+async function correctStaleFiles(engine: Engine, found: [Sequel, Attempt<Clash[]>][]): Promise<Attempt<Clash[]>[]> {
+  const mayHide = ({ landing, candidate }: Sequel) =>
+    landing.merge.conflicts.some((file) => !hasLines(file) && candidate.own.has(file.path));
+  const doubtful = found.flatMap(([pair, clashes]) =>
+    !failed(clashes) && (clashes.some(({ stale }) => stale) || mayHide(pair)) ? [pair] : [],
   );
-  const direct = new Map(zip(doubtful, await engine.projector.directly(doubtful, candidate.commit)));
-  return found.map(([landing, clashes]) => {
-    const merge = direct.get(landing);
+  const turns = doubtful.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
+  const direct = new Map(zip(doubtful, await engine.projector.directly(turns)));
+  return found.map(([pair, clashes]) => {
+    const { own } = pair.candidate;
+    const merge = direct.get(pair);
     if (!merge || failed(clashes)) return clashes;
     if (failed(merge)) return merge;
     const confirmed = clashes.filter(

@@ -42,10 +42,9 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
     // When both fail, the merge with the base has the better explanation.
     afterEach(engine, base, candidate, others).catch((error) => alone.then(() => Promise.reject(error))),
   ]);
-  const pairs = zip(usable, merges).map(([landing, merged]) => ({ landing, merge: merged }));
-  const clashesOf = new Map(
-    zip(usable, await clashesAfter(engine, { commit: candidate.commit, own, withBase }, pairs)),
-  );
+  const later = { commit: candidate.commit, own: new Set(own.map(({ path }) => path)), withBase };
+  const pairs = zip(usable, merges).map(([landing, merged]) => ({ candidate: later, landing, merge: merged }));
+  const clashesOf = new Map(zip(usable, await clashesAfter(engine, pairs)));
 
   const mergeOf = new Map(zip(usable, merges));
   const warnings: Warning[] = [];

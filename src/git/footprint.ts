@@ -23,7 +23,7 @@ export class Footprint {
   }
 }
 
-function parentsOf(path: string): string[] {
+export function parentsOf(path: string): string[] {
   const parents: string[] = [];
   for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1))
     parents.push(path.slice(0, slash));

@@ -1,8 +1,8 @@
 import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
-import { type Attributes, isAttributesFile } from "./attributes.js";
+import type { Attributes } from "./attributes.js";
 import { BatchCache, MEGABYTE, zip } from "./batch.js";
+import { Contacts, changesAttributes, exposureOf } from "./contacts.js";
 import { type Change, type Diffs, sizeOfChanges } from "./diffs.js";
-import { Footprint } from "./footprint.js";
 import type { Divergence, Graph } from "./graph.js";
 import type { Merge } from "./merge-output.js";
 import type { MergeRequest, Merger } from "./merger.js";
@@ -25,6 +25,12 @@ export interface Fork {
   upstream: Change[];
 }
 
+/** A commit that lands after other work. */
+export interface Turn {
+  landing: Landing;
+  later: Commit;
+}
+
 interface Parts {
   shadow: Shadow;
   attributes: Attributes;
@@ -44,6 +50,7 @@ export class Projector {
     sizeOf: (landing) => 600 + landing.merge.conflicts.length * 500 + sizeOfChanges(landing.changes),
     maxBytes: 32 * MEGABYTE,
   });
+  readonly #scratchCommits = new WeakMap<Landing, Commit>();
 
   constructor(private readonly parts: Parts) {}
 
@@ -59,64 +66,66 @@ export class Projector {
 
   /** Measured from the first merge base, when there are several. */
   async fork(tip: Commit, work: Commit): Promise<Fork> {
-    const bases = await this.parts.graph.mergeBases(tip.sha, work.sha);
-    const from = bases[0];
-    if (!from) return { bases, own: [], upstream: [] };
-    const [own = [], upstream = []] = (
-      await this.parts.diffs.many([work, tip].map(({ sha }) => ({ from, to: sha })))
-    ).map(orThrow);
-    return { bases, own, upstream };
+    return orThrow((await this.forks(tip, [work]))[0] as Attempt<Fork>);
+  }
+
+  async forks(tip: Commit, works: Commit[]): Promise<Attempt<Fork>[]> {
+    const { graph, diffs } = this.parts;
+    const allBases = await Promise.all(works.map(({ sha }) => graph.mergeBases(tip.sha, sha).catch(asDeconflictError)));
+    const spans = zip(works, allBases).map(([work, bases]) => {
+      const from = failed(bases) ? undefined : bases[0];
+      return from ? [work, tip].map(({ sha }) => ({ from, to: sha })) : [];
+    });
+    const changes = new Map(zip(spans.flat(), await diffs.many(spans.flat())));
+    return zip(allBases, spans).map(([bases, pair]) => {
+      const [own = [], upstream = []] = pair.map((span) => changes.get(span));
+      if (failed(bases)) return bases;
+      if (failed(own)) return own;
+      return failed(upstream) ? upstream : { bases, own, upstream };
+    });
   }
 
   /** The candidate merged onto each landing; undefined where that provably adds no conflict. */
   async after(tip: Commit, candidate: Commit, landings: Landing[]): Promise<Attempt<Merge | undefined>[]> {
-    const independent = await this.#independence(tip, candidate);
-    const needed = landings.filter((landing) => !independent(landing));
+    const fork = await this.fork(tip, candidate);
+    const [divergence] = (await this.parts.graph.divergences(tip.sha, [candidate.sha])).map(orThrow);
+    const contact = new Contacts(landings).of(exposureOf(fork, divergence?.roots ?? []));
+    const needed = landings.filter((_, index) => contact[index]);
     const merges = new Map(zip(needed, await this.onto(needed, candidate)));
     return landings.map((landing) => merges.get(landing));
   }
 
   /** The candidate merged onto each landing, with nothing skipped. */
-  async onto(landings: Landing[], candidate: Commit): Promise<Attempt<Merge>[]> {
+  onto(landings: Landing[], candidate: Commit): Promise<Attempt<Merge>[]> {
+    return this.inTurn(landings.map((landing) => ({ landing, later: candidate })));
+  }
+
+  /** Each later commit merged onto its landing. */
+  async inTurn(turns: Turn[]): Promise<Attempt<Merge>[]> {
     const requests = await Promise.all(
-      landings.map((landing) => this.#request(landing, candidate).catch(asDeconflictError)),
+      turns.map(({ landing, later }) => this.#request(landing, later).catch(asDeconflictError)),
     );
     const valid = requests.filter((request): request is MergeRequest => !failed(request));
     const merges = new Map(zip(valid, await this.parts.merger.many(valid)));
     return requests.map((request) => (failed(request) ? request : (merges.get(request) as Attempt<Merge>)));
   }
 
-  /** The candidate merged into each landing's work itself, with no base in between. */
-  async directly(landings: Landing[], candidate: Commit): Promise<Attempt<Merge>[]> {
-    if (!landings[0]) return [];
-    const attributes = await this.parts.attributes.of(landings[0].tip.tree);
-    return this.parts.merger.many(landings.map(({ work }) => ({ ours: work.sha, theirs: candidate.sha, attributes })));
+  /** Each later commit merged into its landing's work itself, with no base in between. The landings have one tip. */
+  async directly(turns: Turn[]): Promise<Attempt<Merge>[]> {
+    if (!turns[0]) return [];
+    const attributes = await this.parts.attributes.of(turns[0].landing.tip.tree);
+    return this.parts.merger.many(
+      turns.map(({ landing, later }) => ({ ours: landing.work.sha, theirs: later.sha, attributes })),
+    );
   }
 
-  async #request({ tip, work, merge, changes }: Landing, candidate: Commit): Promise<MergeRequest> {
+  async #request(landing: Landing, candidate: Commit): Promise<MergeRequest> {
+    const { tip, work, merge, changes } = landing;
     const attributes = await this.parts.attributes.of(changesAttributes(changes) ? merge.tree : tip.tree);
     // With both parents, history that the candidate shares with the landed work counts as merged.
-    const landed = this.parts.shadow.commit(merge.tree, [tip.sha, work.sha]);
+    const landed = this.#scratchCommits.get(landing) ?? this.parts.shadow.commit(merge.tree, [tip.sha, work.sha]);
+    this.#scratchCommits.set(landing, landed);
     return { ours: landed.sha, theirs: candidate.sha, attributes };
-  }
-
-  /** The test for skipping a pair. Comparing changed paths alone would miss renames, directories and shared history. */
-  async #independence(tip: Commit, candidate: Commit): Promise<(landing: Landing) => boolean> {
-    const { bases, own, upstream } = await this.fork(tip, candidate);
-    const [divergence] = (await this.parts.graph.divergences(tip.sha, [candidate.sha])).map(orThrow);
-    const roots = new Set(divergence?.roots);
-    const footprint = new Footprint(own);
-    // Where the tip moved or removed what the candidate touches, its edits end up at paths outside its footprint.
-    const staysInPlace = upstream.every(
-      ({ path, status }) => !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M"),
-    );
-    const provable = bases.length === 1 && staysInPlace;
-    return (landing) =>
-      landing.roots.length === 0 ||
-      (provable &&
-        !landing.roots.some((root) => roots.has(root)) &&
-        !landing.changes.some(({ path }) => footprint.touches(path)) &&
-        !changesAttributes(landing.changes));
   }
 
   /** Every batch has one tip, since `land` takes one. */
@@ -138,8 +147,4 @@ export class Projector {
       return failed(changes) ? changes : { tip, work, merge, changes, ...divergence };
     });
   }
-}
-
-function changesAttributes(changes: Change[]): boolean {
-  return changes.some(({ path }) => isAttributesFile(path));
 }

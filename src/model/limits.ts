@@ -13,6 +13,8 @@ export const LIMITS = {
   pathLength: 1024,
   /** Entries of `file_conflicts`. */
   claimPairs: 10_000,
+  /** Entries of a matrix's `pairs`: enough for every pair of 200 refs. */
+  matrixPairs: 20_000,
   /** Findings that a refused claim lists. */
   claimFindings: 100,
   noteLength: 10_000,

@@ -1,0 +1,73 @@
+import { isAttributesFile } from "./attributes.js";
+import type { Change } from "./diffs.js";
+import { Footprint, parentsOf } from "./footprint.js";
+import type { Fork, Landing } from "./projector.js";
+
+/** Where other work can meet a candidate. Changed paths alone would miss renames, directories and shared history. */
+export interface Exposure {
+  paths: string[];
+  roots: string[];
+  /** No work can be ruled out. */
+  everywhere: boolean;
+}
+
+export function exposureOf({ bases, own, upstream }: Fork, roots: string[]): Exposure {
+  const footprint = new Footprint(own);
+  // Where the tip moved or removed what the candidate touches, its edits end up at paths outside its footprint.
+  const staysInPlace = upstream.every(
+    ({ path, status }) => !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M"),
+  );
+  return { paths: own.map(({ path }) => path), roots, everywhere: bases.length !== 1 || !staysInPlace };
+}
+
+export function changesAttributes(changes: Change[]): boolean {
+  return changes.some(({ path }) => isAttributesFile(path));
+}
+
+type Index = Map<string, number[]>;
+
+/** The test for skipping a pair: landings, indexed by what they touch. */
+export class Contacts {
+  readonly #at: Index = new Map();
+  readonly #below: Index = new Map();
+  readonly #byRoot: Index = new Map();
+  /** Those that are not yet part of the tip's history. */
+  readonly #pending: number[] = [];
+  readonly #withAttributes: number[] = [];
+  readonly #count: number;
+
+  constructor(landings: Landing[]) {
+    this.#count = landings.length;
+    for (const [place, { roots, changes }] of landings.entries()) {
+      if (roots.length === 0) continue;
+      this.#pending.push(place);
+      if (changesAttributes(changes)) this.#withAttributes.push(place);
+      for (const root of roots) enter(this.#byRoot, root, place);
+      for (const { path } of changes) {
+        enter(this.#at, path, place);
+        for (const parent of parentsOf(path)) enter(this.#below, parent, place);
+      }
+    }
+  }
+
+  /** For each landing, 0 where merging the candidate onto it provably adds no conflict, and 1 otherwise. */
+  of({ paths, roots, everywhere }: Exposure): Uint8Array {
+    const contact = new Uint8Array(this.#count);
+    const mark = (places: number[] = []) => {
+      for (const place of places) contact[place] = 1;
+    };
+    mark(everywhere ? this.#pending : this.#withAttributes);
+    for (const root of roots) mark(this.#byRoot.get(root));
+    for (const path of paths) {
+      mark(this.#below.get(path));
+      for (const each of [path, ...parentsOf(path)]) mark(this.#at.get(each));
+    }
+    return contact;
+  }
+}
+
+function enter(index: Index, key: string, place: number): void {
+  const places = index.get(key);
+  if (!places) index.set(key, [place]);
+  else if (places.at(-1) !== place) places.push(place);
+}

@@ -1,0 +1,116 @@
+import { expect, test, vi } from "vitest";
+import { DeconflictError } from "../../src/model/errors.js";
+import { comparePairs } from "../../src/service/fleet/pairs.js";
+import { Inspection } from "../../src/service/inspection.js";
+import { openRepository, partiesOf } from "../support/engine.js";
+import { TestRepo } from "../support/repo.js";
+import { startService } from "../support/service.js";
+
+const RIVALS = ["agent/a", "agent/b", "agent/c"];
+const namesOf = ({ pairs }) => pairs.map(({ ref_a, ref_b }) => `${ref_a} ${ref_b}`);
+
+function rivals() {
+  const repo = TestRepo.create({ "a.txt": "start\n", "b.txt": "start\n" });
+  for (const name of RIVALS) repo.branch(name, { "a.txt": `${name}\n` });
+  repo.branch("agent/apart", { "b.txt": "apart\n" });
+  return repo;
+}
+
+async function matrixOf(repo, options = {}) {
+  const service = await startService(repo, options);
+  return async (request = {}) => (await service.post("/matrix", { refs: ["agent/*"], ...request })).body;
+}
+
+test("lists each pair once, and follows a branch that moves", async () => {
+  const repo = rivals();
+  const ask = await matrixOf(repo);
+  const first = await ask();
+  expect(namesOf(first)).toEqual(["agent/a agent/b", "agent/a agent/c", "agent/b agent/c"]);
+  expect(first).toMatchObject({ outcome: "conflict", base_conflicts: [], pairs_truncated: false });
+  expect(first.pairs[0]).toMatchObject({
+    conflicted_files: ["a.txt"],
+    findings: [{ rule: "merge_conflict", severity: "high" }],
+  });
+  repo.git("branch", "--force", "agent/c", "agent/apart");
+  expect(namesOf(await ask())).toEqual(["agent/a agent/b"]);
+});
+
+test("work behind the base is listed apart, and landed work not at all", async () => {
+  const repo = rivals();
+  repo.squash("agent/a");
+  repo.commit({ "a.txt": "later\n" });
+  const answer = await (await matrixOf(repo))({ refs: ["agent/a", "agent/b", "agent/apart"] });
+  expect(answer).toMatchObject({ base_conflicts: [{ ref: "agent/b", conflicted_files: ["a.txt"] }], pairs: [] });
+});
+
+test("a bad ref is a warning, and the answer is never clean", async () => {
+  const ask = await matrixOf(rivals());
+  const answer = await ask({ refs: ["agent/a", "gone", "agent/apart"] });
+  expect(answer).toMatchObject({ outcome: "unknown", refs: ["agent/a", "agent/apart"], unchecked: ["gone"] });
+  expect(namesOf(await ask({ refs: ["agent/b", "gone", "agent/a"] }))).toEqual(["agent/a agent/b"]);
+});
+
+test.each([
+  ["agent/a", "agent/b"],
+  ["agent/b", "agent/a"],
+])("a break by %s in %s is listed once, and counts only under block", async (changer, caller) => {
+  const repo = TestRepo.create({ "shop/__init__.py": "", "shop/tax.py": "def rate(item):\n    return 1\n" });
+  repo.branch(changer, { "shop/tax.py": "def rate(item, land):\n    return 1\n" });
+  repo.branch(caller, { "shop/cart.py": "from shop.tax import rate\n\n\ndef total():\n    return rate(1)\n" });
+  const ask = await matrixOf(repo);
+  const findings = [{ rule: "signature_mismatch" }];
+  expect(await ask({ logical: "off" })).toMatchObject({ outcome: "clean", pairs: [] });
+  expect(await ask()).toMatchObject({ outcome: "clean", pairs: [{ conflicted_files: [], findings }] });
+  expect(await ask({ logical: "block" })).toMatchObject({
+    outcome: "conflict",
+    pairs: [{ conflicted_files: ["shop/cart.py", "shop/tax.py"], findings }],
+  });
+});
+
+async function withRoster(use) {
+  const repository = await openRepository(rivals());
+  await repository.view(async (view) => {
+    const [base, ...parties] = await partiesOf(view, ["main", ...RIVALS]);
+    const repo = { weigh: (findings) => findings };
+    const { signal } = new AbortController();
+    await use({ repo, view, base, parties, logical: "off", inspection: new Inspection(), signal, giveUp: vi.fn() });
+  });
+}
+
+test("stops at the limit, and says so", () =>
+  withRoster(async (roster) => {
+    expect(await comparePairs(roster, 2)).toMatchObject({ pairs: { length: 2 }, truncated: true });
+    expect(await comparePairs(roster, 3)).toMatchObject({ pairs: { length: 3 }, truncated: false });
+  }));
+
+test("merges no pair once the client has left", () =>
+  withRoster(async (roster) => {
+    const controller = new AbortController();
+    const merging = vi.spyOn(roster.view.engine.projector, "inTurn");
+    const running = comparePairs({ ...roster, signal: controller.signal });
+    controller.abort();
+    await expect(running).rejects.toMatchObject({ name: "AbortError" });
+    expect(merging).not.toHaveBeenCalled();
+  }));
+
+test("gives up on the ref whose merges fail, and answers for the rest", () =>
+  withRoster(async (roster) => {
+    const { projector } = roster.view.engine;
+    const [a, b, c] = roster.parties;
+    const error = new DeconflictError("timeout", "git took too long");
+    const inTurn = projector.inTurn.bind(projector);
+    projector.inTurn = async (turns) =>
+      (await inTurn(turns)).map((merge, index) => (turns[index].later.sha === b.commit.sha ? error : merge));
+    expect((await comparePairs(roster)).pairs).toMatchObject([{ a, b: c }]);
+    expect(new Set(roster.giveUp.mock.calls.map(([ref]) => ref))).toEqual(new Set([b.name]));
+  }));
+
+test("an analysis that does not finish is an error only under block", () =>
+  withRoster(async (roster) => {
+    roster.repo.analyse = async () => new DeconflictError("analysis_timeout", "too slow");
+    expect((await comparePairs({ ...roster, logical: "warn" })).pairs).toHaveLength(3);
+    expect(roster.inspection).toMatchObject({ failure: { error_code: "" } });
+    expect(roster.inspection.warnings[0].code).toBe("analysis_timeout");
+    await comparePairs({ ...roster, logical: "block" });
+    expect(roster.inspection.failure.error_code).toBe("analysis_timeout");
+  }));
