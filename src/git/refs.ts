@@ -96,7 +96,7 @@ export function shortName(fullName: string): string {
 }
 
 /** Takes the leftmost match of each part between stars, which needs no backtracking. */
-function matchesParts(name: string, parts: string[]): boolean {
+export function matchesParts(name: string, parts: string[]): boolean {
   const [first = "", last = ""] = [parts[0], parts.at(-1)];
   if (!name.startsWith(first) || !name.endsWith(last)) return false;
   let at = first.length;

@@ -8,11 +8,15 @@ import { RefTable } from "./refs.js";
 import { type RefRequest, type Resolved, resolveRefs } from "./resolve.js";
 import type { GitRunner } from "./runner.js";
 import { Shadow } from "./shadow.js";
+import { WORKTREE } from "./worktree-list.js";
+import { Worktrees } from "./worktrees.js";
 
 /** A repository at one moment. Names are read afresh for each view, since a stale "clean" is the worst answer. */
 export interface View {
   refs: RefTable;
   engine: Engine;
+  /** The branches, or the worktrees, that match a pattern. */
+  expand(pattern: string): Omit<RefRequest, "role">[];
   resolve(requests: RefRequest[]): Promise<Attempt<Resolved>[]>;
 }
 
@@ -59,10 +63,13 @@ export class Repository {
     const [refs, inputs] = await Promise.all([this.refs(), this.#inputs.read()]);
     const generation = this.#generationFor(inputs);
     const { engine } = generation;
-    const source = { refs, objects: engine.objects, pseudoRef: (name: string) => this.#pseudoRef(name, worktree) };
+    const { objects, shadow } = engine;
+    const worktrees = new Worktrees({ run: this.run, layout: this.layout, shadow, objects });
+    const source = { refs, objects, worktrees, pseudoRef: (name: string) => this.#pseudoRef(name, worktree) };
+    const expand = (pattern: string) => (pattern.startsWith(WORKTREE) ? worktrees : refs).expand(pattern);
     generation.users += 1;
     try {
-      return await use({ refs, engine, resolve: (requests) => resolveRefs(source, requests) });
+      return await use({ refs, engine, expand, resolve: (requests) => resolveRefs(source, requests) });
     } finally {
       generation.users -= 1;
       this.#removeIfUnused(generation);

@@ -3,6 +3,7 @@ import type { Warning } from "../model/finding.js";
 import { zip } from "./batch.js";
 import type { Commit, Objects } from "./objects.js";
 import { HEADS, ORIGIN, REMOTES, type RefTable, shortName, TAGS } from "./refs.js";
+import { WORKTREE } from "./worktree-list.js";
 
 export interface Resolved {
   /** As the caller wrote it. */
@@ -10,7 +11,9 @@ export interface Resolved {
   commit: Commit;
   /** The plain name of the branch or tag. Absent for a commit id or an expression, which cannot be followed. */
   label?: string;
-  warning?: Warning;
+  /** For a worktree, whose label is `worktree:NAME`: the branch that it has checked out. */
+  branch?: string;
+  warnings?: Warning[];
 }
 
 /** The part that a ref plays in a request, as errors name it. */
@@ -26,6 +29,7 @@ export interface RefRequest {
 export interface RefSource {
   refs: RefTable;
   objects: Objects;
+  worktrees: { resolve(name: string): Promise<Attempt<Resolved>> };
   /** What `HEAD` or the like stands for: a full ref name or an object id. */
   pseudoRef(name: string): Promise<string | undefined>;
 }
@@ -43,6 +47,12 @@ const HEX = /^[0-9a-f]{4,64}$/i;
 const PSEUDO = /^(?:@|(?:FETCH_|ORIG_|MERGE_)?HEAD)$/;
 
 export async function resolveRefs(source: RefSource, requests: RefRequest[]): Promise<Attempt<Resolved>[]> {
+  const committed = requests.filter(({ name }) => !name.startsWith(WORKTREE));
+  const found = new Map(zip(committed, await resolveCommitted(source, committed)));
+  return Promise.all(requests.map((request) => found.get(request) ?? source.worktrees.resolve(request.name)));
+}
+
+async function resolveCommitted(source: RefSource, requests: RefRequest[]): Promise<Attempt<Resolved>[]> {
   const lookups = [];
   for (const request of requests) {
     const [stem, steps] = splitSteps(request.name);
@@ -74,7 +84,7 @@ export async function resolveRefs(source: RefSource, requests: RefRequest[]): Pr
     const resolved: Resolved = { name, commit };
     if (reading.fullName && !steps) resolved.label = labelOf(source.refs, reading.fullName);
     if (reading.fullName === ORIGIN + stem) {
-      resolved.warning = { code: "remote_ref", message: `'${stem}' is not a local branch; origin/${stem} was used` };
+      resolved.warnings = [{ code: "remote_ref", message: `'${stem}' is not a local branch; origin/${stem} was used` }];
     }
     return resolved;
   });

@@ -86,6 +86,10 @@ export class Shadow {
     return { sha, tree, parents };
   }
 
+  get objectsDir(): string {
+    return join(this.#gitDir, "objects");
+  }
+
   /** git knows this tree without it being stored. */
   get emptyTree(): string {
     return createHash(this.layout.objectFormat).update("tree 0\0").digest("hex");

@@ -1,14 +1,16 @@
 import type { Party } from "../detect/party.js";
 import { zip } from "../git/batch.js";
-import { ORIGIN, type RefTable } from "../git/refs.js";
+import { ORIGIN } from "../git/refs.js";
 import type { View } from "../git/repository.js";
 import type { RefRequest } from "../git/resolve.js";
+import { WORKTREE } from "../git/worktree-list.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import type { Task } from "../model/task.js";
 import type { Inspection } from "./inspection.js";
 import type { TaskSet } from "./task-set.js";
+import { branchOf, isWorktree, sameWork } from "./worktree-party.js";
 
 /** One piece of work that is expected to land. */
 export interface InFlight {
@@ -19,12 +21,13 @@ export interface InFlight {
 }
 
 /** The refs that a request's names and patterns stand for, each once, in order. */
-export function expandRefs(refs: RefTable, names: string[]): { requests: RefRequest[]; warnings: Warning[] } {
+export function expandRefs(view: View, names: string[]): { requests: RefRequest[]; warnings: Warning[] } {
   const requests = new Map<string, RefRequest>();
   const warnings: Warning[] = [];
   for (const name of new Set(names)) {
-    const matches = name.includes("*") ? refs.expand(name) : [{ name }];
-    if (matches.length === 0) warnings.push({ code: "no_match", message: `no branch matches '${name}'` });
+    const matches = name.includes("*") ? view.expand(name) : [{ name }];
+    const kind = name.startsWith(WORKTREE) ? "worktree" : "branch";
+    if (matches.length === 0) warnings.push({ code: "no_match", message: `no ${kind} matches '${name}'` });
     for (const match of matches)
       if (!requests.has(match.name)) requests.set(match.name, { ...match, role: "in-flight" });
     if (requests.size > LIMITS.refs) {
@@ -50,7 +53,7 @@ export async function findInFlight(
   names: string[] | undefined,
   { tasks, completed }: KnownWork,
 ): Promise<InFlight[]> {
-  const expanded = expandRefs(view.refs, names ?? []);
+  const expanded = expandRefs(view, names ?? []);
   inspection.warnings.push(...expanded.warnings);
   const wanted: Omit<InFlight, "party">[] = names
     ? expanded.requests.map((request) => ({ request }))
@@ -63,7 +66,7 @@ export async function findInFlight(
   );
   const branches = zip(wanted, parties).map(([entry, party]) => ({
     ...entry,
-    party: failed(party) ? party : withTask(party, tasks.onBranch(party.label)),
+    party: failed(party) ? party : withTask(party, taskOf(party, undefined, tasks)),
   }));
   const finished = names ? [] : ((await completed?.()) ?? []);
   for (const party of finished) inspection.note(party);
@@ -74,8 +77,10 @@ export async function findInFlight(
 }
 
 /** The task whose work a ref holds. The base branch holds everyone's. */
-export function taskOf({ label }: Party, base: Party | undefined, tasks: TaskSet): Task | undefined {
-  return label === base?.label ? undefined : tasks.onBranch(label);
+export function taskOf(party: Party, base: Party | undefined, tasks: TaskSet): Task | undefined {
+  const branch = branchOf(party);
+  const onBranch = branch === base?.label ? undefined : tasks.onBranch(branch);
+  return onBranch ?? (isWorktree(party) ? tasks.onBranch(party.label) : undefined);
 }
 
 function withTask(party: Party, task: Task | undefined): Party {
@@ -86,12 +91,14 @@ function withTask(party: Party, task: Task | undefined): Party {
 export function othersThan(base: Party, candidate: Party | undefined, entries: InFlight[]): InFlight[] {
   const seen = new Set([candidate?.label, base.label].flatMap((label) => label ?? []));
   // A pattern can pick up the pushed copy of the candidate's own branch.
-  const remoteCopy = candidate?.label === undefined ? undefined : ORIGIN + candidate.label;
+  const branch = candidate && branchOf(candidate);
+  const remoteCopy = branch === undefined ? undefined : ORIGIN + branch;
   return entries.filter(({ request, party }) => {
     if (failed(party)) return true;
     const identity = party.label ?? party.commit.sha;
     const itself =
       (party.commit.sha === candidate?.commit.sha && !(party.label && candidate.label)) ||
+      (candidate && sameWork(party, candidate)) ||
       (remoteCopy && request.fullName === remoteCopy);
     const skipped = seen.has(identity) || itself;
     seen.add(identity);

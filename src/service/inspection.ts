@@ -11,6 +11,7 @@ import { type Attempt, asDeconflictError, type DeconflictError, failed } from ".
 import type { Finding, Warning } from "../model/finding.js";
 import type { Selection } from "./repos.js";
 import type { TaskSet } from "./task-set.js";
+import { isWorktree } from "./worktree-party.js";
 
 /** A finished check, before it is stored. */
 export interface Inspected<Verdict> {
@@ -66,7 +67,7 @@ export class Inspection {
   }
 
   /** An analysis that did not finish is an error only where its findings would have counted. */
-  noteAnalysis({ analysisError }: Comparison, logical: LogicalMode): void {
+  noteAnalysis({ analysisError }: Pick<Comparison, "analysisError">, logical: LogicalMode): void {
     if (analysisError && logical === "block") this.fail(analysisError);
     else if (analysisError) this.warn(analysisError.code, analysisError.explanation);
   }
@@ -85,15 +86,18 @@ export class Inspection {
     for (const party of parties) {
       if (failed(party) || this.#resolved.has(party.name)) continue;
       this.#resolved.set(party.name, party.commit.sha);
-      if (party.warning) this.warnings.push(party.warning);
+      this.warnings.push(...(party.warnings ?? []));
     }
     return parties;
   }
 
   /** Keeps the findings that can be followed up: those between named refs, neither of which has landed. */
   async sight(view: View, base: Party, candidate: Party, pairings: Pairing[]): Promise<void> {
+    if (isWorktree(base) || isWorktree(candidate)) return;
     if (candidate.label) await this.afterCompare?.(view, candidate.label);
-    const named = pairings.filter(({ other, findings }) => findings.length > 0 && other.label && candidate.label);
+    const named = pairings.filter(
+      ({ other, findings }) => findings.length > 0 && other.label && candidate.label && !isWorktree(other),
+    );
     if (named.length === 0) return;
     const landed = await landedAmong(view, base, [
       candidate,
