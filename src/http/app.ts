@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { asDeconflictError, DeconflictError } from "../model/errors.js";
 import type { Services } from "../service/services.js";
 import { api } from "./api.js";
+import { dashboard } from "./dashboard.js";
 import { docs } from "./docs.js";
 import { problemResponse, requestCodeOf } from "./problem.js";
 import { requestLog } from "./request-log.js";
@@ -33,6 +34,7 @@ export function createApp(services: Services, log: Logger): Hono<AppEnv> {
     })
     .route("/", api)
     .route("/", docs)
+    .route("/", dashboard)
     .onError(answerError)
     .notFound((c) => answerError(new DeconflictError("not_found", `no route ${c.req.path}`, { hint: "see /docs" }), c));
 }

@@ -15,6 +15,7 @@ export const ConflictQuery = z.object({
   type: FindingType.optional().describe("Only findings of this type"),
   severity: Severity.optional().describe("Only findings of exactly this severity"),
   source: ConflictSource.optional().describe("Only conflicts first seen here"),
+  blocking: z.enum(["true", "false"]).optional().describe("Only those that wait for a person, or only the others"),
   task_id: z.string().min(1).optional().describe("Only conflicts that involve this task"),
   agent: z.string().min(1).optional().describe("Only conflicts that involve this agent"),
   file: z.string().min(1).optional().describe("Only conflicts in exactly this path"),

@@ -42,6 +42,10 @@ export const HistoryQuery = z.object({
     .regex(/^\d{1,15}$/, "must be the `next` of a page or the `seq` of an event")
     .optional()
     .describe("The `next` of the page before, or the `seq` of the last event read"),
+  order: z
+    .enum(["asc", "desc"])
+    .default("asc")
+    .describe("`desc` pages from the newest event. Exports are always oldest first"),
   format: z
     .enum(["json", "ndjson", "csv"])
     .default("json")

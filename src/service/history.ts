@@ -17,8 +17,14 @@ export class History {
   }
 
   list(query: Partial<HistoryQuery>): Page<HistoryEvent> {
-    const { limit = LIMITS.defaultPageSize, after = 0 } = query;
-    const events = this.#store.events.find(query, { after: Number(after) }, limit + 1);
+    const { limit = LIMITS.defaultPageSize, after, order } = query;
+    const older = { after: 0, through: after === undefined ? undefined : Number(after) - 1 };
+    const events = this.#store.events.find(
+      query,
+      order === "desc" ? older : { after: Number(after ?? 0) },
+      limit + 1,
+      order,
+    );
     return toPage(events, limit, (event) => String(event.seq));
   }
 

@@ -9,6 +9,7 @@ const TERMS = {
   task_id: (conflict) => conflict.task_ids,
   file: (conflict) => conflict.files,
   agent: (conflict) => conflict.agents,
+  blocking: (conflict) => [String(conflict.blocking)],
   repo: (conflict) => [conflict.repo],
   source: (conflict) => [conflict.source],
   type: (conflict) => [conflict.type],

@@ -66,8 +66,7 @@ export class EventTable {
     return this.#db.get("SELECT seq, hash, latest_at FROM chain_head") ?? { ...GENESIS, latest_at: "" };
   }
 
-  /** Oldest first. */
-  find(filter: EventFilter, range: SeqRange, limit: number): HistoryEvent[] {
+  find(filter: EventFilter, range: SeqRange, limit: number, order: "asc" | "desc" = "asc"): HistoryEvent[] {
     const { from, seq } = accessPath(filter);
     const bindings: Bindings = { ...this.#narrow(range, filter), limit };
     const conditions = [`${seq} > :after`, `${seq} <= :through`];
@@ -83,7 +82,7 @@ export class EventTable {
     where("task_id", "t.task_id = :task_id");
     where("since", "e.at >= :since");
     where("until", "e.at <= :until");
-    const sql = `SELECT e.* FROM ${from} WHERE ${conditions.join(" AND ")} ORDER BY ${seq} LIMIT :limit`;
+    const sql = `SELECT e.* FROM ${from} WHERE ${conditions.join(" AND ")} ORDER BY ${seq} ${order} LIMIT :limit`;
     return this.#db.all<EventRow>(sql, bindings).map(fromRow);
   }
 
