@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { api } from "./planting/api.mjs";
 import { readCorpus } from "./planting/corpus.mjs";
 import { go } from "./planting/go.mjs";
 import { java } from "./planting/java.mjs";
@@ -15,7 +16,7 @@ import { seededRandom } from "./support/random.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 import { withService } from "./support/service.mjs";
 
-const PLANTERS = { go, java, migrations, rust, settings, typescript, python };
+const PLANTERS = { api, go, java, migrations, rust, settings, typescript, python };
 
 const USAGE = `Usage: node bench/recall.mjs REPO [OPTIONS]
 

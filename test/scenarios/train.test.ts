@@ -98,6 +98,16 @@ test("reordering puts a task after the one that it waits for, and never lands it
   });
 });
 
+test("reordering counts the dependents that a choice would lose, and warns of a dependency left behind", async () => {
+  const { service, train } = await trainOver({ a: edit({ 2: "a" }), d: { "d.txt": "d" }, b: edit({ 2: "b" }) });
+  await service.put("/tasks", [
+    { id: "1", branch: "b" },
+    { id: "2", branch: "d", blocked_by: ["1"] },
+  ]);
+  expect((await train({ reorder: true })).landable).toEqual(["b", "d"]);
+  expect((await train({ refs: ["d"] })).warnings).toMatchObject([{ code: "dependency_order" }]);
+});
+
 test("a bad ref is a warning and never landable, and a bad base answers nothing", async () => {
   const { train } = await trainOver({ a: edit({ 2: "a" }) });
   expect(await train({ refs: ["nope", "a"] })).toMatchObject({

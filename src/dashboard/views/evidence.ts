@@ -1,17 +1,19 @@
 import type { Evidence } from "../../model/finding.js";
 import { type Child, h } from "../dom.js";
 
-/** For each file, one column of quotations for each side. A break that spans files is one such pair. */
+/** One column for each side. */
 export function evidenceView(evidence: Evidence[], spansFiles: boolean): Child {
   const sideOf = ({ ref, sha }: Evidence) => `${ref} ${sha}`;
   const sides = [...new Set(evidence.map(sideOf))];
-  const paths = [...new Set(evidence.map(({ path }) => path))];
-  const groups = spansFiles ? [evidence] : paths.map((path) => evidence.filter((each) => each.path === path));
-  return groups.map((group) =>
+  // Other rules quote in pairs, which stand side by side so that the eye can compare them.
+  const pairs = evidence.flatMap((_, index) => (index % 2 === 0 ? [evidence.slice(index, index + 2)] : []));
+  const columns = sides.map((side) => evidence.filter((each) => sideOf(each) === side));
+  const rows = spansFiles ? [columns] : pairs.map((pair) => pair.map((each) => [each]));
+  return rows.map((row) =>
     h(
       "div",
       { class: "sides" },
-      sides.map((side) => h("div", {}, group.filter((each) => sideOf(each) === side).map(quotation))),
+      row.map((cell) => h("div", {}, cell.map(quotation))),
     ),
   );
 }

@@ -48,7 +48,7 @@ function summary(conflicts: Conflict[], blocks: Block[], more: boolean): Child {
     h(
       "div",
       { class: "tiles" },
-      tile(urgent.length, "need a person", "high", { blocking: "true" }),
+      tile(urgent.length, "waiting for a person", "high", { blocking: "true" }),
       bySeverity,
       tile(blocked.length, "blocked tasks", "medium", { blocking: "true" }),
     ),

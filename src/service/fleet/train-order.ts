@@ -32,9 +32,14 @@ export function dependenciesFirst(order: Party[], needs: Edges): Party[] {
 export function leastContendedFirst(parties: Party[], rivals: Map<Party, Set<Party>>, needs: Edges): Party[] {
   const open = new Set(parties);
   const chosen: Party[] = [];
+  const dependents: Edges = new Map(parties.map((party) => [party, []]));
+  for (const party of parties) for (const awaited of needs.get(party) ?? []) dependents.get(awaited)?.push(party);
   const shutOutBy = (party: Party) => {
     const group = [party, ...(needs.get(party) ?? [])];
-    return new Set(group.flatMap((each) => [...(rivals.get(each) ?? [])]).filter((rival) => open.has(rival)));
+    const direct = group.flatMap((each) => [...(rivals.get(each) ?? [])]);
+    return new Set(
+      direct.flatMap((rival) => [rival, ...(dependents.get(rival) ?? [])]).filter((loser) => open.has(loser)),
+    );
   };
   while (open.size > 0) {
     let best: { party: Party; losers: Set<Party> } | undefined;

@@ -59,12 +59,24 @@ async function improve(roster: Roster, given: Run, needs: Map<Party, Party[]>): 
   return other.landed.length > given.landed.length ? other : given;
 }
 
-function warnOfEarlyLandings({ inspection }: Roster, landed: Party[], needs: Map<Party, Party[]>): void {
+function warnOfEarlyLandings(
+  { inspection, tasks, parties }: Roster,
+  landed: Party[],
+  needs: Map<Party, Party[]>,
+): void {
   const before = new Set<Party>();
+  const aboard = new Set(parties.map(({ taskId }) => taskId));
+  const isOutstanding = (id: string) => !aboard.has(id) && (tasks.get(id)?.status ?? "completed") !== "completed";
   for (const party of landed) {
     const late = needs.get(party)?.find((other) => !before.has(other));
     if (late)
       inspection.warn("dependency_order", `${party.name} lands ahead of ${late.name}, whose task its own waits for`);
+    const absent = tasks.get(party.taskId ?? "")?.blocked_by.find(isOutstanding);
+    if (absent)
+      inspection.warn(
+        "dependency_order",
+        `the task of ${party.name} waits for task ${absent}, which is unfinished and not in the train`,
+      );
     before.add(party);
   }
 }
