@@ -1,9 +1,11 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { DeconflictError } from "../../src/model/errors.js";
 import { comparePairs } from "../../src/service/fleet/pairs.js";
 import { Inspection } from "../../src/service/inspection.js";
 import { openRepository, partiesOf } from "../support/engine.js";
-import { TestRepo } from "../support/repo.js";
+import { TestRepo, tempDir } from "../support/repo.js";
 import { startService } from "../support/service.js";
 
 const RIVALS = ["agent/a", "agent/b", "agent/c"];
@@ -48,6 +50,15 @@ test("a bad ref is a warning, and the answer is never clean", async () => {
   const answer = await ask({ refs: ["agent/a", "gone", "agent/apart"] });
   expect(answer).toMatchObject({ outcome: "unknown", refs: ["agent/a", "agent/apart"], unchecked: ["gone"] });
   expect(namesOf(await ask({ refs: ["agent/b", "gone", "agent/a"] }))).toEqual(["agent/a agent/b"]);
+});
+
+test("a worktree is no rival of its own branch", async () => {
+  const repo = rivals();
+  const desk = join(tempDir(), "desk");
+  repo.git("worktree", "add", "-q", desk, "agent/a");
+  writeFileSync(join(desk, "b.txt"), "unsaved\n");
+  const answer = await (await matrixOf(repo))({ refs: ["agent/a", "agent/apart", "worktree:desk"] });
+  expect(namesOf(answer)).toEqual(["agent/apart worktree:desk"]);
 });
 
 test.each([

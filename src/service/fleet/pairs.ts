@@ -9,6 +9,7 @@ import { Contacts } from "../../git/contacts.js";
 import { type DeconflictError, failed } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
+import { sameWork } from "../worktree-party.js";
 import { FleetLogic } from "./pairs-logic.js";
 import type { Couple, Member, Pairs, Trouble } from "./pairs-model.js";
 import type { Roster } from "./roster.js";
@@ -79,15 +80,15 @@ function* couplesOf(members: Member[], { all }: { all: boolean }): Generator<Cou
       yield firsts.flatMap((a) =>
         seconds
           .filter((b) => a.place < b.place && (all || a.contact[b.place] || b.contact[a.place]))
-          .filter((b) => !isSameWork(a.party, b.party))
+          .filter((b) => !cannotBeRivals(a.party, b.party))
           .map((b) => ({ a, b })),
       );
     }
   }
 }
 
-function isSameWork(a: Party, b: Party): boolean {
-  return a.commit.sha === b.commit.sha || (a.taskId !== undefined && a.taskId === b.taskId);
+function cannotBeRivals(a: Party, b: Party): boolean {
+  return a.commit.sha === b.commit.sha || sameWork(a, b) || (a.taskId !== undefined && a.taskId === b.taskId);
 }
 
 /** Sets the outcomes of each couple. */
