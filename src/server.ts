@@ -1,4 +1,4 @@
-import { type DestinationStream, pino } from "pino";
+import { type DestinationStream, type Logger, pino } from "pino";
 import type { Config } from "./config.js";
 import { CompletionsFolder } from "./files/completions-dir.js";
 import { EscalationWriter } from "./files/escalations.js";
@@ -63,6 +63,18 @@ async function followersOf(config: Config, url: string, services: Services, log:
   return followers.filter((follower) => follower !== undefined);
 }
 
+/** The MCP SDK is slow to load, so that waits for the first request to `/mcp`. */
+function appWithMcp(services: Services, log: Logger) {
+  let endpoint: Promise<(request: Request) => Response | Promise<Response>> | undefined;
+  const app = createApp(services, log, async (request): Promise<Response> => {
+    endpoint ??= import("./mcp/endpoint.js").then(({ createEndpoint }) =>
+      createEndpoint(app.fetch, (err) => log.warn({ err }, "MCP request failed")),
+    );
+    return (await endpoint)(request);
+  });
+  return app;
+}
+
 /** On top of git's time limit, so that a check which is about to time out still gets its answer. */
 const SHUTDOWN_MARGIN_MS = 5000;
 
@@ -91,7 +103,7 @@ export async function startServer(config: Config, { clock, logStream }: ServerOp
     await close(0);
     throw error;
   }
-  listener.serve(createApp(services, log).fetch);
+  listener.serve(appWithMcp(services, log).fetch);
   log.info({ url: listener.url, repos: config.repos.map((repo) => repo.name), data_dir: config.dataDir }, "listening");
 
   async function shutDown(): Promise<void> {

@@ -23,7 +23,9 @@ function answerWrongMethod(c: Context<AppEnv>, methods: string[]): Response {
   return response;
 }
 
-export function createApp(services: Services, log: Logger): Hono<AppEnv> {
+type Handler = (request: Request) => Response | Promise<Response>;
+
+export function createApp(services: Services, log: Logger, mcp: Handler): Hono<AppEnv> {
   const app = new Hono<AppEnv>({ strict: false });
   return app
     .use(requestLog(log))
@@ -33,6 +35,7 @@ export function createApp(services: Services, log: Logger): Hono<AppEnv> {
       return next();
     })
     .route("/", api)
+    .post("/mcp", (c) => mcp(c.req.raw))
     .route("/", docs)
     .route("/", dashboard)
     .onError(answerError)

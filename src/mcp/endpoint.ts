@@ -1,0 +1,29 @@
+import { createMcpHandler, localhostAllowedOrigins, originValidationResponse } from "@modelcontextprotocol/server";
+import { LIMITS } from "../model/limits.js";
+import { type Backend, requestInit } from "./api.js";
+import { createMcpServer } from "./tools.js";
+
+type Handler = (request: Request) => Response | Promise<Response>;
+
+/** Calls the API in this process, with the credentials of the MCP request. */
+function backendFor(api: Handler, { url, headers }: Request): Backend {
+  return async (method, path, body) =>
+    api(new Request(new URL(path, url), requestInit(method, body, headers.get("Authorization"))));
+}
+
+/** Answers `/mcp`. It keeps nothing between requests. */
+export function createEndpoint(api: Handler, onerror: (error: Error) => void): Handler {
+  const handler = createMcpHandler(
+    ({ requestInfo }) => {
+      if (!requestInfo) throw new Error("the MCP handler gave no HTTP request");
+      return createMcpServer(
+        backendFor(api, requestInfo),
+        new URL(requestInfo.url).searchParams.get("repo") ?? undefined,
+      );
+    },
+    // The tools never change, and an open subscription would hold up a shutdown.
+    { onerror, maxRequestBodySize: LIMITS.bodyBytes, maxSubscriptions: 0 },
+  );
+  // The protocol requires this check, which keeps other sites' pages from calling the tools through a browser.
+  return (request) => originValidationResponse(request, localhostAllowedOrigins()) ?? handler.fetch(request);
+}
