@@ -4,7 +4,7 @@ const isTest = (path) => /(^|\/)(tests?|e2e)\/|[._]test\.|\.spec\./.test(path);
 
 /** A prefix that the file gives its routes, or else the only one that the repository mounts anything at. */
 function prefixOf(file, files) {
-  const own = /prefix=["']([^"']+)/.exec(file.text)?.[1];
+  const own = /(?:APIRouter|Blueprint)\([^)]*prefix=["']([^"']+)/.exec(file.text)?.[1];
   const mounts = new Set(
     files.flatMap(({ text }) => Array.from(text.matchAll(/\.use\(["'](\/\w+)["'],/g), ([, path]) => path)),
   );
@@ -28,6 +28,11 @@ function movedRoutes({ files }) {
   return servers.flatMap((file) =>
     Array.from(file.text.matchAll(ROUTE), ([, verb, route, listed = "get"]) =>
       CLIENTS.map((client) => () => {
+        // Where a second server has the path too, moving one may break nothing.
+        if (
+          servers.some((other) => other !== file && [...other.text.matchAll(ROUTE)].some((match) => match[2] === route))
+        )
+          return undefined;
         const method = verb === "route" ? listed.toLowerCase() : verb;
         const url = (prefixOf(file, servers) + route).replace(/:\w+(?=\/|$)|\{[^}]*\}|<[^>]*>/g, "§");
         const spelt = [route, route.replace(/:path\}/g, "}")].map((text) => text.replace(/[^\w/]/g, "\\$&")).join("|");

@@ -1,6 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { HOLE, type HttpFacts, type Ref, type Thing } from "./facts.js";
 
+/** A base address whose value cannot be seen, but whose name says that it is someone else's. */
+const FOREIGN_BASE =
+  /(?:github|gitlab|bitbucket|stripe|paypal|slack|discord|twilio|sendgrid|openai|anthropic|google|aws|azure|auth0|okta|jira|sentry|shopify|external|third_?party|vendor|partner|upstream)\w*(?:url|uri|host|base|endpoint|api)\W*$/i;
+
 export type Maybe = Node | undefined;
 export type Entries = Map<string, Node>;
 
@@ -146,7 +150,7 @@ export class Source {
       case "binary_operator":
         return field(node, "operator")?.text === "+" ? join([field(node, "left"), field(node, "right")]) : HOLE;
       default:
-        return HOLE;
+        return node && FOREIGN_BASE.test(node.text.slice(0, 200)) ? "//elsewhere" : HOLE;
     }
   }
 
