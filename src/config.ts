@@ -1,6 +1,7 @@
 import { availableParallelism, homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { defaultDataDir } from "./config/data-dir.js";
+import { type Remote, type RemoteFlags, remoteOf } from "./config/remote.js";
 import { withSharedSettings } from "./config/repo-settings.js";
 import { repoAt } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
@@ -8,8 +9,9 @@ import type { SettingKey, SettingValue } from "./config/table.js";
 import { type Webhook, withSingleWebhook } from "./config/webhooks.js";
 import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 
+export { DEFAULT_URL } from "./config/remote.js";
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
-export type { Flags };
+export type { Flags, Remote, RemoteFlags };
 
 export interface Config extends ServiceSettings {
   host: string;
@@ -29,14 +31,12 @@ const NO_REPOSITORY: RepoSettings = { name: "default" };
 /** Combines flags, variables and the config file, in that order of precedence. */
 export async function loadConfig(flags: Flags, env: Env = process.env, cwd = process.cwd()): Promise<Config> {
   // Every command imports this module for its flags, so what only loading needs is imported here.
-  const [{ fileSource }, { locateRepository }] = await Promise.all([
-    import("./config/file.js"),
-    import("./service/locate.js"),
-  ]);
+  const { locateRepository } = await import("./service/locate.js");
   const place = { dir: cwd, home: env.HOME || homedir() };
   const overrides = [flagSource(flags, place), variableSource(env, place)];
   const file = readSetting("config", overrides);
-  const sources = [...overrides, ...(file ? [fileSource(file, place.home)] : []), defaultSource(place)];
+  const fromFile = file ? [(await import("./config/file.js")).fileSource(file, place.home)] : [];
+  const sources = [...overrides, ...fromFile, defaultSource(place)];
   const setting = <Key extends SettingKey>(key: Key) => readSetting(key, sources);
 
   const gitPath = setting("git_path");
@@ -85,4 +85,35 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
     webhooks: withSingleWebhook(setting("webhooks") ?? [], setting("webhook_url"), setting("webhook_secret")),
     env,
   };
+}
+
+/** Where a running service is, from `--url` and `--token`, else their variables. */
+export function loadRemote(flags: RemoteFlags, env: Env = process.env): Remote {
+  return remoteOf(flags, env);
+}
+
+/**
+ * The settings for a check of one repository with no service: the config file's entry named `wanted`, else the folder
+ * `wanted`. A folder takes the rules of the entry that it is a part or a worktree of, and keeps its own `HEAD`.
+ */
+export async function loadLocalConfig(flags: Flags, wanted = ".", env: Env = process.env): Promise<Config> {
+  const dir = resolve(wanted);
+  // Nothing is written to the data folder, so the default one's place must not stop the check.
+  const load = (repo?: string[]) => loadConfig({ ...flags, repo, data_dir: "." }, env);
+  if (!flags.config && !env.DECONFLICT_CONFIG) return load([dir]);
+  const config = await load();
+  const named = config.repos.find(({ name, path }) => name === wanted && path !== undefined);
+  if (named) return { ...config, repos: [named] };
+
+  const { locateRepository } = await import("./service/locate.js");
+  const storeOf = async (path?: string) => path && (await locateRepository(path, config))?.commonDir;
+  const [own, ...stores] = await Promise.all([dir, ...config.repos.map(({ path }) => path)].map(storeOf));
+  const entry = own ? config.repos[stores.indexOf(own)] : undefined;
+  return entry ? { ...config, repos: [{ ...entry, path: dir }] } : load([dir]);
+}
+
+/** The defaults, for use inside another program, whose `DECONFLICT_*` variables may be meant for a service. */
+export function embeddedConfig(): Promise<Config> {
+  const env = Object.entries(process.env).filter(([name]) => !name.startsWith("DECONFLICT_"));
+  return loadConfig({ repo: ["embedded=/"], data_dir: "/" }, Object.fromEntries(env), "/");
 }

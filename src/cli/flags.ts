@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Flags, flagOf, SETTING_ROWS } from "../config.js";
 
 /** Commander gets no defaults, because a flag that is left out must give way to the variable and the file. */
@@ -21,4 +21,13 @@ export function addSettingFlags(command: Command, only?: (keyof Flags)[]): Comma
 export function flagsOf(command: Command): Flags {
   const given = (key: string) => command.getOptionValue(new Option(flagOf(key)).attributeName());
   return Object.fromEntries(SETTING_ROWS.map(([key]) => [key, given(key)]));
+}
+
+export function positiveCount(value: string): number {
+  if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
+  throw new InvalidArgumentError("Expected a whole number from 1.");
+}
+
+export function withExamples(command: Command, examples: string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${examples.map((line) => `  deconflict ${line}`).join("\n")}`);
 }

@@ -1,16 +1,19 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, CommanderError } from "commander";
+import { asDeconflictError } from "../model/errors.js";
 import { VERSION } from "../model/version.js";
-import { addSettingFlags, flagsOf } from "./flags.js";
+import { addSettingFlags, flagsOf, positiveCount, withExamples } from "./flags.js";
+import { addLocalCommands, LOCAL_SETTINGS, spellOutLogical } from "./local-commands.js";
+import { addRemoteCommands } from "./remote-commands.js";
+import { EXIT, printable } from "./terminal.js";
 
 /** One line. The value of a misspelt `--flag=VALUE` is left out, since it may be a secret. */
 function usageError(message: string): string {
   const withoutValue = message.replace(/(unknown option '[^=']*)=.*'/, "$1'");
-  return `deconflict: ${withoutValue.replace(/^error: /, "").replace(/\n(?=.)/g, " ")}`;
+  return errorLine(withoutValue.replace(/^error: /, ""));
 }
 
-function positiveCount(value: string): number {
-  if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
-  throw new InvalidArgumentError("Expected a whole number from 1.");
+function errorLine(message: string): string {
+  return `deconflict: ${printable(message.trim().replace(/\s*\n\s*/g, " "))}\n`;
 }
 
 /** Each command's code is imported when it runs, so that no command pays for another's start-up. */
@@ -18,9 +21,10 @@ export function createProgram(): Command {
   const program = new Command("deconflict")
     .description("Finds collisions between coding agents that share a git repository, before their work lands")
     .version(VERSION)
+    .exitOverride()
     .configureOutput({ outputError: (message, write) => write(usageError(message)) });
 
-  addSettingFlags(program.command("serve"))
+  withExamples(addSettingFlags(program.command("serve")), ["serve --repo api=../api --repo web=../web --port 8080"])
     .description("run the HTTP service")
     .action(async (_options, command: Command) => (await import("./serve.js")).serve(flagsOf(command)));
 
@@ -35,7 +39,28 @@ export function createProgram(): Command {
     .option("--ref <REF>", "whose history to read (default: the base branch)")
     .option("--json", "print the whole report as JSON")
     .action(async (options, command: Command) => (await import("./replay.js")).runReplay(flagsOf(command), options));
-  addSettingFlags(replay, ["config", "git_path", "git_timeout", "logical_timeout", "parser_threads"]);
+  withExamples(addSettingFlags(replay, LOCAL_SETTINGS), ["replay --repo ../api --merges 500"]);
 
-  return program;
+  addLocalCommands(program);
+  addRemoteCommands(program);
+  return withExamples(program, [
+    "check main agent/login",
+    "matrix 'agent/*'",
+    "serve --repo .",
+    "conflicts",
+    "help check",
+  ]);
+}
+
+/** Runs one command line, and sets the exit status. */
+export async function run(args: string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(spellOutLogical(args), { from: "user" });
+  } catch (error) {
+    const reported = error instanceof CommanderError;
+    if (reported && error.exitCode === 0) return;
+    if (!reported) process.stderr.write(errorLine(asDeconflictError(error).explanation));
+    // These two give no verdict, so for them 1 cannot be mistaken for a conflict.
+    process.exitCode = args[0] === "serve" || args[0] === "replay" ? 1 : EXIT.unknown;
+  }
 }

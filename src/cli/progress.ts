@@ -14,3 +14,16 @@ export function progressBar(output: { isTTY?: boolean; write(text: string): unkn
     clear: () => draw(""),
   };
 }
+
+/** Counts the seconds while work of unknown length goes on. Quick work shows nothing. */
+export async function whileWaiting<T>(label: string, work: Promise<T>, output = process.stderr): Promise<T> {
+  if (!output.isTTY) return work;
+  let seconds = 0;
+  const timer = setInterval(() => output.write(`${CLEAR_LINE}${label}, ${++seconds} s`), 1000);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+    if (seconds > 0) output.write(CLEAR_LINE);
+  }
+}

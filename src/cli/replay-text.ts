@@ -1,23 +1,18 @@
 import { isConflict } from "../model/finding.js";
 import type { ReplayedFinding, ReplayedMerge, ReplayReport } from "../service/replay-report.js";
+import { counted, printable } from "./terminal.js";
 
 const MAX_WARNINGS = 20;
 
 const short = (sha: string) => sha.slice(0, 10);
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A replay's report for a person. The totals come last, where a terminal leaves them in view. */
 export function replayText(report: ReplayReport): string {
   const sections = [...report.merges.map(mergeLines), warningLines(report), ruleLines(report), totalLines(report)];
   return sections
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join("\n"))
+    .map((lines) => lines.map((line) => printable(line).trimEnd()).join("\n"))
     .join("\n\n");
-}
-
-/** Subjects and source lines are other people's text, and must not steer the terminal. */
-function printable(line: string): string {
-  return line.replace(/\p{Cc}/gu, " ").trimEnd();
 }
 
 function mergeLines({ sha, date, subject, findings, error }: ReplayedMerge): string[] {

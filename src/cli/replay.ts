@@ -6,6 +6,7 @@ import type { RepoSettings } from "../model/settings.js";
 import { replay } from "../service/replay.js";
 import { progressBar } from "./progress.js";
 import { replayText } from "./replay-text.js";
+import { jsonText, print } from "./terminal.js";
 
 export interface ReplayFlags {
   repo?: string;
@@ -39,11 +40,7 @@ export async function runReplay(flags: Flags, { repo, merges, ref, json }: Repla
       stop.abort();
     });
   }
-  // A reader such as `head` may leave before the report ends.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
   const bar = progressBar(process.stderr, "merges");
   const report = await replay(config, { merges, ref, onProgress: bar.show, signal: stop.signal }).finally(bar.clear);
-  process.stdout.write(`${json ? JSON.stringify(report, null, 2) : replayText(report)}\n`);
+  print(json ? jsonText(report) : replayText(report));
 }

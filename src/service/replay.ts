@@ -1,21 +1,15 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Comparison } from "../detect/compare.js";
-import { Logic } from "../detect/logical/logic.js";
 import type { Party } from "../detect/party.js";
-import { gitVersion } from "../git/discover.js";
 import { outputOf } from "../git/failure.js";
 import type { Commit } from "../git/objects.js";
 import type { View } from "../git/repository.js";
 import type { Resolved } from "../git/resolve.js";
-import { createGitRunner } from "../git/runner.js";
 import { type Attempt, asDeconflictError, orThrow } from "../model/errors.js";
-import type { ServiceSettings } from "../model/settings.js";
+import type { RepoSettings, ServiceSettings } from "../model/settings.js";
 import { judge } from "./comparison.js";
 import { type ReplayedMerge, type ReplayReport, summarise } from "./replay-report.js";
-import { Repos } from "./repos.js";
 import type { ServedRepo } from "./served-repo.js";
+import { Standalone } from "./standalone.js";
 
 export interface ReplayOptions {
   /** How many of the newest diverged merges to examine. */
@@ -36,17 +30,11 @@ interface PastMerge {
 
 /** Runs a repository's past merges through the gate's checks. It stores nothing. */
 export async function replay(settings: ServiceSettings, options: ReplayOptions): Promise<ReplayReport> {
-  const run = createGitRunner(settings);
-  await gitVersion(run);
-  const scratchDir = await mkdtemp(join(tmpdir(), "deconflict-replay-"));
-  const logic = new Logic(settings);
-  let repos: Repos | undefined;
+  const standalone = new Standalone(settings);
   try {
-    repos = await Repos.open(settings.repos, run, scratchDir, logic);
-    return await replayRepo(await repos.select({}), options);
+    return await standalone.withRepo(settings.repos[0] as RepoSettings, (repo) => replayRepo(repo, options));
   } finally {
-    await Promise.allSettled([repos?.close(), logic.close()]);
-    await rm(scratchDir, { recursive: true, force: true, maxRetries: 3 });
+    await standalone.close();
   }
 }
 
