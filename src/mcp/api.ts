@@ -26,11 +26,6 @@ export function segment(id: string): string {
   return encodeURIComponent(id);
 }
 
-export function requestInit(method: string, body?: object, authorization?: string | null): RequestInit {
-  const headers = { "Content-Type": "application/json", ...(authorization && { Authorization: authorization }) };
-  return { method, headers, body: JSON.stringify(body) };
-}
-
 async function read<T>(response: Response): Promise<T> {
   const body: unknown = await response.json().catch(() => undefined);
   if (response.ok && body instanceof Object) return body as T;

@@ -1,14 +1,16 @@
 import { createMcpHandler, localhostAllowedOrigins, originValidationResponse } from "@modelcontextprotocol/server";
 import { LIMITS } from "../model/limits.js";
-import { type Backend, requestInit } from "./api.js";
+import type { Backend } from "./api.js";
 import { createMcpServer } from "./tools.js";
 
 type Handler = (request: Request) => Response | Promise<Response>;
 
 /** Calls the API in this process, with the credentials of the MCP request. */
 function backendFor(api: Handler, { url, headers }: Request): Backend {
+  const authorization = headers.get("Authorization");
+  const passed = { "Content-Type": "application/json", ...(authorization && { Authorization: authorization }) };
   return async (method, path, body) =>
-    api(new Request(new URL(path, url), requestInit(method, body, headers.get("Authorization"))));
+    api(new Request(new URL(path, url), { method, headers: passed, body: JSON.stringify(body) }));
 }
 
 /** Answers `/mcp`. It keeps nothing between requests. */
