@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { adviceFor, IN_CI, provide, REDIS } from "./programs.mjs";
+import { adviceFor, CHROMIUM, IN_CI, provide, REDIS } from "./programs.mjs";
 import { ROOT, setUp } from "./setup.mjs";
 
 function summary({ numPassedTests, numFailedTests, testResults }) {
@@ -14,7 +14,7 @@ function summary({ numPassedTests, numFailedTests, testResults }) {
 }
 
 setUp();
-const missing = [REDIS].filter((program) => !provide(program));
+const missing = [REDIS, CHROMIUM].filter((program) => !provide(program));
 const advice = missing.map((program) => `deconflict: ${adviceFor(program)}`).join("\n");
 if (missing.length > 0 && IN_CI) {
   console.error(advice);
