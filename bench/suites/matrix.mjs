@@ -116,7 +116,8 @@ async function meanwhile(fleet) {
 }
 
 async function scale(_fleet, { branches }) {
-  const large = new Fleet(generateFleet(branches * 10));
+  // Ten times the agents on the same few busy files would be a different fleet, in which most pairs need a merge.
+  const large = new Fleet(generateFleet(branches * 10, { size: branches * 10, skew: 1 }));
   const { ms, found, peak } = await withService(large.path, (service) => ask(service, "off"));
   const figure = `${large.branches.length} generated branches in ${(ms / 1000).toFixed(1)} s, ${found}, peak ${peak.toFixed(0)} MB`;
   report("scale", figure, { text: "under 1000", met: peak < 1000 });

@@ -10,25 +10,25 @@ const EPOCH = 1_700_000_000;
 
 /**
  * Writes a bare repository with `main` and `count` branches `agent/NNN`, and returns its path.
- * The seed is fixed, so a smaller fleet is the first part of a larger one.
+ * With a `skew` of 1, edits spread evenly over the `size` files. The seed is fixed, so a smaller fleet is the first part of a larger one.
  */
-export function generateFleet(count) {
+export function generateFleet(count, { size = FILES, skew = 3 } = {}) {
   const below = seededRandom(1);
-  const snapshots = [initialFiles(below)];
+  const snapshots = [initialFiles(size, below)];
   const commands = [];
   const commit = (fields) => commands.push(commitCommand({ time: EPOCH + commands.length * 60, ...fields }));
   commit({ branch: "main", mark: 1, changes: [...snapshots[0]].map(([path, lines]) => write(path, lines)) });
   while (snapshots.length < MAIN_COMMITS) {
     const files = new Map(snapshots.at(-1));
     snapshots.push(files);
-    commit({ branch: "main", mark: snapshots.length, changes: change(files, `main${snapshots.length}`, below) });
+    commit({ branch: "main", mark: snapshots.length, changes: change(files, `main${snapshots.length}`, below, skew) });
   }
   for (let index = 0; index < count; index++) {
     const branch = `agent/${String(index).padStart(3, "0")}`;
     const fork = MAIN_COMMITS - below(MAX_LAG + 1);
     const files = new Map(snapshots[fork - 1]);
-    commit({ branch, from: `:${fork}`, changes: change(files, `agent${index}`, below) });
-    if (below(4) === 0) commit({ branch, changes: change(files, `agent${index}b`, below) });
+    commit({ branch, from: `:${fork}`, changes: change(files, `agent${index}`, below, skew) });
+    if (below(4) === 0) commit({ branch, changes: change(files, `agent${index}b`, below, skew) });
   }
   const dir = scratchDir("generated");
   git(dir, ["init", "--quiet", "--bare", "--initial-branch=main"]);
@@ -36,8 +36,8 @@ export function generateFleet(count) {
   return dir;
 }
 
-function initialFiles(below) {
-  const paths = Array.from({ length: FILES }, (_, n) => `src/area${below(12)}/part${below(5)}/module${n}.ts`);
+function initialFiles(length, below) {
+  const paths = Array.from({ length }, (_, n) => `src/area${below(12)}/part${below(5)}/module${n}.ts`);
   return new Map(paths.map((path, n) => [path, statements(`m${n}`, 30 + below(400, 2), below)]));
 }
 
@@ -46,10 +46,10 @@ function statements(name, count, below) {
 }
 
 /** Applies one commit's worth of work to `files`, and returns it as file commands. */
-function change(files, name, below) {
+function change(files, name, below, skew) {
   return Array.from({ length: 1 + below(6, 2) }, (_, step) => {
     // As in real projects, a few files take a large share of the edits.
-    const path = [...files.keys()][below(files.size, 3)];
+    const path = [...files.keys()][below(files.size, skew)];
     const lines = files.get(path);
     const fresh = path.replace(/[^/]+$/, `${name}_${step}.ts`);
     const roll = below(100);
