@@ -79,12 +79,20 @@ function chainState({ ok, count, seq, reason }: ChainReport): Child {
 /** A plain link streams to disk, but cannot carry a token. */
 function exportLink(format: string, filter: Route["query"]): Child {
   const download = `deconflict-history.${format}`;
+  const errors = h("span");
   const click = async (event: Event) => {
     if (!token.get()) return;
     event.preventDefault();
-    const url = URL.createObjectURL(await (await request("history", { ...filter, format })).blob());
-    h("a", { href: url, download }).click();
-    URL.revokeObjectURL(url);
+    try {
+      const url = URL.createObjectURL(await (await request("history", { ...filter, format })).blob());
+      h("a", { href: url, download }).click();
+      URL.revokeObjectURL(url);
+    } catch (error) {
+      fill(errors, problem(error));
+    }
   };
-  return h("a", { href: `history${queryString({ ...filter, format })}`, download, click }, format.toUpperCase());
+  return [
+    h("a", { href: `history${queryString({ ...filter, format })}`, download, click }, format.toUpperCase()),
+    errors,
+  ];
 }

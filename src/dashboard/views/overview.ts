@@ -115,7 +115,7 @@ function nothingOpen(): Child {
         ),
         step(
           "Report finished work:",
-          `curl ${url}completions -d '{"wp_id": "7", "agent": "ann", "commit_hash": "COMMIT"}'`,
+          `curl ${url}completions -d '{"wp_id": "7", "agent": "agent-1", "commit_hash": "COMMIT"}'`,
         ),
       ),
       h(
