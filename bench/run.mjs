@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLAIMS_CASES, claims } from "./suites/claims.mjs";
+import { CLI_CASES, cli } from "./suites/cli.mjs";
 import { LOGICAL_CASES, logical } from "./suites/logical.mjs";
 import { MATRIX_CASES, matrix } from "./suites/matrix.mjs";
 import { predispatch } from "./suites/predispatch.mjs";
@@ -10,7 +11,7 @@ import { SCANS_CASES, scans } from "./suites/scans.mjs";
 import { git } from "./support/git.mjs";
 
 /** A suite is an async function of the options, which prints its own figures. */
-const SUITES = { predispatch, claims, scans, logical, matrix };
+const SUITES = { predispatch, claims, scans, logical, matrix, cli };
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [PATH] [OPTIONS]
 
@@ -66,6 +67,7 @@ function casesOf(suite, { suites, options: { only } }) {
     scans: SCANS_CASES,
     logical: LOGICAL_CASES,
     matrix: MATRIX_CASES,
+    cli: CLI_CASES,
   });
   return only?.filter((name) => suite === (owners.find(([, cases]) => cases.includes(name))?.[0] ?? "predispatch"));
 }
