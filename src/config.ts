@@ -1,5 +1,6 @@
 import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
+import { accessOf } from "./config/access.js";
 import { defaultDataDir } from "./config/data-dir.js";
 import { type Remote, type RemoteFlags, remoteOf } from "./config/remote.js";
 import { withSharedSettings } from "./config/repo-settings.js";
@@ -7,6 +8,7 @@ import { repoAt } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
 import type { SettingKey, SettingValue } from "./config/table.js";
 import { type Webhook, withSingleWebhook } from "./config/webhooks.js";
+import type { AccessSettings } from "./model/access.js";
 import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 
 export { DEFAULT_URL } from "./config/remote.js";
@@ -16,6 +18,8 @@ export type { Flags, Remote, RemoteFlags };
 export interface Config extends ServiceSettings {
   host: string;
   port: number;
+  access: AccessSettings;
+  maxRequests: number;
   logLevel: SettingValue<"log_level">;
   /** May hold a password. */
   redisUrl?: string;
@@ -62,6 +66,16 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
     repos,
     host: setting("host"),
     port: setting("port"),
+    access: accessOf({
+      tokens: setting("token"),
+      origins: setting("allow_origin"),
+      hosts: setting("allow_host"),
+      host: setting("host"),
+      publicUrl: setting("public_url"),
+      unauthenticated: setting("allow_unauthenticated"),
+    }),
+    maxRequests: setting("max_requests"),
+    fetch: { intervalMs: setting("fetch_interval"), timeoutMs: setting("fetch_timeout") },
     logLevel: setting("log_level"),
     dataDir,
     gitPath,
@@ -73,6 +87,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
       windowMs: setting("completion_window"),
       commitWaitMs: setting("commit_wait"),
       autoClear: setting("auto_clear"),
+      maxQueued: setting("max_queued_scans"),
     },
     escalation: {
       conflictsDir: setting("conflicts_dir") ?? join(dataDir, "conflicts"),

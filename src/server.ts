@@ -64,14 +64,19 @@ async function followersOf(config: Config, url: string, services: Services, log:
 }
 
 /** The MCP SDK is slow to load, so that waits for the first request to `/mcp`. */
-function appWithMcp(services: Services, log: Logger) {
+function appWithMcp(config: Config, services: Services, log: Logger) {
   let endpoint: Promise<(request: Request) => Response | Promise<Response>> | undefined;
-  const app = createApp(services, log, async (request): Promise<Response> => {
-    endpoint ??= import("./mcp/endpoint.js").then(({ createEndpoint }) =>
-      createEndpoint(app.fetch, (err) => log.warn({ err }, "MCP request failed")),
-    );
-    return (await endpoint)(request);
-  });
+  const app = createApp(
+    services,
+    log,
+    async (request): Promise<Response> => {
+      endpoint ??= import("./mcp/endpoint.js").then(({ createEndpoint }) =>
+        createEndpoint(app.fetch, (err) => log.warn({ err }, "MCP request failed")),
+      );
+      return (await endpoint)(request);
+    },
+    config,
+  );
   return app;
 }
 
@@ -103,7 +108,7 @@ export async function startServer(config: Config, { clock, logStream }: ServerOp
     await close(0);
     throw error;
   }
-  listener.serve(appWithMcp(services, log).fetch);
+  listener.serve(appWithMcp(config, services, log).fetch);
   log.info({ url: listener.url, repos: config.repos.map((repo) => repo.name), data_dir: config.dataDir }, "listening");
 
   async function shutDown(): Promise<void> {

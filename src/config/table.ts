@@ -1,3 +1,4 @@
+import { hostNames, origins, tokens } from "./access.js";
 import { configGroups } from "./groups.js";
 import { namedPaths } from "./per-repo.js";
 import { repos } from "./repos.js";
@@ -25,7 +26,7 @@ export interface Setting {
 export const SETTINGS = {
   repo: {
     value: "[NAME=]PATH",
-    help: "a repository to serve (default: the one around the current folder)",
+    help: "a repository to serve, or with NAME=URL to mirror (default: the one around the current folder)",
     read: repos,
     repeatable: true,
   },
@@ -82,6 +83,45 @@ export const SETTINGS = {
   webhooks: { value: "WEBHOOKS", help: "several webhooks, each with its events", read: webhooks, fileOnly: true },
   rules: { value: "OVERRIDES", help: "changes to the severity of rules", read: rules, fileOnly: true },
   config_groups: { value: "GROUPS", help: "files whose settings must agree", read: configGroups, fileOnly: true },
+  token: {
+    value: "ROLE:NAME:SECRET",
+    help: "a bearer token, with the role reader, agent or reviewer",
+    read: tokens,
+    repeatable: true,
+  },
+  allow_unauthenticated: {
+    value: "BOOL",
+    help: "listen beyond loopback although no token is set",
+    read: boolean,
+    default: "false",
+    bare: "true",
+  },
+  allow_origin: { value: "ORIGIN", help: "a site whose pages may call the API", read: origins, repeatable: true },
+  allow_host: {
+    value: "NAME",
+    help: "another name by which the service is reached without a token",
+    read: hostNames,
+    repeatable: true,
+  },
+  fetch_interval: {
+    value: "TIME",
+    help: "how often a remote repository is fetched",
+    read: duration(1),
+    default: "30s",
+  },
+  fetch_timeout: { value: "TIME", help: "the time limit of one fetch", read: duration(1), default: "2m" },
+  max_requests: {
+    value: "COUNT",
+    help: "how many checks may run or wait at once",
+    read: integer(1, 100_000),
+    default: "512",
+  },
+  max_queued_scans: {
+    value: "COUNT",
+    help: "how many signals may wait in a repository's queue",
+    read: integer(1, 10_000_000),
+    default: "10000",
+  },
   host: { value: "HOST", help: "the address to listen on", read: text, default: "127.0.0.1" },
   port: { value: "PORT", help: "the port to listen on; 0 takes a free one", read: integer(0, 65_535), default: "7420" },
   data_dir: { value: "DIR", help: "the database and scratch space (default: in the user's data folder)", read: path },

@@ -12,6 +12,7 @@ import { historyRoutes } from "./routes/history.js";
 import { repoRoutes } from "./routes/repos.js";
 import { scanRoutes } from "./routes/scans.js";
 import { taskRoutes } from "./routes/tasks.js";
+import { withAccess } from "./secured-document.js";
 
 /** Every documented route. */
 export const api = createRouter();
@@ -38,19 +39,21 @@ A conflict, a bad ref and a git failure are all answers: each is a 200 verdict. 
 Errors of the request itself are \`application/problem+json\` with a stable \`code\`.`;
 
 export function apiDocument(): object {
-  return api.getOpenAPI31Document({
-    openapi: "3.1.0",
-    info: { title: "Deconflict", version: VERSION, description: DESCRIPTION },
-    servers: [{ url: "/", description: "The service that serves this document" }],
-    security: [],
-    tags: [
-      { name: "Checks", description: "Verdicts on work that is about to start or to land" },
-      { name: "Fleet", description: "All the work at once: what collides, what can start, and what can land" },
-      { name: "Tasks", description: "What agents are working on, and the files that they claim" },
-      { name: "Scans", description: "What finished work really changed, and whom it collides with" },
-      { name: "Conflicts", description: "Stored findings with stable ids, and the tasks that they block" },
-      { name: "History", description: "The hash-chained log of what the service saw" },
-      { name: "Service", description: "What is served, and whether it can answer" },
-    ],
-  });
+  return withAccess(
+    api.getOpenAPI31Document({
+      openapi: "3.1.0",
+      info: { title: "Deconflict", version: VERSION, description: DESCRIPTION },
+      servers: [{ url: "/", description: "The service that serves this document" }],
+      security: [],
+      tags: [
+        { name: "Checks", description: "Verdicts on work that is about to start or to land" },
+        { name: "Fleet", description: "All the work at once: what collides, what can start, and what can land" },
+        { name: "Tasks", description: "What agents are working on, and the files that they claim" },
+        { name: "Scans", description: "What finished work really changed, and whom it collides with" },
+        { name: "Conflicts", description: "Stored findings with stable ids, and the tasks that they block" },
+        { name: "History", description: "The hash-chained log of what the service saw" },
+        { name: "Service", description: "What is served, and whether it can answer" },
+      ],
+    }),
+  );
 }

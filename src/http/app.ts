@@ -1,11 +1,15 @@
 import { type Context, Hono } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
 import type { Logger } from "pino";
+import type { AccessSettings } from "../model/access.js";
 import { asDeconflictError, DeconflictError } from "../model/errors.js";
 import type { Services } from "../service/services.js";
+import { authorize } from "./access.js";
 import { api } from "./api.js";
 import { dashboard } from "./dashboard.js";
 import { docs } from "./docs.js";
+import { sameSite } from "./origins.js";
+import { limitRequests } from "./overload.js";
 import { problemResponse, requestCodeOf } from "./problem.js";
 import { requestLog } from "./request-log.js";
 import type { AppEnv } from "./router.js";
@@ -25,10 +29,16 @@ function answerWrongMethod(c: Context<AppEnv>, methods: string[]): Response {
 
 type Handler = (request: Request) => Response | Promise<Response>;
 
-export function createApp(services: Services, log: Logger, mcp: Handler): Hono<AppEnv> {
+export function createApp(
+  services: Services,
+  log: Logger,
+  mcp: Handler,
+  guard: { access: AccessSettings; maxRequests: number },
+): Hono<AppEnv> {
   const app = new Hono<AppEnv>({ strict: false });
   return app
     .use(requestLog(log))
+    .use(sameSite(guard.access), authorize(guard.access.tokens), limitRequests(guard.maxRequests))
     .use(methodNotAllowed({ app, onMethodNotAllowed: answerWrongMethod }))
     .use((c, next) => {
       c.set("services", services);

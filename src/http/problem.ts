@@ -7,6 +7,8 @@ import { claimFinding } from "./task-examples.js";
 const STATUS = {
   invalid_request: 400,
   invalid_json: 400,
+  unauthorized: 401,
+  forbidden: 403,
   unknown_repo: 404,
   not_found: 404,
   method_not_allowed: 405,
@@ -50,7 +52,11 @@ export function problemResponse(error: DeconflictError, requestId?: string): Res
   const detail = code === "internal" ? "the request failed; the log has the cause" : error.explanation;
   const findings = STATUS[code] === 409 ? (error.findings ?? []) : undefined;
   const body: Problem = { ...problem(code, detail), field: error.field, findings, request_id: requestId };
-  const headers = { "Content-Type": MEDIA_TYPE, ...(code === "unavailable" && { "Retry-After": RETRY_AFTER_SECONDS }) };
+  const headers = {
+    "Content-Type": MEDIA_TYPE,
+    ...(code === "unavailable" && { "Retry-After": RETRY_AFTER_SECONDS }),
+    ...(code === "unauthorized" && { "WWW-Authenticate": "Bearer" }),
+  };
   return new Response(JSON.stringify(body), { status: body.status, headers });
 }
 

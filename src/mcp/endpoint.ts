@@ -1,4 +1,4 @@
-import { createMcpHandler, localhostAllowedOrigins, originValidationResponse } from "@modelcontextprotocol/server";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { LIMITS } from "../model/limits.js";
 import type { Backend } from "./api.js";
 import { createMcpServer } from "./tools.js";
@@ -13,7 +13,7 @@ function backendFor(api: Handler, { url, headers }: Request): Backend {
     api(new Request(new URL(path, url), { method, headers: passed, body: JSON.stringify(body) }));
 }
 
-/** Answers `/mcp`. It keeps nothing between requests. */
+/** Answers `/mcp`, behind the origin check that the protocol requires. It keeps nothing between requests. */
 export function createEndpoint(api: Handler, onerror: (error: Error) => void): Handler {
   const handler = createMcpHandler(
     ({ requestInfo }) => {
@@ -26,6 +26,5 @@ export function createEndpoint(api: Handler, onerror: (error: Error) => void): H
     // The tools never change, and an open subscription would hold up a shutdown.
     { onerror, maxRequestBodySize: LIMITS.bodyBytes, maxSubscriptions: 0 },
   );
-  // The protocol requires this check, which keeps other sites' pages from calling the tools through a browser.
-  return (request) => originValidationResponse(request, localhostAllowedOrigins()) ?? handler.fetch(request);
+  return (request) => handler.fetch(request);
 }

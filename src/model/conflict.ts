@@ -15,7 +15,13 @@ export type Resolution = z.infer<typeof Resolution>;
 export const ResolveRequest = z
   .strictObject({
     ...RepoSelector.shape,
-    actor: z.string().trim().min(1).max(LIMITS.idLength).optional().describe("Who decided. Required"),
+    actor: z
+      .string()
+      .trim()
+      .min(1)
+      .max(LIMITS.idLength)
+      .optional()
+      .describe("Who decided. Required without tokens; with them it is the token's name"),
     resolution: Resolution,
     note: z.string().max(LIMITS.noteLength).default(""),
   })

@@ -4,6 +4,8 @@ import type { Finding } from "./finding.js";
 export type RequestErrorCode =
   | "invalid_request"
   | "invalid_json"
+  | "unauthorized"
+  | "forbidden"
   | "unknown_repo"
   | "not_found"
   | "method_not_allowed"
@@ -31,6 +33,7 @@ export type InspectionErrorCode =
   | "shallow_history"
   | "missing_objects"
   | "timeout"
+  | "fetch_failed"
   | "analysis_timeout"
   | "analysis_failed"
   | "git_failed";

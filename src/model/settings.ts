@@ -4,6 +4,8 @@ export interface RepoSettings {
   name: string;
   /** Absolute. Absent for the one entry that stands in when no repository is served. */
   path?: string;
+  /** In place of `path`: where a private mirror is fetched from. It may hold a password. */
+  url?: string;
   baseBranch?: string;
   /** Absolute. A task set that another tool rewrites. */
   tasksFile?: string;
@@ -21,6 +23,8 @@ export interface ScanSettings {
   commitWaitMs: number;
   /** Whether a blocking conflict ends by itself once it is no longer present. */
   autoClear: boolean;
+  /** How many signals may wait in one repository's queue. */
+  maxQueued: number;
 }
 
 /** What the services need to know, after flags, variables and the config file are combined. */
@@ -32,6 +36,8 @@ export interface ServiceSettings {
   gitTimeoutMs: number;
   gitConcurrency: number;
   scans: ScanSettings;
+  /** For remote repositories. */
+  fetch: { intervalMs: number; timeoutMs: number };
   /** The time limit on the logical analysis of one check. */
   logicalTimeoutMs: number;
   parserThreads: number;

@@ -1,3 +1,4 @@
+import { currentCaller, requireRole } from "../model/access.js";
 import type { Conflict, ConflictSource, ResolveRequest, Sighting } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
@@ -106,7 +107,12 @@ export class ConflictLedger {
     });
   }
 
-  resolve(id: string, { actor, resolution, note }: Pick<ResolveRequest, "actor" | "resolution" | "note">): Conflict {
+  resolve(
+    id: string,
+    { resolution, note, ...request }: Pick<ResolveRequest, "actor" | "resolution" | "note">,
+  ): Conflict {
+    requireRole("reviewer", "resolving a conflict");
+    const actor = currentCaller()?.name ?? request.actor;
     if (!actor) throw new DeconflictError("invalid_request", "actor is required", { field: "actor" });
     return this.#store.transaction(() => {
       const stored = this.#stored(id);

@@ -1,3 +1,4 @@
+import { callerIs, requireRole } from "../model/access.js";
 import type { RepoSelector } from "../model/check.js";
 import { DeconflictError } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
@@ -152,7 +153,16 @@ function refuseWrongId(id: string, inBody: string | undefined): void {
   if (inBody !== undefined && inBody !== id) throw refuse(`id is '${id}' in the path and '${inBody}' in the body`);
 }
 
-function keepIfSame(old: Task | undefined, task: Task): Task {
+/** `resolves` frees a task of its blocks, so only a reviewer changes it. */
+function withPermittedResolves(old: Task | undefined, task: Task): Task {
+  const resolves = old?.resolves ?? [];
+  if (task.resolves.some((id) => !resolves.includes(id)))
+    requireRole("reviewer", `setting resolves on task ${task.id}`);
+  return callerIs("reviewer") ? task : { ...task, resolves };
+}
+
+function keepIfSame(old: Task | undefined, sent: Task): Task {
+  const task = withPermittedResolves(old, sent);
   const essence = ({ status, files, blocked_by, title, owner, branch, priority, resolves }: Task) =>
     JSON.stringify([status, files, blocked_by, title, owner, branch, priority, resolves]);
   return old && essence(old) === essence(task) ? old : task;

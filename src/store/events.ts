@@ -1,4 +1,5 @@
-import type { EventFilter, HistoryEvent, NewEvent } from "../model/event.js";
+import { currentCaller } from "../model/access.js";
+import { type EventFilter, type HistoryEvent, type NewEvent, SERVICE_ACTOR } from "../model/event.js";
 import type { Clock } from "../model/settings.js";
 import { canonicalJson } from "./canonical.js";
 import { type ChainLink, GENESIS, hashEvent } from "./chain.js";
@@ -40,7 +41,7 @@ export class EventTable {
         at: this.#clock().toISOString(),
         repo: event.repo,
         type: event.type,
-        actor: event.actor ?? "",
+        actor: (event.actor !== SERVICE_ACTOR && currentCaller()?.name) || (event.actor ?? ""),
         task_ids: [...new Set(event.task_ids)],
         conflict_id: event.conflict_id ?? "",
         data: event.data,
