@@ -73,6 +73,7 @@ export function build() {
   // The page goes first: it also emits the models whose types it uses, and the service's build has the last word on those.
   step("building the dashboard", process.execPath, [tsc, "--project", "src/dashboard"]);
   step("building", process.execPath, [tsc]);
+  step("bundling the check command", process.execPath, [inRoot("scripts/bundle.mjs")]);
   for (const file of PAGE_FILES) cpSync(inRoot("src/dashboard", file), inRoot("dist/dashboard", file));
   for (const file of SWAGGER_FILES)
     cpSync(inRoot("node_modules/swagger-ui-dist", file), inRoot("dist/swagger-ui", file));

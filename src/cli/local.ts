@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { type Flags, loadLocalConfig } from "../config.js";
 import type { LogicalMode, Outcome } from "../model/check.js";
 import type { RepoSettings } from "../model/settings.js";
@@ -18,13 +19,16 @@ async function answer<Verdict extends { outcome: Outcome }>(
   { repo, json }: LocalOptions,
   ask: (standalone: Standalone, repo: RepoSettings) => Promise<Verdict>,
   linesOf: (verdict: Verdict) => Line[],
+  inThread = false,
 ): Promise<void> {
   // Exiting, unlike dying of the signal, removes the scratch folder.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
   }
   const config = await loadLocalConfig(flags, repo);
-  const standalone = new Standalone(config);
+  // Optimising a grammar takes longer than a small check does, and Node waits for it before it exits.
+  if (inThread) setFlagsFromString("--wasm-tiering-budget=500000000");
+  const standalone = new Standalone(inThread ? { ...config, parserThreads: 0 } : config);
   try {
     const verdict = await whileWaiting("checking", ask(standalone, config.repos[0] as RepoSettings));
     process.exitCode = EXIT[verdict.outcome];
@@ -45,7 +49,7 @@ export function runCheck(
   const request = { base_ref, topic_ref, logical };
   if (inFlight === undefined) {
     const gate = (standalone: Standalone, repo: RepoSettings) => standalone.gate(repo, request);
-    return answer(flags, options, gate, (verdict) => gateLines(verdict, base_ref, topic_ref));
+    return answer(flags, options, gate, (verdict) => gateLines(verdict, base_ref, topic_ref), true);
   }
   const early = { ...request, in_flight_refs: inFlight === true ? [] : inFlight, advisory: true };
   return answer(flags, options, (standalone, repo) => standalone.predispatch(repo, early), predispatchLines);

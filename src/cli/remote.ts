@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { loadRemote, type RemoteFlags } from "../config.js";
 import type { Block } from "../model/block.js";
 import type { Conflict, Resolution } from "../model/conflict.js";
+import { DeconflictError } from "../model/errors.js";
 import type { ChainReport, HistoryEvent } from "../model/event.js";
 import type { Plan } from "../model/fleet.js";
 import { Client } from "./client.js";
@@ -18,7 +19,11 @@ type Filter = "status" | "severity" | "type" | "task" | "agent" | "file" | "conf
 type ListOptions = Options & Partial<Record<Filter, string>> & { limit?: number };
 
 const clientOf = (options: Options) => new Client(loadRemote(options));
-const pathOf = (id: string) => `/conflicts/${encodeURIComponent(id)}`;
+
+function pathOf(id: string): string {
+  if (id === "") throw new DeconflictError("invalid_request", "the conflict id is empty");
+  return `/conflicts/${encodeURIComponent(id)}`;
+}
 
 /** Each command defines only the flags that its route takes. */
 function queryOf({ repo, status, severity, type, task, agent, file, conflict, since, until }: ListOptions) {

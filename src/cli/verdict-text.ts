@@ -60,8 +60,9 @@ export function gateLines(verdict: GateVerdict, base: string, topic: string): Li
 
 export function predispatchLines(verdict: PredispatchVerdict): Line[] {
   const { outcome, topic_ref, base_ref, conflicting_ref, conflicted_files, error } = verdict;
+  const unmatched = verdict.warnings.some(({ code }) => code === "no_match");
   const first = headline(outcome, {
-    clean: `${topic_ref} merges into ${base_ref} and with the work in flight`,
+    clean: `${topic_ref} merges into ${base_ref}${unmatched ? ", but a pattern matched no branch" : " and with the work in flight"}`,
     conflict: `${topic_ref} conflicts with ${conflicting_ref || base_ref} in ${counted(conflicted_files.length, "file")}`,
     unknown: error,
   });

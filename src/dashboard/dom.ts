@@ -12,7 +12,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : value);
   }
-  fill(element, children);
+  element.append(...nodesOf(children));
   return element;
 }
 
@@ -21,14 +21,14 @@ function nodesOf(child: Child): (Node | string)[] {
   return child === false || child === undefined ? [] : [typeof child === "number" ? String(child) : child];
 }
 
-/** Replaces an element's content. A keyboard user whose link was replaced stays on its successor. */
+/** Replaces an element's content, and keeps the reader's place: what was unfolded, and where the focus was. */
 export function fill(element: Element, content: Child): void {
-  const focused = element.contains(document.activeElement) ? document.activeElement?.getAttribute("href") : undefined;
+  const stops = () => [...element.querySelectorAll<HTMLElement>("a, summary, pre")];
+  const focused = stops().indexOf(document.activeElement as HTMLElement);
+  const unfolded = [...element.querySelectorAll("details")].map(({ open }) => open);
   element.replaceChildren(...nodesOf(content));
-  if (focused)
-    [...element.querySelectorAll("a")]
-      .find((link) => link.getAttribute("href") === focused)
-      ?.focus({ preventScroll: true });
+  for (const [index, details] of element.querySelectorAll("details").entries()) details.open = unfolded[index] ?? false;
+  stops()[focused]?.focus({ preventScroll: true });
 }
 
 export function byId(id: string): HTMLElement {

@@ -58,7 +58,11 @@ function repoChooser(names: string[], chosen: string | undefined): HTMLElement {
   );
   chooser.ariaLabel = "Repository";
   chooser.addEventListener("change", () => {
-    location.hash = href(currentRoute().parts[0] ?? "", { repo: chooser.value });
+    location.hash = href(currentRoute().parts[0] ?? "", {
+      ...currentRoute().query,
+      after: undefined,
+      repo: chooser.value,
+    });
   });
   return chooser;
 }

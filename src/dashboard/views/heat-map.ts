@@ -103,10 +103,13 @@ function cell(entry: Entry, base: string, details: HTMLElement): HTMLElement {
 
 function move(event: KeyboardEvent, cells: HTMLElement[]): void {
   const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-  const next = step && cells[cells.indexOf(event.target as HTMLElement) + step];
+  const from = event.target as HTMLElement;
+  const ahead = step === 1 ? cells.slice(cells.indexOf(from) + 1) : cells.slice(0, cells.indexOf(from)).reverse();
+  const byRow = event.key === "ArrowDown" || event.key === "ArrowUp";
+  const next = step && ahead.find((each) => !byRow || each.style.gridRowStart !== from.style.gridRowStart);
   if (!next) return;
   event.preventDefault();
-  (event.target as HTMLElement).tabIndex = -1;
+  from.tabIndex = -1;
   next.tabIndex = 0;
   next.focus();
 }

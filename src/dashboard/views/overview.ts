@@ -106,8 +106,8 @@ function nothingOpen(): Child {
         "ol",
         {},
         step(
-          "Say which tasks are running:",
-          `curl -X PUT ${url}tasks -d '[{"id": "7", "status": "in_progress", "files": ["src/cart/"]}]'`,
+          "Say that a task is running:",
+          `curl -X PUT ${url}tasks/example -d '{"status": "in_progress", "files": ["src/cart/"]}'`,
         ),
         step(
           "Check work before you hand it out:",
@@ -115,7 +115,7 @@ function nothingOpen(): Child {
         ),
         step(
           "Report finished work:",
-          `curl ${url}completions -d '{"wp_id": "7", "agent": "agent-1", "commit_hash": "COMMIT"}'`,
+          `curl ${url}completions -d '{"wp_id": "example", "agent": "agent-1", "commit_hash": "COMMIT"}'`,
         ),
       ),
       h(

@@ -11,13 +11,16 @@ export type Analyse = (engine: Engine, work: Parameters<Logic["attempt"]>[2]) =>
 
 /** What every repository's logical analysis shares: the parsers, their cache, and the time limit. */
 export class Logic {
-  readonly #pool: ParserPool;
+  readonly #pool: ParserPool | undefined;
   readonly #cache: BlobCache;
   readonly #analysers = new WeakMap<Engine, Analyser>();
 
   constructor(private readonly settings: Pick<ServiceSettings, "logicalTimeoutMs" | "parserThreads">) {
-    this.#pool = new ParserPool(settings.parserThreads);
-    this.#cache = new BlobCache(this.#pool.parse);
+    // With no threads it parses in this one, which is quicker for a single small check than starting a worker.
+    this.#pool = settings.parserThreads > 0 ? new ParserPool(settings.parserThreads) : undefined;
+    this.#cache = new BlobCache(
+      this.#pool?.parse ?? (async (...args) => (await import("../../code/parse.js")).parseHere(...args)),
+    );
   }
 
   /**
@@ -55,7 +58,7 @@ export class Logic {
     }
   }
 
-  close(): Promise<void> {
-    return this.#pool.close();
+  async close(): Promise<void> {
+    await this.#pool?.close();
   }
 }
