@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { repositoryOf } from "./soak-service.mjs";
+
+const SIGNALS_A_ROUND = 4;
+const CLAIMS_A_ROUND = 8;
+
+const numbers = (count) => Array.from({ length: count }, (_, index) => index);
+
+/** Checks, claims, signals and resolutions at once, with a record of what the service acknowledged. */
+export class MixedLoad {
+  acknowledged = { checks: new Map(), claims: [], signals: [], blocks: new Map(), resolutions: [] };
+  /** Requests that a kill left without an answer. */
+  cut = 0;
+  #below;
+  #ids;
+  #signals;
+  #claims;
+
+  /** Pairs of branches clash in a file of their own, and a task waits for each pair. */
+  constructor(rounds, below) {
+    const pairs = numbers((rounds * SIGNALS_A_ROUND) / 2);
+    const branches = pairs.flatMap((pair) =>
+      [`a${pair}`, `b${pair}`].map((id) => ({ id, files: { [`${pair}.txt`]: `${id}\n` } })),
+    );
+    const { path, signals } = repositoryOf(Object.fromEntries(pairs.map((pair) => [`${pair}.txt`, "old\n"])), branches);
+    this.path = path;
+    this.#below = below;
+    this.#signals = signals;
+    this.#ids = branches.map(({ id }) => id);
+    this.#claims = numbers(rounds * CLAIMS_A_ROUND).map((index) => `claim${index}`);
+    this.tasks = [
+      ...[...this.#ids, ...this.#claims].map((id) => ({ id })),
+      ...pairs.map((pair) => ({ id: `next${pair}`, blocked_by: [`a${pair}`] })),
+    ];
+  }
+
+  /** Kills the service in mid-load: a random time after its start, or after the first of some kind of answer. */
+  async runAndKill(service) {
+    let killed = false;
+    const loop = async (step, times = Number.POSITIVE_INFINITY) => {
+      for (let done = 0; done < times && !killed; done++) {
+        await step.call(this, service).catch((error) => {
+          if (!killed || error.status) throw error;
+          this.cut++;
+        });
+        await sleep(this.#below(40));
+      }
+    };
+    const steps = [this.#gate, this.#predispatch, this.#signal, this.#resolve];
+    const firsts = steps.map((step) => loop(step, 1));
+    const rests = [undefined, undefined, SIGNALS_A_ROUND - 1, undefined];
+    const loops = firsts.map((first, index) => first.then(() => loop(steps[index], rests[index])));
+    const kill = async () => {
+      await firsts[this.#below(firsts.length + 1)];
+      await sleep(this.#below(400));
+      killed = true;
+      await service.kill();
+    };
+    await Promise.all([...loops, loop(this.#claim, CLAIMS_A_ROUND), kill()]);
+  }
+
+  #anyRef() {
+    return `agent/${this.#ids[this.#below(this.#ids.length)]}`;
+  }
+
+  async #check(service, path, request) {
+    const { check_id, outcome, error } = await service.send("POST", path, request);
+    if (outcome === "unknown") throw Object.assign(new Error(`${path} could not tell: ${error}`), { status: 200 });
+    this.acknowledged.checks.set(check_id, outcome);
+  }
+
+  #gate(service) {
+    return this.#check(service, "/merge-gate", { base_ref: "main", topic_ref: this.#anyRef() });
+  }
+
+  #predispatch(service) {
+    return this.#check(service, "/predispatch", { topic_ref: this.#anyRef(), in_flight_refs: [this.#anyRef()] });
+  }
+
+  async #claim(service) {
+    const id = this.#claims.shift();
+    await service.send("POST", `/tasks/${id}/claim`, { owner: `owner-${id}`, files: [`claimed/${id}.txt`] });
+    this.acknowledged.claims.push(id);
+  }
+
+  /** Only a signal that got no answer is sent again, so an acknowledged one that was lost stays lost. */
+  async #signal(service) {
+    const headers = this.#below(2) ? { Prefer: "respond-async" } : {};
+    const { scan_id } = await service.send("POST", "/completions", this.#signals[0], headers);
+    this.acknowledged.signals.push({ scan_id, wp_id: this.#signals.shift().wp_id });
+  }
+
+  /** Notes the blocks, and lifts one. Those of every other pair are left standing. */
+  async #resolve(service) {
+    const blocks = await service.items("/blocks");
+    for (const { wp_id, blocking_conflict_id } of blocks) this.acknowledged.blocks.set(wp_id, blocking_conflict_id);
+    const id = blocks.find(({ wp_id }) => /[02468]$/.test(wp_id))?.blocking_conflict_id;
+    if (!id) return;
+    await service.send("POST", `/conflicts/${id}/resolve`, { actor: "soak", resolution: "accepted", note: id });
+    this.acknowledged.resolutions.push(id);
+  }
+}
