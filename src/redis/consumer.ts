@@ -14,10 +14,15 @@ export class RedisConsumer {
 
   constructor(
     server: RedisServer,
-    private readonly settings: { shared: boolean },
+    { shared }: { shared: boolean },
     { services, log }: Pick<IntakeDeps, "services" | "log">,
   ) {
-    const intake = new Intake({ services, log, servedElsewhere: (selector) => this.#servedElsewhere(selector) });
+    const intake = new Intake({
+      services,
+      log,
+      shared,
+      servedElsewhere: (selector) => this.#servedElsewhere(selector),
+    });
     this.#channel = new ChannelQueue(intake, log);
     this.#lookups = new Connection(server);
     this.#readers = [
@@ -41,7 +46,6 @@ export class RedisConsumer {
   }
 
   async #servedElsewhere({ repo }: RepoSelector): Promise<boolean> {
-    if (this.settings.shared) return true;
     if (repo === undefined) return false;
     const { client } = this.#lookups;
     if (!client) throw new Error(`Redis cannot say yet whether another instance serves '${repo}'`);

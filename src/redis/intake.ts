@@ -22,6 +22,8 @@ interface StreamEntry {
 export interface IntakeDeps {
   services: Pick<Services, "repos" | "scans">;
   log: Log;
+  /** Whether other instances read the same signals. */
+  shared: boolean;
   /** Whether another instance answers for a repository that is not served here. */
   servedElsewhere(selector: RepoSelector): Promise<boolean>;
 }
@@ -31,7 +33,9 @@ function isDeeperThan(depth: number, value: unknown): boolean {
   return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
 }
 
-function parse(arrival: Arrival): { payload: unknown } | { problem: string; text?: string } {
+type Parsed = { payload: unknown } | { problem: string; text?: string };
+
+function parse(arrival: Arrival): Parsed {
   if (typeof arrival !== "string") return arrival;
   const text = arrival.slice(0, LIMITS.evidenceChars);
   if (Buffer.byteLength(arrival) > LIMITS.bodyBytes) {
@@ -51,6 +55,8 @@ function selectorOf(payload: unknown): RepoSelector {
   const named = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
   return { repo: named(repo), repo_dir: named(repo_dir) };
 }
+
+const namesAny = ({ repo, repo_dir }: RepoSelector) => repo !== undefined || repo_dir !== undefined;
 
 /**
  * Decides whose a signal is, and stores it. Every repository's group sees every entry of the stream, so each takes its
@@ -80,7 +86,7 @@ export class Intake {
     const source = { origin: "redis", once: entry && `redis:${entry.id}:${JSON.stringify(arrival)}` } as const;
     const { repos, scans } = this.deps.services;
     const takesStrays = repo === undefined || repo === repos.all[0]?.name;
-    const parsed = parse(arrival);
+    const parsed = this.#read(arrival);
     if ("problem" in parsed) {
       if (takesStrays) scans.reject(parsed.problem, { ...source, text: parsed.text });
       return;
@@ -93,10 +99,17 @@ export class Intake {
     this.#problem = undefined;
   }
 
+  /** Among several instances, each would take a signal that names no repository for its own. */
+  #read(arrival: Arrival): Parsed {
+    const parsed = parse(arrival);
+    if ("problem" in parsed || !this.deps.shared || namesAny(selectorOf(parsed.payload))) return parsed;
+    const text = JSON.stringify(parsed.payload);
+    return { problem: "repo is required, since several instances share this Redis", text };
+  }
+
   async #isForeign(selector: RepoSelector): Promise<boolean> {
     const namesOurs = this.deps.services.repos.all.some(({ name }) => name === selector.repo);
-    const namesAny = selector.repo !== undefined || selector.repo_dir !== undefined;
-    return namesAny && !namesOurs && (await this.deps.servedElsewhere(selector));
+    return namesAny(selector) && !namesOurs && (this.deps.shared || (await this.deps.servedElsewhere(selector)));
   }
 
   #report(problem: string): void {
