@@ -10,18 +10,20 @@ COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-trixie-slim
-RUN apt-get update && apt-get install -y --no-install-recommends git tini \
+# ssh and the certificates are for remote repositories. tini reaps what a killed git leaves behind.
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node /data /repo
 COPY --from=build /app/package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 COPY migrations /app/migrations
+# On 0.0.0.0 the service starts only with DECONFLICT_TOKEN or DECONFLICT_ALLOW_UNAUTHENTICATED.
 ENV NODE_ENV=production DECONFLICT_HOST=0.0.0.0 DECONFLICT_PORT=7420 DECONFLICT_DATA_DIR=/data
 USER node
 WORKDIR /repo
 VOLUME /data
 EXPOSE 7420
-HEALTHCHECK CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.DECONFLICT_PORT}/health`).then((r) => process.exit(r.ok ? 0 : 1))"]
+HEALTHCHECK --start-period=30s --timeout=10s CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.DECONFLICT_PORT}/health`).then((r) => process.exit(r.ok ? 0 : 1))"]
 ENTRYPOINT ["tini", "--", "node", "/app/dist/main.js"]
 CMD ["serve"]
