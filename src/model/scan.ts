@@ -19,7 +19,7 @@ export const Signal = z
 export type Signal = z.infer<typeof Signal>;
 
 /** The way by which a signal came. */
-export type SignalOrigin = "http" | "redis" | "file" | "mcp";
+export type SignalOrigin = "http" | "redis" | "file";
 
 export const ScanStatus = z.enum(["queued", "done", "failed"]);
 export type ScanStatus = z.infer<typeof ScanStatus>;
