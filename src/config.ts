@@ -1,7 +1,7 @@
 import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { accessOf } from "./config/access.js";
-import { defaultDataDir } from "./config/data-dir.js";
+import { defaultDataDir, mirrorDir } from "./config/data-dir.js";
 import { type Remote, type RemoteFlags, remoteOf } from "./config/remote.js";
 import { withSharedSettings } from "./config/repo-settings.js";
 import { repoAt } from "./config/repos.js";
@@ -9,13 +9,17 @@ import { defaultSource, type Env, type Flags, flagSource, readSetting, variableS
 import type { SettingKey, SettingValue } from "./config/table.js";
 import { type Webhook, withSingleWebhook } from "./config/webhooks.js";
 import type { AccessSettings } from "./model/access.js";
+import { DeconflictError } from "./model/errors.js";
+import { isRemoteUrl, parseRemoteUrl } from "./model/remote-url.js";
 import type { RepoSettings, ServiceSettings } from "./model/settings.js";
+import type { ServedSettings } from "./service/repos.js";
 
 export { DEFAULT_URL } from "./config/remote.js";
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
 export type { Flags, Remote, RemoteFlags };
 
 export interface Config extends ServiceSettings {
+  repos: ServedSettings[];
   host: string;
   port: number;
   access: AccessSettings;
@@ -62,8 +66,16 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
 
   const repos = withSharedSettings(await servedRepos(), overrides, sources);
   const dataDir = setting("data_dir") ?? (await dataDirFor(repos));
+  const fetch = { intervalMs: setting("fetch_interval"), timeoutMs: setting("fetch_timeout") };
+
+  function withMirror(repo: RepoSettings): ServedSettings {
+    if (repo.url === undefined) return repo;
+    const url = parseRemoteUrl(repo.url);
+    return { ...repo, mirror: { url, dir: mirrorDir(dataDir, repo.name, url.shown), gitPath, env, ...fetch } };
+  }
+
   return {
-    repos,
+    repos: repos.map(withMirror),
     host: setting("host"),
     port: setting("port"),
     access: accessOf({
@@ -75,7 +87,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
       unauthenticated: setting("allow_unauthenticated"),
     }),
     maxRequests: setting("max_requests"),
-    fetch: { intervalMs: setting("fetch_interval"), timeoutMs: setting("fetch_timeout") },
+    fetch,
     logLevel: setting("log_level"),
     dataDir,
     gitPath,
@@ -112,6 +124,8 @@ export function loadRemote(flags: RemoteFlags, env: Env = process.env): Remote {
  * `wanted`. A folder takes the rules of the entry that it is a part or a worktree of, and keeps its own `HEAD`.
  */
 export async function loadLocalConfig(flags: Flags, wanted = ".", env: Env = process.env): Promise<Config> {
+  if (isRemoteUrl(wanted))
+    throw new DeconflictError("startup", "only the service fetches from a URL", { hint: "give the folder of a clone" });
   const dir = resolve(wanted);
   // Nothing is written to the data folder, so the default one's place must not stop the check.
   const load = (repo?: string[]) => loadConfig({ ...flags, repo, data_dir: "." }, env);

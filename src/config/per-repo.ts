@@ -6,10 +6,15 @@ export interface NamedPath {
   path: string;
 }
 
-/** Reads `[NAME=]PATH`. A name holds no slash, so `./a=b` is a path. */
-export function namedPath(value: unknown, place: Place): NamedPath {
-  const [, name, rest] = /^([^=/\\]+)=(.*)$/s.exec(text(value)) ?? [];
-  return name === undefined ? { path: path(value, place) } : { name, path: path(rest, place) };
+/** Splits `[NAME=]REST`. A name holds no slash, so `./a=b` has none. */
+export function splitName(value: unknown): { name?: string; rest: string } {
+  const [, name, rest = text(value)] = /^([^=/\\]+)=(.*)$/s.exec(text(value)) ?? [];
+  return { name, rest };
+}
+
+function namedPath(value: unknown, place: Place): NamedPath {
+  const { name, rest } = splitName(value);
+  return { ...(name !== undefined && { name }), path: path(rest, place) };
 }
 
 /** Reads one `[NAME=]PATH`, a list of them, or a map from a name to a path. */

@@ -1,31 +1,47 @@
 import { basename, dirname } from "node:path";
+import { isRemoteUrl, parseRemoteUrl } from "../model/remote-url.js";
 import type { RepoSettings } from "../model/settings.js";
 import { configGroups } from "./groups.js";
-import { namedPath } from "./per-repo.js";
+import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
 import { expected, isMap, type Place, path, type Reader, text } from "./values.js";
 
-export type RepoAtPath = RepoSettings & { path: string };
-
-const ENTRY_KEYS = ["name", "path", "base_branch", "tasks_file", "completions_dir", "rules", "config_groups"];
+const ENTRY_KEYS = ["name", "path", "url", "base_branch", "tasks_file", "completions_dir", "rules", "config_groups"];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
-export function repoAt(folder: string): RepoAtPath {
+export function repoAt(folder: string): RepoSettings {
   const named = basename(folder) === ".git" ? dirname(folder) : folder;
   return { name: basename(named).replace(/\.git$/, "") || "default", path: folder };
 }
 
-function fromText(written: unknown, place: Place): RepoAtPath {
-  const named = namedPath(written, place);
-  return { ...repoAt(named.path), ...named };
+function repoFrom(url: unknown): RepoSettings {
+  if (typeof url !== "string") throw new Error("expected a repository's URL as text");
+  const { shown } = parseRemoteUrl(url);
+  return { name: repoAt(shown.replaceAll(":", "/")).name, url };
 }
 
-function fromMap(written: Record<string, unknown>, place: Place): RepoAtPath {
+function repoIn(where: unknown, place: Place): RepoSettings {
+  return typeof where === "string" && isRemoteUrl(where) ? repoFrom(where) : repoAt(path(where, place));
+}
+
+/** Fit for a message. */
+function placeOf({ path, url }: RepoSettings): string | undefined {
+  return url === undefined ? path : parseRemoteUrl(url).shown;
+}
+
+function fromText(written: unknown, place: Place): RepoSettings {
+  const { name, rest } = splitName(written);
+  const repo = repoIn(rest, place);
+  return { ...repo, name: name ?? repo.name };
+}
+
+function fromMap(written: Record<string, unknown>, place: Place): RepoSettings {
   const entry = Object.fromEntries(Object.entries(written).map(([key, value]) => [key.replaceAll("-", "_"), value]));
   const unknown = Object.keys(entry).find((key) => !ENTRY_KEYS.includes(key));
   if (unknown !== undefined) throw new Error(`unknown key '${unknown}'; a repository takes ${ENTRY_KEYS.join(", ")}`);
-  if (!entry.path) throw expected("a repository with a path", written);
-  const repo = repoAt(path(entry.path, place));
+  if (!entry.path && !entry.url) throw expected("a repository with a path or a url", written);
+  if (entry.path && entry.url) throw new Error("a repository takes a path or a url, not both");
+  const repo = entry.url ? repoFrom(entry.url) : repoIn(entry.path, place);
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
@@ -37,19 +53,19 @@ function fromMap(written: Record<string, unknown>, place: Place): RepoAtPath {
 
 function entriesOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
-  if (!isMap(value) || typeof value.path === "string") return [value];
+  if (!isMap(value) || typeof (value.path ?? value.url) === "string") return [value];
   return Object.entries(value).map(([name, entry]) => (isMap(entry) ? { name, ...entry } : { name, path: entry }));
 }
 
-/** Reads one `[NAME=]PATH` or `{name, path, ...}`, a list of either, or a map by name. */
-export const repos: Reader<RepoAtPath[]> = (value, place) => {
-  const byName = new Map<string, RepoAtPath>();
+/** Reads one `[NAME=]PATH`, `[NAME=]URL` or `{name, path, ...}`, a list of those, or a map by name. */
+export const repos: Reader<RepoSettings[]> = (value, place) => {
+  const byName = new Map<string, RepoSettings>();
   for (const entry of entriesOf(value)) {
     const repo = isMap(entry) ? fromMap(entry, place) : fromText(entry, place);
     if (/^\.\.?$|[/\\\p{Cc}]/u.test(repo.name)) throw expected("a name that could be a folder's", repo.name);
     const taken = byName.get(repo.name);
     if (taken)
-      throw new Error(`${taken.path} and ${repo.path} are both named '${repo.name}'; name them with NAME=PATH`);
+      throw new Error(`${placeOf(taken)} and ${placeOf(repo)} are both named '${repo.name}'; name them with NAME=PATH`);
     byName.set(repo.name, repo);
   }
   return [...byName.values()];

@@ -24,11 +24,15 @@ export interface RepositoryOptions {
   scratchDir: string;
   /** The shadow is replaced once it has grown past this. */
   maxShadowBytes?: number;
+  /** Throws while the repository is known not to be whole. */
+  assertReadable?(): void;
 }
 
 interface Generation {
   engine: Engine;
   users: number;
+  /** A mirror learns its format from the first commit that it fetches. */
+  objectFormat: string;
   /** The merge count at which the shadow's size is measured next. */
   measureAt: number;
 }
@@ -50,6 +54,7 @@ export class Repository {
   }
 
   async refs(): Promise<RefTable> {
+    this.options.assertReadable?.();
     this.#refs = await RefTable.read(this.run, this.layout, this.#refs);
     return this.#refs;
   }
@@ -60,6 +65,7 @@ export class Repository {
 
   /** `HEAD` means that of `worktree`, one of this repository's. */
   async view<T>(use: (view: View) => Promise<T>, worktree: string = this.layout.root): Promise<T> {
+    this.options.assertReadable?.();
     const [refs, inputs] = await Promise.all([this.refs(), this.#inputs.read()]);
     const generation = this.#generationFor(inputs);
     const { engine } = generation;
@@ -86,13 +92,14 @@ export class Repository {
     const previous = this.#current;
     if (previous && this.#stillFits(previous, inputs)) return previous;
     const engine = new Engine(new Shadow(this.run, this.layout, inputs, this.options.scratchDir));
-    this.#current = { engine, users: 0, measureAt: MERGES_BETWEEN_MEASURES };
+    this.#current = { engine, users: 0, objectFormat: this.layout.objectFormat, measureAt: MERGES_BETWEEN_MEASURES };
     if (previous) this.#removeIfUnused(previous);
     return this.#current;
   }
 
   #stillFits(generation: Generation, inputs: MergeInputs): boolean {
     const { shadow, merger } = generation.engine;
+    if (generation.objectFormat !== this.layout.objectFormat) return false;
     if (!shadow.intact || JSON.stringify(shadow.inputs) !== JSON.stringify(inputs)) return false;
     if (merger.count < generation.measureAt) return true;
     generation.measureAt = merger.count + MERGES_BETWEEN_MEASURES;

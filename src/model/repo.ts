@@ -10,6 +10,9 @@ export const RepoInfo = z
     shallow: z.boolean(),
     object_format: z.string().meta({ example: "sha1" }),
     error: z.string().describe("Why the repository cannot be read now; empty when it can"),
+    url: z.string().optional().describe("For a mirror: where it is fetched from, without any login"),
+    fetched_at: z.string().optional().describe("For a mirror: when its last whole fetch began; empty before the first"),
+    fetch_error: z.string().optional().describe("For a mirror: why the last fetch failed; empty when it did not"),
   })
   .meta({ id: "Repo" });
 export type RepoInfo = z.infer<typeof RepoInfo>;

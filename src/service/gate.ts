@@ -14,7 +14,7 @@ export async function inspectGate(
   const shas = { base_sha: "", topic_sha: "" };
   let taskId = request.task_id;
   const comparison = await repo
-    .view(async (view): Promise<Comparison | undefined> => {
+    .currentView(async (view): Promise<Comparison | undefined> => {
       const [base, topic] = await inspection.resolve(view, [
         { name: request.base_ref, role: "base" },
         { name: request.topic_ref, role: "topic" },

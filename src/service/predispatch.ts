@@ -1,3 +1,4 @@
+import type { View } from "../git/repository.js";
 import type { PredispatchRequest, PredispatchVerdict } from "../model/check.js";
 import { DeconflictError, failed } from "../model/errors.js";
 import type { Finding } from "../model/finding.js";
@@ -62,10 +63,12 @@ async function askGit(
   if (!repo.git && !named) return { base_ref, branches: NO_BRANCHES };
   const needed = named || candidate.branch !== undefined || candidate.tasks.active.some(({ branch }) => branch);
   try {
-    const branches = await repo.view((view) => {
+    const names = [request.base_ref, request.topic_ref, ...(request.in_flight_refs ?? [])];
+    const check = (view: View) => {
       base_ref = request.base_ref ?? repo.baseBranch(view);
       return checkBranches({ ...context, view, inspection }, { ...request, base_ref }, candidate);
-    }, worktree);
+    };
+    const branches = await repo.recentView(names, inspection, check, worktree);
     return { base_ref, branches };
   } catch (error) {
     if (failed(error) && error.code === "too_large") throw error;

@@ -2,13 +2,19 @@ import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Logic } from "../detect/logical/logic.js";
 import { discover } from "../git/discover.js";
+import { Mirror, noticingMisses } from "../git/mirror.js";
+import type { MirrorSettings } from "../git/mirror-git.js";
 import { Repository } from "../git/repository.js";
 import type { GitRunner } from "../git/runner.js";
 import type { RepoSelector } from "../model/check.js";
 import { DeconflictError, messageOf } from "../model/errors.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
+import { Remote } from "./remote.js";
 import { ServedRepo } from "./served-repo.js";
+
+/** A repository with a `url` has a `mirror`. */
+export type ServedSettings = RepoSettings & { mirror?: MirrorSettings };
 
 export interface Selection {
   repo: ServedRepo;
@@ -20,8 +26,15 @@ export interface Selection {
 export class Repos {
   private constructor(readonly all: ServedRepo[]) {}
 
-  static async open(settings: RepoSettings[], run: GitRunner, scratchDir: string, logic: Logic): Promise<Repos> {
-    const open = async (repo: RepoSettings) => {
+  static async open(settings: ServedSettings[], run: GitRunner, scratchDir: string, logic: Logic): Promise<Repos> {
+    const open = async ({ mirror: mirrored, ...repo }: ServedSettings) => {
+      if (mirrored) {
+        const mirror = new Mirror(mirrored);
+        const remote = new Remote(repo.name, mirror);
+        const seeking = noticingMisses(run, () => void remote.seek());
+        const options = { scratchDir, assertReadable: () => remote.assertReadable() };
+        return new ServedRepo(repo, new Repository(seeking, mirror.layout, options), logic, remote);
+      }
       const { path } = repo;
       if (path === undefined) return new ServedRepo(repo, undefined, logic);
       const layout = await discover(run, path).catch((cause) => {

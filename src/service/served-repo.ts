@@ -3,10 +3,12 @@ import type { Analyse, Logic } from "../detect/logical/logic.js";
 import { Overrides } from "../detect/overrides.js";
 import type { Repository, View } from "../git/repository.js";
 import type { Resolved } from "../git/resolve.js";
-import { type Attempt, asDeconflictError, DeconflictError, orThrow } from "../model/errors.js";
+import { type Attempt, asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
 import { type Finding, isConflict } from "../model/finding.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
+import type { Inspection } from "./inspection.js";
+import type { Remote } from "./remote.js";
 
 /** A name that requests can use, and the git repository behind it, if there is one. */
 export class ServedRepo {
@@ -21,6 +23,8 @@ export class ServedRepo {
     readonly settings: RepoSettings,
     readonly git: Repository | undefined,
     logic: Logic,
+    /** Set when `git` is a mirror. */
+    readonly remote?: Remote,
   ) {
     this.name = settings.name;
     this.analyse = (engine, work) => logic.attempt(engine, settings, work);
@@ -46,6 +50,34 @@ export class ServedRepo {
     );
   }
 
+  /** For work that may land: a mirror is fetched first, and a failed fetch is an error. */
+  async currentView<T>(use: (view: View) => Promise<T>, worktree?: string): Promise<T> {
+    await this.remote?.refresh();
+    return this.view(use, worktree);
+  }
+
+  /** For early warnings: a mirror is fetched only if it lacks one of `names`, and `inspection` is told its age. */
+  async recentView<T>(
+    names: (string | undefined)[],
+    inspection: Inspection,
+    use: (view: View) => Promise<T>,
+    worktree?: string,
+  ): Promise<T> {
+    if (this.remote && (!this.remote.readable || (await this.#lacksAny(names)))) await this.remote.seek();
+    const age = this.remote?.warning();
+    if (age) inspection.warnings.push(age);
+    return this.view(use, worktree);
+  }
+
+  #lacksAny(names: (string | undefined)[]): Promise<boolean> {
+    const given = names.filter((name) => name !== undefined);
+    const requests = given.filter((name) => !name.includes("*")).map((name) => ({ name, role: "topic" as const }));
+    return this.view(async (view) => {
+      if (given.some((name) => name.includes("*") && view.expand(name).length === 0)) return true;
+      return (await view.resolve(requests)).some((found) => failed(found) && found.code === "unresolved_ref");
+    });
+  }
+
   baseBranch({ refs }: View): string {
     const name = this.settings.baseBranch ?? refs.baseBranch(this.git?.layout.bare ?? false);
     if (name) return name;
@@ -65,7 +97,7 @@ export class ServedRepo {
 
   /** The folders that an absolute path in a claim may lie in. */
   async roots(): Promise<string[]> {
-    if (!this.git) return [];
+    if (!this.git || this.remote) return [];
     const worktrees = await this.git.worktrees().catch(() => []);
     const { root } = this.git.layout;
     const configured = this.settings.path ?? root;
@@ -100,6 +132,7 @@ export class ServedRepo {
       shallow: false,
       object_format: objectFormat,
       error: "",
+      ...this.remote?.info(),
     };
     if (!this.git) return info;
     try {

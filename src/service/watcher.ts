@@ -41,6 +41,7 @@ export class Watcher {
     private readonly repo: ServedRepo,
     private readonly deps: { board: TaskBoard; ledger: ConflictLedger; clock: Clock; log: Log },
   ) {
+    repo.remote?.start(deps.log);
     if (repo.git) this.#schedule();
   }
 
@@ -66,7 +67,7 @@ export class Watcher {
   async stop(): Promise<void> {
     this.#stopped = true;
     clearTimeout(this.#timer);
-    await this.#ticking;
+    await Promise.all([this.#ticking, this.repo.remote?.stop()]);
   }
 
   #schedule(): void {
@@ -79,6 +80,7 @@ export class Watcher {
   }
 
   async #tick(): Promise<void> {
+    if (this.repo.remote?.readable === false) return;
     this.#fleets.purgeStale();
     const { board } = this.deps;
     const { tasks } = board;

@@ -3,7 +3,7 @@ import { zip } from "../../git/batch.js";
 import type { View } from "../../git/repository.js";
 import type { LogicalMode } from "../../model/check.js";
 import { type Attempt, DeconflictError, failed, orThrow } from "../../model/errors.js";
-import type { Matrix, MatrixRequest } from "../../model/fleet.js";
+import type { Matrix, MatrixRequest, TrainRequest } from "../../model/fleet.js";
 import { findInFlight, othersThan } from "../in-flight.js";
 import { type CheckContext, Inspection } from "../inspection.js";
 import type { ServedRepo } from "../served-repo.js";
@@ -29,7 +29,7 @@ type Frame = Pick<Matrix, "outcome" | "base_ref" | "base_sha" | "unchecked" | "e
 /** Finds a request's refs, lets `decide` answer about them, and adds what every such answer has. */
 export async function overFleet<Answer>(
   context: CheckContext & { signal: AbortSignal },
-  request: MatrixRequest,
+  request: MatrixRequest | TrainRequest,
   nothing: Answer,
   decide: (roster: Roster) => Promise<{ answer: Answer; conflict: boolean }>,
 ): Promise<Answer & Frame> {
@@ -76,7 +76,12 @@ export async function overFleet<Answer>(
     return decide({ repo, view, tasks, base, parties, logical: request.logical, inspection, signal, giveUp });
   };
 
-  const result = await repo.view(run, context.worktree).catch((error) => {
+  // A train says what may land, so like the gate it fails closed.
+  const isTrain = "reorder" in request;
+  const viewing = isTrain
+    ? repo.currentView(run, context.worktree)
+    : repo.recentView([request.base_ref, ...(request.refs ?? [])], inspection, run, context.worktree);
+  const result = await viewing.catch((error) => {
     if (signal.aborted) throw new DeconflictError("unavailable", "the client has left");
     if (failed(error) && error.code === "too_large") throw error;
     inspection.fail(error);

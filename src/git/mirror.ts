@@ -1,0 +1,110 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Layout } from "./discover.js";
+import { MirrorGit, type MirrorSettings, REMOTE } from "./mirror-git.js";
+import { HEADS, TAGS } from "./refs.js";
+import type { GitRunner } from "./runner.js";
+
+/** Its time is when the last whole fetch began. Without it, the mirror is not fit to read. */
+const STAMP = "deconflict-fetched";
+
+// Pruning is not atomic with the rest, since one transaction cannot replace the branch `a` by `a/b`.
+const FETCH = ["fetch", "--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-recurse-submodules"];
+const REFSPECS = [HEADS, TAGS].map((prefix) => `+${prefix}*:${prefix}*`);
+
+interface Listing {
+  /** A line for each branch and tag, sorted. */
+  refs: string;
+  head: string;
+}
+
+/** A private bare copy of a remote's branches and tags. Nothing is written before the first `fetch`. */
+export class Mirror {
+  readonly layout: Layout;
+  readonly #git: MirrorGit;
+  /** Whether a git may have been killed here since the last whole fetch. */
+  #untidy = true;
+
+  constructor(readonly settings: MirrorSettings) {
+    const { dir } = settings;
+    const config = join(dir, "config");
+    const sha256 = existsSync(config) && /objectformat = sha256/.test(readFileSync(config, "utf8"));
+    const objectFormat = sha256 ? "sha256" : "sha1";
+    this.layout = {
+      root: dir,
+      gitDir: dir,
+      commonDir: dir,
+      objectsDir: join(dir, "objects"),
+      objectFormat,
+      bare: true,
+    };
+    this.#git = new MirrorGit(settings);
+  }
+
+  /** The mirror holds all that the remote had at this time. */
+  get fetchedAt(): Date | undefined {
+    return statSync(join(this.settings.dir, STAMP), { throwIfNoEntry: false })?.mtime;
+  }
+
+  /** Must not run twice at once. */
+  async fetch(): Promise<void> {
+    const { dir, timeoutMs } = this.settings;
+    const [began, deadline] = [new Date(), performance.now() + timeoutMs];
+    const git = (...args: string[]) => this.#git.run(args, deadline);
+    await mkdir(dirname(dir), { recursive: true, mode: 0o700 });
+    if (this.#untidy) await this.#tidy();
+    this.#untidy = true;
+
+    const theirs = listingOf(await git("ls-remote", "--symref", REMOTE));
+    const objectFormat = /^[0-9a-f]{64}/.test(theirs.refs) ? "sha256" : theirs.refs ? "sha1" : this.layout.objectFormat;
+    if (!this.fetchedAt || objectFormat !== this.layout.objectFormat) {
+      await rm(dir, { recursive: true, force: true });
+      await git("init", "--quiet", "--bare", "--template=", `--object-format=${objectFormat}`);
+      this.layout.objectFormat = objectFormat;
+    }
+    const ours = listingOf(await git("ls-remote", "--symref", dir));
+    if (ours.refs !== theirs.refs) await git(...FETCH, REMOTE, ...REFSPECS);
+    if (ours.head !== theirs.head || !this.fetchedAt) await git("symbolic-ref", "HEAD", theirs.head);
+
+    if (!this.fetchedAt) await writeFile(join(dir, STAMP), "");
+    await utimes(join(dir, STAMP), began, began);
+    this.#untidy = false;
+  }
+
+  /** Ends the fetch in progress, and refuses any other. */
+  stop(): void {
+    this.#git.stop();
+  }
+
+  /** Removes the mirrors of earlier URLs, and the locks and half packs of a killed git. */
+  async #tidy(): Promise<void> {
+    const { dir } = this.settings;
+    const inside = async (folder: string, wanted: (name: string) => boolean, recursive = false) =>
+      (await readdir(folder, { recursive }).catch(() => [])).filter(wanted).map((name) => join(folder, name));
+    const isLock = (name: string) => name.endsWith(".lock");
+    const leftovers = await Promise.all([
+      inside(dirname(dir), (name) => name !== basename(dir)),
+      inside(dir, (name) => isLock(name) || name === "packed-refs.new"),
+      inside(join(dir, "refs"), isLock, true),
+      inside(join(dir, "objects", "pack"), (name) => name.startsWith("tmp_")),
+    ]);
+    await Promise.all(leftovers.flat().map((path) => rm(path, { recursive: true, force: true })));
+  }
+}
+
+function listingOf(output: string): Listing {
+  const refs = output.split("\n").filter((line) => /^[0-9a-f]+\trefs\/(?:heads|tags)\/[^^]+$/.test(line));
+  // Where HEAD names no branch, the usual choice of `main` or `master` applies.
+  const head = /^ref: (refs\/heads\/\S+)\tHEAD$/m.exec(output)?.[1] ?? `${HEADS}main`;
+  return { refs: refs.sort().join("\n"), head };
+}
+
+/** Calls `onMiss` whenever git is asked for a commit that it does not have, whichever part of the service asked. */
+export function noticingMisses(run: GitRunner, onMiss: () => void): GitRunner {
+  return async (call) => {
+    const result = await run(call);
+    if (call.args.includes("cat-file") && result.stdout.includes("^{commit} missing\n")) onMiss();
+    return result;
+  };
+}
