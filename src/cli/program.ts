@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { asDeconflictError } from "../model/errors.js";
 import { VERSION } from "../model/version.js";
+import { addDataCommands } from "./data-commands.js";
 import { addSettingFlags, flagsOf, positiveCount, withExamples } from "./flags.js";
 import { addLocalCommands, LOCAL_SETTINGS, spellOutLogical } from "./local-commands.js";
 import { addRemoteCommands } from "./remote-commands.js";
@@ -43,6 +44,7 @@ export function createProgram(): Command {
 
   addLocalCommands(program);
   addRemoteCommands(program);
+  addDataCommands(program);
   return withExamples(program, [
     "check main agent/login",
     "matrix 'agent/*'",

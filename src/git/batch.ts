@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { type Attempt, asDeconflictError, failed } from "../model/errors.js";
+import { counting } from "./cache-counts.js";
 
 /** Answers many items with one git process, in order. It may answer only the first few. */
 export type Batch<Item, Value> = (items: Item[]) => Promise<Attempt<Value>[]>;
@@ -78,7 +79,7 @@ export class BatchCache<Item, Value extends object> {
     const missing = new Map<string, Item>();
     const awaited = new Set<Promise<Map<string, Attempt<Value>>>>();
     for (const [key, item] of zip(keys, items)) {
-      const value = this.#done.get(key);
+      const value = counting("git", this.#done.get(key));
       const running = this.#running.get(key);
       if (value) found.set(key, value);
       else if (running) awaited.add(running);

@@ -9,6 +9,7 @@ import { fleetRoutes } from "./routes/fleet.js";
 import { handoffRoutes } from "./routes/handoffs.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
+import { metricsRoutes } from "./routes/metrics.js";
 import { repoRoutes } from "./routes/repos.js";
 import { scanRoutes } from "./routes/scans.js";
 import { taskRoutes } from "./routes/tasks.js";
@@ -29,6 +30,7 @@ for (const routes of [
   eventRoutes,
   repoRoutes,
   healthRoutes,
+  metricsRoutes,
 ]) {
   api.route("/", routes);
 }

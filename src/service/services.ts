@@ -5,13 +5,15 @@ import { messageOf } from "../model/errors.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
 import type { Blocks } from "./blocks.js";
 import { CheckLog } from "./check-log.js";
-import { Checks } from "./checks.js";
+import type { Checks } from "./checks.js";
 import { ConflictLedger } from "./conflict-ledger.js";
 import { openDataFolder, scratchDirOf } from "./data-folder.js";
 import { Feed } from "./feed.js";
-import { Fleet } from "./fleet.js";
+import type { Fleet } from "./fleet.js";
 import { Handoffs } from "./handoffs.js";
 import { History } from "./history.js";
+import { Metrics } from "./metrics.js";
+import { MeasuredChecks, MeasuredFleet } from "./metrics-calls.js";
 import { Repos } from "./repos.js";
 import { ScanQueue } from "./scan/queue.js";
 import { Scans } from "./scans.js";
@@ -32,6 +34,7 @@ export interface Services {
   feed: Feed;
   conflicts: ConflictLedger;
   history: History;
+  metrics: Metrics;
   readiness(): Promise<{ ready: boolean; problems: string[] }>;
   close(): Promise<void>;
 }
@@ -57,7 +60,8 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     queues.set(repo.name, new ScanQueue(board, { store, ledger, clock, log, settings: settings.scans }));
     watchers.set(repo, new Watcher(repo, { board, ledger, clock, log }));
   }
-  const checks = new Checks({
+  const metrics = new Metrics({ store, feed, repos: [...boards.keys()], clock, log });
+  const checks = new MeasuredChecks(metrics, {
     repos,
     store,
     log: new CheckLog(store, ledger, clock),
@@ -68,7 +72,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   return {
     repos,
     checks,
-    fleet: new Fleet((selector) => checks.contextOf(selector)),
+    fleet: new MeasuredFleet(metrics, (selector) => checks.contextOf(selector)),
     tasks: new Tasks({ repos, boards, clock }),
     scans: new Scans({ repos, queues, store, clock }),
     handoffs: new Handoffs({ repos, store, clock, recorded: (repo) => queues.get(repo)?.unsettle() }),
@@ -76,6 +80,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     feed,
     conflicts: ledger,
     history: new History(store),
+    metrics,
     async readiness() {
       const probes: [string, () => unknown][] = [
         ["the database", () => store.ping()],
@@ -88,6 +93,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
       return { ready: problems.length === 0, problems };
     },
     async close() {
+      metrics.stop();
       await Promise.all([...watchers.values(), ...queues.values(), feed].map((part) => part.stop()));
       for (const board of boards.values()) board.stop();
       await Promise.all([repos.close(), logic.close()]);

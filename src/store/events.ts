@@ -4,6 +4,7 @@ import type { Clock } from "../model/settings.js";
 import { canonicalJson } from "./canonical.js";
 import { type ChainLink, GENESIS, hashEvent } from "./chain.js";
 import type { Bindings, Connection } from "./connection.js";
+import type { CutTable } from "./cuts.js";
 import { decodeText, encodeText } from "./text.js";
 
 type EventRow = Record<Exclude<keyof HistoryEvent, "seq">, string> & { seq: number };
@@ -17,11 +18,13 @@ export interface SeqRange {
 /** The append-only log. Every repository shares its one hash chain. */
 export class EventTable {
   readonly #db: Connection;
+  readonly #cuts: CutTable;
   readonly #clock: Clock;
   readonly #listeners = new Set<() => void>();
   #telling = false;
 
-  constructor(db: Connection, clock: Clock) {
+  constructor(db: Connection, cuts: CutTable, clock: Clock) {
+    this.#cuts = cuts;
     this.#db = db;
     this.#clock = clock;
   }
@@ -87,6 +90,12 @@ export class EventTable {
     return this.#db.all<EventRow>(sql, bindings).map(fromRow);
   }
 
+  /** The last event such that it and all before it are older than `time`; 0 when there is none. */
+  lastBefore(time: string): number {
+    const sql = "SELECT seq FROM events WHERE latest_at < :time ORDER BY latest_at DESC, seq DESC LIMIT 1";
+    return this.#db.get<{ seq: number }>(sql, { time })?.seq ?? 0;
+  }
+
   /** For verification: one event, `"damaged"` when its row cannot be decoded. */
   inspect(seq: number): HistoryEvent | "damaged" | undefined {
     const row = this.#db.get<EventRow>("SELECT * FROM events WHERE seq = :seq", { seq });
@@ -118,6 +127,7 @@ export class EventTable {
   /** Turns `since` and `until` into bounds on `seq`, which every index can seek to. */
   #narrow(range: SeqRange, { since, until }: EventFilter): Required<SeqRange> {
     let { after, through = Number.MAX_SAFE_INTEGER } = range;
+    after = Math.max(after, this.#cuts.newest().seq);
     if (since !== undefined) {
       const first = this.#db.get<{ seq: number }>(
         "SELECT seq FROM events WHERE latest_at >= :since ORDER BY latest_at, seq LIMIT 1",

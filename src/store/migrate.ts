@@ -26,6 +26,11 @@ export function migrate(database: Database.Database, folder = MIGRATIONS): void 
   upgrade.immediate();
 }
 
+/** The schema that this version writes. */
+export function currentSchema(): number {
+  return migrationFiles(MIGRATIONS).length;
+}
+
 function migrationFiles(folder: string): string[] {
   const files = readdirSync(folder)
     .filter((name) => /^\d{3}_.+\.sql$/.test(name))

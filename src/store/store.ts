@@ -3,10 +3,12 @@ import { DeconflictError, failed, messageOf } from "../model/errors.js";
 import type { Clock } from "../model/settings.js";
 import type { Lease, Task, TaskStatus } from "../model/task.js";
 import { BlockTable } from "./blocks.js";
+import { censusOf, type RepoCensus } from "./census.js";
 import { CheckTable } from "./checks.js";
 import { ConflictTable } from "./conflicts.js";
 import { Connection } from "./connection.js";
 import { CursorTable } from "./cursors.js";
+import { CutTable } from "./cuts.js";
 import { EventTable } from "./events.js";
 import { HandoffTable } from "./handoffs.js";
 import { KeyedTable } from "./keyed.js";
@@ -24,11 +26,13 @@ export class Store {
   readonly blocks: BlockTable;
   readonly handoffs: HandoffTable;
   readonly cursors: CursorTable;
+  readonly cuts: CutTable;
   readonly #connection: Connection;
 
   constructor(connection: Connection, clock: Clock) {
     this.#connection = connection;
-    this.events = new EventTable(connection, clock);
+    this.cuts = new CutTable(connection);
+    this.events = new EventTable(connection, this.cuts, clock);
     this.checks = new CheckTable(connection);
     this.conflicts = new ConflictTable(connection);
     this.tasks = new KeyedTable(connection, "tasks");
@@ -43,6 +47,10 @@ export class Store {
   /** Commits everything that the synchronous `work` writes, or nothing if it throws. It may be nested. */
   transaction<T>(work: () => T): T {
     return this.#connection.transaction(work);
+  }
+
+  census(repo: string): RepoCensus {
+    return censusOf(this.#connection, repo);
   }
 
   /** Throws when the database cannot be read. */

@@ -3,6 +3,7 @@ import { isReadable, type Sources, type Unreadable } from "../../code/analysis/s
 import type { Facts } from "../../code/facts.js";
 import type { Parse } from "../../code/parse.js";
 import { MEGABYTE, zip } from "../../git/batch.js";
+import { counting } from "../../git/cache-counts.js";
 import { missingObjects } from "../../git/failure.js";
 import type { Objects } from "../../git/objects.js";
 import { LIMITS } from "../../model/limits.js";
@@ -37,7 +38,7 @@ export class BlobSources implements Sources {
   ) {}
 
   text(blob: string): string | Unreadable | Promise<string | Unreadable> {
-    return this.cache.texts.get(blob) ?? this.#once(blob, this.cache.texts, () => this.#read(blob));
+    return counting("text", this.cache.texts.get(blob)) ?? this.#once(blob, this.cache.texts, () => this.#read(blob));
   }
 
   facts(blob: string, extension: string): Facts | Unreadable | Promise<Facts | Unreadable> {
@@ -45,7 +46,9 @@ export class BlobSources implements Sources {
       const text = await this.text(blob);
       return isReadable(text) ? ((await this.cache.parse(text, extension)) ?? UNPARSABLE) : text;
     };
-    return this.cache.facts.get(blob + extension) ?? this.#once(blob + extension, this.cache.facts, parse);
+    return (
+      counting("facts", this.cache.facts.get(blob + extension)) ?? this.#once(blob + extension, this.cache.facts, parse)
+    );
   }
 
   #once<T extends {}>(key: string, cache: LRUCache<string, T>, load: () => Promise<T>): Promise<T> {

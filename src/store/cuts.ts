@@ -1,0 +1,42 @@
+import { type ChainLink, GENESIS } from "./chain.js";
+import type { Connection } from "./connection.js";
+import { encodeText } from "./text.js";
+
+/** The event that records a cut, so that the chain itself vouches for where it begins. */
+export const ARCHIVED = "history.archived";
+
+/** Where the chain was cut. Events up to the newest cut are in archive files, and no reader sees them here. */
+export class CutTable {
+  constructor(private readonly db: Connection) {}
+
+  /** What the first stored event follows. */
+  newest(): ChainLink {
+    return this.db.get("SELECT seq, hash FROM chain_cuts ORDER BY seq DESC LIMIT 1") ?? GENESIS;
+  }
+
+  /** What each archive follows and ends with, oldest first. */
+  all(): ChainLink[] {
+    return [GENESIS, ...this.db.all<ChainLink>("SELECT seq, hash FROM chain_cuts ORDER BY seq")];
+  }
+
+  add({ seq, hash }: ChainLink): void {
+    this.db.run("INSERT INTO chain_cuts VALUES (:seq, :hash)", { seq, hash });
+  }
+
+  /** Deletes up to `limit` archived events. Returns whether there were any. */
+  purge(limit: number): boolean {
+    return this.db.transaction(() => {
+      const rows = this.db.all<{ seq: number; task_ids: string }>(
+        "SELECT seq, task_ids FROM events WHERE seq BETWEEN 1 AND :cut ORDER BY seq LIMIT :limit",
+        { cut: this.newest().seq, limit },
+      );
+      for (const { seq, task_ids } of rows) {
+        for (const id of JSON.parse(task_ids) as string[]) {
+          this.db.run("DELETE FROM event_tasks WHERE task_id = :id AND seq = :seq", { id: encodeText(id), seq });
+        }
+        this.db.run("DELETE FROM events WHERE seq = :seq", { seq });
+      }
+      return rows.length > 0;
+    });
+  }
+}
