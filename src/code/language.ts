@@ -59,6 +59,8 @@ export interface Language {
   isGlobal(name: string): boolean;
   /** Whether an outside base type, such as `react.Component`, has a member. Undefined when the type is not known. */
   outsideHas?(type: string, member: string): boolean | undefined;
+  /** A type may use a member that only its subtypes have: in every file, or in those that note that they are `unchecked`. */
+  lateMembers?: "always" | "unchecked";
   /** A method adds to the inherited ones of its name, and does not hide them. */
   inheritsOverloads?: boolean;
   /** An implementer's method must have as many parameters as the one that is required. */

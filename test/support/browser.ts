@@ -25,7 +25,7 @@ export function describeBrowser(name: string, tests: () => void) {
 }
 
 /** A fresh tab on the dashboard, once it is live. `faults` gains its errors, policy violations and foreign requests. */
-export async function openPage(url: string, { hash = "", width = 1280 } = {}) {
+export async function openPage(url: string, { hash = "", width = 1280, token = "" } = {}) {
   const context = await browser.newContext({ viewport: { width, height: 800 } });
   onTestFinished(() => context.close());
   const page = await context.newPage();
@@ -35,6 +35,10 @@ export async function openPage(url: string, { hash = "", width = 1280 } = {}) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => new URL(request.url()).origin !== url && faults.push(`left for ${request.url()}`));
   await page.goto(`${url}/${hash}`);
+  if (token) {
+    await page.getByLabel("Token").fill(token);
+    await page.getByRole("button", { name: "Sign in" }).click();
+  }
   await shows(page.locator("#live"), "Live");
   return { page, faults, main: page.getByRole("main") };
 }

@@ -52,7 +52,7 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   const constructs = call && target.is === "member" && target.name === origin.language.constructorName;
   if (lookup.is === "absent" && constructs)
     return lookup.sure && target.of.is === "super" ? withoutConstructor(origin, call) : UNKNOWN;
-  if (lookup.is === "absent") return { is: "missing", sure: lookup.sure && !isLeftToSubtype(origin, target) };
+  if (lookup.is === "absent") return { is: "missing", sure: lookup.sure };
   const hidden = ({ file, definition }: Found) =>
     definition.private && !origin.facts.notes.unchecked && file.path !== origin.path;
   if (lookup.is === "found" && lookup.found.every(hidden)) return { is: "missing", sure: true };
@@ -65,16 +65,6 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   const sure = !partial && !origin.facts.damaged && !callee.signatures.some(({ unsure }) => unsure);
   const why = whys.length === 1 ? (whys[0] as string) : "has no overload that takes them";
   return { is: "mismatch", sure, callee, why };
-}
-
-/** Whether a type calls on a member that it lacks and a subtype in the same file has, as a template method does. */
-function isLeftToSubtype({ facts: { scopes } }: SourceFile, target: Expr): boolean {
-  if (target.is !== "member" || target.of.is !== "instance" || target.of.of.is !== "scope") return false;
-  const owner = scopes[target.of.of.scope]?.type?.name;
-  return scopes.some(
-    ({ type, definitions }) =>
-      type?.bases.some((base) => symbolOf(base) === owner) && definitions.some(({ name }) => name === target.name),
-  );
 }
 
 /** A call of the inherited constructor, where no base has one. */
@@ -129,10 +119,10 @@ function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
   const required = members
     .lineage(contract.parts)
     .flatMap(({ file, scope }) =>
-      scope.definitions.filter((definition) => definition.required).map((definition) => ({ file, definition })),
+      scope.definitions.filter((definition) => definition.required).map((definition) => ({ file, scope, definition })),
     );
-  const { structural, exactMembers } = origin.language;
-  const lacking = required.flatMap(({ file, definition: { name, line, space, signature } }) => {
+  const { structural, exactMembers, inheritsOverloads } = origin.language;
+  const lacking = required.flatMap(({ file, scope, definition: { name, line, space, signature } }) => {
     const alike = ({ definition }: Found) =>
       !exactMembers || !signature || !definition.signature || arityOf(definition.signature) === arityOf(signature);
     // A nearer declaration may have given the member a body, or made it optional.
@@ -142,7 +132,9 @@ function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
     const lookup = structural
       ? members.of(implementer, { name, space })
       : members.implementation(implementer.parts, { name, space });
-    const unlike = lookup.is === "found" && !lookup.found.some(alike);
+    // Overloads with one count of parameters each need a body of their own.
+    const needed = inheritsOverloads ? nearest.found.filter((each) => each.scope === scope && alike(each)).length : 1;
+    const unlike = lookup.is === "found" && lookup.found.filter(alike).length < Math.max(needed, 1);
     if (lookup.is !== "absent" && !unlike) return [];
     return [{ path: file.path, line, name, sure: lookup.is === "absent" ? lookup.sure : !lookup.partial }];
   });

@@ -1,12 +1,13 @@
 import type { Break, Quote } from "../analysis/change.js";
 import type { Site } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
-import type { Tree } from "../analysis/tree.js";
+import type { SourceFile, Tree } from "../analysis/tree.js";
 import { groupBy } from "../analysis/values.js";
 import type { Facts, Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
 import { mergedPaths, type Pair } from "./pair.js";
 import { type Callee, type Status, statusOf, symbolOf } from "./status.js";
+import { isLeftToSubtype } from "./subtypes.js";
 import { mismatch, missing, note, stillFits, unimplemented } from "./use-breaks.js";
 
 interface Twin {
@@ -76,7 +77,10 @@ export function breaksAt(pair: Pair, site: Site): Break[] {
       : [];
   }
   if (!isNew("broken")) return [];
-  if (status.is === "missing") return [missing(pair, here, use, site.status.definition, status.sure)];
+  if (status.is === "missing") {
+    const supplied = isLeftToSubtype(pair.merged, pair.merged.source(twin.path) as SourceFile, use.target);
+    return [missing(pair, here, use, site.status.definition, status.sure && !supplied)];
+  }
   if (status.is !== "mismatch") return [];
   return [isTolerated(pair, site.path, status.callee) ? note(pair, here, status.callee) : mismatch(pair, here, status)];
 }

@@ -6,6 +6,7 @@ export const python: Language = {
   name: "python",
   extensions: [".py", ".pyi"],
   reader: async () => (await import("./reader.js")).reader,
+  lateMembers: "always",
   constructorName: "__init__",
   findModule,
   isGlobal: isBuiltin,

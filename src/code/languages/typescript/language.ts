@@ -7,6 +7,7 @@ export const typescript: Language = {
   name: "typescript",
   extensions: [".ts", ".tsx", ".mts", ".cts", ".d.ts", ".js", ".jsx", ".mjs", ".cjs"],
   reader: async () => (await import("./reader.js")).reader,
+  lateMembers: "unchecked",
   constructorName: "constructor",
   findModule,
   isGlobal,
