@@ -30,4 +30,12 @@ export const LIMITS = {
   logicalFindings: 100,
   /** Larger files are judged by git as usual, but their lines are not quoted. */
   quotedFileBytes: 4 * 1024 * 1024,
+  /** Matrices, trains, plans and audits in progress, each of which can occupy git for seconds. */
+  fleetRequests: 16,
+  /** Open event streams and exports. */
+  streams: 256,
+  /** Other reads in progress. Few wait for anything, but those that ask a hanging git would pile up. */
+  reads: 1024,
+  /** Audits in one repository's queue. */
+  queuedAudits: 16,
 } as const;

@@ -11,7 +11,7 @@ import type { ScanRecord } from "../store/scans.js";
 import type { Store } from "../store/store.js";
 import { readSignal } from "../tasks/signal.js";
 import type { Repos } from "./repos.js";
-import { accept, findRepeat, newScan } from "./scan/intake.js";
+import { accept, findRepeat } from "./scan/intake.js";
 import type { ScanQueue } from "./scan/queue.js";
 
 export interface Arrival {
@@ -30,11 +30,12 @@ const PLACING_MS = 5000;
 export class Scans {
   constructor(private readonly deps: { repos: Repos; queues: Map<string, ScanQueue>; store: Store; clock: Clock }) {}
 
-  /** Stores a signal, or finds the same one. A refused one is recorded, then thrown. */
+  /** Stores a signal, or finds the same one. An invalid one is recorded, then thrown; a full queue only throws. */
   async submit(payload: unknown, arrival: Arrival): Promise<Scan> {
     const { store, clock } = this.deps;
     const { queue, received } = await this.#read(payload, arrival);
     const repeat = findRepeat(store, queue.board.repo.name, received);
+    if (!repeat) queue.requireRoom();
     if (repeat?.status === "failed") store.scans.update(repeat.scan_id, { status: "queued", due_at: Date.now() });
     const { scan_id } = repeat ?? accept(store, queue.board, received, arrival.origin, clock());
     queue.wake();
@@ -59,10 +60,7 @@ export class Scans {
 
   async audit(selector: RepoSelector): Promise<Scan> {
     const queue = await this.#queue(selector);
-    const record = newScan(queue.board.repo.name, this.deps.clock());
-    this.deps.store.scans.put(record);
-    queue.wake();
-    return this.#view(record);
+    return this.#view(queue.addAudit());
   }
 
   /** The scan as soon as it is not queued, or as it stands after `ms`. */

@@ -1,9 +1,12 @@
 import { EventEmitter } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { messageOf } from "../../model/errors.js";
+import { DeconflictError, messageOf } from "../../model/errors.js";
+import { LIMITS } from "../../model/limits.js";
 import type { Log } from "../../model/settings.js";
+import type { ScanRecord } from "../../store/scans.js";
 import type { TaskBoard } from "../task-board.js";
 import type { TaskSet } from "../task-set.js";
+import { newScan } from "./intake.js";
 import { Scanner, type ScannerDeps } from "./scanner.js";
 
 const POLL_MS = 1000;
@@ -16,6 +19,8 @@ export class ScanQueue {
   readonly scanner: Scanner;
   /** What the open conflicts were last judged against. */
   #settled: { listing: string | undefined; tasks: TaskSet; at: number } | undefined;
+  /** The audits that were still queued when one was last added. */
+  #audits: string[] = [];
   #lastLook = 0;
   #lastProblem = "";
   #wake = () => {};
@@ -28,6 +33,24 @@ export class ScanQueue {
   ) {
     this.scanner = new Scanner(board, deps);
     this.#running = this.#loop();
+  }
+
+  /** Throws `unavailable` when the queue is full, so that the sender keeps its signal and tries again. */
+  requireRoom(): void {
+    const { store, settings } = this.deps;
+    if (store.census(this.board.repo.name).queued >= settings.maxQueued) throw this.#full(settings.maxQueued, "scans");
+  }
+
+  addAudit(): ScanRecord {
+    const { store, clock } = this.deps;
+    this.requireRoom();
+    this.#audits = this.#audits.filter((scanId) => store.scans.get(scanId)?.status === "queued");
+    if (this.#audits.length >= LIMITS.queuedAudits) throw this.#full(LIMITS.queuedAudits, "audits");
+    const record = newScan(this.board.repo.name, clock());
+    store.scans.put(record);
+    this.#audits.push(record.scan_id);
+    this.wake();
+    return record;
   }
 
   /** Something was queued. */
@@ -44,6 +67,11 @@ export class ScanQueue {
     this.#stopped = true;
     this.#wake();
     await this.#running;
+  }
+
+  #full(limit: number, what: string): DeconflictError {
+    const message = `the limit of ${limit} queued ${what} is reached in repository '${this.board.repo.name}'`;
+    return new DeconflictError("unavailable", message, { hint: "try again shortly" });
   }
 
   async #loop(): Promise<void> {
