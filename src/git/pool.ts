@@ -13,7 +13,9 @@ export class Pool {
     const key = JSON.stringify([command.program, command.args, command.cwd]);
     const child = this.#take(key) ?? this.#start(command);
     const result = await child.ask(input, this.timeoutMs, end);
-    if (performance.now() - child.startedAt < LIFETIME_MS) this.#idle.set(child, key);
+    // git may remember what it complained of, such as an object folder that was away when it started.
+    const complained = end.stderr === undefined && result.stderr !== "";
+    if (!complained && performance.now() - child.startedAt < LIFETIME_MS) this.#idle.set(child, key);
     else child.stop();
     return result;
   }

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
@@ -19,6 +19,12 @@ export const END_MARK = `#${randomUUID()}`;
 // and would read all of it before reaching a commit with an old date.
 const SCRATCH_SIGNATURE = "Deconflict <deconflict@invalid> 4102444800 +0000";
 
+/** Whether git found no such folder when it started. Its words for that differ by version. */
+function isAway(objectsDir: string, stderr: string): boolean {
+  const complaints = [`alternate object path: ${objectsDir}\n`, `object directory ${objectsDir} does not exist`];
+  return complaints.some((complaint) => stderr.includes(complaint));
+}
+
 /**
  * A private bare repository that borrows the served one's objects. Everything git writes lands here,
  * and since it has none of the served repository's config, no hook, filter or merge driver can run.
@@ -27,6 +33,8 @@ export class Shadow {
   readonly dir: string;
   readonly #gitDir: string;
   readonly #options: string[];
+  /** Once the borrowed objects have been away, the kept processes may never see them again. */
+  #cutOff = false;
 
   constructor(
     private readonly runner: GitRunner,
@@ -37,6 +45,18 @@ export class Shadow {
     mkdirSync(scratchDir, { recursive: true });
     this.dir = mkdtempSync(join(scratchDir, "shadow-"));
     this.#gitDir = join(this.dir, "git");
+    this.#options = [`--git-dir=${this.#gitDir}`, ...inputs.config.flatMap((setting) => ["-c", setting])];
+    try {
+      this.#create();
+    } catch (error) {
+      // On a full disk, each check would otherwise leave half a shadow behind.
+      rmSync(this.dir, { recursive: true, force: true });
+      throw error;
+    }
+  }
+
+  #create(): void {
+    const { layout, inputs } = this;
     for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(this.#gitDir, folder), { recursive: true });
     const config = [
       "[core]",
@@ -58,16 +78,22 @@ export class Shadow {
       Buffer.from(`${inputs.infoAttributes}\n* conflict-marker-size=${MARKER_SIZE}\n`, "latin1"),
     );
     if (inputs.shallow) this.#write("shallow", inputs.shallow);
-    this.#options = [`--git-dir=${this.#gitDir}`, ...inputs.config.flatMap((setting) => ["-c", setting])];
   }
 
   /** A bare repository ignores `.gitattributes`; git reads them from `attributesDir` only when that is the current folder. */
-  git(
+  async git(
     args: string[],
     { attributesDir, ...call }: Pick<GitCall, "input" | "answerEnd"> & { attributesDir?: string } = {},
   ): Promise<GitResult> {
     const workTree = attributesDir ? ["--work-tree=."] : [];
-    return this.runner({ args: [...this.#options, ...workTree, ...args], cwd: attributesDir ?? this.dir, ...call });
+    const cwd = attributesDir ?? this.dir;
+    const { objectsDir } = this.layout;
+    this.#cutOff ||= !existsSync(objectsDir);
+    const result = await this.runner({ args: [...this.#options, ...workTree, ...args], cwd, ...call });
+    // Without the borrowed objects git calls every file missing, which would be cached as "nothing to analyse".
+    this.#cutOff ||= !existsSync(objectsDir) || isAway(objectsDir, result.stderr);
+    if (!this.#cutOff) return result;
+    return { stdout: Buffer.alloc(0), stderr: `${objectsDir} went away`, exitCode: null, timedOut: false };
   }
 
   /** Writes the loose object itself, since `commit-tree` would cost a process for each commit. */
@@ -95,9 +121,9 @@ export class Shadow {
     return createHash(this.layout.objectFormat).update("tree 0\0").digest("hex");
   }
 
-  /** False once something else has removed the scratch folder. */
+  /** False once something else has removed the scratch folder or the borrowed objects. */
   get intact(): boolean {
-    return existsSync(join(this.#gitDir, "HEAD"));
+    return !this.#cutOff && existsSync(join(this.#gitDir, "HEAD"));
   }
 
   /** Estimated from two of the 256 object folders, which fill evenly. */

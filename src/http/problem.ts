@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import type { DeconflictError, RequestErrorCode } from "../model/errors.js";
+import { DeconflictError, type RequestErrorCode } from "../model/errors.js";
 import { Finding } from "../model/finding.js";
 import { claimFinding } from "./task-examples.js";
 
@@ -39,6 +39,22 @@ const Problem = z
   .meta({ id: "Problem", description: "An RFC 9457 error" });
 type Problem = z.infer<typeof Problem>;
 
+/** The codes by which SQLite and the system say that the disk is full or failing. */
+const DISK_FAULT = /^(?:SQLITE_FULL|SQLITE_IOERR(?:_\w+)?|ENOSPC|EDQUOT|EFBIG|EIO)$/;
+
+/** An unplanned error that the disk caused is an outage, which the client can wait out. */
+function explained(error: DeconflictError): DeconflictError {
+  if (error.code !== "internal") return error;
+  for (let cause = error.cause; cause instanceof Error; cause = cause.cause) {
+    const code = String((cause as NodeJS.ErrnoException).code);
+    if (!DISK_FAULT.test(code)) continue;
+    const hint = "free some space there and send the request again";
+    return new DeconflictError("unavailable", `the disk of the data folder is full or failing (${code})`, { hint });
+  }
+  return error;
+}
+
+/** A fault of the disk is `internal` here, so that it is logged with its cause; the client sees a 503. */
 export function requestCodeOf({ code }: DeconflictError): RequestErrorCode {
   return code in STATUS ? (code as RequestErrorCode) : "internal";
 }
@@ -47,7 +63,8 @@ function problem(code: RequestErrorCode, detail: string): Problem {
   return { type: "about:blank", title: STATUS_CODES[STATUS[code]] ?? "", status: STATUS[code], code, detail };
 }
 
-export function problemResponse(error: DeconflictError, requestId?: string): Response {
+export function problemResponse(thrown: DeconflictError, requestId?: string): Response {
+  const error = explained(thrown);
   const code = requestCodeOf(error);
   const detail = code === "internal" ? "the request failed; the log has the cause" : error.explanation;
   const findings = STATUS[code] === 409 ? (error.findings ?? []) : undefined;
