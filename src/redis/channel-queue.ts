@@ -20,7 +20,7 @@ export class ChannelQueue {
 
   add(text: string): void {
     this.#working = this.#working.then(async () => {
-      if (!(await this.intake.take(text))) this.#hold(text);
+      if ((await this.intake.take(text)) !== "done") this.#hold(text);
     });
   }
 

@@ -13,6 +13,9 @@ const REJECTED = ["invalid_request", "unknown_repo", "too_large"];
 /** A signal's text, or why there is none. */
 export type Arrival = string | { problem: string };
 
+/** Unless it is `done`, the signal was not stored and must be tried again. `full` is said of its repository's queue. */
+export type Outcome = "done" | "full" | "failed";
+
 /** An entry of the stream, as one repository's group reads it. */
 interface StreamEntry {
   id: string;
@@ -67,17 +70,18 @@ export class Intake {
 
   constructor(private readonly deps: IntakeDeps) {}
 
-  /** With no `entry`, it is for any served repository. False when it could not be stored, and must be tried again. */
-  async take(arrival: Arrival, entry?: StreamEntry): Promise<boolean> {
+  /** With no `entry`, it is for any served repository. */
+  async take(arrival: Arrival, entry?: StreamEntry): Promise<Outcome> {
     try {
       await this.#take(arrival, entry);
     } catch (error) {
+      if (failed(error) && error.code === "unavailable") return "full";
       if (!failed(error) || !REJECTED.includes(error.code)) {
         this.#report(messageOf(error));
-        return false;
+        return "failed";
       }
     }
-    return true;
+    return "done";
   }
 
   async #take(arrival: Arrival, entry: StreamEntry | undefined): Promise<void> {

@@ -1,13 +1,15 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import { messageOf } from "../model/errors.js";
 import type { Job } from "./connections.js";
-import { type Arrival, COMPLETIONS, type Intake } from "./intake.js";
+import { type Arrival, COMPLETIONS, type Intake, type Outcome } from "./intake.js";
 
 /** Only one instance serves a repository, and under a fixed name it finds what it left pending before a restart. */
 const CONSUMER = "deconflict";
 const BATCH = 50;
 const BLOCK_MS = 2000;
 const RETRY_MS = 1000;
+const FULL_RETRY_MS = 100;
 
 /** The fields are null for a pending entry that has since been deleted. */
 type Entry = [id: string, fields: string[] | null];
@@ -39,6 +41,15 @@ export function streamReader(repo: string, intake: Intake): Job {
     });
   }
 
+  /** While the queue is full the backlog stays unread in Redis, in order, and costs nothing here. */
+  async function takeWhenRoom(entry: Entry, ended: AbortSignal): Promise<Outcome> {
+    for (;;) {
+      const outcome = await intake.take(arrivalOf(entry), { id: entry[0], repo });
+      if (outcome !== "full") return outcome;
+      await sleep(FULL_RETRY_MS, undefined, { signal: ended });
+    }
+  }
+
   /** Takes the pending entries after an id, or new ones for `>`. Returns the last id that it saw. */
   async function takeBatch(client: Redis, after: string, ended: AbortSignal): Promise<string | undefined> {
     const reading = ["GROUP", group, CONSUMER, "COUNT", BATCH, "BLOCK", BLOCK_MS, "STREAMS", COMPLETIONS, after];
@@ -46,8 +57,7 @@ export function streamReader(repo: string, intake: Intake): Job {
     const entries = reply?.[0]?.[1] ?? [];
     for (const entry of entries) {
       ended.throwIfAborted();
-      const [id] = entry;
-      if (await intake.take(arrivalOf(entry), { id, repo })) await client.xack(COMPLETIONS, group, id);
+      if ((await takeWhenRoom(entry, ended)) === "done") await client.xack(COMPLETIONS, group, entry[0]);
       else retryAt = Math.min(retryAt, performance.now() + RETRY_MS);
     }
     return entries.at(-1)?.[0];

@@ -56,6 +56,18 @@ describeRedis("signals from Redis", () => {
     await eventually(async () => expect(await service.received()).toHaveLength(4));
   });
 
+  test("behind a full queue, signals wait in the stream and keep their order", async () => {
+    const redis = await TestRedis.start();
+    // Its scan holds the only place in the queue while it waits for this commit.
+    await redis.add(IN, signal("0", { commit_hash: "1".repeat(40) }));
+    for (const id of ["1", "2", "3"]) await redis.add(IN, signal(id));
+    const args = ["--max-queued-scans", "1", "--commit-wait", "300ms"];
+    const service = await serveWith(redis, TestRepo.create(), { args });
+    await drained(redis);
+    expect((await service.events("signal.received")).map(({ data }) => data.signal.wp_id)).toEqual([..."0123"]);
+    expect(await service.events("signal.rejected")).toEqual([]);
+  });
+
   test("a restart takes what was pending, and what came meanwhile", async () => {
     const [redis, repo] = [await TestRedis.start(), TestRepo.create()];
     const first = await serveWith(redis, repo);
