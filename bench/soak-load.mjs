@@ -34,7 +34,7 @@ export class MixedLoad {
     ];
   }
 
-  /** Kills the service in mid-load: a random time after its start, or after the first of some kind of answer. */
+  /** Kills the service soon after a random number of signals, so a slow machine does as much work as a fast one. */
   async runAndKill(service) {
     let killed = false;
     const loop = async (step, times = Number.POSITIVE_INFINITY) => {
@@ -46,17 +46,20 @@ export class MixedLoad {
         await sleep(this.#below(40));
       }
     };
-    const steps = [this.#gate, this.#predispatch, this.#signal, this.#resolve];
-    const firsts = steps.map((step) => loop(step, 1));
-    const rests = [undefined, undefined, SIGNALS_A_ROUND - 1, undefined];
-    const loops = firsts.map((first, index) => first.then(() => loop(steps[index], rests[index])));
+    const before = this.#below(SIGNALS_A_ROUND);
+    const signals = loop(this.#signal, before);
     const kill = async () => {
-      await firsts[this.#below(firsts.length + 1)];
-      await sleep(this.#below(400));
+      await signals;
+      await sleep(this.#below(150));
       killed = true;
       await service.kill();
     };
-    await Promise.all([...loops, loop(this.#claim, CLAIMS_A_ROUND), kill()]);
+    await Promise.all([
+      ...[this.#gate, this.#predispatch, this.#resolve].map((step) => loop(step)),
+      loop(this.#claim, CLAIMS_A_ROUND),
+      signals.then(() => loop(this.#signal, SIGNALS_A_ROUND - before)),
+      kill(),
+    ]);
   }
 
   #anyRef() {
