@@ -30,7 +30,9 @@ describe("precedence", () => {
   test("a flag beats a variable, which beats the file", async () => {
     const file = configFile("port: 1\nhost: from-file\ngit_concurrency: 3\nlog_level:\n");
     const env = { DECONFLICT_CONFIG: file, DECONFLICT_PORT: "2", DECONFLICT_HOST: "from-variable" };
-    expect(await load(["--port", "0"], { ...env, DECONFLICT_GIT_CONCURRENCY: "" })).toMatchObject({
+    expect(
+      await load(["--port", "0", "--allow-unauthenticated"], { ...env, DECONFLICT_GIT_CONCURRENCY: "" }),
+    ).toMatchObject({
       port: 0,
       host: "from-variable",
       gitConcurrency: 3,

@@ -36,8 +36,6 @@ export interface ServiceSettings {
   gitTimeoutMs: number;
   gitConcurrency: number;
   scans: ScanSettings;
-  /** For remote repositories. */
-  fetch: { intervalMs: number; timeoutMs: number };
   /** The time limit on the logical analysis of one check. */
   logicalTimeoutMs: number;
   parserThreads: number;

@@ -73,7 +73,7 @@ async function changesInFlight(context: CheckContext, inspection: Inspection): P
   const { repo, tasks, worktree } = context;
   if (!repo.git) return [];
   try {
-    return await repo.view((view) => readChanges(context, view, inspection), worktree);
+    return await repo.recentView([], inspection, (view) => readChanges(context, view, inspection), worktree);
   } catch (error) {
     // Claims alone can be planned in a repository that has no commits yet.
     const harmless = failed(error) && error.code === "no_base_branch" && !tasks.active.some(({ branch }) => branch);
