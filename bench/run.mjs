@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLAIMS_CASES, claims } from "./suites/claims.mjs";
 import { CLI_CASES, cli } from "./suites/cli.mjs";
+import { HISTORY_CASES, history } from "./suites/history.mjs";
 import { LOGICAL_CASES, logical } from "./suites/logical.mjs";
 import { MATRIX_CASES, matrix } from "./suites/matrix.mjs";
 import { predispatch } from "./suites/predispatch.mjs";
@@ -11,7 +12,7 @@ import { SCANS_CASES, scans } from "./suites/scans.mjs";
 import { git } from "./support/git.mjs";
 
 /** A suite is an async function of the options, which prints its own figures. */
-const SUITES = { predispatch, claims, scans, logical, matrix, cli };
+const SUITES = { predispatch, claims, scans, logical, matrix, cli, history };
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [PATH] [OPTIONS]
 
@@ -68,6 +69,7 @@ function casesOf(suite, { suites, options: { only } }) {
     logical: LOGICAL_CASES,
     matrix: MATRIX_CASES,
     cli: CLI_CASES,
+    history: HISTORY_CASES,
   });
   return only?.filter((name) => suite === (owners.find(([, cases]) => cases.includes(name))?.[0] ?? "predispatch"));
 }
