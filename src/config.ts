@@ -87,7 +87,6 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
       unauthenticated: setting("allow_unauthenticated"),
     }),
     maxRequests: setting("max_requests"),
-    fetch,
     logLevel: setting("log_level"),
     dataDir,
     gitPath,
