@@ -7,7 +7,7 @@ import { conflictIdOf, fill, timeOf } from "./history-fill.mjs";
 
 export const HISTORY_CASES = ["million"];
 
-const [SMALL, LARGE] = [100_000, 1_000_000];
+const SIZES = [100_000, 1_000_000];
 
 const pagesAt = (size) => ({
   "history by type": `/history?repo=app&type=task.updated&after=${size / 2}`,
@@ -38,13 +38,17 @@ async function serve(repo, dataDir) {
   };
 }
 
-async function pageTime(url, repetitions) {
-  const read = async () => {
-    const { items } = await (await fetch(url)).json();
-    if (!items?.length) throw new Error(`${url} listed nothing`);
-  };
-  await repeat(20, read);
-  return median(await repeat(repetitions * 10, async () => (await timed(read)).ms));
+async function readPage(url) {
+  const { items } = await (await fetch(url)).json();
+  if (!items?.length) throw new Error(`${url} listed nothing`);
+}
+
+/** The median for each URL. They take turns, so that a change in the machine's load falls on all alike. */
+async function pageTimes(urls, repetitions) {
+  const round = () => repeat(urls.length, async (index) => (await timed(() => readPage(urls[index]))).ms);
+  await repeat(20, round);
+  const rounds = await repeat(repetitions * 10, round);
+  return urls.map((_, index) => median(rounds.map((times) => times[index])));
 }
 
 async function countLines(url) {
@@ -55,34 +59,32 @@ async function countLines(url) {
   return lines;
 }
 
-async function measure(repo, dataDir, size, repetitions) {
-  await fill(dataDir, size);
-  const service = await serve(repo, dataDir);
-  try {
-    const pages = {};
-    for (const [name, path] of Object.entries(pagesAt(size))) {
-      pages[name] = await pageTime(service.url + path, repetitions);
-    }
-    const { result: lines, ms } = await timed(() => countLines(`${service.url}/history?format=ndjson`));
-    if (lines !== size) throw new Error(`the export has ${lines} lines, not ${size}`);
-    return { pages, seconds: ms / 1000, peak: await service.peakMegabytes() };
-  } finally {
-    await service.stop();
-  }
+async function exportCost({ url, size, peakMegabytes }) {
+  const { result: lines, ms } = await timed(() => countLines(`${url}/history?format=ndjson`));
+  if (lines !== size) throw new Error(`the export has ${lines} lines, not ${size}`);
+  return { seconds: ms / 1000, peak: await peakMegabytes() };
+}
+
+function compare(name, unit, [small, large], most) {
+  const figure = `${small.toFixed(1)} ${unit} at 100,000 events, ${large.toFixed(1)} ${unit} at 1,000,000`;
+  report(name, figure, most && { text: `at most ${most} times`, met: large <= small * most });
 }
 
 export async function history({ repetitions }) {
-  const [repo, dataDir] = [scratchDir("repo"), scratchDir("data")];
+  const repo = scratchDir("repo");
   git(repo, ["init", "--quiet"]);
-  const small = await measure(repo, dataDir, SMALL, repetitions);
-  const large = await measure(repo, dataDir, LARGE, repetitions);
-  const compare = (name, unit, before, after, most) =>
-    report(
-      name,
-      `${before.toFixed(1)} ${unit} at 100,000 events, ${after.toFixed(1)} ${unit} at 1,000,000`,
-      most && { text: `at most ${most} times`, met: after <= before * most },
-    );
-  for (const name of Object.keys(small.pages)) compare(name, "ms", small.pages[name], large.pages[name], 2);
-  compare("export", "s", small.seconds, large.seconds);
-  compare("peak memory", "MB", small.peak, large.peak, 1.25);
+  const folders = SIZES.map(() => scratchDir("data"));
+  for (const [index, size] of SIZES.entries()) await fill(folders[index], size);
+  const services = await Promise.all(SIZES.map(async (size, at) => ({ size, ...(await serve(repo, folders[at])) })));
+  try {
+    for (const name of Object.keys(pagesAt(0))) {
+      const urls = services.map(({ url, size }) => url + pagesAt(size)[name]);
+      compare(name, "ms", await pageTimes(urls, repetitions), 2);
+    }
+    const [small, large] = await repeat(services.length, (index) => exportCost(services[index]));
+    compare("export", "s", [small.seconds, large.seconds]);
+    compare("peak memory", "MB", [small.peak, large.peak], 1.25);
+  } finally {
+    await Promise.all(services.map((service) => service.stop()));
+  }
 }
