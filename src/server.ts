@@ -47,7 +47,11 @@ async function redisFollowers(config: Config, services: Services, log: Log) {
 /** In the order they start: the ways out, so that they miss no event; then tasks; then the signals about those. */
 async function followersOf(config: Config, url: string, services: Services, log: Log): Promise<Follower[]> {
   const redis = await redisFollowers(config, services, log);
-  const escalation = { ...config.escalation, publicUrl: config.escalation.publicUrl ?? url };
+  const escalation = {
+    ...config.escalation,
+    publicUrl: config.escalation.publicUrl ?? url,
+    needsToken: config.access.tokens.length > 0,
+  };
   const followers = [
     ...config.webhooks.map((webhook) => new WebhookSender(webhook, { feed: services.feed, log })),
     new EscalationWriter(escalation, { services, log }),

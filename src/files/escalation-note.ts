@@ -86,10 +86,13 @@ function blocked({ blocks }: Report): string[] {
 }
 
 function options({ how_to_resolve }: Report): string[] {
+  const who = how_to_resolve.some(({ command }) => command.includes("Bearer"))
+    ? "Set `DECONFLICT_TOKEN_SECRET` to a reviewer's token, whose name is recorded, and put"
+    : "Put your own name in `actor`, and";
   return [
     "## Your options",
     "Deconflict does not judge which side is right. Each of the first three commands ends the conflict and lifts its " +
-      "blocks. Put your own name in `actor`, and your reason in `note`.",
+      `blocks. ${who} your reason in \`note\`.`,
     ...how_to_resolve.flatMap(({ option, when, command }) => [
       option === "task" ? "### A task with `resolves`" : `### Resolve as ${code(option)}`,
       when,

@@ -17,12 +17,20 @@ const WHEN: Record<Option["option"], string> = {
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
-function curl(method: string, url: string, body: object): string {
+/** Who a note is from, and how its reader reaches the service. */
+export interface Addressing {
+  reporter: string;
+  publicUrl: string;
+  needsToken?: boolean;
+}
+
+function curl({ needsToken }: Addressing, method: string, url: string, body: object): string {
   const lines = [`curl -sS -X ${method} ${quoted(url)}`, "-H 'Content-Type: application/json'"];
+  if (needsToken) lines.push('-H "Authorization: Bearer $DECONFLICT_TOKEN_SECRET"');
   return [...lines, `-d ${quoted(JSON.stringify(body))}`].join(" \\\n  ");
 }
 
-export function optionsFor({ conflict_id, repo }: Conflict, to: { reporter: string; publicUrl: string }): Option[] {
+export function optionsFor({ conflict_id, repo }: Conflict, to: Addressing): Option[] {
   const base = to.publicUrl.replace(/\/+$/, "");
   const id = encodeURIComponent(conflict_id);
   const task = { title: `Reconcile conflict ${conflict_id}`, resolves: [conflict_id] };
@@ -30,12 +38,12 @@ export function optionsFor({ conflict_id, repo }: Conflict, to: { reporter: stri
     ...Resolution.options.map((resolution) => ({
       option: resolution,
       when: WHEN[resolution],
-      command: curl("POST", `${base}/conflicts/${id}/resolve`, { actor: to.reporter, resolution, note: "" }),
+      command: curl(to, "POST", `${base}/conflicts/${id}/resolve`, { actor: to.reporter, resolution, note: "" }),
     })),
     {
       option: "task",
       when: WHEN.task,
-      command: curl("PUT", `${base}/tasks/fix-${id}?${new URLSearchParams({ repo })}`, task),
+      command: curl(to, "PUT", `${base}/tasks/fix-${id}?${new URLSearchParams({ repo })}`, task),
     },
   ];
 }

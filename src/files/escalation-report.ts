@@ -3,7 +3,7 @@ import type { Conflict } from "../model/conflict.js";
 import { failed } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
 import type { Services } from "../service/services.js";
-import { type Option, optionsFor } from "./escalation-options.js";
+import { type Addressing, type Option, optionsFor } from "./escalation-options.js";
 
 /** How many of a task's newest signals are searched for the one whose lines are quoted. */
 const RECENT_SIGNALS = 10;
@@ -85,7 +85,7 @@ function blocksOf(services: ReportSources, conflict_id: string): Block[] {
 export async function reportOf(
   services: ReportSources,
   escalation: { conflict_id: string; at: string },
-  to: { reporter: string; publicUrl: string },
+  to: Addressing,
 ): Promise<Report> {
   const conflict = services.conflicts.get(escalation.conflict_id);
   const blocks = blocksOf(services, conflict.conflict_id);

@@ -24,6 +24,7 @@ export interface EscalationSettings {
   inboxDir: string;
   reporter: string;
   publicUrl: string;
+  needsToken?: boolean;
 }
 
 const namePart = (text: string): string =>

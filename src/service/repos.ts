@@ -37,10 +37,12 @@ export class Repos {
       }
       const { path } = repo;
       if (path === undefined) return new ServedRepo(repo, undefined, logic);
+      // A mistyped URL is read as a path, and may hold a password.
+      const shown = path.replace(/:[^/]*@/, ":***@");
       const layout = await discover(run, path).catch((cause) => {
-        throw new DeconflictError("startup", `cannot read the repository at ${path}: ${messageOf(cause)}`, { cause });
+        throw new DeconflictError("startup", `cannot read the repository at ${shown}: ${messageOf(cause)}`, { cause });
       });
-      if (!layout) throw new DeconflictError("startup", `${path} is not a git repository`);
+      if (!layout) throw new DeconflictError("startup", `${shown} is not a git repository`);
       return new ServedRepo(repo, new Repository(run, layout, { scratchDir }), logic);
     };
     return new Repos(await Promise.all(settings.map(open)));
