@@ -4,7 +4,7 @@ import { LIMITS } from "../model/limits.js";
 import type { TaskFields } from "../model/task.js";
 import { PathReader } from "./paths.js";
 import { type RowStatus, readStatus } from "./status.js";
-import { isBlank, isObject, type JsonObject, listOf, readId, readText, wrongValue } from "./values.js";
+import { isBlank, isObject, type JsonObject, listOf, readBranch, readId, readText, wrongValue } from "./values.js";
 import { shown, type Warn, WarningList } from "./warnings.js";
 
 /** Of several spellings in one row, the first with a value wins. Lists are joined. */
@@ -88,7 +88,6 @@ function readDetail<T>(
 }
 
 const readOwner = (value: unknown, field: string) => readText(value, field, LIMITS.idLength);
-const readBranch = (value: unknown, field: string) => readText(value, field, LIMITS.refLength);
 
 export function asRow(value: unknown): JsonObject {
   if (isObject(value)) return value;

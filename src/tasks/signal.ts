@@ -5,7 +5,7 @@ import { LIMITS } from "../model/limits.js";
 import { Signal } from "../model/scan.js";
 import { toUtc } from "../model/time-range.js";
 import { PathReader } from "./paths.js";
-import { isBlank, isObject, type JsonObject, listOf, readId, readText, wrongValue } from "./values.js";
+import { isBlank, isObject, type JsonObject, listOf, readBranch, readId, readText, wrongValue } from "./values.js";
 import { shown, WarningList } from "./warnings.js";
 
 const KNOWN_KEYS = new Set([...Object.keys(Signal.shape), "repo", "repo_dir"]);
@@ -53,8 +53,6 @@ function readBase(value: unknown, field: string): string {
   if (name === undefined || NOT_A_REF.test(name)) throw wrongValue(field, "a commit id or a ref name, as text", value);
   return COMMIT_ID.test(name) ? name.toLowerCase() : name;
 }
-
-const readBranch = (value: unknown, field: string) => readText(value, field, LIMITS.refLength);
 
 function readCoordinated(value: unknown, field: string): string[] {
   const entries = listOf(value).filter((entry) => !isBlank(entry));

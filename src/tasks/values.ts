@@ -37,3 +37,7 @@ export function readId(value: unknown, field: string): string {
   }
   return readText(value, field, LIMITS.idLength);
 }
+
+export function readBranch(value: unknown, field: string): string {
+  return readText(value, field, LIMITS.refLength);
+}

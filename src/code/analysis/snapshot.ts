@@ -1,8 +1,12 @@
+import { partitionPoint } from "../../claims/sorted.js";
+import { groupBy } from "./values.js";
+
 /** Stands for the blob of a file that a merge left in conflict. It exists, and nothing can be read from it. */
 export const IN_CONFLICT = "!";
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const pathIn = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 
 /** The folders that hold a path, the nearest first and the root last. */
 export function foldersAbove(path: string): string[] {
@@ -24,25 +28,15 @@ export class Listing {
 
   *below(folder: string): Generator<string> {
     const prefix = folder && `${folder}/`;
-    let [low, high] = [0, this.#sorted.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.#sorted[middle] as string) < prefix) low = middle + 1;
-      else high = middle;
-    }
-    for (let path = this.#sorted[low]; path?.startsWith(prefix); path = this.#sorted[++low]) yield path;
+    let at = partitionPoint(this.#sorted.length, (index) => (this.#sorted[index] as string) < prefix);
+    for (let path = this.#sorted[at]; path?.startsWith(prefix); path = this.#sorted[++at]) yield path;
   }
 
   /** The paths for which `keyOf` gives `key`. */
   group(keyOf: (path: string) => string, key: string): string[] {
     let groups = this.#groups.get(keyOf);
     if (!groups) {
-      groups = new Map();
-      for (const path of this.#sorted) {
-        const members = groups.get(keyOf(path));
-        if (members) members.push(path);
-        else groups.set(keyOf(path), [path]);
-      }
+      groups = groupBy(this.#sorted, keyOf);
       this.#groups.set(keyOf, groups);
     }
     return groups.get(key) ?? [];

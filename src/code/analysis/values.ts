@@ -1,3 +1,4 @@
+import { append } from "../../claims/sorted.js";
 import type { Definition, Scope, Space } from "../facts.js";
 import type { Language, Module } from "../language.js";
 import type { SourceFile } from "./tree.js";
@@ -69,11 +70,7 @@ export function definitionsIn(scope: Scope, { name, space }: Wanted): Definition
 
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
+  for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }
 

@@ -1,3 +1,4 @@
+import { append } from "../../claims/sorted.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import { HOLE, type Mount, type Ref, type Route, type Thing } from "./facts.js";
@@ -20,7 +21,7 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
   mapAll(files, (file) => {
     for (const mount of file.facts.http?.mounts ?? []) {
       const [router, parent] = [mount.router, mount.on].map((ref) => link(tree, file, ref)?.thing);
-      mounts.set(router, [...(mounts.get(router) ?? []), { ...mount, parent }]);
+      append(mounts, router, { ...mount, parent });
     }
   });
 

@@ -1,3 +1,4 @@
+import { append } from "../../claims/sorted.js";
 import { folderOf, nameOf } from "../analysis/snapshot.js";
 import type { Link, Revision } from "./revisions.js";
 
@@ -53,7 +54,7 @@ export class Graph {
   }
 
   #link(child: string, parent: string): void {
-    if (child !== parent) this.#parents.set(child, [...(this.#parents.get(child) ?? []), parent]);
+    if (child !== parent) append(this.#parents, child, parent);
   }
 }
 

@@ -1,16 +1,15 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition, Expr } from "../../facts.js";
 import type { FactsBuilder } from "../../facts-builder.js";
+import { lineOf } from "../common.js";
 import { isPredeclared } from "./builtins.js";
 
 /** A value, where it can be followed. */
 export type Maybe = Expr | undefined;
 
-export const field = (node: Node | undefined, name: string) => node?.childForFieldName(name) ?? undefined;
 const present = (node: Node | null): node is Node => !!node && node.isNamed && !node.isExtra;
 export const fields = (node: Node, name: string) => node.childrenForFieldName(name).filter(present);
 export const childrenOf = (node: Node | undefined) => node?.namedChildren.filter(present) ?? [];
-export const lineOf = (node: Node) => node.startPosition.row + 1;
 
 export const member = (of: Maybe, name: string): Maybe => of && { is: "member", of, name };
 export const instance = (of: Maybe): Maybe => of && { is: "instance", of };

@@ -1,16 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import {
-  type Block,
-  childrenOf,
-  field,
-  instance,
-  lineOf,
-  type Maybe,
-  member,
-  unwrap,
-  withoutParentheses,
-} from "./block.js";
+import { field, lineOf } from "../common.js";
+import { type Block, childrenOf, instance, type Maybe, member, unwrap, withoutParentheses } from "./block.js";
 import { isPredeclared } from "./builtins.js";
 import { readType } from "./types.js";
 

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { nameOf } from "../../analysis/snapshot.js";
 import { wordsOf } from "./builtins.js";
 
 const UNIX = wordsOf("aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris");
@@ -27,7 +28,7 @@ export function writtenConstraint(header: string): string {
 
 /** Adds what a name such as `poll_linux_arm64.go` says. Empty for a file that is in every build. */
 export function constraintOf(path: string, written = ""): string {
-  const [stem = ""] = path.slice(path.lastIndexOf("/") + 1).split(".");
+  const [stem = ""] = nameOf(path).split(".");
   const parts = stem
     .replace(/_test$/, "")
     .split("_")

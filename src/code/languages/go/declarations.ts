@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { type Block, childrenOf, field, fields, lineOf, type Maybe, ONCE, type Typed } from "./block.js";
+import { field, lineOf } from "../common.js";
+import { type Block, childrenOf, fields, type Maybe, ONCE, type Typed } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { readValues } from "./expressions.js";
 import { declareTypeParameters, readMembers, readSignature, readType, readTyped } from "./types.js";

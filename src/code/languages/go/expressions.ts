@@ -1,15 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import {
-  type Block,
-  childrenOf,
-  field,
-  lineOf,
-  type Maybe,
-  member,
-  type Typed,
-  unwrap,
-  withoutParentheses,
-} from "./block.js";
+import { field, lineOf } from "../common.js";
+import { type Block, childrenOf, type Maybe, member, type Typed, unwrap, withoutParentheses } from "./block.js";
 import { isPredeclared } from "./builtins.js";
 import { readCall } from "./calls.js";
 import { readLiteral } from "./literals.js";

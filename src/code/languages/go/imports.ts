@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { type Block, field, lineOf, ONCE } from "./block.js";
+import { field, lineOf } from "../common.js";
+import { type Block, ONCE } from "./block.js";
 
 /** What a package at this path may call itself, the likeliest first. */
 function namesFor(path: string): string[] {

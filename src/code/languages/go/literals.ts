@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { type Block, childrenOf, field, instance, lineOf, type Maybe, member, unwrap } from "./block.js";
+import { field, lineOf } from "../common.js";
+import { type Block, childrenOf, instance, type Maybe, member, unwrap } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { assignArguments } from "./calls.js";
 import { LITERAL, valueOfType } from "./types.js";

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import { type Block, childrenOf, field, fields, type Typed, unwrap, withoutParentheses } from "./block.js";
+import { field } from "../common.js";
+import { type Block, childrenOf, fields, type Typed, unwrap, withoutParentheses } from "./block.js";
 import { readCall } from "./calls.js";
 import { readTypeDeclaration, readVariables } from "./declarations.js";
 import { readExpression, readValues } from "./expressions.js";

@@ -1,18 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
-import {
-  type Block,
-  childrenOf,
-  field,
-  fields,
-  instance,
-  lineOf,
-  type Maybe,
-  member,
-  ONCE,
-  type Typed,
-  wrap,
-} from "./block.js";
+import { field, lineOf } from "../common.js";
+import { type Block, childrenOf, fields, instance, type Maybe, member, ONCE, type Typed, wrap } from "./block.js";
 import { CONSTRUCTOR, isPredeclared } from "./builtins.js";
 
 export interface Variable {

@@ -1,23 +1,11 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
+import { field, instanceOf, lineOf } from "../common.js";
 import { readArguments } from "./expressions.js";
 import { addGenerated } from "./lombok.js";
 import { callSuperImplicitly } from "./methods.js";
 import { readModifiers } from "./modifiers.js";
-import {
-  CONSTRUCTOR,
-  childrenOf,
-  type Frame,
-  field,
-  instanceOf,
-  lineOf,
-  METHOD,
-  memberOf,
-  nested,
-  TYPE,
-  textOf,
-  VALUE,
-} from "./syntax.js";
+import { CONSTRUCTOR, childrenOf, type Frame, METHOD, memberOf, nested, TYPE, textOf, VALUE } from "./syntax.js";
 import { declareTypeParameters } from "./types.js";
 import { readParameters, readVariables, signatureOf, type Variable } from "./variables.js";
 

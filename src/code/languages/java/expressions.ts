@@ -1,12 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import type { Call, Expr } from "../../facts.js";
+import { field, instanceOf, lineOf } from "../common.js";
 import {
   CONSTRUCTOR,
   childrenOf,
   type Frame,
-  field,
-  instanceOf,
-  lineOf,
   METHOD,
   memberOf,
   nested,

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { childrenOf, type Frame, lineOf, memberOf, TYPE, textOf, used } from "./syntax.js";
+import { lineOf } from "../common.js";
+import { childrenOf, type Frame, memberOf, TYPE, textOf, used } from "./syntax.js";
 import { isCapitalised, qualifiedType } from "./types.js";
 
 function dottedName(node: Node, frame: Frame): string[] {

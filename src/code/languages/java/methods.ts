@@ -1,13 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition } from "../../facts.js";
+import { field, lineOf } from "../common.js";
 import { readModifiers } from "./modifiers.js";
 import {
   CONSTRUCTOR,
   childrenOf,
   type Frame,
-  field,
   inherited,
-  lineOf,
   METHOD,
   memberOf,
   nested,

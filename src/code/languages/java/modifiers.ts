@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import { childrenOf, type Frame, field, METHOD, memberOf, textOf, used } from "./syntax.js";
+import { field } from "../common.js";
+import { childrenOf, type Frame, METHOD, memberOf, textOf, used } from "./syntax.js";
 import { namedType } from "./types.js";
 
 /** Keywords, and annotations by their simple name with an `@`, each with its text. */

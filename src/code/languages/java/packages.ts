@@ -1,4 +1,4 @@
-import { folderOf } from "../../analysis/snapshot.js";
+import { folderOf, pathIn } from "../../analysis/snapshot.js";
 import type { Module, Project } from "../../language.js";
 
 /** Other languages whose files give Java classes. */
@@ -10,7 +10,6 @@ const GENERATED = /^(?:AutoValue_|Immutable|Modifiable|Dagger)([A-Z][^_]*)/;
 const MAX_STRAYS = 4;
 
 const pathOf = (name: string) => name.replaceAll(".", "/");
-const join = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
 const isIn = (path: string, name: string) => `/${folderOf(path)}`.endsWith(`/${pathOf(name)}`);
 
 export function outline(text: string): string[] {
@@ -67,7 +66,7 @@ function ownFiles(project: Project, place: Package, type: string): string[] {
 
 /** The files of that name in the package, from the nearest module that has one. */
 function namedFiles(project: Project, { from, name, folders }: Package, file: string): string[] {
-  const near = folders.map((folder) => join(folder, file)).find((path) => project.has(path));
+  const near = folders.map((folder) => pathIn(folder, file)).find((path) => project.has(path));
   if (near) return [near];
   const paths = name ? project.filesNamed(file).filter((path) => isIn(path, name)) : [];
   const nearest = Math.max(...paths.map((path) => sharedFolders(path, from)));

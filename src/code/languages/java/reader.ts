@@ -1,12 +1,13 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import type { Reader } from "../../language.js";
+import { field } from "../common.js";
 import { creation, enumConstant, typeDeclaration } from "./classes.js";
 import * as expressions from "./expressions.js";
 import { importDeclaration, packageDeclaration } from "./imports.js";
 import { constructorDeclaration, method } from "./methods.js";
 import { annotation } from "./modifiers.js";
-import { childrenOf, type Frame, field, inherited, nested, visitChildren } from "./syntax.js";
+import { childrenOf, type Frame, inherited, nested, visitChildren } from "./syntax.js";
 import { arrayType, genericType, namedType } from "./types.js";
 import { caught, forEach, lambda, localVariables, tryWithResources, typePattern } from "./variables.js";
 

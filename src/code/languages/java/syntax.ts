@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Space } from "../../facts.js";
 import type { FactsBuilder } from "../../facts-builder.js";
+import { lineOf } from "../common.js";
 
 export const CONSTRUCTOR = "<init>";
 export const [TYPE, METHOD, VALUE] = ["type", "method", "value"] as const;
@@ -21,8 +22,6 @@ export interface Frame {
   selector?: Expr;
 }
 
-export const field = (node: Node | undefined, name: string) => node?.childForFieldName(name) ?? undefined;
-export const lineOf = (node: Node) => node.startPosition.row + 1;
 export const textOf = (node: Node, { facts }: Frame) => facts.text.slice(node.startIndex, node.endIndex);
 
 export function childrenOf(node: Node | undefined): Node[] {
@@ -41,7 +40,6 @@ export function nested(frame: Frame, node: Node, label = ""): Frame {
   return { ...frame, scope: frame.facts.addScope(frame.scope, label), start: node.startIndex };
 }
 
-export const instanceOf = (of: Expr | undefined): Expr | undefined => of && { is: "instance", of };
 export const inherited = (of: Expr | undefined): Expr | undefined => of && { is: "super", of };
 
 export function memberOf(of: Expr | undefined, name: string, space?: Space): Expr | undefined {

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { childrenOf, type Frame, field, instanceOf, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
+import { field, instanceOf } from "../common.js";
+import { childrenOf, type Frame, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
 
 export const isCapitalised = (name: string) => /^\p{Lu}/u.test(name);
 

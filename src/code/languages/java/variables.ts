@@ -1,7 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
+import { field, lineOf } from "../common.js";
 import { type Modifiers, readModifiers } from "./modifiers.js";
-import { childrenOf, type Frame, field, fields, lineOf, nested, textOf, VALUE, visitChildren } from "./syntax.js";
+import { childrenOf, type Frame, fields, nested, textOf, VALUE, visitChildren } from "./syntax.js";
 import { arrayOf, valueOfType } from "./types.js";
 
 /** A field, a parameter or a local variable. */

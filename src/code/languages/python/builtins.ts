@@ -1,4 +1,4 @@
-import { words } from "./words.js";
+import { words } from "../common.js";
 
 const EXCEPTIONS = words(`
   ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError BrokenPipeError

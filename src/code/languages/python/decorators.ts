@@ -1,4 +1,5 @@
-import { lastPart, words } from "./words.js";
+import { words } from "../common.js";
+import { lastPart } from "./words.js";
 
 /** What a function's decorators, by their qualified names, make of it. */
 export interface Decoration {

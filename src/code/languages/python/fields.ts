@@ -1,9 +1,9 @@
 import type { Parameter } from "../../facts.js";
+import { words } from "../common.js";
 import { MARKER_BASES } from "./builtins.js";
 import type { ClassInfo } from "./frame.js";
 import type { Source } from "./source.js";
 import { argumentsOf, calleeOf, descendants, part, type Syntax } from "./syntax.js";
-import { words } from "./words.js";
 
 const OLD_ATTRS = words("attr.s attr.attr attr.attrs attr.attributes");
 const NEW_ATTRS = words("attr.define attr.frozen attr.mutable attr.dataclass");

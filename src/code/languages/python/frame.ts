@@ -102,7 +102,6 @@ export function receiverClass({ method, source }: Frame, node: Syntax | undefine
   return node?.type === "identifier" && source.text(node) === method?.receiver ? method.owner : undefined;
 }
 
-export const instanceOf = (of: Expr | undefined): Expr | undefined => of && { is: "instance", of };
 export const resultOf = (of: Expr | undefined): Expr | undefined => of && { is: "result", of };
 export const memberOf = (of: Expr | undefined, name: string): Expr | undefined => of && { is: "member", of, name };
 

@@ -1,4 +1,4 @@
-import { folderOf, foldersAbove, nameOf } from "../../analysis/snapshot.js";
+import { folderOf, foldersAbove, nameOf, pathIn } from "../../analysis/snapshot.js";
 import type { Module, Project } from "../../language.js";
 import { STANDARD_LIBRARY } from "./standard-library.js";
 
@@ -9,9 +9,8 @@ const COMPILED = /\.(?:pyx|so|pyd)$/;
 /** Modules that a build usually writes, and that git often ignores. */
 const GENERATED = /_pb2(?:_grpc)?$|^_version$/;
 
-const join = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
-const isPackage = (project: Project, folder: string) => project.has(join(folder, "__init__.py"));
-const isProject = (project: Project, folder: string) => MANIFESTS.some((name) => project.has(join(folder, name)));
+const isPackage = (project: Project, folder: string) => project.has(pathIn(folder, "__init__.py"));
+const isProject = (project: Project, folder: string) => MANIFESTS.some((name) => project.has(pathIn(folder, name)));
 
 /** `spec` is as written in an import. The empty one is the importing module itself. */
 export function findModule(project: Project, from: string, spec: string): Answer {
@@ -54,7 +53,7 @@ function topModule(project: Project, from: string, name: string): Module | undef
   const elsewhere = far.flatMap((root) => regularModule(project, root, name) ?? []);
   if (elsewhere.length === 1) return elsewhere[0];
   const portions = [...near, ...far]
-    .map((root) => join(root, name))
+    .map((root) => pathIn(root, name))
     .filter((folder) => project.isFolder(folder) && !isPackage(project, folder) && !isProject(project, folder))
     .filter((folder) => project.filesBelow(folder).some((path) => path.endsWith(".py")));
   return portions.length > 0 ? namespaceOf(project, portions) : undefined;
@@ -77,7 +76,7 @@ function projectRoots(project: Project): string[] {
 }
 
 function withSources(project: Project, roots: string[]): string[] {
-  const all = roots.flatMap((root) => (project.isFolder(join(root, "src")) ? [root, join(root, "src")] : [root]));
+  const all = roots.flatMap((root) => (project.isFolder(pathIn(root, "src")) ? [root, pathIn(root, "src")] : [root]));
   return [...new Set(all)];
 }
 
@@ -90,7 +89,7 @@ function topPackages(project: Project): Set<string> {
 }
 
 function regularModule(project: Project, folder: string, name: string): Module | undefined {
-  const stem = join(folder, name);
+  const stem = pathIn(folder, name);
   const path = [`${stem}/__init__.py`, `${stem}.py`, `${stem}/__init__.pyi`, `${stem}.pyi`].find((each) =>
     project.has(each),
   );
@@ -123,7 +122,7 @@ function childOf(project: Project, folders: string[], name: string): Module | un
     const module = regularModule(project, folder, name);
     if (module) return module;
   }
-  const portions = folders.map((folder) => join(folder, name)).filter((folder) => project.isFolder(folder));
+  const portions = folders.map((folder) => pathIn(folder, name)).filter((folder) => project.isFolder(folder));
   if (portions.length > 0) return namespaceOf(project, portions);
   const compiled = (path: string) => COMPILED.test(path) && nameOf(path).startsWith(`${name}.`);
   return folders.some((folder) => project.filesIn(folder).some(compiled)) ? COMPILED_MODULE : undefined;

@@ -1,4 +1,4 @@
-import { words } from "./words.js";
+import { words } from "../common.js";
 
 /** The top-level modules that come with Python. */
 export const STANDARD_LIBRARY = words(`

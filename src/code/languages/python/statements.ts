@@ -1,14 +1,15 @@
 import { spell } from "../../facts-builder.js";
+import { instanceOf, words } from "../common.js";
 import { readAnnotation, withTypeParameters } from "./annotations.js";
 import { bindTarget, readAssignment } from "./assignments.js";
 import { readClass } from "./classes.js";
 import { readExpression } from "./expressions.js";
-import { bind, type Frame, instanceOf, memberOf, nameIn, resultOf, unwrap } from "./frame.js";
+import { bind, type Frame, memberOf, nameIn, resultOf, unwrap } from "./frame.js";
 import { readFunction } from "./functions.js";
 import { readExports, readFromImport, readImport } from "./imports.js";
 import { readPattern } from "./patterns.js";
 import { argumentsOf, calleeOf, descendants, part, parts, type Syntax } from "./syntax.js";
-import { lastPart, words } from "./words.js";
+import { lastPart } from "./words.js";
 
 const EXPECTS_EXCEPTION = words("suppress raises assertRaises assertRaisesRegex");
 

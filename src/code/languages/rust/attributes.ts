@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import { PLAIN_TRAITS, words } from "./builtins.js";
+import { words } from "../common.js";
+import { PLAIN_TRAITS } from "./builtins.js";
 import { type Attributes, childrenOf, compact, type Frame } from "./frame.js";
 
 /** Those that define nothing, and leave a signature as it is written. */

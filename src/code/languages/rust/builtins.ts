@@ -1,4 +1,4 @@
-export const words = (text: string) => new Set(text.trim().split(/\s+/));
+import { words } from "../common.js";
 
 /** No Rust name can be spelled like this. */
 export const CONSTRUCTOR = "{}";

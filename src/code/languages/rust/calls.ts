@@ -1,5 +1,5 @@
 import type { Call, Expr } from "../../facts.js";
-import { words } from "./builtins.js";
+import { words } from "../common.js";
 import { type Frame, instance, member, result, unwrap, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
 

@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
+import { field, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { ANY_TYPE, CONSTRUCTOR } from "./builtins.js";
-import { type Attributes, compact, type Frame, field, instance, lineOf, moduleOf, nameOf, scopeOf } from "./frame.js";
+import { type Attributes, compact, type Frame, instance, moduleOf, nameOf } from "./frame.js";
 import { readType, withGenerics } from "./types.js";
 
 export function addTypeScope({ facts, scope }: Frame, name: string, base: Expr = moduleOf(ANY_TYPE)): number {

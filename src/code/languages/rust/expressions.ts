@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
+import { field, lineOf } from "../common.js";
 import { attributed } from "./attributes.js";
 import { callMethod, callPath, readField, selfValue } from "./calls.js";
-import { childrenOf, type Frame, field, inner, instance, lineOf, nameOf, unwrap } from "./frame.js";
+import { childrenOf, type Frame, inner, instance, nameOf, unwrap } from "./frame.js";
 import { separateImports } from "./imports.js";
 import { readItemMacro, readMacro } from "./macros.js";
 import { bindPattern } from "./patterns.js";

@@ -30,8 +30,6 @@ export interface Frame {
   readItem(frame: Frame, node: Node, attributes: Attributes): boolean;
 }
 
-export const field = (node: Node | undefined, name: string) => node?.childForFieldName(name) ?? undefined;
-export const lineOf = (node: Node) => node.startPosition.row + 1;
 export const textOf = ({ facts }: Frame, node: Node | undefined) =>
   node ? facts.text.slice(node.startIndex, node.endIndex) : "";
 export const nameOf = (frame: Frame, node: Node | undefined) => textOf(frame, node).replace(/^r#/, "");
@@ -51,7 +49,6 @@ type Maybe = Expr | undefined;
 type Tag = "try" | "list" | "future";
 
 export const moduleOf = (spec: string): Expr => ({ is: "module", spec });
-export const scopeOf = (scope: number): Expr => ({ is: "scope", scope });
 export const instance = (of: Maybe): Maybe => of && { is: "instance", of };
 export const result = (of: Maybe): Maybe => of && { is: "result", of };
 export const wrap = (tag: Tag, of: Maybe): Maybe => of && { is: "wrap", tag, of };

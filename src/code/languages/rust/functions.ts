@@ -1,20 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition, Signature } from "../../facts.js";
+import { field, lineOf } from "../common.js";
 import { attributed } from "./attributes.js";
 import { readExpression } from "./expressions.js";
-import {
-  type Attributes,
-  childrenOf,
-  compact,
-  type Frame,
-  field,
-  inner,
-  instance,
-  lineOf,
-  nameOf,
-  textOf,
-  wrap,
-} from "./frame.js";
+import { type Attributes, childrenOf, compact, type Frame, inner, instance, nameOf, textOf, wrap } from "./frame.js";
 import { bindPattern } from "./patterns.js";
 import { readType, withGenerics } from "./types.js";
 

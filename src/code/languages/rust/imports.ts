@@ -1,7 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { Scope } from "../../facts.js";
+import { field, lineOf } from "../common.js";
 import { slotsOf } from "./attributes.js";
-import { type Attributes, childrenOf, type Frame, field, lineOf, member, moduleOf, nameOf } from "./frame.js";
+import { type Attributes, childrenOf, type Frame, member, moduleOf, nameOf } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
 import { segmentsOf } from "./types.js";
 

@@ -1,7 +1,8 @@
 import type { Node } from "web-tree-sitter";
+import { field, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { readData } from "./data.js";
-import { type Attributes, childrenOf, type Frame, field, lineOf, moduleOf, nameOf, scopeOf } from "./frame.js";
+import { type Attributes, childrenOf, type Frame, moduleOf, nameOf } from "./frame.js";
 import { readAssociable } from "./functions.js";
 import { readExternCrate, readUse, separateImports } from "./imports.js";
 import { readItemMacro, readMacroDefinition } from "./macros.js";

@@ -1,8 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { Call, Expr } from "../../facts.js";
-import { words } from "./builtins.js";
+import { field, lineOf, words } from "../common.js";
 import { callMethod, callPath, readField, selfValue } from "./calls.js";
-import { childrenOf, type Frame, field, lineOf, nameOf, textOf, unwrap } from "./frame.js";
+import { childrenOf, type Frame, nameOf, textOf, unwrap } from "./frame.js";
 import { implementedIn, typeNamesIn } from "./outline.js";
 import { follow, type Segment } from "./paths.js";
 import { plainName } from "./types.js";

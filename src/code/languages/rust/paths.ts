@@ -1,5 +1,6 @@
 import type { Call, Expr, Space } from "../../facts.js";
-import { type Frame, member, moduleOf, scopeOf } from "./frame.js";
+import { scopeOf } from "../common.js";
+import { type Frame, member, moduleOf } from "./frame.js";
 
 export interface Segment {
   name: string;

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { childrenOf, type Frame, field, instance, lineOf, member, nameOf, textOf, unwrap } from "./frame.js";
+import { field, lineOf } from "../common.js";
+import { childrenOf, type Frame, instance, member, nameOf, textOf, unwrap } from "./frame.js";
 import { readPath } from "./types.js";
 
 function bindName(frame: Frame, node: Node, value: Expr | undefined): void {

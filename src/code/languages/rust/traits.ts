@@ -1,9 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition, Expr } from "../../facts.js";
+import { field, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { PLAIN_TRAITS } from "./builtins.js";
 import { addTypeScope } from "./data.js";
-import { type Attributes, compact, type Frame, field, lineOf, member, nameOf, scopeOf } from "./frame.js";
+import { type Attributes, compact, type Frame, member, nameOf } from "./frame.js";
 import { readAssociable } from "./functions.js";
 import { plainName, readBounds, readPath, readType, withGenerics } from "./types.js";
 

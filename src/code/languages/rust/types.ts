@@ -1,7 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { Call, Expr, Space } from "../../facts.js";
-import { PLAIN_TRAITS, words } from "./builtins.js";
-import { childrenOf, type Frame, field, inner, lineOf, nameOf, textOf, wrap } from "./frame.js";
+import { field, lineOf, words } from "../common.js";
+import { PLAIN_TRAITS } from "./builtins.js";
+import { childrenOf, type Frame, inner, nameOf, textOf, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
 
 const POINTERS = words("Box Arc Rc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard");

@@ -1,4 +1,5 @@
 import type { Expr } from "../../facts.js";
+import { instanceOf, scopeOf } from "../common.js";
 import { type Owner, readMethod, readProperty } from "./members.js";
 import { childOfType, field, type Syntax } from "./syntax.js";
 import {
@@ -9,8 +10,6 @@ import {
   type Handler,
   type Handlers,
   inNewScope,
-  instanceOf,
-  scopeOf,
   use,
   valueAt,
   visit,

@@ -1,6 +1,7 @@
 import type { Expr } from "../../facts.js";
+import { instanceOf, scopeOf } from "../common.js";
 import type { Syntax } from "./syntax.js";
-import { type At, define, type FileWalk, instanceOf, type Meaning, named, scopeOf, use } from "./walk.js";
+import { type At, define, type FileWalk, type Meaning, named, use } from "./walk.js";
 
 /** The export that stands for what `require` gives: the value assigned to `module.exports`, else all the exports. */
 const WHOLE = "module.exports";

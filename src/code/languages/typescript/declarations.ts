@@ -1,4 +1,5 @@
 import type { Definition } from "../../facts.js";
+import { scopeOf } from "../common.js";
 import { assignTo } from "./assignments.js";
 import { destructure } from "./patterns.js";
 import { childOfType, field, hasToken, isNothing, type Syntax } from "./syntax.js";
@@ -12,7 +13,6 @@ import {
   LIST,
   type Meaning,
   named,
-  scopeOf,
   unwrap,
   valueAt,
   visit,

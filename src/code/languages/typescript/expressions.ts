@@ -1,5 +1,6 @@
 import type { Call, Expr } from "../../facts.js";
 import { spell } from "../../facts-builder.js";
+import { instanceOf, scopeOf } from "../common.js";
 import { narrow, openUp } from "./assignments.js";
 import { imported, isExportsObject, required } from "./commonjs.js";
 import { field, hasToken, isFunction, isTested, type Syntax } from "./syntax.js";
@@ -9,13 +10,11 @@ import {
   type Handler,
   type Handlers,
   type Hint,
-  instanceOf,
   LIST,
   type Meaning,
   memberOf,
   named,
   PROMISE,
-  scopeOf,
   unwrap,
   use,
   valueAt,

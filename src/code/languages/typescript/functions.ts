@@ -1,4 +1,5 @@
 import type { Definition, Expr, Parameter, Signature } from "../../facts.js";
+import { instanceOf, scopeOf } from "../common.js";
 import { neededParameters } from "./optional.js";
 import { destructure } from "./patterns.js";
 import { childOfType, field, hasToken, type Syntax } from "./syntax.js";
@@ -10,10 +11,8 @@ import {
   type Handler,
   type Handlers,
   type Hint,
-  instanceOf,
   type Meaning,
   PROMISE,
-  scopeOf,
   unwrap,
   valueAt,
   visit,

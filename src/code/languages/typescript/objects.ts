@@ -1,19 +1,8 @@
 import type { Expr } from "../../facts.js";
+import { instanceOf, scopeOf } from "../common.js";
 import { type Owner, readMethod, readProperty } from "./members.js";
 import { field, type Syntax } from "./syntax.js";
-import {
-  type At,
-  define,
-  type Handlers,
-  type Hint,
-  instanceOf,
-  LIST,
-  scopeOf,
-  unwrap,
-  use,
-  valueAt,
-  visit,
-} from "./walk.js";
+import { type At, define, type Handlers, type Hint, LIST, unwrap, use, valueAt, visit } from "./walk.js";
 
 const COMPONENT: Expr = { is: "member", of: { is: "module", spec: "react" }, name: "Component" };
 

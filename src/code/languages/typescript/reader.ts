@@ -1,4 +1,5 @@
 import type { Reader } from "../../language.js";
+import { scopeOf } from "../common.js";
 import { assignmentHandlers } from "./assignments.js";
 import { classHandlers } from "./classes.js";
 import { completeExports } from "./commonjs.js";
@@ -10,7 +11,7 @@ import { objectHandlers } from "./objects.js";
 import { repair } from "./repair.js";
 import { copyTree } from "./syntax.js";
 import { typeHandlers } from "./types.js";
-import { FileWalk, scopeOf, visitChildren } from "./walk.js";
+import { FileWalk, visitChildren } from "./walk.js";
 
 const HANDLERS = new Map(
   [

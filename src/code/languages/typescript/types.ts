@@ -1,4 +1,5 @@
 import type { Expr, Space } from "../../facts.js";
+import { instanceOf, scopeOf } from "../common.js";
 import { readFunction } from "./functions.js";
 import { readMethod, readProperty } from "./members.js";
 import { childOfType, field, type Syntax } from "./syntax.js";
@@ -10,13 +11,11 @@ import {
   type Handler,
   type Handlers,
   inNewScope,
-  instanceOf,
   LIST,
   type Meaning,
   memberOf,
   named,
   PROMISE,
-  scopeOf,
   use,
   valueAt,
   visit,

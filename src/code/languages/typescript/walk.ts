@@ -1,5 +1,6 @@
 import type { Call, Definition, Expr, Space } from "../../facts.js";
 import { type FactsBuilder, spell } from "../../facts-builder.js";
+import { instanceOf } from "../common.js";
 import type { Syntax } from "./syntax.js";
 
 /** What an expression gives, or what a value of a type is. */
@@ -135,8 +136,6 @@ export function addType(at: At, name: string, bases: Expr[] = []): number {
 }
 
 export const named = (name: string, scope: number, space?: Space): Expr => ({ is: "name", name, scope, space });
-export const scopeOf = (scope: number): Expr => ({ is: "scope", scope });
-export const instanceOf = (of: Expr | undefined): Expr | undefined => of && { is: "instance", of };
 export const wrap = (tag: string, of: Expr | undefined): Expr | undefined => of && { is: "wrap", tag, of };
 export const unwrap = (tag: string, of: Expr | undefined): Expr | undefined => of && { is: "unwrap", tag, of };
 
