@@ -42,6 +42,7 @@ export function createApp(
     .use(methodNotAllowed({ app, onMethodNotAllowed: answerWrongMethod }))
     .use((c, next) => {
       c.set("services", services);
+      c.set("needsToken", guard.access.tokens.length > 0);
       return next();
     })
     .route("/", api)

@@ -5,7 +5,7 @@ import type { Services } from "../service/services.js";
 import { invalidInput } from "./invalid-input.js";
 
 export interface AppEnv {
-  Variables: { services: Services; log: Logger; requestId: string; clientLeft: AbortSignal };
+  Variables: { services: Services; log: Logger; requestId: string; needsToken: boolean; clientLeft: AbortSignal };
 }
 
 /** Routes take the services from the request's context, so the OpenAPI document can be made without any. */

@@ -1,9 +1,13 @@
+import { exec } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
+import { join } from "node:path";
+import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { apiDocument } from "../../src/http/api.js";
 import { TestRepo, tempDir } from "../support/repo.js";
-import { configFrom, startService } from "../support/service.js";
-import { collide, startSwarm } from "../support/swarm.js";
+import { configFrom, eventually, startService } from "../support/service.js";
+import { A_EDIT, B_EDIT, collide, startSwarm, users } from "../support/swarm.js";
 
 const ROLES = ["reader", "agent", "reviewer"];
 const args = ROLES.flatMap((role) => ["--token", `${role}:the-${role}:s3cret-${role}`]);
@@ -98,6 +102,30 @@ test("an agent cannot lift its own block, and the history names the token", asyn
     ["the-agent"],
     ["the-reviewer"],
   ]);
+});
+
+test("a note's command works with a reviewer's token, and /ready names no repository", async () => {
+  const open = await startSwarm();
+  await open.service.stop();
+  const service = await startService(open.repo, { args, dataDir: open.service.dataDir });
+  for (const [wp_id, edit] of Object.entries({ A: A_EDIT, B: B_EDIT })) {
+    await service.post(
+      "/completions",
+      { wp_id, agent: wp_id, commit_hash: open.repo.branch(wp_id, users(edit)) },
+      as("agent"),
+    );
+  }
+  const [{ conflict_id }] = (await service.get("/conflicts", as("reader"))).body.items;
+  const report = await eventually(() =>
+    JSON.parse(readFileSync(join(service.dataDir, "conflicts", `${conflict_id}.json`), "utf8")),
+  );
+  const env = { PATH: process.env.PATH, DECONFLICT_TOKEN_SECRET: "s3cret-reviewer" };
+  const { stdout } = await promisify(exec)(report.how_to_resolve[0].command, { env });
+  expect(JSON.parse(stdout)).toMatchObject({ status: "resolved", resolved_by: "the-reviewer" });
+
+  rmSync(open.repo.path, { recursive: true });
+  const { status, body } = await service.get("/ready");
+  expect([status, body.detail]).toEqual([503, "the database or a repository cannot be read; see /repos"]);
 });
 
 describe("other sites", () => {

@@ -35,6 +35,10 @@ export const healthRoutes = createRouter()
   .openapi(health, (c) => c.json(ALIVE, 200))
   .openapi(ready, async (c) => {
     const readiness = await c.var.services.readiness();
-    if (!readiness.ready) throw new DeconflictError("unavailable", readiness.problems.join("; "));
+    // This route is open to all, and the causes name repositories and their addresses.
+    const cause = c.var.needsToken
+      ? "the database or a repository cannot be read; see /repos"
+      : readiness.problems.join("; ");
+    if (!readiness.ready) throw new DeconflictError("unavailable", cause);
     return c.json(READY, 200);
   });
