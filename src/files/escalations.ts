@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { HistoryEvent } from "../model/event.js";
+import { ESCALATION_CHANGES, type HistoryEvent } from "../model/event.js";
 import type { Log } from "../model/settings.js";
 import type { Services } from "../service/services.js";
 import { contentOf, writeAtomically } from "./atomic-file.js";
@@ -7,15 +7,6 @@ import { renderNote } from "./escalation-note.js";
 import { type ReportSources, reportOf } from "./escalation-report.js";
 
 const ESCALATED = "conflict.escalated";
-/** After one of these, the files of an escalated conflict may be out of date. */
-const CHANGES = [
-  "conflict.detected",
-  "conflict.updated",
-  "conflict.resolved",
-  "conflict.cleared",
-  "task.blocked",
-  "task.unblocked",
-];
 /** At four bytes a character, the whole name still fits in a file system's 255. */
 const NAME_PART_LENGTH = 40;
 
@@ -46,7 +37,7 @@ export class EscalationWriter {
   /** Each folder has a cursor of its own, so that one which cannot be written does not hold up the other. */
   async start(): Promise<void> {
     const { feed } = this.deps.services;
-    const types = [ESCALATED, ...CHANGES];
+    const types = [ESCALATED, ...ESCALATION_CHANGES];
     this.#following = [
       feed.follow("escalation.reports", (event) => this.#writeReport(event), { types }),
       feed.follow("escalation.notes", (event) => this.#writeNote(event), { types }),

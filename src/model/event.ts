@@ -66,3 +66,13 @@ export const ChainReport = z
   })
   .meta({ id: "ChainReport" });
 export type ChainReport = z.infer<typeof ChainReport>;
+
+/** The events after which a conflict's report and note are written again. */
+export const ESCALATION_CHANGES = [
+  "conflict.detected",
+  "conflict.updated",
+  "conflict.resolved",
+  "conflict.cleared",
+  "task.blocked",
+  "task.unblocked",
+];

@@ -1,16 +1,9 @@
+import { ESCALATION_CHANGES } from "../model/event.js";
 import type { Store } from "../store/store.js";
 
 const ESCALATED = "conflict.escalated";
 /** What makes the escalation writer read a conflict's escalation again. */
-const REWRITING = [
-  ESCALATED,
-  "conflict.detected",
-  "conflict.updated",
-  "conflict.resolved",
-  "conflict.cleared",
-  "task.blocked",
-  "task.unblocked",
-];
+const REWRITING = [ESCALATED, ...ESCALATION_CHANGES];
 const ALL = Number.MAX_SAFE_INTEGER;
 
 /** Events after `seq` must stay. */

@@ -88,9 +88,15 @@ describe("both sides add to one file", () => {
   test.each([
     ["class Cart: pass", "def Cart(): pass", "Cart"],
     ["from os import sep", "def sep(): pass", "sep"],
-    ["LIMIT = 1", "LIMIT = 2", "LIMIT"],
   ])("%s clashes with %s", async (top, bottom, name) => {
     expect(await both(top, bottom)).toEqual([`high duplicate_definition ${name}`]);
+  });
+
+  test("a constant with two values is both defined twice and contradicted", async () => {
+    expect(await both("LIMIT = 1", "LIMIT = 2")).toEqual([
+      "high config_contradiction LIMIT",
+      "high duplicate_definition LIMIT",
+    ]);
   });
 
   test("repeats that Python means to allow", async () => {
