@@ -5,7 +5,7 @@ import { AGENT_B, AT, conflict, predispatchVerdict } from "./examples.js";
 
 export const signal = {
   wp_id: "9",
-  agent: "bo",
+  agent: "agent-2",
   files: ["src/retry.ts"],
   timestamp: AT,
   commit_hash: AGENT_B,
@@ -53,6 +53,6 @@ export const resolvedConflict: Conflict = {
   status: "resolved",
   resolution: "fixed",
   resolution_note: "Kept both checks",
-  resolved_by: "dana",
+  resolved_by: "lead",
   resolved_at: AT,
 };

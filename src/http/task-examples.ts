@@ -2,8 +2,8 @@ import type { Finding } from "../model/finding.js";
 import type { ClaimAnswer, Lease, TaskAnswer, TaskList, TaskSetSummary, TaskView } from "../model/task.js";
 
 export const rows = [
-  { id: "7", status: "in_progress", owner: "ada", files: ["src/retry.ts"] },
-  { id: "9", status: "in_progress", owner: "bo", files: ["src/", "docs/*.md"] },
+  { id: "7", status: "in_progress", owner: "agent-1", files: ["src/retry.ts"] },
+  { id: "9", status: "in_progress", owner: "agent-2", files: ["src/", "docs/*.md"] },
 ];
 
 export const summary: TaskSetSummary = {
@@ -18,7 +18,7 @@ export const task: TaskView = {
   status: "in_progress",
   files: ["src/retry.ts"],
   blocked_by: [],
-  owner: "ada",
+  owner: "agent-1",
   resolves: [],
   repo: "app",
   blocked: false,
@@ -26,7 +26,7 @@ export const task: TaskView = {
 };
 
 export const list: TaskList = {
-  items: [task, { ...task, id: "9", owner: "bo", files: ["src/", "docs/*.md"] }],
+  items: [task, { ...task, id: "9", owner: "agent-2", files: ["src/", "docs/*.md"] }],
   next: null,
   ...summary,
 };
@@ -34,7 +34,7 @@ export const list: TaskList = {
 export const answer: TaskAnswer = { ...task, warnings: [] };
 
 const lease: Lease = {
-  owner: "ada",
+  owner: "agent-1",
   files: task.files,
   claimed_at: "2025-03-04T09:30:00.000Z",
   expires_at: "2025-03-04T10:00:00.000Z",
@@ -48,7 +48,7 @@ export const claimFinding: Finding = {
   type: "claim",
   rule: "claim_overlap",
   severity: "medium",
-  description: "task 9 (bo) claims src/retry.ts, which task 7 (ada) claims",
+  description: "task 9 (agent-2) claims src/retry.ts, which task 7 (agent-1) claims",
   files: ["src/retry.ts"],
   refs: ["task:7", "task:9"],
   task_ids: ["7", "9"],

@@ -21,7 +21,10 @@ const claim = createRoute({
   request: {
     params: TaskParams,
     query: RepoQuery,
-    body: { required: true, content: jsonContent(ClaimRequest, { start: { owner: "ada", files: ["src/retry.ts"] } }) },
+    body: {
+      required: true,
+      content: jsonContent(ClaimRequest, { start: { owner: "agent-1", files: ["src/retry.ts"] } }),
+    },
   },
   responses: {
     200: { description: "The task, under its lease", content: jsonContent(ClaimAnswer, { claimed: examples.claimed }) },
@@ -40,7 +43,7 @@ const release = createRoute({
   request: {
     params: TaskParams,
     query: RepoQuery,
-    body: { required: false, content: jsonContent(ReleaseRequest, { own: { owner: "ada" } }) },
+    body: { required: false, content: jsonContent(ReleaseRequest, { own: { owner: "agent-1" } }) },
   },
   responses: {
     200: { description: "The stored task", content: jsonContent(TaskAnswer, { released: examples.released }) },

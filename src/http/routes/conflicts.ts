@@ -67,7 +67,7 @@ const resolve = createRoute({
     query: RepoQuery,
     body: {
       required: true,
-      content: jsonContent(ResolveRequest, { fixed: { actor: "dana", resolution: "fixed", note: "Kept both checks" } }),
+      content: jsonContent(ResolveRequest, { fixed: { actor: "lead", resolution: "fixed", note: "Kept both checks" } }),
     },
   },
   responses: {

@@ -67,7 +67,10 @@ const put = createRoute({
   middleware: jsonBody,
   request: {
     ...oneTask,
-    body: { required: true, content: taskContent({ status: "in_progress", owner: "ada", files: ["src/retry.ts"] }) },
+    body: {
+      required: true,
+      content: taskContent({ status: "in_progress", owner: "agent-1", files: ["src/retry.ts"] }),
+    },
   },
   responses: { 200: answer("The task"), ...refusals, 413: PROBLEMS[413] },
 });
