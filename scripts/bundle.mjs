@@ -17,6 +17,8 @@ await build({
   outfile: entry,
   allowOverwrite: true,
   bundle: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
   platform: "node",
   format: "esm",
   external: ["web-tree-sitter", "piscina"],

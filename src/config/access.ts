@@ -1,6 +1,5 @@
-import { type AccessSettings, isLoopback, ROLES, type Token } from "../model/access.js";
+import { type AccessSettings, isLoopback, ROLES, SERVICE_ACTOR, type Token } from "../model/access.js";
 import { DeconflictError } from "../model/errors.js";
-import { SERVICE_ACTOR } from "../model/event.js";
 import { expected, isMap, type Reader, text } from "./values.js";
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);

@@ -1,6 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { DeconflictError } from "./errors.js";
 
+/** The `actor` of what the service does by itself. */
+export const SERVICE_ACTOR = "deconflict";
+
 /** Each may do all that the one before it may. */
 export const ROLES = ["reader", "agent", "reviewer"] as const;
 export type Role = (typeof ROLES)[number];

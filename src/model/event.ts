@@ -3,9 +3,6 @@ import { RepoSelector } from "./check.js";
 import { PageQuery } from "./page.js";
 import { TimeRange } from "./time-range.js";
 
-/** The `actor` of what the service does by itself. */
-export const SERVICE_ACTOR = "deconflict";
-
 export const HistoryEvent = z
   .object({
     seq: z.int().describe("The event's place in the log, from 1 and without gaps"),

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { SERVICE_ACTOR } from "../model/access.js";
 import { DeconflictError } from "../model/errors.js";
-import { SERVICE_ACTOR } from "../model/event.js";
 import type { ChainLink } from "../store/chain.js";
 import { ARCHIVED } from "../store/cuts.js";
 import type { Store } from "../store/store.js";

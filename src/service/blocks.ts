@@ -1,6 +1,6 @@
+import { SERVICE_ACTOR } from "../model/access.js";
 import type { Block, BlockQuery } from "../model/block.js";
 import { DeconflictError } from "../model/errors.js";
-import { SERVICE_ACTOR } from "../model/event.js";
 import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type Page, toPage } from "../model/page.js";

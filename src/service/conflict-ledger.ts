@@ -1,8 +1,7 @@
-import { currentCaller, requireRole } from "../model/access.js";
+import { currentCaller, requireRole, SERVICE_ACTOR } from "../model/access.js";
 import type { Conflict, ConflictSource, ResolveRequest, Sighting } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
-import { SERVICE_ACTOR } from "../model/event.js";
 import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type Page, toPage } from "../model/page.js";

@@ -1,5 +1,6 @@
+import { SERVICE_ACTOR } from "../model/access.js";
 import { messageOf } from "../model/errors.js";
-import { type NewEvent, SERVICE_ACTOR } from "../model/event.js";
+import type { NewEvent } from "../model/event.js";
 import type { Finding, Warning } from "../model/finding.js";
 import type { Clock, Log } from "../model/settings.js";
 import { isFinished, type Lease, type Task, type TaskStatus, type TaskView } from "../model/task.js";

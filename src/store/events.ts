@@ -1,5 +1,5 @@
-import { currentCaller } from "../model/access.js";
-import { type EventFilter, type HistoryEvent, type NewEvent, SERVICE_ACTOR } from "../model/event.js";
+import { currentCaller, SERVICE_ACTOR } from "../model/access.js";
+import type { EventFilter, HistoryEvent, NewEvent } from "../model/event.js";
 import type { Clock } from "../model/settings.js";
 import { canonicalJson } from "./canonical.js";
 import { type ChainLink, GENESIS, hashEvent } from "./chain.js";

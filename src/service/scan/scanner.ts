@@ -1,5 +1,5 @@
+import { SERVICE_ACTOR } from "../../model/access.js";
 import type { Sighting } from "../../model/conflict.js";
-import { SERVICE_ACTOR } from "../../model/event.js";
 import { type Finding, isConflict } from "../../model/finding.js";
 import type { ScanResult } from "../../model/scan.js";
 import type { Clock, ScanSettings } from "../../model/settings.js";
