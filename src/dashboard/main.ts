@@ -22,7 +22,7 @@ let refreshing: "no" | "yes" | "again" = "no";
 
 function viewFor(context: ViewContext): View {
   const [name = "", id] = context.parts;
-  if (name === "conflicts") return id ? conflictView(id, context) : conflictsView(context);
+  if (name === "conflicts") return id ? conflictView(id) : conflictsView(context);
   if (name === "fleet") return fleetView(context);
   return name === "history" ? historyView(context) : overview(context);
 }

@@ -36,3 +36,9 @@ export function counts(finding: Finding, logical: LogicalMode): boolean {
 export function stopsMerge({ type, severity }: Finding, logical: LogicalMode): boolean {
   return logical === "block" && type === "logical" && severity === "high";
 }
+
+/** The files that keep a candidate from landing on the base: git's conflicts, and those of the findings that stop a merge. */
+export function stoppingFiles({ merge, withBase }: Comparison, logical: LogicalMode): string[] {
+  const broken = withBase.findings.filter((finding) => stopsMerge(finding, logical)).flatMap(({ files }) => files);
+  return [...new Set([...merge.conflicts.map(({ path }) => path), ...broken])].sort();
+}

@@ -1,7 +1,7 @@
 import type { Comparison } from "../detect/compare.js";
 import type { GateRequest, GateVerdict } from "../model/check.js";
 import { failed } from "../model/errors.js";
-import { judge, stopsMerge } from "./comparison.js";
+import { judge, stoppingFiles } from "./comparison.js";
 import { taskOf } from "./in-flight.js";
 import { type CheckContext, type Inspected, Inspection } from "./inspection.js";
 
@@ -38,10 +38,7 @@ export async function inspectGate(
 
   inspection.warnings.push(...(comparison?.warnings ?? []));
   const findings = comparison?.withBase.findings ?? [];
-  const broken = findings.filter((finding) => stopsMerge(finding, request.logical)).flatMap(({ files }) => files);
-  const conflicted_files = [
-    ...new Set([...(comparison?.merge.conflicts.map(({ path }) => path) ?? []), ...broken]),
-  ].sort();
+  const conflicted_files = comparison ? stoppingFiles(comparison, request.logical) : [];
   if (comparison) inspection.noteAnalysis(comparison, conflicted_files.length > 0 ? "warn" : request.logical);
   const outcome =
     conflicted_files.length > 0 ? "conflict" : !comparison || inspection.failure.error ? "unknown" : "clean";

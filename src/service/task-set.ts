@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { ClaimIndex } from "../claims/claim-index.js";
+import { append } from "../claims/sorted.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type ClaimPair, isAbandoned, isActive, isFinished, type Task } from "../model/task.js";
@@ -101,13 +102,7 @@ export class TaskSet {
 
 function groupBy(tasks: Task[], keysOf: (task: Task) => string[]): Map<string, Task[]> {
   const groups = new Map<string, Task[]>();
-  for (const task of tasks) {
-    for (const key of keysOf(task)) {
-      const group = groups.get(key);
-      if (group) group.push(task);
-      else groups.set(key, [task]);
-    }
-  }
+  for (const task of tasks) for (const key of keysOf(task)) append(groups, key, task);
   return groups;
 }
 

@@ -1,7 +1,7 @@
 import type { Party } from "../../detect/party.js";
 import { asDeconflictError, type DeconflictError } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
-import { judge, stopsMerge } from "../comparison.js";
+import { judge, stoppingFiles } from "../comparison.js";
 import type { Roster } from "./roster.js";
 
 /** What became of one ref when its turn came. */
@@ -32,8 +32,7 @@ export async function tryLanding(roster: Roster, head: Party, party: Party) {
   signal.throwIfAborted();
   const comparison = await judge(repo, view, { base: head, candidate: party, others: [], logical });
   const { findings } = comparison.withBase;
-  const broken = findings.filter((finding) => stopsMerge(finding, logical)).flatMap(({ files }) => files);
-  const conflicted = [...new Set([...comparison.merge.conflicts.map(({ path }) => path), ...broken])].sort();
+  const conflicted = stoppingFiles(comparison, logical);
   return { comparison, findings, conflicted, next: advance(roster, head, party, comparison.merge.tree) };
 }
 
