@@ -1,8 +1,10 @@
 // `check` runs once and exits, and would spend most of that time loading some 400 modules. This makes them one.
+import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const entry = fileURLToPath(new URL("../dist/cli/local.js", import.meta.url));
+const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
+const entry = inDist("adapters/cli/local.js");
 
 /** The error class must stay the one that `main.js` knows. */
 const sharedErrors = {
@@ -13,9 +15,8 @@ const sharedErrors = {
 
 await build({
   entryPoints: [entry],
-  // Written in place, two folders below the package like every module that it holds, so their relative paths still work.
-  outfile: entry,
-  allowOverwrite: true,
+  // Two folders below the package, like each module in it that finds a file by a relative path.
+  outfile: inDist("bundle/local.js"),
   bundle: true,
   minifyWhitespace: true,
   minifySyntax: true,
@@ -29,3 +30,4 @@ await build({
   plugins: [sharedErrors],
   logLevel: "warning",
 });
+writeFileSync(entry, 'export * from "../../bundle/local.js";\n');

@@ -2,5 +2,5 @@ import { writeFileSync } from "node:fs";
 import { setUp } from "./setup.mjs";
 
 setUp();
-const { apiDocument } = await import("../dist/http/api.js");
+const { apiDocument } = await import("../dist/adapters/http/api.js");
 writeFileSync(new URL("../openapi/openapi.json", import.meta.url), `${JSON.stringify(apiDocument(), null, 2)}\n`);

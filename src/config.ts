@@ -1,5 +1,6 @@
 import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
+import type { ServedSettings } from "./app/repos.js";
 import { accessOf } from "./config/access.js";
 import { defaultDataDir, mirrorDir } from "./config/data-dir.js";
 import { type Remote, type RemoteFlags, remoteOf } from "./config/remote.js";
@@ -12,7 +13,6 @@ import type { AccessSettings } from "./model/access.js";
 import { DeconflictError } from "./model/errors.js";
 import { isRemoteUrl, parseRemoteUrl } from "./model/remote-url.js";
 import type { RepoSettings, ServiceSettings } from "./model/settings.js";
-import type { ServedSettings } from "./service/repos.js";
 
 export { DEFAULT_URL } from "./config/remote.js";
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
@@ -39,7 +39,7 @@ const NO_REPOSITORY: RepoSettings = { name: "default" };
 /** Combines flags, variables and the config file, in that order of precedence. */
 export async function loadConfig(flags: Flags, env: Env = process.env, cwd = process.cwd()): Promise<Config> {
   // Every command imports this module for its flags, so what only loading needs is imported here.
-  const { locateRepository } = await import("./service/locate.js");
+  const { locateRepository } = await import("./git/locate.js");
   const place = { dir: cwd, home: env.HOME || homedir() };
   const overrides = [flagSource(flags, place), variableSource(env, place)];
   const file = readSetting("config", overrides);
@@ -133,7 +133,7 @@ export async function loadLocalConfig(flags: Flags, wanted = ".", env: Env = pro
   const named = config.repos.find(({ name, path }) => name === wanted && path !== undefined);
   if (named) return { ...config, repos: [named] };
 
-  const { locateRepository } = await import("./service/locate.js");
+  const { locateRepository } = await import("./git/locate.js");
   const storeOf = async (path?: string) => path && (await locateRepository(path, config))?.commonDir;
   const [own, ...stores] = await Promise.all([dir, ...config.repos.map(({ path }) => path)].map(storeOf));
   const entry = own ? config.repos[stores.indexOf(own)] : undefined;

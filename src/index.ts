@@ -1,14 +1,14 @@
 import { basename, resolve } from "node:path";
 import { z } from "zod";
+import { type GitRunner, Standalone } from "./app/standalone.js";
 import { embeddedConfig } from "./config.js";
 import { type GateVerdict, LogicalMode, type PredispatchVerdict } from "./model/check.js";
 import { DeconflictError } from "./model/errors.js";
 import { LIMITS } from "./model/limits.js";
-import { type GitRunner, Standalone } from "./service/standalone.js";
 
+export type { GitCall, GitResult } from "./app/standalone.js";
 export type { Outcome } from "./model/check.js";
 export type { Evidence, Finding, Severity, Warning } from "./model/finding.js";
-export type { GitCall, GitResult } from "./service/standalone.js";
 export type { GateVerdict, GitRunner, LogicalMode, PredispatchVerdict };
 export { DeconflictError };
 

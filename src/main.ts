@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { run } from "./cli/program.js";
+import { run } from "./adapters/cli/program.js";
 
 await run(process.argv.slice(2));

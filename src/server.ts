@@ -1,13 +1,13 @@
 import { type DestinationStream, type Logger, pino } from "pino";
+import { CompletionsFolder } from "./adapters/files/completions-dir.js";
+import { EscalationWriter } from "./adapters/files/escalations.js";
+import { TasksFileFollower } from "./adapters/files/tasks-file.js";
+import { createApp } from "./adapters/http/app.js";
+import { listen } from "./adapters/http/listener.js";
+import { WebhookSender } from "./adapters/webhooks/sender.js";
+import { createServices, type Services } from "./app/services.js";
 import type { Config } from "./config.js";
-import { CompletionsFolder } from "./files/completions-dir.js";
-import { EscalationWriter } from "./files/escalations.js";
-import { TasksFileFollower } from "./files/tasks-file.js";
-import { createApp } from "./http/app.js";
-import { listen } from "./http/listener.js";
-import { WebhookSender } from "./http/webhooks.js";
 import type { Clock, Log } from "./model/settings.js";
-import { createServices, type Services } from "./service/services.js";
 
 export interface RunningServer {
   url: string;
@@ -33,9 +33,9 @@ interface Follower {
 async function redisFollowers(config: Config, services: Services, log: Log) {
   if (config.redisUrl === undefined) return undefined;
   const [{ RedisServer }, { RedisPublisher }, { RedisConsumer }] = await Promise.all([
-    import("./redis/connections.js"),
-    import("./redis/publisher.js"),
-    import("./redis/consumer.js"),
+    import("./adapters/redis/connections.js"),
+    import("./adapters/redis/publisher.js"),
+    import("./adapters/redis/consumer.js"),
   ]);
   const server = new RedisServer(config.redisUrl, log);
   return {
@@ -74,7 +74,7 @@ function appWithMcp(config: Config, services: Services, log: Logger) {
     services,
     log,
     async (request): Promise<Response> => {
-      endpoint ??= import("./mcp/endpoint.js").then(({ createEndpoint }) =>
+      endpoint ??= import("./adapters/mcp/endpoint.js").then(({ createEndpoint }) =>
         createEndpoint(app.fetch, (err) => log.warn({ err }, "MCP request failed")),
       );
       return (await endpoint)(request);

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
-import { createProgram } from "../src/cli/program.js";
+import { createProgram } from "../src/adapters/cli/program.js";
 import { tempDir } from "./support/repo.js";
 import { configFrom } from "./support/service.js";
 

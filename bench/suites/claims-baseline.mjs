@@ -1,4 +1,4 @@
-import { GlobReader, isGlob } from "../../dist/claims/glob.js";
+import { GlobReader, isGlob } from "../../dist/tasks/claims/glob.js";
 
 /**
  * Prepares to intersect every pair of tasks, and returns a function that lists the later tasks that one overlaps.

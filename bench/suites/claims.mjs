@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ClaimIndex } from "../../dist/claims/claim-index.js";
+import { ClaimIndex } from "../../dist/tasks/claims/claim-index.js";
 import { generateFleet } from "../support/generate.mjs";
 import { describeTimes, median, repeat, report, timed } from "../support/measure.mjs";
 import { withService } from "../support/service.mjs";

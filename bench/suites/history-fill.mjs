@@ -52,7 +52,7 @@ function write(store, seq) {
 
 /** Grows the log in `dataDir` to `size` events, one a second, through the service's own store. */
 export async function fill(dataDir, size) {
-  const { openDataFolder } = await import("../../dist/service/data-folder.js");
+  const { openDataFolder } = await import("../../dist/store/data-folder.js");
   let seq = 0;
   const { store, close } = openDataFolder(dataDir, () => timeOf(seq));
   seq = store.events.head().seq;

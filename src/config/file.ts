@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { parse, YAMLError } from "yaml";
+import { decodeText } from "../base/text.js";
 import { DeconflictError, messageOf } from "../model/errors.js";
-import { decodeText } from "../model/text.js";
 import type { Source } from "./sources.js";
 import { FILE_ROWS, spellingsOf } from "./table.js";
 import { isMap } from "./values.js";

@@ -1,7 +1,7 @@
 import { messageOf } from "../model/errors.js";
 import { RULES, type RuleOverride } from "../model/rules.js";
 import type { RepoSettings } from "../model/settings.js";
-import { readClaim } from "../service/task-input.js";
+import { readClaim } from "../tasks/input.js";
 import { checkServed } from "./per-repo.js";
 import { expected, isMap, oneOf, type Place, type Reader, text } from "./values.js";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { BatchCache, MEGABYTE, zip } from "../base/batch.js";
 import { orThrow } from "../model/errors.js";
-import { BatchCache, MEGABYTE, zip } from "./batch.js";
 import { Cursor, encodePath } from "./bytes.js";
 import { outputOf } from "./failure.js";
 import { BUILT_IN_DRIVERS } from "./merge-inputs.js";

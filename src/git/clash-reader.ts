@@ -1,6 +1,6 @@
+import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { orThrow } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
-import { BatchCache, MEGABYTE } from "./batch.js";
 import { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 import type { Objects } from "./objects.js";
 import { isMarker, type MarkedFile, parseRegions, splitLines } from "./regions.js";

@@ -1,5 +1,5 @@
+import { BatchCache, inChunks, MEGABYTE } from "../base/batch.js";
 import type { Attempt } from "../model/errors.js";
-import { BatchCache, inChunks, MEGABYTE } from "./batch.js";
 import { Cursor } from "./bytes.js";
 import { missingObjects, outputOf } from "./failure.js";
 import { END_MARK, type Shadow } from "./shadow.js";

@@ -1,5 +1,5 @@
+import { BatchCache, isolating, MEGABYTE } from "../base/batch.js";
 import { type Attempt, orThrow } from "../model/errors.js";
-import { BatchCache, isolating, MEGABYTE } from "./batch.js";
 import { failureOf, outputOf } from "./failure.js";
 import type { Commit } from "./objects.js";
 import type { Shadow } from "./shadow.js";

@@ -1,5 +1,5 @@
+import { zip } from "../base/batch.js";
 import { failed, orThrow } from "../model/errors.js";
-import { zip } from "./batch.js";
 import { changedFiles } from "./diffs.js";
 import type { Engine } from "./engine.js";
 import type { Commit } from "./objects.js";

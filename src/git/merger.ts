@@ -1,6 +1,6 @@
+import { BatchCache, inChunks, MEGABYTE, zip } from "../base/batch.js";
 import { type Attempt, DeconflictError } from "../model/errors.js";
 import type { AttributeSet } from "./attributes.js";
-import { BatchCache, inChunks, MEGABYTE, zip } from "./batch.js";
 import { failureOf, missingObjects, succeeded } from "./failure.js";
 import { type Merge, parseMerges } from "./merge-output.js";
 import type { Shadow } from "./shadow.js";

@@ -1,5 +1,5 @@
+import { BatchCache, isolating, MEGABYTE, zip } from "../base/batch.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
-import { BatchCache, isolating, MEGABYTE, zip } from "./batch.js";
 import { Cursor, decodePath, encodePath } from "./bytes.js";
 import { failureOf, outputOf } from "./failure.js";
 import { END_MARK, type Shadow } from "./shadow.js";

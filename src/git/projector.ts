@@ -1,6 +1,6 @@
+import { BatchCache, MEGABYTE, zip } from "../base/batch.js";
 import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Attributes } from "./attributes.js";
-import { BatchCache, MEGABYTE, zip } from "./batch.js";
 import { Contacts, changesAttributes, exposureOf } from "./contacts.js";
 import { type Change, type Diffs, sizeOfChanges } from "./diffs.js";
 import type { Divergence, Graph } from "./graph.js";

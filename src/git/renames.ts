@@ -1,5 +1,5 @@
+import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { orThrow } from "../model/errors.js";
-import { BatchCache, MEGABYTE } from "./batch.js";
 import { Cursor } from "./bytes.js";
 import type { Change, Span } from "./diffs.js";
 import { outputOf } from "./failure.js";

@@ -1,5 +1,5 @@
+import { MEGABYTE } from "../base/batch.js";
 import type { Attempt } from "../model/errors.js";
-import { MEGABYTE } from "./batch.js";
 import { type Layout, listWorktrees, type Worktree } from "./discover.js";
 import { Engine } from "./engine.js";
 import { failureOf } from "./failure.js";

@@ -1,6 +1,6 @@
+import { zip } from "../base/batch.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
-import { zip } from "./batch.js";
 import type { Commit, Objects } from "./objects.js";
 import { HEADS, ORIGIN, REMOTES, type RefTable, shortName, TAGS } from "./refs.js";
 import { WORKTREE } from "./worktree-list.js";

@@ -1,9 +1,9 @@
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
+import { MEGABYTE } from "../base/batch.js";
 import { DeconflictError } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
-import { MEGABYTE } from "./batch.js";
 import { encodePath } from "./bytes.js";
 import { pairsOf, type ScratchIndex, unlessMissing } from "./worktree-index.js";
 import { busy } from "./worktree-list.js";

@@ -1,5 +1,5 @@
+import { canonicalJson, sha256 } from "../base/canonical.js";
 import type { HistoryEvent } from "../model/event.js";
-import { canonicalJson, sha256 } from "./canonical.js";
 
 export interface ChainLink {
   seq: number;

@@ -1,5 +1,5 @@
+import { canonicalJson, sha256 } from "../base/canonical.js";
 import type { CheckRecord } from "../model/check.js";
-import { canonicalJson, sha256 } from "./canonical.js";
 import type { Connection } from "./connection.js";
 
 /** Check records, which are never changed once written. */

@@ -1,7 +1,7 @@
+import { canonicalJson } from "../base/canonical.js";
 import { currentCaller, SERVICE_ACTOR } from "../model/access.js";
 import type { EventFilter, HistoryEvent, NewEvent } from "../model/event.js";
 import type { Clock } from "../model/settings.js";
-import { canonicalJson } from "./canonical.js";
 import { type ChainLink, GENESIS, hashEvent } from "./chain.js";
 import type { Bindings, Connection } from "./connection.js";
 import type { CutTable } from "./cuts.js";

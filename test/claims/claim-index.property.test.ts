@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Claim, ClaimIndex } from "../../src/claims/claim-index.js";
-import { GlobReader, globContains, isGlob } from "../../src/claims/glob.js";
-import { claimMatcher } from "../../src/claims/matcher.js";
-import { Pattern } from "../../src/claims/pattern.js";
+import { type Claim, ClaimIndex } from "../../src/tasks/claims/claim-index.js";
+import { GlobReader, globContains, isGlob } from "../../src/tasks/claims/glob.js";
+import { claimMatcher } from "../../src/tasks/claims/matcher.js";
+import { Pattern } from "../../src/tasks/claims/pattern.js";
 import { globs, names, runs, timeout } from "./oracle.js";
 
 const LETTERS = ["a", "b", "c"];

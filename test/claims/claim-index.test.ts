@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { ClaimIndex } from "../../src/claims/claim-index.js";
-import { CLAIM_LIMITS, checkClaim } from "../../src/claims/limits.js";
-import { claimMatcher } from "../../src/claims/matcher.js";
+import { ClaimIndex } from "../../src/tasks/claims/claim-index.js";
+import { CLAIM_LIMITS, checkClaim } from "../../src/tasks/claims/limits.js";
+import { claimMatcher } from "../../src/tasks/claims/matcher.js";
 
 const times = <T>(count: number, make: (n: number) => T) => Array.from({ length: count }, (_, n) => make(n));
 const indexOf = (claims: string[][]) => new ClaimIndex(claims.map((files, n) => ({ id: String(n), files })));

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { expect, test } from "vitest";
-import { GlobReader, globContains } from "../../src/claims/glob.js";
-import { Pattern } from "../../src/claims/pattern.js";
+import { GlobReader, globContains } from "../../src/tasks/claims/glob.js";
+import { Pattern } from "../../src/tasks/claims/pattern.js";
 import { allPaths, findWitness, globs, names, oracle, runs, timeout } from "./oracle.js";
 
 const read = (text: string) => new GlobReader().read(text);

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { render, styled } from "../../src/cli/terminal.js";
+import { render, styled } from "../../src/adapters/cli/terminal.js";
 import { tempDir } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 import { deconflict, fleet, start } from "./support.js";

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CompletionsFolder } from "../../src/files/completions-dir.js";
+import { CompletionsFolder } from "../../src/adapters/files/completions-dir.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { endsInsideRow } from "../../src/files/cut-row.js";
+import { endsInsideRow } from "../../src/adapters/files/cut-row.js";
 
 const ROW = JSON.stringify({ id: 1, title: 'A "}" \\', dependencies: [{ id: 2 }] });
 

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { renderNote } from "../../src/files/escalation-note.js";
-import { optionsFor } from "../../src/files/escalation-options.js";
-import { noteName } from "../../src/files/escalations.js";
+import { renderNote } from "../../src/adapters/files/escalation-note.js";
+import { optionsFor } from "../../src/adapters/files/escalation-options.js";
+import { noteName } from "../../src/adapters/files/escalations.js";
 
 const AT = "2026-03-01T23:59:00.000Z";
 const PIECES = [

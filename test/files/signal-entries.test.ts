@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { signalEntries } from "../../src/files/signal-entries.js";
+import { signalEntries } from "../../src/adapters/files/signal-entries.js";
 
 const [A, B] = ["a", "b"].map((wp_id) => ({ wp_id, agent: "ada", files: [{ path: "x.ts" }] }));
 const [a, b] = [A, B].map((signal) => JSON.stringify(signal));

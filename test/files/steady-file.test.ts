@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SteadyFile } from "../../src/files/steady-file.js";
+import { SteadyFile } from "../../src/adapters/files/steady-file.js";
 import { tempDir } from "../support/repo.js";
 
 test("every kind of change shows at the second poll that finds it", async () => {

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compare } from "../../src/detect/compare.js";
 import { createGitRunner } from "../../src/git/runner.js";
+import { compare } from "../../src/judge/compare.js";
 import { openRepository, partiesOf, runGit } from "../support/engine.js";
 import { GIT_ENV, lines, TestRepo, tempDir } from "../support/repo.js";
 import { eventually } from "../support/service.js";

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { History } from "../../src/service/history.js";
+import { History } from "../../src/store/history.js";
 import { startService } from "../support/service.js";
 
 test.each([

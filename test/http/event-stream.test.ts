@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { eventStream } from "../../src/http/event-stream.js";
-import { event } from "../../src/http/examples.js";
+import { eventStream } from "../../src/adapters/http/event-stream.js";
+import { event } from "../../src/adapters/http/examples.js";
 
 function open(tail, options = {}) {
   const reader = eventStream(tail, {

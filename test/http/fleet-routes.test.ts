@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Fleet } from "../../src/app/fleet.js";
 import { LIMITS } from "../../src/model/limits.js";
-import { Fleet } from "../../src/service/fleet.js";
 import { TestRepo } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 

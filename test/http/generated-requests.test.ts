@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { apiDocument } from "../../src/http/api.js";
+import { apiDocument } from "../../src/adapters/http/api.js";
 import { collide, startSwarm, USERS } from "../support/swarm.js";
 
 // A longer hunt: REQUESTS=500 SEED=7 npm test -- test/http/generated

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { event } from "../../src/http/examples.js";
-import { exportResponse } from "../../src/http/history-export.js";
-import { History } from "../../src/service/history.js";
+import { event } from "../../src/adapters/http/examples.js";
+import { exportResponse } from "../../src/adapters/http/history-export.js";
+import { History } from "../../src/store/history.js";
 import { startService } from "../support/service.js";
 
 test.each([

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { api } from "../../src/http/api.js";
+import { api } from "../../src/adapters/http/api.js";
 import { startService } from "../support/service.js";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { apiDocument } from "../../src/http/api.js";
+import { apiDocument } from "../../src/adapters/http/api.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 import { configFrom, eventually, startService } from "../support/service.js";
 import { A_EDIT, B_EDIT, collide, startSwarm, users } from "../support/swarm.js";

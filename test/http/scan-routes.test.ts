@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { waitMsOf } from "../../src/http/prefer.js";
+import { waitMsOf } from "../../src/adapters/http/prefer.js";
 import { TestRepo } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { createEndpoint } from "../../src/mcp/endpoint.js";
+import { createEndpoint } from "../../src/adapters/mcp/endpoint.js";
 import { LIMITS } from "../../src/model/limits.js";
 import { build } from "../support/process.js";
 import { lines, TestRepo } from "../support/repo.js";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { archive } from "../../src/service/archive.js";
+import { archive } from "../../src/store/archive.js";
 import { connect, openFixture, tamper } from "../store/fixtures.js";
 import { clashingService, onFolder, refusal } from "../store/story.js";
 import { tempDir } from "../support/repo.js";

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { problemResponse } from "../../src/http/problem.js";
+import { problemResponse } from "../../src/adapters/http/problem.js";
 import { asDeconflictError } from "../../src/model/errors.js";
 import { lines, TestRepo, tempDir } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";

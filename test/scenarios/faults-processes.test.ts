@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeEach, expect, test, vi } from "vitest";
-import { scratchDirOf } from "../../src/service/data-folder.js";
+import { scratchDirOf } from "../../src/store/data-folder.js";
 import { lines, TestRepo, tempDir } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { comparePairs } from "../../src/app/fleet/pairs.js";
+import { Inspection } from "../../src/app/inspection.js";
 import { DeconflictError } from "../../src/model/errors.js";
-import { comparePairs } from "../../src/service/fleet/pairs.js";
-import { Inspection } from "../../src/service/inspection.js";
 import { openRepository, partiesOf } from "../support/engine.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 import { startService } from "../support/service.js";

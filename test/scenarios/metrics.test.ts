@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { Feed } from "../../src/service/feed.js";
-import { Metrics } from "../../src/service/metrics.js";
+import { Metrics } from "../../src/app/metrics.js";
+import { Feed } from "../../src/store/feed.js";
 import { openFixture, START } from "../store/fixtures.js";
 import { clashingService } from "../store/story.js";
 

@@ -4,12 +4,12 @@ import { get, type IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { Hono } from "hono";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CLAIM_LIMITS } from "../../src/claims/limits.js";
-import { limitRequests } from "../../src/http/overload.js";
-import { problemResponse } from "../../src/http/problem.js";
+import { limitRequests } from "../../src/adapters/http/overload.js";
+import { problemResponse } from "../../src/adapters/http/problem.js";
 import { asDeconflictError } from "../../src/model/errors.js";
 import { LIMITS } from "../../src/model/limits.js";
 import { EventTable } from "../../src/store/events.js";
+import { CLAIM_LIMITS } from "../../src/tasks/claims/limits.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 

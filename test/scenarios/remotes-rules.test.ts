@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
+import { Remote } from "../../src/git/mirror-fetcher.js";
 import type { MirrorSettings } from "../../src/git/mirror-git.js";
 import { parseRemoteUrl, withoutSecrets } from "../../src/model/remote-url.js";
-import { Remote } from "../../src/service/remote.js";
 import { tempDir } from "../support/repo.js";
 import { configFrom } from "../support/service.js";
 

@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { progressBar } from "../../src/cli/progress.js";
+import { progressBar } from "../../src/adapters/cli/progress.js";
 import { GIT_ENV, lines, TestRepo, tempDir } from "../support/repo.js";
 
 const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));

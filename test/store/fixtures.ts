@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { onTestFinished } from "vitest";
-import { CheckLog } from "../../src/service/check-log.js";
-import { ConflictLedger } from "../../src/service/conflict-ledger.js";
-import { History } from "../../src/service/history.js";
+import { CheckLog } from "../../src/app/check-log.js";
+import { ConflictLedger } from "../../src/conflicts/ledger.js";
+import { History } from "../../src/store/history.js";
 import { openStore } from "../../src/store/store.js";
 import { tempDir } from "../support/repo.js";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { canonicalJson } from "../../src/store/canonical.js";
+import { canonicalJson } from "../../src/base/canonical.js";
 import { migrate } from "../../src/store/migrate.js";
 import { tempDir } from "../support/repo.js";
 import { checkEntry, connect, openFixture } from "./fixtures.js";

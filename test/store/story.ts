@@ -1,5 +1,5 @@
 import { expect, vi } from "vitest";
-import { run } from "../../src/cli/program.js";
+import { run } from "../../src/adapters/cli/program.js";
 import { lines, TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
 

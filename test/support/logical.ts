@@ -1,6 +1,6 @@
 import { parseHere } from "../../src/code/parse.js";
-import { Analyser } from "../../src/detect/logical/analyser.js";
-import { BlobCache } from "../../src/detect/logical/sources.js";
+import { Analyser } from "../../src/judge/names/analyser.js";
+import { BlobCache } from "../../src/judge/names/sources.js";
 import { orThrow } from "../../src/model/errors.js";
 import { openRepository } from "./engine.js";
 import { TestRepo } from "./repo.js";

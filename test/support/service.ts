@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
-import { addSettingFlags, flagsOf } from "../../src/cli/flags.js";
+import { addSettingFlags, flagsOf } from "../../src/adapters/cli/flags.js";
 import { loadConfig } from "../../src/config.js";
 import type { Clock } from "../../src/model/settings.js";
 import { startServer } from "../../src/server.js";

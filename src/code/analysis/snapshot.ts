@@ -1,4 +1,4 @@
-import { partitionPoint } from "../../claims/sorted.js";
+import { partitionPoint } from "../../tasks/claims/sorted.js";
 import { groupBy } from "./values.js";
 
 /** Stands for the blob of a file that a merge left in conflict. It exists, and nothing can be read from it. */

@@ -1,4 +1,4 @@
-import { append } from "../../claims/sorted.js";
+import { append } from "../../tasks/claims/sorted.js";
 import type { Definition, Scope, Space } from "../facts.js";
 import type { Language, Module } from "../language.js";
 import type { SourceFile } from "./tree.js";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { claimMatcher } from "../../claims/matcher.js";
 import { LIMITS } from "../../model/limits.js";
+import { claimMatcher } from "../../tasks/claims/matcher.js";
 import type { Change, Detector, DetectorSettings, Gap, Report } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";

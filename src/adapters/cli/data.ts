@@ -1,0 +1,49 @@
+import { type Flags, loadConfig } from "../../config.js";
+import { DeconflictError } from "../../model/errors.js";
+import { TimeRange } from "../../model/time-range.js";
+import { archive } from "../../store/archive.js";
+import { checkArchive } from "../../store/archive-file.js";
+import { backUp, restore } from "../../store/backup.js";
+import { visitDataFolder } from "../../store/data-folder.js";
+import { counted, print, printable } from "./terminal.js";
+
+const say = (line: string) => print(printable(line));
+
+async function dataDirOf(flags: Flags): Promise<string> {
+  // Nothing listens here, so a configured host must not call for a token.
+  return (await loadConfig({ ...flags, host: "127.0.0.1" })).dataDir;
+}
+
+export async function runBackup(flags: Flags, file: string): Promise<void> {
+  const dataDir = await dataDirOf(flags);
+  const { ok, count, head, seq, reason } = await backUp(dataDir, file);
+  if (!ok) throw new DeconflictError("internal", `wrote ${file}, but its history is broken at ${seq}: ${reason}`);
+  say(`Backed up ${dataDir} to ${file}: ${counted(count, "event")} verified${head && `, head ${head}`}`);
+}
+
+export async function runRestore(flags: Flags, file: string, options: { replace?: boolean }): Promise<void> {
+  const dataDir = await dataDirOf(flags);
+  const { chain, replaced } = await restore(dataDir, file, options);
+  say(`Restored ${file} to ${dataDir}: ${counted(chain.count, "event")} verified`);
+  if (replaced) say(`The earlier database is in ${replaced}`);
+}
+
+export async function runArchive(flags: Flags, file: string, options: { before: string; abandon?: string[] }) {
+  const before = TimeRange.shape.since.safeParse(options.before).data;
+  if (before === undefined) {
+    throw new DeconflictError("invalid_request", `--before '${options.before}' is not a date or an ISO-8601 time`);
+  }
+  const request = { file, before, abandon: options.abandon };
+  const { span, heldUntil } = await visitDataFolder(await dataDirOf(flags), (store) => archive(store, request));
+  say(span ? `Moved events ${span.first_seq} to ${span.last_seq} to ${file}` : "No events to move; no file written");
+  if (heldUntil) say(`Later events stay until ${heldUntil}`);
+}
+
+export async function runVerifyArchive(flags: Flags, files: string[]): Promise<void> {
+  await visitDataFolder(await dataDirOf(flags), async (store) => {
+    for (const file of files) {
+      const span = await checkArchive(store, file, store.cuts.all());
+      say(`${file}: events ${span.first_seq} to ${span.last_seq} verified`);
+    }
+  });
+}

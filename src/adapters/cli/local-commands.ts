@@ -1,0 +1,59 @@
+import { type Command, Option } from "commander";
+import type { Flags } from "../../config.js";
+import { addSettingFlags, flagsOf, withExamples } from "./flags.js";
+
+export const LOCAL_SETTINGS: (keyof Flags)[] = [
+  "config",
+  "git_path",
+  "git_timeout",
+  "logical_timeout",
+  "parser_threads",
+];
+
+const MODES = ["off", "warn", "block"];
+
+/** Commander would take whatever follows a bare `--logical` as its value, even a ref. */
+export function spellOutLogical(args: string[]): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const isBare = (index: number) =>
+    index < end && args[index] === "--logical" && !MODES.includes(args[index + 1] ?? "");
+  return args.map((arg, index) => (isBare(index) ? "--logical=block" : arg));
+}
+
+function withLocalOptions(command: Command, examples: string[]): Command {
+  const logical = new Option("--logical [MODE]", "skip, list or count logical findings; the flag alone means block");
+  command
+    .option("--repo <PATH>", "the repository, or its name in the config file (default: the current folder)")
+    .addOption(logical.choices(MODES).default("warn"))
+    .option("--json", "print the exact verdict as JSON")
+    .addHelpText("after", "\nExit status: 0 clean, 1 conflict, 2 unknown or misuse.");
+  return withExamples(addSettingFlags(command, LOCAL_SETTINGS), examples);
+}
+
+/** The commands that need no service. */
+export function addLocalCommands(program: Command): void {
+  const check = program
+    .command("check")
+    .description("tell whether a branch would merge cleanly; needs no service")
+    .argument("<BASE>", "where the work will land")
+    .argument("<TOPIC>", "the work to land")
+    .option("--in-flight [REF...]", "work that lands first, for the predispatch verdict; 'agent/*' expands")
+    .action(async (base, topic, options, command: Command) =>
+      (await import("./local.js")).runCheck(flagsOf(command), base, topic, options),
+    );
+  withLocalOptions(check, [
+    "check main agent/login",
+    "check origin/main HEAD --logical",
+    "check main agent/login --in-flight 'agent/*' --json",
+  ]);
+
+  const matrix = program
+    .command("matrix")
+    .description("tell which pairs of branches collide; needs no service")
+    .argument("<REF...>", "the work to compare; 'agent/*' and 'worktree:*' expand")
+    .option("--base <REF>", "where the work will land (default: the base branch)")
+    .action(async (refs, options, command: Command) =>
+      (await import("./local.js")).runMatrix(flagsOf(command), refs, options),
+    );
+  withLocalOptions(matrix, ["matrix 'agent/*'", "matrix --base develop 'worktree:*' --logical"]);
+}

@@ -1,0 +1,61 @@
+import { constants } from "node:os";
+import { setFlagsFromString } from "node:v8";
+import { Standalone } from "../../app/standalone.js";
+import { type Flags, loadLocalConfig } from "../../config.js";
+import type { LogicalMode, Outcome } from "../../model/check.js";
+import type { RepoSettings } from "../../model/settings.js";
+import { whileWaiting } from "./progress.js";
+import { EXIT, type Line, show } from "./terminal.js";
+import { gateLines, matrixLines, predispatchLines } from "./verdict-text.js";
+
+interface LocalOptions {
+  repo?: string;
+  logical: LogicalMode;
+  json?: boolean;
+}
+
+async function answer<Verdict extends { outcome: Outcome }>(
+  flags: Flags,
+  { repo, json }: LocalOptions,
+  ask: (standalone: Standalone, repo: RepoSettings) => Promise<Verdict>,
+  linesOf: (verdict: Verdict) => Line[],
+  inThread = false,
+): Promise<void> {
+  // Exiting, unlike dying of the signal, removes the scratch folder.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+  const config = await loadLocalConfig(flags, repo);
+  // Optimising a grammar takes longer than a small check does, and Node waits for it before it exits.
+  if (inThread) setFlagsFromString("--wasm-tiering-budget=500000000");
+  const standalone = new Standalone(inThread ? { ...config, parserThreads: 0 } : config);
+  try {
+    const verdict = await whileWaiting("checking", ask(standalone, config.repos[0] as RepoSettings));
+    process.exitCode = EXIT[verdict.outcome];
+    show(verdict, json, linesOf);
+  } finally {
+    await standalone.close();
+  }
+}
+
+/** `inFlight` is `true` when the flag has no refs after it, as when a script's list was empty. */
+export function runCheck(
+  flags: Flags,
+  base_ref: string,
+  topic_ref: string,
+  options: LocalOptions & { inFlight?: string[] | true },
+): Promise<void> {
+  const { inFlight, logical } = options;
+  const request = { base_ref, topic_ref, logical };
+  if (inFlight === undefined) {
+    const gate = (standalone: Standalone, repo: RepoSettings) => standalone.gate(repo, request);
+    return answer(flags, options, gate, (verdict) => gateLines(verdict, base_ref, topic_ref), true);
+  }
+  const early = { ...request, in_flight_refs: inFlight === true ? [] : inFlight, advisory: true };
+  return answer(flags, options, (standalone, repo) => standalone.predispatch(repo, early), predispatchLines);
+}
+
+export function runMatrix(flags: Flags, refs: string[], options: LocalOptions & { base?: string }): Promise<void> {
+  const request = { base_ref: options.base, refs, logical: options.logical };
+  return answer(flags, options, (standalone, repo) => standalone.matrix(repo, request), matrixLines);
+}

@@ -1,0 +1,94 @@
+import type { Block } from "../../model/block.js";
+import type { Conflict } from "../../model/conflict.js";
+import type { ChainReport, HistoryEvent } from "../../model/event.js";
+import type { Plan } from "../../model/fleet.js";
+import type { Page } from "../../model/page.js";
+import { counted, type Line, styled, table } from "./terminal.js";
+import { findingLines, warningLines } from "./verdict-text.js";
+
+const toSecond = (time: string) => time.replace(/\.\d+Z$/, "Z");
+
+function stateOf({ status, blocking, resolution, still_present }: Conflict): string {
+  if (status !== "open") return resolution ? `${status} as ${resolution}` : status;
+  return `${blocking ? "open, blocking" : "open"}${still_present ? "" : ", no longer present"}`;
+}
+
+function summaryLines(conflict: Conflict): Line[] {
+  const { conflict_id, severity, rule, repo, description, blocked_wp_ids } = conflict;
+  return [
+    styled(severity, `${conflict_id}  ${severity} ${rule} in ${repo} (${stateOf(conflict)})`),
+    `  ${description}`,
+    ...(blocked_wp_ids.length > 0 ? [`  blocks ${blocked_wp_ids.join(", ")}`] : []),
+    "",
+  ];
+}
+
+export function conflictListLines({ items, next }: Page<Conflict>): Line[] {
+  if (items.length === 0) return ["No conflicts."];
+  const total = `${counted(items.length, "conflict")}${next ? ", and more beyond --limit" : ""}`;
+  return [...items.flatMap(summaryLines), `${total}. \`deconflict conflicts ID\` shows one in full.`];
+}
+
+export function conflictLines(conflict: Conflict): Line[] {
+  const facts = Object.entries({
+    "first seen": toSecond(conflict.first_seen),
+    refs: conflict.refs.join(", "),
+    tasks: conflict.task_ids.join(", "),
+    agents: conflict.agents.join(", "),
+    files: conflict.files.join(", "),
+    blocks: conflict.blocked_wp_ids.join(", "),
+    "resolved by": conflict.resolved_by ?? "",
+    note: conflict.resolution_note ?? "",
+  });
+  return [
+    styled("heading", `${conflict.conflict_id} in ${conflict.repo} (${stateOf(conflict)})`),
+    ...table(facts.filter(([, value]) => value)).map((row) => `  ${row}`),
+    ...findingLines(conflict),
+  ];
+}
+
+export function resolvedLines({ conflict_id, resolution, resolved_by, blocking }: Conflict): Line[] {
+  const lifted = blocking ? " Its blocks are lifted." : "";
+  return [styled("clean", `${conflict_id} is resolved as ${resolution} by ${resolved_by}.${lifted}`)];
+}
+
+export function blockLines({ items }: Page<Block>): Line[] {
+  if (items.length === 0) return ["No blocks."];
+  const rows = items.map(({ wp_id, repo, blocking_conflict_id, reason }) => [
+    wp_id,
+    repo,
+    blocking_conflict_id,
+    reason,
+  ]);
+  const [header = "", ...body] = table([["TASK", "REPO", "CONFLICT", "REASON"], ...rows]);
+  return [styled("heading", header), ...body];
+}
+
+export function planLines({ waves, waiting, warnings }: Plan): Line[] {
+  const rows = waves.map((ids, index) => [
+    index === 0 ? "Start now" : `Wave ${index + 1}`,
+    ids.join(", ") || "nothing",
+  ]);
+  const reasons = table(waiting.map(({ task_id, reason }) => [`  ${task_id}`, reason]));
+  return [
+    ...(waves.some((ids) => ids.length > 0) ? table(rows) : ["No task can start."]),
+    ...(reasons.length > 0 ? ["", styled("heading", "Waiting"), ...reasons] : []),
+    ...warningLines(warnings),
+  ];
+}
+
+function eventLine({ seq, at, repo, type, actor, task_ids, conflict_id, data }: HistoryEvent): string {
+  const tasks = task_ids.length > 0 && `${task_ids.length === 1 ? "task" : "tasks"} ${task_ids.join(", ")}`;
+  const gist = [data.outcome, data.rule, data.resolution, data.reason].filter((value) => typeof value === "string");
+  const details = [repo, conflict_id, tasks, actor && `by ${actor}`, ...gist].filter(Boolean);
+  return [String(seq).padStart(6), toSecond(at), type.padEnd(18), ...details].join("  ");
+}
+
+export function eventLines({ items }: Pick<Page<HistoryEvent>, "items">): Line[] {
+  return items.length > 0 ? items.map(eventLine) : ["No events."];
+}
+
+export function chainLines({ ok, count, head, seq, reason }: ChainReport): Line[] {
+  if (!ok) return [styled("conflict", `The chain breaks at event ${seq}: ${reason}`)];
+  return [styled("clean", `The chain verifies: ${counted(count, "event")}${head && `, head ${head}`}`)];
+}

@@ -1,0 +1,99 @@
+import type { GateVerdict, Outcome, PredispatchVerdict } from "../../model/check.js";
+import type { Evidence, Finding, Warning } from "../../model/finding.js";
+import type { Matrix } from "../../model/fleet.js";
+import { counted, type Line, styled } from "./terminal.js";
+
+const QUOTED_PLACES = 6;
+const QUOTED_LINES = 4;
+
+function evidenceLines({ ref, path, line, text }: Evidence): Line[] {
+  const lines = text.trimEnd().split("\n");
+  const rest = lines.length - QUOTED_LINES;
+  return [
+    styled("quiet", `    ${ref}  ${path}${line ? `:${line}` : ""}`),
+    ...lines.slice(0, QUOTED_LINES).map((quoted) => `      | ${quoted}`),
+    ...(rest > 0 ? [styled("quiet", `      and ${counted(rest, "more line")}`)] : []),
+  ];
+}
+
+export function findingLines({ severity, rule, description, evidence, recommendation }: Finding): Line[] {
+  const rest = evidence.length - QUOTED_PLACES;
+  return [
+    "",
+    styled(severity, `  ${severity} ${rule}: ${description}`),
+    ...evidence.slice(0, QUOTED_PLACES).flatMap(evidenceLines),
+    ...(rest > 0 ? [styled("quiet", `    and ${counted(rest, "more place")}, which --json lists`)] : []),
+    ...(recommendation ? [`    Next: ${recommendation}`] : []),
+  ];
+}
+
+/** Leaves out the warning that only repeats `error`. */
+export function warningLines(warnings: Warning[], error = ""): Line[] {
+  const lines = warnings.filter(({ message }) => message !== error).map(({ message }) => `warning: ${message}`);
+  return lines.length > 0 ? ["", ...lines.map((line) => styled("unknown", line))] : [];
+}
+
+function headline(outcome: Outcome, texts: Record<Outcome, string>): Line {
+  return styled(outcome, `${outcome}: ${texts[outcome]}`);
+}
+
+function detailLines(verdict: GateVerdict | PredispatchVerdict): Line[] {
+  const { outcome, conflicted_files, findings, warnings, error } = verdict;
+  const uncounted =
+    outcome === "clean" && findings.some(({ type, severity }) => type === "logical" && severity === "high");
+  return [
+    ...conflicted_files.map((path) => `  ${path}`),
+    ...findings.flatMap(findingLines),
+    ...(uncounted ? ["", "git merges this, but the result would be broken. With --logical that is a conflict."] : []),
+    ...warningLines(warnings, outcome === "unknown" ? error : ""),
+  ];
+}
+
+export function gateLines(verdict: GateVerdict, base: string, topic: string): Line[] {
+  const first = headline(verdict.outcome, {
+    clean: `${topic} merges into ${base}`,
+    conflict: `${topic} conflicts with ${base} in ${counted(verdict.conflicted_files.length, "file")}`,
+    unknown: verdict.error,
+  });
+  return [first, ...detailLines(verdict)];
+}
+
+export function predispatchLines(verdict: PredispatchVerdict): Line[] {
+  const { outcome, topic_ref, base_ref, conflicting_ref, conflicted_files, error } = verdict;
+  const unmatched = verdict.warnings.some(({ code }) => code === "no_match");
+  const first = headline(outcome, {
+    clean: `${topic_ref} merges into ${base_ref}${unmatched ? ", but a pattern matched no branch" : " and with the work in flight"}`,
+    conflict: `${topic_ref} conflicts with ${conflicting_ref || base_ref} in ${counted(conflicted_files.length, "file")}`,
+    unknown: error,
+  });
+  return [first, ...detailLines(verdict)];
+}
+
+function pairLines(
+  a: string,
+  b: string,
+  { conflicted_files, findings }: Pick<GateVerdict, "conflicted_files" | "findings">,
+) {
+  return [
+    styled("heading", `${a} and ${b}${conflicted_files.length > 0 ? `: ${conflicted_files.join(", ")}` : ""}`),
+    ...findings.map(({ severity, rule, description }) => styled(severity, `  ${severity} ${rule}: ${description}`)),
+  ];
+}
+
+/** The totals come last, where a terminal leaves them in view. */
+export function matrixLines(matrix: Matrix): Line[] {
+  const { outcome, refs, base_ref, base_conflicts, pairs, unchecked, warnings, error } = matrix;
+  const totals = [
+    `${counted(refs.length, "ref")} compared on ${base_ref}`,
+    `${counted(pairs.length, "pair")} with findings`,
+    `${base_conflicts.length} at odds with the base`,
+    ...(unchecked.length > 0 ? [`${unchecked.length} not checked`] : []),
+  ].join(", ");
+  const details = [
+    ...base_conflicts.flatMap((entry) => pairLines(entry.ref, base_ref, entry)),
+    ...pairs.flatMap((pair) => pairLines(pair.ref_a, pair.ref_b, pair)),
+    ...warningLines(warnings, error).slice(1),
+  ];
+  const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
+  return details.length > 0 ? [...details, "", last] : [last];
+}

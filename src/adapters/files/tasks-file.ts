@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Services } from "../../app/services.js";
+import { decodeText } from "../../base/text.js";
+import { asDeconflictError, DeconflictError } from "../../model/errors.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Log } from "../../model/settings.js";
+import { endsInsideRow } from "./cut-row.js";
+import { type Reading, SteadyFile, sameReading } from "./steady-file.js";
+
+const POLL_MS = 400;
+/** A file that changes at every poll would never be read, so after a few the polls come closer together. */
+const PATIENT_POLLS = 4;
+const QUICK_POLL_MS = 25;
+
+type TaskSink = Pick<Services["tasks"], "replace" | "reportSource">;
+
+function textOf(reading: Reading): string {
+  const unreadable = (cause: string) => new DeconflictError("invalid_request", cause);
+  if (typeof reading === "string") throw unreadable(reading);
+  let text: string;
+  try {
+    text = decodeText(reading);
+  } catch {
+    throw unreadable("the file is cut short, or is neither UTF-8 nor UTF-16");
+  }
+  if (text.trim() === "") throw unreadable("the file is empty");
+  if (endsInsideRow(text)) throw unreadable("the file is cut short in its last line");
+  return text;
+}
+
+/** Keeps one repository's task set in step with a file that another tool rewrites. */
+export class TasksFileFollower {
+  readonly #file: SteadyFile;
+  #handled: Reading | undefined;
+  #problem: string | undefined;
+  #unsteadyPolls = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #polling: Promise<void> = Promise.resolve();
+  #stopped = false;
+
+  constructor(
+    private readonly source: { repo: string; file: string },
+    private readonly deps: { tasks: TaskSink; log: Log },
+  ) {
+    this.#file = new SteadyFile(source.file, LIMITS.taskSetBytes);
+  }
+
+  /** Loads the file, then follows it. A file that cannot be used yet is a warning. */
+  async start(): Promise<void> {
+    await this.#poll();
+    while (this.#unsteadyPolls > 0 && this.#unsteadyPolls < PATIENT_POLLS) {
+      await sleep(QUICK_POLL_MS);
+      await this.#poll();
+    }
+    this.#schedule();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    await this.#polling;
+  }
+
+  #schedule(): void {
+    if (this.#stopped) return;
+    const poll = () => {
+      this.#polling = this.#poll().finally(() => this.#schedule());
+    };
+    this.#timer = setTimeout(poll, this.#unsteadyPolls < PATIENT_POLLS ? POLL_MS : QUICK_POLL_MS).unref();
+  }
+
+  async #poll(): Promise<void> {
+    const reading = await this.#file.poll();
+    this.#unsteadyPolls = reading === undefined ? this.#unsteadyPolls + 1 : 0;
+    if (reading === undefined || sameReading(reading, this.#handled)) return;
+    this.#handled = reading;
+    try {
+      await this.#load(textOf(reading));
+    } catch (cause) {
+      const error = asDeconflictError(cause);
+      // The fault is not the file's, so the same content is tried again.
+      if (error.code === "internal" || error.code === "unavailable") this.#handled = undefined;
+      this.#report(error.message);
+    }
+  }
+
+  async #load(text: string): Promise<void> {
+    const { tasks, log } = this.deps;
+    const { task_count, warnings } = await tasks.replace({ repo: this.source.repo }, text, { strict: false });
+    this.#problem = undefined;
+    tasks.reportSource(this.source.repo, undefined);
+    const fields = { ...this.source, task_count };
+    if (warnings.length === 0) log.info(fields, "read the tasks file");
+    else log.warn({ ...fields, warnings }, "read the tasks file, with warnings");
+  }
+
+  #report(problem: string): void {
+    if (problem === this.#problem) return;
+    this.#problem = problem;
+    this.deps.log.warn({ ...this.source, problem }, "cannot use the tasks file; the last good set stays");
+    this.deps.tasks.reportSource(this.source.repo, {
+      code: "tasks_file_unreadable",
+      message: `${this.source.file}: ${problem}; the last good set stays in place`,
+    });
+  }
+}

@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import type { MiddlewareHandler } from "hono";
+import { actAs, type Role, requireRole, type Token } from "../../model/access.js";
+import { DeconflictError } from "../../model/errors.js";
+
+const OPEN = /^\/(?:health|ready|openapi\.json|docs|(?:docs|dashboard)\/.*)?$/;
+
+/** The least role that a route takes; undefined for one that is open to all. */
+export function roleFor(method: string, path: string): Role | undefined {
+  if (method === "GET" || method === "HEAD") return OPEN.test(path) ? undefined : "reader";
+  // Each MCP tool calls a route of its own, with the same token.
+  if (path === "/mcp") return "reader";
+  return /^\/conflicts\/[^/]+\/resolve$/.test(path) ? "reviewer" : "agent";
+}
+
+/** Looking up a digest takes no longer for a secret that is nearly right. */
+const digestOf = (secret: string) => createHash("sha256").update(secret).digest("hex");
+
+export function authorize(tokens: Token[]): MiddlewareHandler {
+  const callers = new Map(tokens.map(({ secret, ...caller }) => [digestOf(secret), caller]));
+  return (c, next) => {
+    const { method, path } = c.req;
+    const role = callers.size > 0 ? roleFor(method, path) : undefined;
+    if (!role) return next();
+    const secret = /^Bearer +(\S+) *$/i.exec(c.req.header("Authorization") ?? "")?.[1];
+    const caller = secret === undefined ? undefined : callers.get(digestOf(secret));
+    if (!caller) {
+      const message = secret === undefined ? "this service needs a token" : "the token is not known";
+      throw new DeconflictError("unauthorized", message, { hint: "send Authorization: Bearer SECRET" });
+    }
+    return actAs(caller, () => {
+      requireRole(role, `${method} ${path}`);
+      return next();
+    });
+  };
+}

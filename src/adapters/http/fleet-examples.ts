@@ -1,0 +1,36 @@
+import type { Matrix, Plan, Train } from "../../model/fleet.js";
+import { finding, MAIN, MERGED_TREE } from "./examples.js";
+
+const clash = { conflicted_files: finding.files, findings: [finding] };
+
+const frame = {
+  outcome: "conflict" as const,
+  base_ref: "main",
+  base_sha: MAIN,
+  unchecked: [],
+  error: "",
+  error_code: "",
+  warnings: [],
+};
+
+export const matrix: Matrix = {
+  ...frame,
+  refs: ["agent/a", "agent/b", "agent/c"],
+  base_conflicts: [],
+  pairs: [{ ref_a: "agent/a", ref_b: "agent/b", ...clash }],
+  pairs_truncated: false,
+};
+
+export const train: Train = {
+  ...frame,
+  landable: ["agent/a", "agent/c"],
+  ejected: [{ ref: "agent/b", conflicts_with: ["agent/a"], reason: "it conflicts with agent/a", ...clash }],
+  merged_tree_sha: MERGED_TREE,
+  findings: [],
+};
+
+export const plan: Plan = {
+  waves: [["10", "12"], ["11"]],
+  waiting: [{ task_id: "9", reason: "claims src/retry.ts, which active task 7 claims too" }],
+  warnings: [],
+};

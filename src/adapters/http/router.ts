@@ -1,0 +1,25 @@
+import { OpenAPIHono } from "@hono/zod-openapi";
+import type { Logger } from "pino";
+import type { z } from "zod";
+import type { Services } from "../../app/services.js";
+import { invalidInput } from "./invalid-input.js";
+
+export interface AppEnv {
+  Variables: { services: Services; log: Logger; requestId: string; needsToken: boolean; clientLeft: AbortSignal };
+}
+
+/** Routes take the services from the request's context, so the OpenAPI document can be made without any. */
+export function createRouter(): OpenAPIHono<AppEnv> {
+  return new OpenAPIHono<AppEnv>({
+    defaultHook: (result) => {
+      if (result.success) return;
+      throw invalidInput(result.error, "data" in result ? result.data : undefined, result.target === "query");
+    },
+  });
+}
+
+/** The `content` of a JSON request or response, with examples by name. */
+export function jsonContent<Schema extends z.ZodType>(schema: Schema, named: Record<string, z.input<Schema>>) {
+  const examples = Object.fromEntries(Object.entries(named).map(([name, value]) => [name, { value }]));
+  return { "application/json": { schema, examples } };
+}

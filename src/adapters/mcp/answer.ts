@@ -1,0 +1,53 @@
+import type { Finding, Warning } from "../../model/finding.js";
+
+/** What a tool found, and what its caller should do about it. */
+export interface Answer {
+  lines: string[];
+  nextStep: string;
+  data: object;
+}
+
+/** An answer goes into a model's context, so its lists are cut, and say that they are. */
+export const SHOWN = 10;
+
+const SEVERITY_ORDER = { high: 0, medium: 1, low: 2 };
+
+/** Keeps a path or a title from passing for a line of the answer. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function shortList(items: string[]): string[] {
+  return items.length > SHOWN ? [...items.slice(0, SHOWN), `and ${items.length - SHOWN} more`] : items;
+}
+
+/** One line, or none for an empty list. */
+export function labelled(label: string, items: string[]): string[] {
+  return items.length > 0 ? [`${label}: ${shortList(items).join(", ")}`] : [];
+}
+
+export function brief({ rule, severity, description, files, refs, task_ids, recommendation }: Finding) {
+  const shown = files.slice(0, SHOWN);
+  return { rule, severity, description, files: shown, file_count: files.length, refs, task_ids, recommendation };
+}
+
+export function headline({ severity, rule, description }: Finding): string {
+  return `${severity} ${rule}: ${description}`;
+}
+
+/** The gravest findings and the first warnings, as text and as data. */
+export function digest(findings: Finding[], warnings: Warning[]) {
+  const sorted = findings.toSorted((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]);
+  return {
+    lines: [
+      ...shortList(sorted.map((finding) => `- ${headline(finding)}. Advice: ${finding.recommendation}`)),
+      ...shortList(warnings.map(({ message }) => `Warning: ${message}`)),
+    ],
+    data: {
+      findings: sorted.slice(0, SHOWN).map(brief),
+      finding_count: findings.length,
+      warnings: warnings.slice(0, SHOWN),
+      warning_count: warnings.length,
+    },
+  };
+}

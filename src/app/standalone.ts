@@ -1,0 +1,119 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { discover, gitVersion } from "../git/discover.js";
+import { Repository } from "../git/repository.js";
+import { createGitRunner, type GitRunner } from "../git/runner.js";
+import { Logic } from "../judge/names/logic.js";
+import type { GateRequest, GateVerdict, PredispatchRequest, PredispatchVerdict } from "../model/check.js";
+import { asDeconflictError, DeconflictError, messageOf } from "../model/errors.js";
+import type { Matrix, MatrixRequest } from "../model/fleet.js";
+import type { RepoSettings, ServiceSettings } from "../model/settings.js";
+import { TaskSet } from "../tasks/task-set.js";
+import type { CheckContext } from "./inspection.js";
+import { ServedRepo } from "./served-repo.js";
+
+export type { GitResult } from "../git/process.js";
+export type { GitCall, GitRunner } from "../git/runner.js";
+
+const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
+const scratchDirs = new Set<string>();
+
+function removeScratchDirs(): void {
+  for (const dir of scratchDirs) rmSync(dir, REMOVAL);
+}
+
+/** The folder also goes when the process exits in the middle of the work. */
+async function withScratch<T>(use: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(tmpdir(), "deconflict-"));
+  if (scratchDirs.size === 0) process.on("exit", removeScratchDirs);
+  scratchDirs.add(dir);
+  try {
+    return await use(dir);
+  } finally {
+    // A folder that resists removal must not cost the answer.
+    await rm(dir, REMOVAL).catch(() => {});
+    scratchDirs.delete(dir);
+    if (scratchDirs.size === 0) process.off("exit", removeScratchDirs);
+  }
+}
+
+/** The engine counts on every failure being a result, which a caller's runner may not honour. */
+function neverThrowing(run: GitRunner): GitRunner {
+  return async (call) => {
+    try {
+      return await run(call);
+    } catch (error) {
+      return { stdout: Buffer.alloc(0), stderr: messageOf(error), exitCode: null, timedOut: false };
+    }
+  };
+}
+
+/** Stands for a repository that could not be opened, so that each check words its own `unknown` verdict. */
+class Unopened extends ServedRepo {
+  constructor(
+    settings: RepoSettings,
+    logic: Logic,
+    private readonly error: DeconflictError,
+  ) {
+    super(settings, undefined, logic);
+  }
+
+  override view<T>(): Promise<T> {
+    const { code, message, hint } = this.error;
+    return Promise.reject(code === "startup" ? new DeconflictError("git_failed", message, { hint }) : this.error);
+  }
+}
+
+/** Checks with no store and no tasks. Each has its own scratch folder; the parsers and their cache are shared. */
+export class Standalone {
+  readonly run: GitRunner;
+  readonly #logic: Logic;
+
+  constructor(settings: ServiceSettings) {
+    this.run = createGitRunner(settings);
+    this.#logic = new Logic(settings);
+  }
+
+  async gate(repo: RepoSettings, request: GateRequest, run?: GitRunner): Promise<GateVerdict> {
+    const { inspectGate } = await import("./gate.js");
+    const { verdict } = await this.#inspect(repo, (context) => inspectGate(context, request), run);
+    return { ...verdict, check_id: "" };
+  }
+
+  async predispatch(repo: RepoSettings, request: PredispatchRequest, run?: GitRunner): Promise<PredispatchVerdict> {
+    const { inspectPredispatch } = await import("./predispatch.js");
+    const { verdict } = await this.#inspect(repo, (context) => inspectPredispatch(context, request), run);
+    return { ...verdict, check_id: "" };
+  }
+
+  async matrix(repo: RepoSettings, request: MatrixRequest): Promise<Matrix> {
+    const { inspectMatrix } = await import("./fleet/matrix.js");
+    const { signal } = new AbortController();
+    return this.#inspect(repo, (context) => inspectMatrix({ ...context, signal }, request));
+  }
+
+  /** Rejects when the repository cannot be opened. */
+  async withRepo<T>(settings: RepoSettings, use: (repo: ServedRepo) => Promise<T>, runner = this.run): Promise<T> {
+    const run = neverThrowing(runner);
+    await gitVersion(run);
+    const layout = settings.path ? await discover(run, settings.path) : undefined;
+    if (!layout) throw new DeconflictError("no_repository", `${settings.path || "''"} is not a git repository`);
+    return withScratch(async (scratchDir) => {
+      const git = new Repository(run, layout, { scratchDir });
+      return use(new ServedRepo(settings, git, this.#logic)).finally(() => git.close().catch(() => {}));
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#logic.close();
+  }
+
+  async #inspect<T>(settings: RepoSettings, inspect: (context: CheckContext) => Promise<T>, run?: GitRunner) {
+    const check = (repo: ServedRepo) => inspect({ repo, tasks: TaskSet.EMPTY });
+    // Where the failure is a refusal of the request itself, the second attempt rejects with it too.
+    const unknown = (error: unknown) => check(new Unopened(settings, this.#logic, asDeconflictError(error)));
+    return this.withRepo(settings, check, run).catch(unknown);
+  }
+}

@@ -1,0 +1,109 @@
+import { zip } from "../base/batch.js";
+import type { ClashText } from "../git/clash-reader.js";
+import type { Engine } from "../git/engine.js";
+import { type FileConflict, hasLines, type Merge } from "../git/merge-output.js";
+import type { Commit } from "../git/objects.js";
+import type { Landing } from "../git/projector.js";
+import { type Attempt, failed } from "../model/errors.js";
+
+/** One file that two sides cannot merge. */
+export interface Clash {
+  file: FileConflict;
+  text: ClashText;
+  /** The earlier side itself conflicts with the base here, so it must change before it lands. */
+  stale: boolean;
+}
+
+export async function clashesWithBase(engine: Engine, merge: Merge): Promise<Clash[]> {
+  const texts = await engine.clashes.many(merge.conflicts.map((file) => ({ merge, file, oursSource: merge.ours })));
+  return zip(merge.conflicts, texts).map(([file, text]) => ({ file, text, stale: false }));
+}
+
+export interface Candidate {
+  commit: Commit;
+  /** The paths that it changed since its fork. */
+  own: Set<string>;
+  /** Its clashes with the base alone. Every merge after other work repeats them, through no fault of that work. */
+  withBase: Clash[];
+}
+
+/** A candidate that lands after other work. `merge` is the candidate merged onto that landing, unless skipped. */
+export interface Sequel {
+  candidate: Candidate;
+  landing: Landing;
+  merge: Attempt<Merge | undefined>;
+}
+
+/** For each pair, the clashes in which the landing's own edits take part. */
+export async function clashesAfter(engine: Engine, pairs: Sequel[]): Promise<Attempt<Clash[]>[]> {
+  const repeated = ({ withBase }: Candidate, file: FileConflict) =>
+    withBase.find((clash) => sameFile(clash.file, file));
+  const requests = pairs.flatMap(({ candidate, landing, merge }) => {
+    if (!merge || failed(merge)) return [];
+    const fresh = merge.conflicts.filter((file) => !sameBlobs(file, repeated(candidate, file)?.file));
+    return fresh.map((file) => ({ merge, file, oursSource: landing.work.sha }));
+  });
+  const texts = new Map(
+    zip(
+      requests.map(({ file }) => file),
+      await engine.clashes.many(requests),
+    ),
+  );
+
+  const found = pairs.map(({ candidate, landing, merge }) => {
+    if (failed(merge)) return merge;
+    const stale = new Set(landing.merge.conflicts.map(({ path }) => path));
+    return (merge?.conflicts ?? []).flatMap((file) => {
+      const text = texts.get(file);
+      const beyondBase = text && withoutRepeats(text, repeated(candidate, file)?.text);
+      return beyondBase ? [{ file, text: beyondBase, stale: stale.has(file.path) }] : [];
+    });
+  });
+  return correctStaleFiles(engine, zip(pairs, found));
+}
+
+/**
+ * In the files where earlier work conflicts with the base, its landing misleads. Markers clash even with a candidate
+ * that holds that same work, and where there can be no markers the landing drops the work's edit.
+ * Merging the two directly settles both.
+ */
+async function correctStaleFiles(engine: Engine, found: [Sequel, Attempt<Clash[]>][]): Promise<Attempt<Clash[]>[]> {
+  const mayHide = ({ landing, candidate }: Sequel) =>
+    landing.merge.conflicts.some((file) => !hasLines(file) && candidate.own.has(file.path));
+  const doubtful = found.flatMap(([pair, clashes]) =>
+    !failed(clashes) && (clashes.some(({ stale }) => stale) || mayHide(pair)) ? [pair] : [],
+  );
+  const turns = doubtful.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
+  const direct = new Map(zip(doubtful, await engine.projector.directly(turns)));
+  return found.map(([pair, clashes]) => {
+    const { own } = pair.candidate;
+    const merge = direct.get(pair);
+    if (!merge || failed(clashes)) return clashes;
+    if (failed(merge)) return merge;
+    const confirmed = clashes.filter(
+      ({ file, stale }) => !stale || (hasLines(file) && merge.conflicts.some((other) => sameFile(other, file))),
+    );
+    const suspected = new Set(clashes.map(({ file }) => file.path));
+    const unmarked = merge.conflicts
+      .filter((file) => !hasLines(file) && (own.has(file.path) || suspected.has(file.path)))
+      .filter((file) => !confirmed.some((clash) => clash.file.path === file.path))
+      .map((file) => ({ file, text: { regions: [] }, stale: true }));
+    return [...confirmed, ...unmarked].sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
+  });
+}
+
+/** Whether two conflicts are about one file of the candidate, which a rename can put at different paths. */
+function sameFile(a: FileConflict, b: FileConflict): boolean {
+  return a.path === b.path || (a.theirs !== undefined && a.theirs === b.theirs);
+}
+
+function sameBlobs(file: FileConflict, other: FileConflict | undefined): boolean {
+  return other !== undefined && file.base === other.base && file.ours === other.ours && file.theirs === other.theirs;
+}
+
+/** Undefined when every region repeats one of `known`. */
+function withoutRepeats(text: ClashText, known: ClashText | undefined): ClashText | undefined {
+  const repeats = new Set(known?.regions.map(({ marked }) => marked));
+  const regions = text.regions.filter(({ marked }) => !repeats.has(marked));
+  return text.regions.length > 0 && regions.length === 0 ? undefined : { regions };
+}

@@ -1,0 +1,101 @@
+import { LRUCache } from "lru-cache";
+import { MEGABYTE, zip } from "../../base/batch.js";
+import { counting } from "../../base/cache-counts.js";
+import { decodeText } from "../../base/text.js";
+import { isReadable, type Sources, type Unreadable } from "../../code/analysis/session.js";
+import type { Facts } from "../../code/facts.js";
+import type { Parse } from "../../code/parse.js";
+import { missingObjects } from "../../git/failure.js";
+import type { Objects } from "../../git/objects.js";
+import { LIMITS } from "../../model/limits.js";
+
+const TOO_LARGE: Unreadable = { unreadable: "too_large" };
+const UNPARSABLE: Unreadable = { unreadable: "unparsable" };
+const BLOBS_AT_ONCE = 200;
+
+/** Texts and facts by blob id. They hold for every repository and every shadow, so one process has one of these. */
+export class BlobCache {
+  readonly texts = new LRUCache<string, string | Unreadable>({
+    maxSize: 64 * MEGABYTE,
+    sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
+  });
+  readonly facts = new LRUCache<string, Facts | Unreadable>({
+    maxSize: 200 * MEGABYTE,
+    sizeCalculation: (facts) => 100 + (isReadable(facts) ? facts.uses.length * 350 + facts.scopes.length * 600 : 0),
+  });
+
+  constructor(readonly parse: Parse) {}
+}
+
+/** Reads what the cache lacks from one shadow. Reads that are asked for in one turn share one git call. */
+export class BlobSources implements Sources {
+  readonly #running = new Map<string, Promise<unknown>>();
+  #batch: { blobs: string[]; texts: Promise<Map<string, string | Unreadable | undefined>> } | undefined;
+
+  constructor(
+    private readonly objects: Objects,
+    private readonly cache: BlobCache,
+  ) {}
+
+  text(blob: string): string | Unreadable | Promise<string | Unreadable> {
+    return counting("text", this.cache.texts.get(blob)) ?? this.#once(blob, this.cache.texts, () => this.#read(blob));
+  }
+
+  facts(blob: string, extension: string): Facts | Unreadable | Promise<Facts | Unreadable> {
+    const parse = async () => {
+      const text = await this.text(blob);
+      return isReadable(text) ? ((await this.cache.parse(text, extension)) ?? UNPARSABLE) : text;
+    };
+    return (
+      counting("facts", this.cache.facts.get(blob + extension)) ?? this.#once(blob + extension, this.cache.facts, parse)
+    );
+  }
+
+  #once<T extends {}>(key: string, cache: LRUCache<string, T>, load: () => Promise<T>): Promise<T> {
+    if (!this.#running.has(key)) {
+      const keep = (value: T) => (cache.set(key, value) && value) as T;
+      this.#running.set(
+        key,
+        load()
+          .then(keep)
+          .finally(() => this.#running.delete(key)),
+      );
+    }
+    return this.#running.get(key) as Promise<T>;
+  }
+
+  async #read(blob: string): Promise<string | Unreadable> {
+    if (!this.#batch || this.#batch.blobs.length >= BLOBS_AT_ONCE) {
+      const blobs: string[] = [];
+      const texts = new Promise((resolve) => setImmediate(resolve)).then(() => {
+        if (this.#batch?.blobs === blobs) this.#batch = undefined;
+        return this.#readAll(blobs);
+      });
+      this.#batch = { blobs, texts };
+    }
+    this.#batch.blobs.push(blob);
+    const text = (await this.#batch.texts).get(blob);
+    if (text === undefined) throw missingObjects(`cannot read blob ${blob}`);
+    return text;
+  }
+
+  async #readAll(blobs: string[]): Promise<Map<string, string | Unreadable | undefined>> {
+    const contents = await this.objects.blobsOrSizes(blobs, LIMITS.analysedFileBytes);
+    return new Map(
+      zip(blobs, contents).map(([blob, content]) => [
+        blob,
+        typeof content === "number" ? TOO_LARGE : content && textOf(content),
+      ]),
+    );
+  }
+}
+
+function textOf(content: Buffer): string | Unreadable {
+  try {
+    const text = decodeText(content);
+    return text.includes("\0") ? UNPARSABLE : text;
+  } catch {
+    // Older source is often Latin-1, in comments and strings only.
+    return content.includes(0) ? UNPARSABLE : content.toString("latin1");
+  }
+}
