@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import type { View } from "../git/repository.js";
 import { requestFor } from "../git/resolve.js";
 import { changedPaths } from "../judge/changed-paths.js";

@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { ORIGIN } from "../git/refs.js";
 import type { View } from "../git/repository.js";
 import type { RefRequest } from "../git/resolve.js";

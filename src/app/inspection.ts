@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { hasLanded } from "../git/landed.js";
 import type { Landing } from "../git/projector.js";
 import type { View } from "../git/repository.js";

@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { conflictsAmong } from "../conflicts/identity.js";
 import type { ConflictLedger } from "../conflicts/ledger.js";
 import type { View } from "../git/repository.js";

@@ -3,15 +3,10 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { type Attempt, asDeconflictError, failed } from "../model/errors.js";
 import { counting } from "./cache-counts.js";
+import { zip } from "./collections.js";
 
 /** Answers many items with one git process, in order. It may answer only the first few. */
 export type Batch<Item, Value> = (items: Item[]) => Promise<Attempt<Value>[]>;
-
-/** Pairs each item with its answer. */
-export function zip<Item, Value>(items: readonly Item[], values: readonly Value[]): [Item, Value][] {
-  if (items.length !== values.length) throw new Error(`${items.length} items got ${values.length} answers`);
-  return items.map((item, index) => [item, values[index] as Value]);
-}
 
 /**
  * Answers every item. One bad item ends a git batch, so a batch that throws is halved until the item stands alone.

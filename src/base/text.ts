@@ -8,3 +8,9 @@ function encodingOf(bytes: Uint8Array): string {
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
 }
+
+/** A repository's file as text; undefined for a binary one, by git's own test. A byte that is not text reads as U+FFFD. */
+export function decodeBlob(bytes: Uint8Array): string | undefined {
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  return text.slice(0, 8000).includes("\0") ? undefined : text;
+}

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { BatchCache, MEGABYTE, zip } from "../base/batch.js";
+import { BatchCache, MEGABYTE } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { orThrow } from "../model/errors.js";
 import { Cursor, encodePath } from "./bytes.js";
 import { outputOf } from "./failure.js";

@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { failed, orThrow } from "../model/errors.js";
 import { changedFiles } from "./diffs.js";
 import type { Engine } from "./engine.js";

@@ -1,4 +1,5 @@
-import { BatchCache, inChunks, MEGABYTE, zip } from "../base/batch.js";
+import { BatchCache, inChunks, MEGABYTE } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { type Attempt, DeconflictError } from "../model/errors.js";
 import type { AttributeSet } from "./attributes.js";
 import { failureOf, missingObjects, succeeded } from "./failure.js";

@@ -1,4 +1,5 @@
-import { BatchCache, isolating, MEGABYTE, zip } from "../base/batch.js";
+import { BatchCache, isolating, MEGABYTE } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import { Cursor, decodePath, encodePath } from "./bytes.js";
 import { failureOf, outputOf } from "./failure.js";

@@ -1,4 +1,5 @@
-import { BatchCache, MEGABYTE, zip } from "../base/batch.js";
+import { BatchCache, MEGABYTE } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Attributes } from "./attributes.js";
 import { Contacts, changesAttributes, exposureOf } from "./contacts.js";

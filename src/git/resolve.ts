@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import type { Commit, Objects } from "./objects.js";

@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import type { ClashText } from "../git/clash-reader.js";
 import type { Engine } from "../git/engine.js";
 import { type FileConflict, hasLines, type Merge } from "../git/merge-output.js";

@@ -1,4 +1,4 @@
-import { zip } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import type { Engine } from "../git/engine.js";
 import { hasLanded } from "../git/landed.js";
 import type { Merge } from "../git/merge-output.js";

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
-import { BatchCache, MEGABYTE, zip } from "../base/batch.js";
+import { BatchCache, MEGABYTE } from "../base/batch.js";
+import { slices, zip } from "../base/collections.js";
 import { type Exposure, exposureOf } from "../git/contacts.js";
 import type { Engine } from "../git/engine.js";
 import type { Merge } from "../git/merge-output.js";
@@ -118,8 +119,4 @@ export class Crowd {
       return failed(clashes) ? clashes : { merge, clashes };
     });
   }
-}
-
-export function slices<Item>(items: Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { append } from "../base/collections.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type ClaimPair, isAbandoned, isActive, isFinished, type Task } from "../model/task.js";
 import { ClaimIndex } from "./claims/claim-index.js";
-import { append } from "./claims/sorted.js";
 import { dependencyWarnings } from "./dependencies.js";
 
 export type Directories = ReadonlySet<string>;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskStrings } from "../../src/code/contradictions/secrets.js";
+import { maskStrings } from "../../src/code/secrets.js";
 import { analyse } from "../support/logical.js";
 import { lines } from "../support/repo.js";
 

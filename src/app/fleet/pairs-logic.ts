@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { slices } from "../../base/collections.js";
 import type { Landing } from "../../git/projector.js";
-import { type Outcome, slices } from "../../judge/crowd.js";
+import type { Outcome } from "../../judge/crowd.js";
 import { type Analyser, type Analysis, eachChange } from "../../judge/names/analyser.js";
 import { gapWarnings } from "../../judge/names/findings.js";
 import { type Finding, higherOf } from "../../model/finding.js";

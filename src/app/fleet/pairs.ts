@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { zip } from "../../base/batch.js";
+import { slices, zip } from "../../base/collections.js";
 import { Contacts } from "../../git/contacts.js";
 import { driverWarnings, submoduleWarnings } from "../../judge/caveats.js";
 import type { Clash } from "../../judge/clashes.js";
-import { Crowd, type Order, slices } from "../../judge/crowd.js";
+import { Crowd, type Order } from "../../judge/crowd.js";
 import { mergeConflict } from "../../judge/merge-conflict.js";
 import type { Party } from "../../judge/party.js";
 import { type DeconflictError, failed } from "../../model/errors.js";

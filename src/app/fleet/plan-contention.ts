@@ -1,3 +1,4 @@
+import { append } from "../../base/collections.js";
 import { claimOverlap } from "../../judge/claim-overlap.js";
 import type { Party } from "../../judge/party.js";
 import { DeconflictError } from "../../model/errors.js";
@@ -5,7 +6,6 @@ import { isConflict } from "../../model/finding.js";
 import { isActive, type Task } from "../../model/task.js";
 import { type Entry, EntrySet, sharedFiles } from "../../tasks/claims/entries.js";
 import { Budget } from "../../tasks/claims/limits.js";
-import { append } from "../../tasks/claims/sorted.js";
 import type { TaskSet } from "../../tasks/task-set.js";
 import type { ServedRepo } from "../served-repo.js";
 

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { zip } from "../../base/batch.js";
+import { zip } from "../../base/collections.js";
 import type { View } from "../../git/repository.js";
 import { changedPaths } from "../../judge/changed-paths.js";
 import { DeconflictError, failed } from "../../model/errors.js";

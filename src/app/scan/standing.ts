@@ -1,4 +1,4 @@
-import { zip } from "../../base/batch.js";
+import { zip } from "../../base/collections.js";
 import { unreachable } from "../../git/reach.js";
 import type { View } from "../../git/repository.js";
 import type { Party } from "../../judge/party.js";

@@ -1,4 +1,4 @@
-import { zip } from "../../base/batch.js";
+import { zip } from "../../base/collections.js";
 import { changedFiles } from "../../git/diffs.js";
 import type { Party } from "../../judge/party.js";
 import type { Place } from "../../model/completion.js";

@@ -1,6 +1,7 @@
+import { groupBy } from "../../base/collections.js";
 import type { Definition, Expr, Facts, Scope, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
-import { definitionsIn, groupBy, nameKey } from "./values.js";
+import { definitionsIn, nameKey } from "./values.js";
 
 /** What a change did to one source file. Names are `nameKey`s. */
 export interface Delta {

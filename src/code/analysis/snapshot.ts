@@ -1,5 +1,5 @@
+import { groupBy } from "../../base/collections.js";
 import { partitionPoint } from "../../tasks/claims/sorted.js";
-import { groupBy } from "./values.js";
 
 /** Stands for the blob of a file that a merge left in conflict. It exists, and nothing can be read from it. */
 export const IN_CONFLICT = "!";

@@ -1,4 +1,4 @@
-import { append } from "../../tasks/claims/sorted.js";
+import { groupBy } from "../../base/collections.js";
 import type { Definition, Scope, Space } from "../facts.js";
 import type { Language, Module } from "../language.js";
 import type { SourceFile } from "./tree.js";
@@ -66,12 +66,6 @@ export function definitionsIn(scope: Scope, { name, space }: Wanted): Definition
     all = indexes.get(scope)?.get(name) ?? [];
   }
   return all.filter((other) => other.name === name && (!space || !other.space || other.space === space));
-}
-
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return groups;
 }
 
 /** How a change and a use agree on a name. A local one carries its scope, since `result` in one function is nothing to another. */

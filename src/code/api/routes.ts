@@ -1,4 +1,4 @@
-import { append } from "../../tasks/claims/sorted.js";
+import { append } from "../../base/collections.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import { HOLE, type Mount, type Ref, type Route, type Thing } from "./facts.js";

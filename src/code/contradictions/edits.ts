@@ -1,5 +1,5 @@
+import { groupBy } from "../../base/collections.js";
 import type { Change } from "../analysis/change.js";
-import { groupBy } from "../analysis/values.js";
 import { environmentOf, isDistinctive, isLikelySameKey, isSameKey, standsAlone, wordsOf } from "./keys.js";
 import type { Assignment } from "./read.js";
 import type { Contradiction, Placed } from "./wording.js";

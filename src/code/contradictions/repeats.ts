@@ -1,4 +1,4 @@
-import { groupBy } from "../analysis/values.js";
+import { groupBy } from "../../base/collections.js";
 import type { Assignment } from "./read.js";
 
 const repeatsIn = (file: Assignment[]) =>

@@ -1,8 +1,8 @@
 import type { Break, Change, Quote } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
+import { looksSecret, MASK, namesSecret } from "../secrets.js";
 import { keyText } from "../settings.js";
 import type { Assignment } from "./read.js";
-import { looksSecret, MASK, namesSecret } from "./secrets.js";
 
 /** A value that one side gave a key. */
 export interface Placed extends Assignment {

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { groupBy } from "../../base/collections.js";
 import type { Break, Change, Detector, Gap, Quote, Report } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
-import { groupBy } from "../analysis/values.js";
 import { forkOf, Graph, type Migration, twinsOf } from "./graph.js";
 import { holdsAlone, type Numbered, numberedOf, slotOf } from "./numbers.js";
 import { graphFolderOf, type Revision, readRevision } from "./revisions.js";

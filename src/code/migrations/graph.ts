@@ -1,4 +1,4 @@
-import { append } from "../../tasks/claims/sorted.js";
+import { append } from "../../base/collections.js";
 import { folderOf, nameOf } from "../analysis/snapshot.js";
 import type { Link, Revision } from "./revisions.js";
 

@@ -1,9 +1,10 @@
+import { groupBy } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
 import type { Profile } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import { folderOf } from "../analysis/snapshot.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import { groupBy, nameKey } from "../analysis/values.js";
+import { nameKey } from "../analysis/values.js";
 import type { Scope } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
 import type { Alone, Pair } from "./pair.js";

@@ -1,8 +1,8 @@
+import { groupBy } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
 import type { Site } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import { groupBy } from "../analysis/values.js";
 import type { Facts, Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
 import { mergedPaths, type Pair } from "./pair.js";

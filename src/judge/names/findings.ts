@@ -1,7 +1,7 @@
+import { groupBy } from "../../base/collections.js";
 import { someOf } from "../../base/wording.js";
 import type { Break, Change, Gap, Quote } from "../../code/analysis/change.js";
-import { groupBy } from "../../code/analysis/values.js";
-import { maskStrings } from "../../code/contradictions/secrets.js";
+import { maskStrings } from "../../code/secrets.js";
 import type { Objects } from "../../git/objects.js";
 import { splitLines } from "../../git/regions.js";
 import { type Evidence, type Finding, higherOf, type Warning } from "../../model/finding.js";

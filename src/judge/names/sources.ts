@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { MEGABYTE, zip } from "../../base/batch.js";
+import { MEGABYTE } from "../../base/batch.js";
 import { counting } from "../../base/cache-counts.js";
+import { zip } from "../../base/collections.js";
 import { decodeText } from "../../base/text.js";
 import { isReadable, type Sources, type Unreadable } from "../../code/analysis/session.js";
 import type { Facts } from "../../code/facts.js";

@@ -1,8 +1,9 @@
+import { append } from "../../base/collections.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { ClaimPair } from "../../model/task.js";
 import { type Entry, EntrySet, sharedFiles } from "./entries.js";
 import { Budget, CLAIM_LIMITS } from "./limits.js";
-import { append, partitionPoint } from "./sorted.js";
+import { partitionPoint } from "./sorted.js";
 
 export interface Claim {
   id: string;

@@ -1,5 +1,6 @@
+import { append } from "../../base/collections.js";
 import type { Pattern } from "./pattern.js";
-import { append, SortedKeys } from "./sorted.js";
+import { SortedKeys } from "./sorted.js";
 
 type KeyOf = (pattern: Pattern) => string;
 

@@ -10,12 +10,6 @@ export function partitionPoint(length: number, isBefore: (index: number) => bool
   return low;
 }
 
-export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
-
 /** Sorted strings, searched by prefix. It answers what a trie would, without a node for each character. */
 export class SortedKeys {
   readonly keys: string[];

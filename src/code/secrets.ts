@@ -1,4 +1,4 @@
-import { wordsOf } from "./keys.js";
+import { wordsOf } from "./contradictions/keys.js";
 
 export const MASK = "***";
 
@@ -34,4 +34,9 @@ export function maskStrings(line: string): string {
       )?.[1] ?? "";
     return content !== "" && (namesSecret(name) || looksSecret(content)) ? quote + MASK + quote : whole;
   });
+}
+
+/** Quoted lines of any file, with their secrets masked. Masking them again changes nothing. */
+export function maskSecrets(_path: string, text: string): string {
+  return text.split("\n").map(maskStrings).join("\n");
 }

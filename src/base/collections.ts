@@ -1,0 +1,39 @@
+/** Pairs each item with its answer. */
+export function zip<Item, Value>(items: readonly Item[], values: readonly Value[]): [Item, Value][] {
+  if (items.length !== values.length) throw new Error(`${items.length} items got ${values.length} answers`);
+  return items.map((item, index) => [item, values[index] as Value]);
+}
+
+export function slices<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
+}
+
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
+}
+
+/** The first item with each key, in order. */
+export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first as Item);
+}
+
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** One value for each owner, made on first use and dropped with its owner. */
+export function perOwner<Owner extends object, Value>(create: (owner: Owner) => Value): (owner: Owner) => Value {
+  const values = new WeakMap<Owner, Value>();
+  return (owner) => {
+    if (!values.has(owner)) values.set(owner, create(owner));
+    return values.get(owner) as Value;
+  };
+}
