@@ -39,7 +39,7 @@ export async function withService(repo, work) {
   }
 }
 
-function listeningUrl(child) {
+export function listeningUrl(child) {
   return new Promise((resolve, reject) => {
     AbortSignal.timeout(TIME_LIMIT_MS).addEventListener("abort", () => reject(new Error("the service never listened")));
     child.once("exit", (code) => reject(new Error(`the service exited with ${code} before it listened`)));
