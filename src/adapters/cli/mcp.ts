@@ -3,6 +3,5 @@ import { serveOnStdio } from "../mcp/stdio.js";
 import { Client } from "./client.js";
 
 export async function runMcp(options: RemoteFlags & { repo?: string }): Promise<void> {
-  const client = new Client(loadRemote(options));
-  serveOnStdio((method, path, body) => client.send(method, path, body), options.repo);
+  serveOnStdio(new Client(loadRemote(options)).backend, options.repo);
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { segment } from "../../base/api-client.js";
 import type { Block } from "../../model/block.js";
 import { TaskId } from "../../model/check.js";
 import type { Conflict } from "../../model/conflict.js";
 import type { Evidence } from "../../model/finding.js";
 import type { Page } from "../../model/page.js";
 import { brief, headline, labelled, SHOWN } from "./answer.js";
-import { segment } from "./api.js";
 import { Name, tool } from "./tool.js";
 
 const after = z.string().optional().describe("The `next` of the page before");

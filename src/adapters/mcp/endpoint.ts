@@ -1,6 +1,6 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { Backend } from "../../base/api-client.js";
 import { LIMITS } from "../../model/limits.js";
-import type { Backend } from "./api.js";
 import { createMcpServer } from "./tools.js";
 
 type Handler = (request: Request) => Response | Promise<Response>;

@@ -1,5 +1,5 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Backend } from "./api.js";
+import type { Backend } from "../../base/api-client.js";
 import { createMcpServer } from "./tools.js";
 
 /** Serves until standard input ends. The service is first contacted by a tool call, so it may start later. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Api } from "../../base/api-client.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Answer } from "./answer.js";
-import type { Api } from "./api.js";
 
 interface Definition<Input> {
   name: string;

@@ -1,8 +1,8 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { Api, type Backend, type Problem, Refusal } from "../../base/api-client.js";
 import { asDeconflictError } from "../../model/errors.js";
 import { VERSION } from "../../model/version.js";
 import { type Answer, digest, oneLine } from "./answer.js";
-import { Api, type Backend, type Problem, Refusal } from "./api.js";
 import { CHECK_TOOLS } from "./check-tools.js";
 import { CONFLICT_TOOLS } from "./conflict-tools.js";
 import { WORK_TOOLS } from "./work-tools.js";

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { segment } from "../../base/api-client.js";
 import { TaskId } from "../../model/check.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Handoff, Scan } from "../../model/scan.js";
 import type { ClaimAnswer, TaskAnswer } from "../../model/task.js";
 import { digest, labelled } from "./answer.js";
-import { segment } from "./api.js";
 import { Branch, Files, Name, tool } from "./tool.js";
 
 const task_id = TaskId.describe("The task's id");
