@@ -9,11 +9,14 @@ export class ProblemLog {
     private readonly log: Log,
     private readonly fields: object,
     private readonly messages: { failing: string; recovered?: string },
+    /** For a problem whose wording varies from try to try: only its beginning is logged. */
+    private readonly options: { firstOnly?: boolean } = {},
   ) {}
 
   report(error: unknown, fields: object = {}): void {
     const problem = messageOf(error);
-    if (problem !== this.#current) this.log.warn({ ...this.fields, ...fields, problem }, this.messages.failing);
+    const isNews = this.options.firstOnly ? this.#current === undefined : problem !== this.#current;
+    if (isNews) this.log.warn({ ...this.fields, ...fields, problem }, this.messages.failing);
     this.#current = problem;
   }
 

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Poller } from "../base/poller.js";
+import { ProblemLog } from "../base/problem-log.js";
 import { DeconflictError, messageOf } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import type { RepoInfo } from "../model/repo.js";
@@ -20,8 +22,8 @@ export class Remote {
   #next: Promise<DeconflictError | undefined> | undefined;
   #seeking: Promise<unknown> | undefined;
   #soughtAt = Number.NEGATIVE_INFINITY;
-  #timer: NodeJS.Timeout | undefined;
-  #log: Log | undefined;
+  #poller: Poller | undefined;
+  #problems: ProblemLog | undefined;
   #stopped = false;
 
   constructor(
@@ -31,19 +33,21 @@ export class Remote {
 
   /** Fetches now and on a timer. The data folder must be locked by then. */
   start(log: Log): void {
-    this.#log = log;
-    const tick = async () => {
-      await this.#fetch();
-      if (!this.#stopped) this.#timer = setTimeout(tick, this.mirror.settings.intervalMs).unref();
-    };
-    void tick();
+    const [fields, messages] = [{ repo: this.name }, { failing: "cannot fetch", recovered: "fetching again" }];
+    this.#problems = new ProblemLog(log, fields, messages, { firstOnly: true });
+    // Fetches that callers ask for are logged too, so `#attempt` does that, and not the poller.
+    this.#poller = new Poller(
+      () => this.#fetch(),
+      this.mirror.settings.intervalMs,
+      new ProblemLog(log, fields, messages),
+    );
+    this.#poller.start();
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    clearTimeout(this.#timer);
     this.mirror.stop();
-    await this.#latest;
+    await Promise.all([this.#poller?.stop(), this.#latest]);
   }
 
   /** Waits for a fetch that began after this call, since one under way may have missed the caller's push. */
@@ -108,10 +112,8 @@ export class Remote {
       () => undefined,
       (error) => this.#errorFor(messageOf(error)),
     );
-    // A remote that stays down is logged once, not at every try.
-    if (failure && !this.#failure && !this.#stopped)
-      this.#log?.warn({ repo: this.name, problem: failure.message }, "cannot fetch");
-    if (!failure && this.#failure) this.#log?.info({ repo: this.name }, "fetching again");
+    if (!failure) this.#problems?.recovered();
+    else if (!this.#stopped) this.#problems?.report(failure);
     this.#failure = failure;
     return failure;
   }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../model/errors.js";
+import { ProblemLog } from "../base/problem-log.js";
 import type { EventFilter, HistoryEvent } from "../model/event.js";
 import type { Log } from "../model/settings.js";
 import type { Store } from "./store.js";
@@ -139,10 +139,12 @@ export class Feed {
 
   async #run(cursor: Cursor, filters: EventFilter[], deliver: Deliver): Promise<void> {
     const { name: follower, stopping } = cursor;
+    const messages = { failing: "cannot deliver an event; retrying", recovered: "delivering events again" };
+    const problems = new ProblemLog(this.log, { follower }, messages, { firstOnly: true });
     let failures = 0;
     const deliverAndNote = async (event: HistoryEvent) => {
       await deliver(event, stopping);
-      if (failures > 0) this.log.info({ follower, seq: event.seq }, "delivering events again");
+      problems.recovered({ seq: event.seq });
       failures = 0;
     };
     // The caller may be inside a transaction, or not yet ready for its first event.
@@ -153,7 +155,7 @@ export class Feed {
         await this.#waitPast(cursor.seq, stopping);
       } catch (error) {
         if (stopping.aborted) return;
-        if (failures === 0) this.log.warn({ follower, problem: messageOf(error) }, "cannot deliver an event; retrying");
+        problems.report(error);
         const delay = Math.min(FIRST_RETRY_MS * 2 ** failures++, LAST_RETRY_MS);
         await sleep(delay, undefined, { signal: stopping }).catch(() => undefined);
       }

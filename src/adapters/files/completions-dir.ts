@@ -3,7 +3,9 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Services } from "../../app/services.js";
-import { type ErrorCode, failed, messageOf } from "../../model/errors.js";
+import { Poller } from "../../base/poller.js";
+import { ProblemLog } from "../../base/problem-log.js";
+import { type ErrorCode, failed } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Log } from "../../model/settings.js";
 import { type Entry, signalEntries } from "./signal-entries.js";
@@ -18,6 +20,7 @@ const SIGNAL_FILE = /\.(?:json|jsonl|ndjson)$/i;
 const TEMPORARY_FILE = /^[.~]|\.(?:tmp|temp|part)\.[^.]+$/i;
 /** The service has recorded these as `signal.rejected`. After any other failure the signal is not stored. */
 const REJECTIONS: ErrorCode[] = ["invalid_request", "unknown_repo", "too_large"];
+const FILE_MESSAGES = { failing: "cannot take in a signal file; it is tried again" };
 
 interface Stamp {
   value: string;
@@ -31,7 +34,7 @@ interface FileState {
   stage: "new" | "read" | "settled";
   /** The entries that were handed over, so that a file which grows costs only its new ones. */
   handed: Set<string>;
-  problem?: string;
+  problems: ProblemLog;
 }
 
 async function look(path: string, before: Stamp | undefined) {
@@ -46,45 +49,29 @@ export class CompletionsFolder {
   /** In the order in which they were last looked at. */
   readonly #files = new Map<string, FileState>();
   #listed: { stamp: Stamp; steady: boolean } | undefined;
-  #problem: string | undefined;
-  #timer: NodeJS.Timeout | undefined;
-  #polling: Promise<void> = Promise.resolve();
+  readonly #poller: Poller;
   #stopped = false;
 
   constructor(
     private readonly source: { repo: string; dir: string },
     private readonly deps: { services: { scans: Pick<Services["scans"], "submit" | "reject"> }; log: Log },
-  ) {}
+  ) {
+    const problems = new ProblemLog(deps.log, source, { failing: "cannot read the completions folder" });
+    this.#poller = new Poller(() => this.#poll(), POLL_MS, problems);
+  }
 
   /** Returns at once, so that a full folder does not delay start-up. */
   async start(): Promise<void> {
-    this.#schedule(0);
+    this.#poller.start();
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    clearTimeout(this.#timer);
-    await this.#polling;
-  }
-
-  #schedule(ms: number): void {
-    if (this.#stopped) return;
-    this.#timer = setTimeout(() => {
-      this.#polling = this.#poll().finally(() => this.#schedule(POLL_MS));
-    }, ms).unref();
+    await this.#poller.stop();
   }
 
   async #poll(): Promise<void> {
-    try {
-      await this.#list();
-      this.#problem = undefined;
-    } catch (error) {
-      const problem = messageOf(error);
-      if (problem !== this.#problem)
-        this.deps.log.warn({ ...this.source, problem }, "cannot read the completions folder");
-      this.#problem = problem;
-      return;
-    }
+    await this.#list();
     let turns = SETTLED_PER_POLL;
     const due: [string, FileState][] = [];
     for (const file of this.#files) if (file[1].stage !== "settled" || turns-- > 0) due.push(file);
@@ -92,7 +79,8 @@ export class CompletionsFolder {
       if (this.#stopped) return;
       this.#files.delete(name);
       this.#files.set(name, state);
-      await this.#visit(name, state).catch((error) => this.#failedAt(name, state, error));
+      // A file that fails stays due, and so is tried again at the next poll.
+      await this.#visit(name, state).catch((error) => state.problems.report(error));
     }
   }
 
@@ -102,7 +90,11 @@ export class CompletionsFolder {
     const all = await readdir(this.source.dir);
     const names = new Set(all.filter((name) => SIGNAL_FILE.test(name) && !TEMPORARY_FILE.test(name)));
     for (const name of this.#files.keys()) if (!names.has(name)) this.#files.delete(name);
-    for (const name of names) if (!this.#files.has(name)) this.#files.set(name, { stage: "new", handed: new Set() });
+    for (const name of names) {
+      if (this.#files.has(name)) continue;
+      const problems = new ProblemLog(this.deps.log, { ...this.source, file: name }, FILE_MESSAGES);
+      this.#files.set(name, { stage: "new", handed: new Set(), problems });
+    }
     this.#listed = { stamp, steady };
   }
 
@@ -120,7 +112,7 @@ export class CompletionsFolder {
       if ("value" in entry || unchanged) await this.#hand(name, entry, state.handed);
     }
     state.stage = unchanged ? "settled" : "read";
-    state.problem = undefined;
+    state.problems.recovered();
   }
 
   async #hand(name: string, entry: Entry, handed: Set<string>): Promise<void> {
@@ -139,14 +131,6 @@ export class CompletionsFolder {
     handed.add(once);
     // Each write is synchronous, so a long file would otherwise keep requests waiting.
     await nextTurn();
-  }
-
-  /** The file stays due, and so is tried again at the next poll. */
-  #failedAt(name: string, state: FileState, error: unknown): void {
-    const problem = messageOf(error);
-    if (problem === state.problem) return;
-    state.problem = problem;
-    this.deps.log.warn({ ...this.source, file: name, problem }, "cannot take in a signal file; it is tried again");
   }
 }
 

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Services } from "../../app/services.js";
+import { Poller } from "../../base/poller.js";
+import { ProblemLog } from "../../base/problem-log.js";
 import { decodeText } from "../../base/text.js";
 import { asDeconflictError, DeconflictError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
@@ -32,17 +34,20 @@ function textOf(reading: Reading): string {
 export class TasksFileFollower {
   readonly #file: SteadyFile;
   #handled: Reading | undefined;
-  #problem: string | undefined;
+  readonly #problems: ProblemLog;
+  readonly #poller: Poller;
   #unsteadyPolls = 0;
-  #timer: NodeJS.Timeout | undefined;
-  #polling: Promise<void> = Promise.resolve();
-  #stopped = false;
 
   constructor(
     private readonly source: { repo: string; file: string },
     private readonly deps: { tasks: TaskSink; log: Log },
   ) {
     this.#file = new SteadyFile(source.file, LIMITS.taskSetBytes);
+    const messages = { failing: "cannot use the tasks file; the last good set stays" };
+    // A bad file is read once, and its problem outlasts the polls that find it unchanged.
+    this.#problems = new ProblemLog(deps.log, source, messages);
+    const step = () => this.#poll().then(() => this.#pauseMs());
+    this.#poller = new Poller(step, POLL_MS, new ProblemLog(deps.log, source, messages));
   }
 
   /** Loads the file, then follows it. A file that cannot be used yet is a warning. */
@@ -52,21 +57,15 @@ export class TasksFileFollower {
       await sleep(QUICK_POLL_MS);
       await this.#poll();
     }
-    this.#schedule();
+    this.#poller.start(this.#pauseMs());
   }
 
-  async stop(): Promise<void> {
-    this.#stopped = true;
-    clearTimeout(this.#timer);
-    await this.#polling;
+  stop(): Promise<void> {
+    return this.#poller.stop();
   }
 
-  #schedule(): void {
-    if (this.#stopped) return;
-    const poll = () => {
-      this.#polling = this.#poll().finally(() => this.#schedule());
-    };
-    this.#timer = setTimeout(poll, this.#unsteadyPolls < PATIENT_POLLS ? POLL_MS : QUICK_POLL_MS).unref();
+  #pauseMs(): number {
+    return this.#unsteadyPolls < PATIENT_POLLS ? POLL_MS : QUICK_POLL_MS;
   }
 
   async #poll(): Promise<void> {
@@ -87,7 +86,7 @@ export class TasksFileFollower {
   async #load(text: string): Promise<void> {
     const { tasks, log } = this.deps;
     const { task_count, warnings } = await tasks.replace({ repo: this.source.repo }, text, { strict: false });
-    this.#problem = undefined;
+    this.#problems.recovered();
     tasks.reportSource(this.source.repo, undefined);
     const fields = { ...this.source, task_count };
     if (warnings.length === 0) log.info(fields, "read the tasks file");
@@ -95,9 +94,7 @@ export class TasksFileFollower {
   }
 
   #report(problem: string): void {
-    if (problem === this.#problem) return;
-    this.#problem = problem;
-    this.deps.log.warn({ ...this.source, problem }, "cannot use the tasks file; the last good set stays");
+    this.#problems.report(problem);
     this.deps.tasks.reportSource(this.source.repo, {
       code: "tasks_file_unreadable",
       message: `${this.source.file}: ${problem}; the last good set stays in place`,

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
+import { ProblemLog } from "../../base/problem-log.js";
 import { messageOf } from "../../model/errors.js";
 import type { Log } from "../../model/settings.js";
 
@@ -117,30 +118,26 @@ export class Connection {
 /** One Redis. However many connections lose it, and however often they try again, the log tells of an outage once. */
 export class RedisServer {
   readonly #failing = new Set<Connection>();
-  readonly #address: string;
+  readonly #problems: ProblemLog;
   readonly #password: string;
 
   constructor(
     readonly url: string,
-    private readonly log: Log,
+    log: Log,
   ) {
     const { protocol, host, pathname, password, searchParams } = new URL(url);
-    this.#address = `${protocol}//${host}${pathname}`;
+    const messages = { failing: "cannot use Redis; messages wait until it is back", recovered: "Redis is back" };
+    this.#problems = new ProblemLog(log, { redis: `${protocol}//${host}${pathname}` }, messages, { firstOnly: true });
     this.#password = decodeURIComponent(password) || (searchParams.get("password") ?? "");
   }
 
   noteFailure(connection: Connection, error: unknown): void {
-    if (this.#failing.size === 0) {
-      const fields = { redis: this.#address, problem: this.#describe(error) };
-      this.log.warn(fields, "cannot use Redis; messages wait until it is back");
-    }
+    this.#problems.report(this.#describe(error));
     this.#failing.add(connection);
   }
 
   noteWorking(connection: Connection): void {
-    if (this.#failing.delete(connection) && this.#failing.size === 0) {
-      this.log.info({ redis: this.#address }, "Redis is back");
-    }
+    if (this.#failing.delete(connection) && this.#failing.size === 0) this.#problems.recovered();
   }
 
   #describe(error: unknown): string {

@@ -1,5 +1,5 @@
+import type { Services } from "../../app/services.js";
 import type { HistoryEvent } from "../../model/event.js";
-import type { Feed, Following } from "../../store/feed.js";
 import { Connection, type RedisServer } from "./connections.js";
 
 /** About how many entries each outgoing stream keeps. */
@@ -36,13 +36,13 @@ const MESSAGES: Record<string, (event: HistoryEvent) => Message | undefined> = {
 /** Sends conflicts and blocks to Redis, each to a stream and to the channel of the same name. */
 export class RedisPublisher {
   readonly #connection: Connection;
-  #following: Following | undefined;
+  #following: ReturnType<Services["feed"]["follow"]> | undefined;
   /** Keeps a `PUBLISH` that fails again and again from adding its event to the stream each time. */
   #lastInStream = 0;
 
   constructor(
     server: RedisServer,
-    private readonly feed: Feed,
+    private readonly feed: Services["feed"],
   ) {
     this.#connection = new Connection(server);
   }

@@ -1,9 +1,9 @@
 import { createHash, createHmac } from "node:crypto";
+import type { Services } from "../../app/services.js";
 import { messageOf } from "../../model/errors.js";
 import type { HistoryEvent } from "../../model/event.js";
 import type { Log } from "../../model/settings.js";
 import { VERSION } from "../../model/version.js";
-import type { Feed, Following } from "../../store/feed.js";
 
 const TIME_LIMIT_MS = 10_000;
 /** How often an event is refused before it is given up; a receiver that is being deployed may refuse a few. */
@@ -36,12 +36,12 @@ function reasonOf(error: unknown): string {
 export class WebhookSender {
   /** Names the cursor, and the webhook in logs. A URL's path and query often hold a token, so they are hashed. */
   readonly #name: string;
-  #following: Following | undefined;
+  #following: ReturnType<Services["feed"]["follow"]> | undefined;
   #refusals = 0;
 
   constructor(
     private readonly target: WebhookTarget,
-    private readonly deps: { feed: Feed; log: Log },
+    private readonly deps: { feed: Services["feed"]; log: Log },
   ) {
     const digest = createHash("sha256").update(target.url).digest("hex").slice(0, 12);
     this.#name = `webhook:${new URL(target.url).host}:${digest}`;
