@@ -1,3 +1,5 @@
+const LINE_BREAK = /\r\n?|\n/g;
+
 function encodingOf(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
@@ -13,4 +15,27 @@ export function decodeText(bytes: Uint8Array): string {
 export function decodeBlob(bytes: Uint8Array): string | undefined {
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
   return text.slice(0, 8000).includes("\0") ? undefined : text;
+}
+
+export function positionOf(text: string, offset: number): { line: number; column: number } {
+  let [line, start] = [1, 0];
+  for (const lineBreak of text.slice(0, offset).matchAll(LINE_BREAK)) {
+    line++;
+    start = lineBreak.index + lineBreak[0].length;
+  }
+  return { line, column: offset - start + 1 };
+}
+
+/** The lines that hold something, numbered from 1. */
+export function* filledLines(text: string): Generator<{ line: number; content: string }> {
+  let [line, index] = [1, 0];
+  for (const match of text.matchAll(/\S[^\r\n]*/g)) {
+    for (; index < match.index; index++) if (endsLine(text, index)) line++;
+    index += match[0].length;
+    yield { line, content: match[0] };
+  }
+}
+
+export function endsLine(text: string, index: number): boolean {
+  return text[index] === "\n" || (text[index] === "\r" && text[index + 1] !== "\n");
 }

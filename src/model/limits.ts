@@ -1,7 +1,14 @@
 /** Every fixed limit on what a request may hold or an answer may show. */
 export const LIMITS = {
   bodyBytes: 1024 * 1024,
+  /** A body is dropped once it falls this many seconds behind this rate. */
+  bodyStallSeconds: 5,
+  bodyBytesPerSecond: 256,
+  /** All the bodies that have not yet arrived in full. */
+  arrivingBytes: 256 * 1024 * 1024,
   jsonDepth: 32,
+  /** JSON with more values, or with more than `rows` in one list or object, is never built whole. */
+  jsonValues: 1_500_000,
   /** Entries of `in_flight_refs`, and the refs that they expand to. */
   refs: 5000,
   refLength: 1024,
@@ -9,6 +16,10 @@ export const LIMITS = {
   /** A body or file that holds a task set. */
   taskSetBytes: 16 * 1024 * 1024,
   tasks: 50_000,
+  /** Of a task set, where updates and deleted rows come on top of the tasks, or of a file of signals. */
+  rows: 200_000,
+  /** Past this, the input is something other than a task set. */
+  unreadableRows: 10_000,
   filesPerTask: 5000,
   pathLength: 1024,
   /** Entries of `file_conflicts`. */

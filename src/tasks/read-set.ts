@@ -9,11 +9,6 @@ import { FORMS, type Row, rowsOf } from "./rows.js";
 import { readId } from "./values.js";
 import { shown, type Warn, WarningList } from "./warnings.js";
 
-/** Updates and deleted rows come on top of the tasks. */
-const MAX_ROWS = 4 * LIMITS.tasks;
-/** Past this, the input is something other than a task set. */
-const MAX_UNREADABLE_ROWS = 10_000;
-
 /** Undefined for a record that beads exports beside its issues, such as a memory. */
 function readVersion({ content, prefix }: Row, paths: PathReader, warn: Warn): Version | undefined {
   if ("problem" in content) throw new DeconflictError("invalid_request", content.problem);
@@ -54,7 +49,7 @@ class SetReader {
   ) {}
 
   add(row: Row): void {
-    if (++this.#rowCount > MAX_ROWS) throw tooMany(MAX_ROWS, "rows");
+    if (++this.#rowCount > LIMITS.rows) throw tooMany(LIMITS.rows, "rows");
     try {
       const version = readVersion(row, this.paths, this.#warnings.add);
       if (!version) return;
@@ -88,8 +83,8 @@ class SetReader {
     // Skipping a claim that is only too wide would hide its overlaps.
     if (this.strict || code === "too_large") throw new DeconflictError(code, fault(), { field, hint });
     this.#firstFault ??= fault();
-    if (++this.#unreadableCount > MAX_UNREADABLE_ROWS) {
-      const problem = `over ${MAX_UNREADABLE_ROWS} rows are unreadable, from ${this.#firstFault}`;
+    if (++this.#unreadableCount > LIMITS.unreadableRows) {
+      const problem = `over ${LIMITS.unreadableRows} rows are unreadable, from ${this.#firstFault}`;
       throw new DeconflictError("invalid_request", problem, { hint: FORMS });
     }
     this.#warnings.add("unreadable_row", () => `${fault()}; the row is skipped`);

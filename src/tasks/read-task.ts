@@ -3,21 +3,10 @@ import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import type { TaskFields } from "../model/task.js";
 import { PathReader } from "./paths.js";
+import { TASK_KEYS } from "./shape.js";
 import { type RowStatus, readStatus } from "./status.js";
 import { isBlank, isObject, type JsonObject, listOf, readBranch, readId, readText, wrongValue } from "./values.js";
 import { shown, type Warn, WarningList } from "./warnings.js";
-
-/** Of several spellings in one row, the first with a value wins. Lists are joined. */
-const KEYS = {
-  status: ["status", "state"],
-  title: ["title", "subject"],
-  owner: ["assignee", "owner", "owner_agent_id"],
-  branch: ["branch"],
-  priority: ["priority"],
-  files: ["files", "files_modified", "files-modified", "modified_files", "relevantFiles"],
-  blocked_by: ["blocked_by", "blockedBy", "depends_on", "dependencies"],
-  resolves: ["resolves"],
-} as const;
 
 const PRIORITIES = new Map([
   ["high", 1],
@@ -101,20 +90,20 @@ export function readRow(row: JsonObject, context: RowContext): RowFields {
     return key === undefined ? undefined : read(key);
   };
   const id = row.id === undefined ? undefined : readId(row.id, "id");
-  const status = given(KEYS.status, (key) => readStatus(row[key], key, context.warn));
-  const title = readDetail(row, KEYS.title, context, readText);
+  const status = given(TASK_KEYS.status, (key) => readStatus(row[key], key, context.warn));
+  const title = readDetail(row, TASK_KEYS.title, context, readText);
   if (status === "deleted") return { id, status, title };
-  const blockers = (key: string) => entriesIn(row, KEYS.blocked_by).map((entry) => blockerOf(entry, key));
+  const blockers = (key: string) => entriesIn(row, TASK_KEYS.blocked_by).map((entry) => blockerOf(entry, key));
   return {
     id,
     status,
     title,
-    files: given(KEYS.files, (key) => context.paths.read(entriesIn(row, KEYS.files), key, context.warn)),
-    blocked_by: given(KEYS.blocked_by, (key) => readIds(blockers(key), key)),
-    resolves: given(KEYS.resolves, (key) => readIds(listOf(row[key]), key)),
-    owner: readDetail(row, KEYS.owner, context, readOwner),
-    branch: readDetail(row, KEYS.branch, context, readBranch),
-    priority: readDetail(row, KEYS.priority, context, readPriority),
+    files: given(TASK_KEYS.files, (key) => context.paths.read(entriesIn(row, TASK_KEYS.files), key, context.warn)),
+    blocked_by: given(TASK_KEYS.blocked_by, (key) => readIds(blockers(key), key)),
+    resolves: given(TASK_KEYS.resolves, (key) => readIds(listOf(row[key]), key)),
+    owner: readDetail(row, TASK_KEYS.owner, context, readOwner),
+    branch: readDetail(row, TASK_KEYS.branch, context, readBranch),
+    priority: readDetail(row, TASK_KEYS.priority, context, readPriority),
   };
 }
 

@@ -1,10 +1,13 @@
+import { type JsonFault, parseJson, parseJsonParts } from "../base/json.js";
+import { filledLines, positionOf } from "../base/text.js";
 import { DeconflictError } from "../model/errors.js";
-import { filledLines, itemLines, listName, type Parsed, parseJson, positionOf } from "./json-text.js";
+import { itemLines, listName } from "./item-lines.js";
+import { taskSetShape, taskShape } from "./shape.js";
 import { isObject, type JsonObject } from "./values.js";
 
 /** What may be a task, wherever in the input it was. */
 export interface Row {
-  content: Parsed;
+  content: { value: unknown } | { problem: string };
   /** Goes before the ids in the row. */
   prefix: string;
   /** Found only when a message needs it. */
@@ -22,6 +25,10 @@ export const FORMS = 'send {"tasks": [...]}, a list of tasks, or one task on eac
 /** A line that starts a longer document, and so is no row of JSON Lines. */
 const OPENS_DOCUMENT = /^(?:\{\s*$|\[\s*(?:[[{"]|$))|"tasks"\s*:/;
 const OPENS_ROW = /^\{\s*"id"\s*:(?!.*"tasks"\s*:\s*\[\s*$)/;
+/** A longer line is not built whole: many such lines could hold a flood between them. */
+const LONG_LINE = 16 * 1024;
+
+const problemOf = ({ kind, problem }: JsonFault) => (kind === "cut" ? "the JSON is cut short" : problem);
 
 function taggedLists(document: JsonObject): TaskList[] {
   const tags = Object.entries(document).flatMap(([tag, value]) =>
@@ -61,16 +68,20 @@ function* documentRows(document: unknown, text?: string): Generator<Row> {
 }
 
 /** A broken document is refused whole: the lines of it that happen to parse are only part of the set. */
-function* lineRows(text: string, asDocument: { problem: string; offset: number }): Generator<Row> {
+function* lineRows(text: string, asDocument: JsonFault): Generator<Row> {
   let sawRow = false;
   for (const { line, content } of filledLines(text)) {
-    const parsed = parseJson(content);
+    const parsed = content.length > LONG_LINE ? parseJsonParts(content, taskShape) : parseJson(content);
     if ("value" in parsed) sawRow = true;
     else if (!sawRow && OPENS_DOCUMENT.test(content) && !OPENS_ROW.test(content)) {
       const at = positionOf(text, asDocument.offset);
-      throw new DeconflictError("invalid_request", `line ${at.line}, column ${at.column}: ${asDocument.problem}`);
+      throw new DeconflictError("invalid_request", `line ${at.line}, column ${at.column}: ${problemOf(asDocument)}`);
     }
-    yield { content: parsed, prefix: "", place: () => `line ${line}` };
+    yield {
+      content: "value" in parsed ? parsed : { problem: problemOf(parsed) },
+      prefix: "",
+      place: () => `line ${line}`,
+    };
   }
 }
 
@@ -79,6 +90,6 @@ export function rowsOf(input: unknown): Iterable<Row> {
   if (typeof input !== "string") return documentRows(input);
   const text = input.replace(/^\ufeff+/, "");
   if (text.trim() === "") throw new DeconflictError("invalid_request", "the task set is blank", { hint: FORMS });
-  const parsed = parseJson(text);
+  const parsed = parseJson(text, taskSetShape());
   return "value" in parsed ? documentRows(parsed.value, text) : lineRows(text, parsed);
 }

@@ -16,6 +16,8 @@ test.each([
   ["bad lines among good ones", `oops\n${a}\n{"wp_id":\n${b}`, [problem("line 1"), A, problem("line 3"), B]],
   ["a cut list", `[\n${a},\n${b}\n`, [problem("not JSON")]],
   ["a cut signal", '{\n  "files": [\n    {"path": "x.ts"}\n', [problem("not JSON")]],
+  ["a trailing comma", '\n{\n  "wp_id": "a",\n}', [problem("at line 4, column 1")]],
+  ["a deep signal in a list", `[${a}, ${"[".repeat(40)}${"]".repeat(40)}, ${b}]`, [A, problem("nested"), B]],
   ["nothing", " \n", [problem("empty")]],
   ["another encoding", Buffer.from('{"agent": "é"}', "latin1"), [problem("UTF-8")]],
   ["deep nesting", `${"[".repeat(50_000)}${"]".repeat(50_000)}`, [problem("nested")]],

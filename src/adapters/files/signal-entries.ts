@@ -1,30 +1,37 @@
-import { decodeText } from "../../base/text.js";
-import { messageOf } from "../../model/errors.js";
+import { describeFault, findMark, type JsonFault, parseJson } from "../../base/json.js";
+import { decodeText, filledLines } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
 
 /** What may be a signal, or a part of a file that is not JSON. `text` is what identifies it. */
 export type Entry = { text: string } & ({ value: unknown } | { problem: string });
 
-function nestedPast(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => nestedPast(inner, levels - 1));
+/** The text of each item of a list; none if the list is not closed. */
+function itemTexts(list: string): string[] {
+  const items: string[] = [];
+  let start = 1;
+  const end = findMark(list, (mark, depth, offset) => {
+    if (depth > 1 || mark === "[") return false;
+    items.push(list.slice(start, offset));
+    start = offset + 1;
+    return mark !== "," || items.length > LIMITS.rows;
+  });
+  return end === list.length - 1 ? items : [];
 }
 
-function parse(text: string): { value: unknown } | { problem: string } {
-  try {
-    return { value: JSON.parse(text) };
-  } catch (error) {
-    return { problem: `not JSON (${messageOf(error)})` };
-  }
+function entryOf(value: unknown): Entry {
+  return { value, text: JSON.stringify(value) };
 }
 
-function entryOf(value: unknown, source: string): Entry {
-  if (!nestedPast(value, LIMITS.jsonDepth)) return { value, text: JSON.stringify(value) };
-  return { problem: `nested over the limit of ${LIMITS.jsonDepth} levels`, text: source };
-}
-
-function entriesIn(document: unknown, source: string): Entry[] {
-  return (Array.isArray(document) ? document : [document]).map((value) => entryOf(value, source));
+/** The entries of one signal or of a list, in which a signal that is nested too deeply costs only itself. */
+function entriesIn(json: string, source = json): Entry[] | JsonFault {
+  const parsed = parseJson(json);
+  if ("value" in parsed) return (Array.isArray(parsed.value) ? parsed.value : [parsed.value]).map(entryOf);
+  const items = parsed.kind === "deep" && json.startsWith("[") ? itemTexts(json) : [];
+  if (items.length === 0 || json.length > LIMITS.bodyBytes) return parsed;
+  return items.map((text) => {
+    const item = parseJson(text);
+    return "value" in item ? entryOf(item.value) : { problem: item.problem, text: source };
+  });
 }
 
 /** The lines of a broken document are no signals, even where one of them parses. Those are indented, or in a list. */
@@ -33,14 +40,22 @@ function isJsonLines(text: string): boolean {
 }
 
 function lineEntries(text: string): Entry[] {
-  return text.split(/\r\n?|\n/).flatMap((raw, index) => {
-    const line = raw.trim();
-    if (line === "") return [];
-    const parsed = parse(line);
-    return "value" in parsed
-      ? entriesIn(parsed.value, line)
-      : { problem: `line ${index + 1}: ${parsed.problem}`, text: line };
-  });
+  const problem = `the file is over the limit of ${LIMITS.rows} signals, or of ${LIMITS.jsonValues} values`;
+  const tooMany = [{ problem, text: "" }];
+  const lines: { line: number; content: string }[] = [];
+  let values = 0;
+  const isOver = (mark: string) => "[{,".includes(mark) && ++values > LIMITS.jsonValues;
+  for (const line of filledLines(text)) {
+    if (lines.push(line) > LIMITS.rows || findMark(line.content, isOver) !== undefined) return tooMany;
+  }
+  const entries: Entry[] = [];
+  for (const { line, content } of lines) {
+    const found = entriesIn(content.trim());
+    if (Array.isArray(found)) for (const entry of found) entries.push(entry);
+    else entries.push({ problem: `line ${line}: ${found.problem}`, text: content.trim() });
+    if (entries.length > LIMITS.rows) return tooMany;
+  }
+  return entries;
 }
 
 /** Splits a file that holds one signal, a list of them, or one on each line. */
@@ -52,7 +67,9 @@ export function signalEntries(bytes: Buffer): Entry[] {
     return [{ problem: "the file is cut short, or is neither UTF-8 nor UTF-16", text: bytes.toString() }];
   }
   if (text.trim() === "") return [{ problem: "the file is empty", text }];
-  const whole = parse(text.trim());
-  if ("value" in whole) return entriesIn(whole.value, text);
-  return isJsonLines(text) ? lineEntries(text) : [{ ...whole, text }];
+  const whole = entriesIn(text.trim(), text);
+  if (Array.isArray(whole)) return whole;
+  if (isJsonLines(text)) return lineEntries(text);
+  const offset = text.length - text.trimStart().length + whole.offset;
+  return [{ problem: describeFault(text, { ...whole, offset }), text }];
 }

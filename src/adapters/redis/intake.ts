@@ -1,6 +1,8 @@
 import type { Services } from "../../app/services.js";
+import { describeFault, parseJson } from "../../base/json.js";
+import { ProblemLog } from "../../base/problem-log.js";
 import type { RepoSelector } from "../../model/check.js";
-import { failed, messageOf } from "../../model/errors.js";
+import { failed } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Log } from "../../model/settings.js";
 
@@ -31,11 +33,6 @@ export interface IntakeDeps {
   servedElsewhere(selector: RepoSelector): Promise<boolean>;
 }
 
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
-}
-
 type Parsed = { payload: unknown } | { problem: string; text?: string };
 
 function parse(arrival: Arrival): Parsed {
@@ -44,13 +41,10 @@ function parse(arrival: Arrival): Parsed {
   if (Buffer.byteLength(arrival) > LIMITS.bodyBytes) {
     return { problem: `the signal is larger than ${LIMITS.bodyBytes} bytes`, text };
   }
-  try {
-    const payload: unknown = JSON.parse(arrival.replace(/^\ufeff/, ""));
-    if (!isDeeperThan(LIMITS.jsonDepth, payload)) return { payload };
-    return { problem: `the signal is nested more than ${LIMITS.jsonDepth} deep`, text };
-  } catch (cause) {
-    return { problem: `the signal is not JSON: ${messageOf(cause)}`, text };
-  }
+  const json = arrival.replace(/^\ufeff/, "");
+  const parsed = parseJson(json);
+  if ("value" in parsed) return { payload: parsed.value };
+  return { problem: `the signal is ${describeFault(json, parsed)}`, text };
 }
 
 function selectorOf(payload: unknown): RepoSelector {
@@ -66,9 +60,11 @@ const namesAny = ({ repo, repo_dir }: RepoSelector) => repo !== undefined || rep
  * own, and the first repository's also rejects those that are nobody's.
  */
 export class Intake {
-  #problem: string | undefined;
+  readonly #problems: ProblemLog;
 
-  constructor(private readonly deps: IntakeDeps) {}
+  constructor(private readonly deps: IntakeDeps) {
+    this.#problems = new ProblemLog(deps.log, {}, { failing: "cannot store a signal from Redis; retrying" });
+  }
 
   /** With no `entry`, it is for any served repository. */
   async take(arrival: Arrival, entry?: StreamEntry): Promise<Outcome> {
@@ -77,7 +73,7 @@ export class Intake {
     } catch (error) {
       if (failed(error) && error.code === "unavailable") return "full";
       if (!failed(error) || !REJECTED.includes(error.code)) {
-        this.#report(messageOf(error));
+        this.#problems.report(error);
         return "failed";
       }
     }
@@ -100,7 +96,7 @@ export class Intake {
     const mine = owner ? owner.name === (repo ?? owner.name) : takesStrays && !(await this.#isForeign(selector));
     if (!mine) return;
     await scans.submit(parsed.payload, source);
-    this.#problem = undefined;
+    this.#problems.recovered();
   }
 
   /** Among several instances, each would take a signal that names no repository for its own. */
@@ -114,10 +110,5 @@ export class Intake {
   async #isForeign(selector: RepoSelector): Promise<boolean> {
     const namesOurs = this.deps.services.repos.all.some(({ name }) => name === selector.repo);
     return namesAny(selector) && !namesOurs && (this.deps.shared || (await this.deps.servedElsewhere(selector)));
-  }
-
-  #report(problem: string): void {
-    if (problem !== this.#problem) this.deps.log.warn({ problem }, "cannot store a signal from Redis; retrying");
-    this.#problem = problem;
   }
 }
