@@ -3,9 +3,11 @@ import { methodNotAllowed } from "hono/method-not-allowed";
 import type { Logger } from "pino";
 import type { Services } from "../../app/services.js";
 import type { AccessSettings } from "../../model/access.js";
-import { asDeconflictError, DeconflictError } from "../../model/errors.js";
+import { asDeconflictError, DeconflictError, failed, orThrow } from "../../model/errors.js";
+import { LIMITS } from "../../model/limits.js";
 import { authorize } from "./access.js";
 import { api } from "./api.js";
+import { readBodies } from "./body-reader.js";
 import { dashboard } from "./dashboard.js";
 import { docs } from "./docs.js";
 import { sameSite } from "./origins.js";
@@ -27,6 +29,15 @@ function answerWrongMethod(c: Context<AppEnv>, methods: string[]): Response {
   return response;
 }
 
+/** The request with its body put back. The MCP handler refuses a large one in its protocol's form, by its length. */
+function mcpRequest({ req, var: { body } }: Context<AppEnv>): Request {
+  const { url, method, signal } = req.raw;
+  const headers = new Headers(req.raw.headers);
+  const tooLarge = failed(body) && body.code === "too_large";
+  if (tooLarge) headers.set("Content-Length", String(LIMITS.bodyBytes + 1));
+  return new Request(url, { method, headers, signal, body: tooLarge ? "" : orThrow(body) });
+}
+
 type Handler = (request: Request) => Response | Promise<Response>;
 
 export function createApp(
@@ -38,7 +49,7 @@ export function createApp(
   const app = new Hono<AppEnv>({ strict: false });
   return app
     .use(requestLog(log))
-    .use(sameSite(guard.access), authorize(guard.access.tokens), limitRequests(guard.maxRequests))
+    .use(sameSite(guard.access), authorize(guard.access.tokens), readBodies(), limitRequests(guard.maxRequests))
     .use(methodNotAllowed({ app, onMethodNotAllowed: answerWrongMethod }))
     .use((c, next) => {
       c.set("services", services);
@@ -46,7 +57,7 @@ export function createApp(
       return next();
     })
     .route("/", api)
-    .post("/mcp", (c) => mcp(c.req.raw))
+    .post("/mcp", (c) => mcp(mcpRequest(c)))
     .route("/", docs)
     .route("/", dashboard)
     .onError(answerError)

@@ -1,110 +1,79 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { asJsonText, describeFault, type JsonShape, parseJson } from "../../base/json.js";
 import { decodeText } from "../../base/text.js";
-import { DeconflictError, messageOf } from "../../model/errors.js";
+import { DeconflictError, messageOf, orThrow } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
+import { allowTaskSet, bodyTooLarge } from "./body-reader.js";
 
-/** Runs before parsing, so that nothing recursive ever sees a deep value. */
-function checkDepth(json: string): void {
-  let depth = 0;
-  let inString = false;
-  for (let index = 0; index < json.length; index++) {
-    const char = json[index];
-    if (char === '"') inString = !inString;
-    else if (inString) index += char === "\\" ? 1 : 0;
-    else if (char === "]" || char === "}") depth--;
-    else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) {
-      throw new DeconflictError("invalid_request", `the body is nested over the limit of ${LIMITS.jsonDepth} levels`);
-    }
-  }
-}
-
-function orInvalidJson<T>(read: () => T): T {
+/** The body as text, whatever its `Content-Type`. */
+export function textOf(c: Context): string {
+  const bytes = orThrow<Uint8Array>(c.get("body"));
   try {
-    return read();
+    return decodeText(bytes);
   } catch (cause) {
     throw new DeconflictError("invalid_json", `the body is not JSON: ${messageOf(cause)}`, { cause });
   }
 }
 
-function tooLarge(limit: number, hint?: string): DeconflictError {
-  return new DeconflictError("too_large", `the body is over the limit of ${limit} bytes`, { hint });
+export function parseBody(text: string, shape?: JsonShape): unknown {
+  if (text.trim() === "")
+    throw new DeconflictError("invalid_json", "the body is empty", { hint: "send a JSON object" });
+  const parsed = parseJson(text, shape);
+  if ("value" in parsed) return parsed.value;
+  const code = parsed.kind === "deep" ? "invalid_request" : "invalid_json";
+  throw new DeconflictError(code, `the body is ${describeFault(text, parsed)}`);
 }
 
-function limitSize(maxSize: number): MiddlewareHandler {
-  return bodyLimit({
-    maxSize,
-    onError: () => {
-      throw tooLarge(maxSize);
-    },
-  });
-}
-
-async function bytesOf(c: Context): Promise<Uint8Array> {
-  const bytes = await c.req.raw.arrayBuffer().catch((cause: unknown) => {
-    throw new DeconflictError("invalid_request", "the body ended early", { cause });
-  });
-  return new Uint8Array(bytes);
-}
-
-/** The body as text, whatever its `Content-Type`. */
-export async function textOf(c: Context): Promise<string> {
-  const bytes = await bytesOf(c);
-  return orInvalidJson(() => decodeText(bytes));
-}
+const tooLargeBesideTasks = () =>
+  bodyTooLarge(LIMITS.bodyBytes, `only tasks may take it further, to ${LIMITS.taskSetBytes}`);
 
 /** Only `tasks` may make a body large, so that no other key costs more to validate than on any other route. */
-function checkSizeBesideTasks(value: unknown, size: number): void {
-  if (size <= LIMITS.bodyBytes) return;
+function checkSizeBesideTasks(value: unknown): void {
   const { tasks } = Object(value);
   const restSize = () => Buffer.byteLength(JSON.stringify({ ...Object(value), tasks: undefined }));
-  if (tasks === undefined || restSize() > LIMITS.bodyBytes) {
-    throw tooLarge(LIMITS.bodyBytes, `only tasks may take it further, to ${LIMITS.taskSetBytes}`);
-  }
+  if (tasks === undefined || restSize() > LIMITS.bodyBytes) throw tooLargeBesideTasks();
 }
 
-/** The body as text, for a route that must see a refusal of its size too. */
-export async function boundedTextOf(c: Context): Promise<string> {
-  let text = "";
-  await limitSize(LIMITS.bodyBytes)(c, async () => {
-    text = await textOf(c);
-  });
-  return text;
-}
-
-export function parseJson(body: string): unknown {
-  if (body.trim() === "")
-    throw new DeconflictError("invalid_json", "the body is empty", { hint: "send a JSON object" });
-  checkDepth(body);
-  return orInvalidJson(() => JSON.parse(body));
+/**
+ * For a body with too many values to build. `tasks` stays text, which the reader of task sets takes too, and the other
+ * keys are given up on as soon as they cannot pass `checkSizeBesideTasks`.
+ */
+function bodyShape(): JsonShape {
+  let leastBytes = 0;
+  const rest: JsonShape = (_index, key) => {
+    leastBytes += key === undefined ? "0,".length : key.length + '"":0,'.length;
+    if (leastBytes > LIMITS.bodyBytes) throw tooLargeBesideTasks();
+    return rest;
+  };
+  return (index, key) => (key === "tasks" ? asJsonText : rest(index, key));
 }
 
 function readAsJson(whenEmpty = ""): MiddlewareHandler {
   return async (c, next) => {
-    const bytes = await bytesOf(c);
-    const text = orInvalidJson(() => decodeText(bytes));
-    const body = text.trim() === "" ? whenEmpty : text;
-    checkSizeBesideTasks(parseJson(body), bytes.length);
+    const text = textOf(c);
+    const value = parseBody(text.trim() === "" ? whenEmpty : text, bodyShape());
+    if (c.get("body").length > LIMITS.bodyBytes) checkSizeBesideTasks(value);
 
     // The validator that follows reads only a body that is labelled as JSON, and curl labels it as a form.
     const headers = new Headers(c.req.raw.headers);
     headers.set("Content-Type", "application/json");
-    c.req.raw = new Request(c.req.url, { method: c.req.method, headers, body });
+    c.req.raw = new Request(c.req.url, { method: c.req.method, headers });
+    c.req.json = async <Value>() => value as Value;
     await next();
   };
 }
 
-/** For a route with a body: enforces the limits, and reads it as JSON whatever its `Content-Type`. */
-export const jsonBody = [limitSize(LIMITS.bodyBytes), readAsJson()];
+/** For a route with a body: reads it as JSON whatever its `Content-Type`. */
+export const jsonBody = [readAsJson()];
 
 /** The same, where no body means `{}`. */
-export const optionalJsonBody = [limitSize(LIMITS.bodyBytes), readAsJson("{}")];
+export const optionalJsonBody = [readAsJson("{}")];
 
 /** The same, where the key `tasks` may hold a whole task set. */
-export const jsonBodyWithTasks = [limitSize(LIMITS.taskSetBytes), readAsJson()];
+export const jsonBodyWithTasks = [allowTaskSet, readAsJson()];
 
 /** The same, where no body means `{}`. */
-export const optionalJsonBodyWithTasks = [limitSize(LIMITS.taskSetBytes), readAsJson("{}")];
+export const optionalJsonBodyWithTasks = [allowTaskSet, readAsJson("{}")];
 
 /** For a body that is a task set, which may be JSON Lines; `textOf` reads it. */
-export const taskSetBody = [limitSize(LIMITS.taskSetBytes)];
+export const taskSetBody = [allowTaskSet];

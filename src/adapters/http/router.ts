@@ -2,10 +2,19 @@ import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Logger } from "pino";
 import type { z } from "zod";
 import type { Services } from "../../app/services.js";
+import type { Attempt } from "../../model/errors.js";
 import { invalidInput } from "./invalid-input.js";
 
 export interface AppEnv {
-  Variables: { services: Services; log: Logger; requestId: string; needsToken: boolean; clientLeft: AbortSignal };
+  Variables: {
+    services: Services;
+    log: Logger;
+    requestId: string;
+    needsToken: boolean;
+    clientLeft: AbortSignal;
+    /** Set by `readBodies` for every method but GET and HEAD. */
+    body: Attempt<Uint8Array<ArrayBuffer>>;
+  };
 }
 
 /** Routes take the services from the request's context, so the OpenAPI document can be made without any. */

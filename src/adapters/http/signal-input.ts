@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import { z } from "zod";
 import { RepoSelector } from "../../model/check.js";
 import { failed } from "../../model/errors.js";
-import { boundedTextOf, parseJson } from "./json-body.js";
+import { parseBody, textOf } from "./json-body.js";
 import type { AppEnv } from "./router.js";
 import { signal } from "./scan-examples.js";
 import { withRepo } from "./selector.js";
@@ -32,8 +32,8 @@ export const signalContent = { "application/json": { schema, example: signal } }
 export async function signalOf(c: Context<AppEnv>, selector: RepoSelector): Promise<unknown> {
   let text: string | undefined;
   try {
-    text = await boundedTextOf(c);
-    const payload = parseJson(text);
+    text = textOf(c);
+    const payload = parseBody(text);
     withRepo(RepoSelector.safeParse(payload).data ?? {}, selector);
     return payload;
   } catch (error) {

@@ -101,7 +101,7 @@ const remove = createRoute({
 export const taskRoutes = createRouter()
   .openapi(replace, async (c) => {
     const { strict = false, ...selector } = c.req.valid("query");
-    return c.json(await c.var.services.tasks.replace(selector, await textOf(c), { strict }), 200);
+    return c.json(await c.var.services.tasks.replace(selector, textOf(c), { strict }), 200);
   })
   .openapi(list, async (c) => c.json(await c.var.services.tasks.list(c.req.valid("query")), 200))
   .openapi(read, async (c) => {
