@@ -1,5 +1,3 @@
-const LINE_BREAK = /\r\n?|\n/g;
-
 function encodingOf(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
@@ -19,9 +17,10 @@ export function decodeBlob(bytes: Uint8Array): string | undefined {
 
 export function positionOf(text: string, offset: number): { line: number; column: number } {
   let [line, start] = [1, 0];
-  for (const lineBreak of text.slice(0, offset).matchAll(LINE_BREAK)) {
+  for (let index = 0; index < offset; index++) {
+    if (!endsLine(text, index)) continue;
     line++;
-    start = lineBreak.index + lineBreak[0].length;
+    start = index + 1;
   }
   return { line, column: offset - start + 1 };
 }

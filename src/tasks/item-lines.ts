@@ -13,6 +13,7 @@ export function itemLines(text: string, keyCount: number): Map<string, number[]>
     if (endsLine(text, index)) line++;
     if (char <= " ") continue;
     if (itemIsNext && lines && lines.length <= LIMITS.rows) lines.push(line);
+    else if (itemIsNext && lines && keyCount === 0) break;
     if (char === '"') {
       const end = stringEnd(text, index);
       // The last string before a value opens is its key.

@@ -21,7 +21,11 @@ const ENTRY_KEYS: Keys = new Set(["path", "action", "id", "depends_on_id", "depe
 
 const plain: JsonShape = () => undefined;
 const entry: JsonShape = (_index, key) => (ENTRY_KEYS.has(key) ? plain : undefined);
-const field: JsonShape = (index, key) => (key === undefined ? entry : entry(index, key));
+const field: JsonShape = (index, key) => {
+  if (key !== undefined) return entry(index, key);
+  if (index < LIMITS.rows) return entry;
+  throw new DeconflictError("too_large", `a list in a task is over the limit of ${LIMITS.rows} entries`);
+};
 
 /** The parts of a task that are read. */
 export const taskShape: JsonShape = (_index, key) => (ROW_KEYS.has(key) ? field : undefined);

@@ -53,6 +53,11 @@ test("a flood that is spread over long lines is refused unbuilt", () => {
   expect(parse.mock.calls.filter(([text]) => text.includes(line)).length).toBe(0);
 });
 
+test("a flood in a list that is read is refused", () => {
+  const read = () => readTaskSet(`[{"id": 1, "files": ${list("{}")}}]`, { roots: [] });
+  expect(read).toThrow(`a list in a task is over the limit of ${LIMITS.rows} entries`);
+});
+
 test("a flood of lines is refused", () => {
   const lines = "{}\n".repeat(SIZE / 3);
   expect(() => readTaskSet(lines, { roots: [] })).toThrow(STATES_LIMIT);
