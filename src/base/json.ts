@@ -75,6 +75,16 @@ function nestedTooDeeply(offset: number): JsonFault {
   return { kind: "deep", problem: `nested over the limit of ${LIMITS.jsonDepth} levels`, offset };
 }
 
+/** Names what people and agents often leave in JSON that they type. */
+function mistakeAt(text: string, offset: number): string | undefined {
+  const ahead = text.slice(offset, offset + "-Infinity".length);
+  if (/^(?:\/[/*]|#)/.test(ahead)) return "it has a comment";
+  if (ahead.startsWith("```")) return "it has a Markdown fence";
+  if (/^[\]}]/.test(ahead) && text.slice(0, offset).trimEnd().endsWith(",")) return "it has a trailing comma";
+  const [word] = /^(?:NaN|-?Infinity|undefined|None|True|False)/.exec(ahead) ?? [];
+  return word && `${word} is not a JSON value`;
+}
+
 function withField(fields: Record<string, unknown>, key: string, value: unknown): Record<string, unknown> {
   // To assign to this key would set the prototype.
   if (key === "__proto__") Object.defineProperty(fields, key, { value, enumerable: true, configurable: true });
@@ -122,7 +132,11 @@ class ShapedReader {
     this.#fault ??=
       this.#at >= end
         ? { kind: "cut", problem: "not JSON (it is cut short)", offset: end }
-        : { kind: "syntax", problem: `not JSON (expected ${what})`, offset: this.#at };
+        : {
+            kind: "syntax",
+            problem: `not JSON (${mistakeAt(this.text, this.#at) ?? `expected ${what}`})`,
+            offset: this.#at,
+          };
   }
 
   #value(shape: JsonShape | undefined, depth: number): unknown {

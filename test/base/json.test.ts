@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { asJsonText, type JsonShape, parseJson } from "../../src/base/json.js";
+import { asJsonText, describeFault, type JsonShape, parseJson } from "../../src/base/json.js";
 import { LIMITS } from "../../src/model/limits.js";
 
 const everything: JsonShape = () => everything;
@@ -25,6 +25,18 @@ test("text is refused exactly when JSON.parse refuses it", () => {
     }),
     { numRuns: 5000 },
   );
+});
+
+test.each([
+  ['// tasks\n{"a": 1}', "not JSON (it has a comment) at line 1, column 1"],
+  ['```json\n{"a": 1}\n```', "not JSON (it has a Markdown fence) at line 1, column 1"],
+  ['{\r\n  "a": 1,\r\n}', "not JSON (it has a trailing comma) at line 3, column 1"],
+  ['{\r"a": NaN}', "not JSON (NaN is not a JSON value) at line 2, column 6"],
+  ["{'a': 1}", "not JSON (expected a key in double quotes) at line 1, column 2"],
+  ['{"a": [1\n', "not JSON (it is cut short) at line 1, column 9"],
+])("the fault in %j is named and placed", (text, expected) => {
+  const parsed = parseJson(text);
+  expect("problem" in parsed && describeFault(text, parsed)).toBe(expected);
 });
 
 test("a shape builds the parts that it names as JSON.parse does", () => {
