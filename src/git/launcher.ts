@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Pool } from "./pool.js";
-import type { Command, GitResult } from "./process.js";
+import type { GitResult, ProcessCommand } from "./process.js";
 
 const END = `\n${randomUUID()}\n`;
 
@@ -10,7 +10,7 @@ function quoted(text: string): string {
 }
 
 /** A shell cannot carry NUL. */
-export function canLaunch({ args, cwd }: Command, input: string | Buffer): input is string {
+export function canLaunch({ args, cwd }: ProcessCommand, input: string | Buffer): input is string {
   return typeof input === "string" && ![input, cwd, ...args].some((text) => text.includes("\0"));
 }
 
@@ -18,7 +18,11 @@ export function canLaunch({ args, cwd }: Command, input: string | Buffer): input
  * Runs a command from a kept shell. Node starts a process by copying itself, which stalls every request for
  * 3 ms at 50 MB of memory and 36 ms at 1 GB; a shell does it in a fraction of that, and beside the event loop.
  */
-export async function launch(pool: Pool, { program, args, cwd, env }: Command, input: string): Promise<GitResult> {
+export async function launch(
+  pool: Pool,
+  { program, args, cwd, env }: ProcessCommand,
+  input: string,
+): Promise<GitResult> {
   const feed = input === "" ? "</dev/null" : `printf %s ${quoted(input)} |`;
   const run = `cd ${quoted(cwd)} && ${feed} ${[program, ...args].map(quoted).join(" ")}`;
   const script = `${run}; printf '%03d%s' $? ${quoted(END)}; printf %s ${quoted(END)} >&2\n`;

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { type RemoteUrl, withoutSecrets } from "../model/remote-url.js";
-import { Child } from "./process.js";
+import { GitProcess } from "./process.js";
 
 export interface MirrorSettings {
   url: RemoteUrl;
@@ -30,7 +30,7 @@ const LOGIN_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$DECONFLICT_
 export class MirrorGit {
   readonly #options: string[];
   readonly #env: NodeJS.ProcessEnv;
-  #child: Child | undefined;
+  #child: GitProcess | undefined;
   #stopped = false;
 
   constructor(private readonly settings: MirrorSettings) {
@@ -58,7 +58,7 @@ export class MirrorGit {
     if (this.#stopped) throw new Error("the service is stopping");
     const { gitPath, dir, url, timeoutMs } = this.settings;
     const command = { program: gitPath, args: [...this.#options, ...args], cwd: dirname(dir), env: this.#env };
-    this.#child = new Child(command);
+    this.#child = new GitProcess(command);
     const result = await this.#child.ask("", Math.max(1, deadline - performance.now()));
     if (result.exitCode === 0) return result.stdout.toString();
     if (result.timedOut) throw new Error(`the fetch did not finish within ${timeoutMs / 1000} s`);

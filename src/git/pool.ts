@@ -1,15 +1,15 @@
-import { type AnswerEnd, Child, type Command, type GitResult } from "./process.js";
+import { type AnswerEnd, GitProcess, type GitResult, type ProcessCommand } from "./process.js";
 
 /** A kept git process holds on to memory and to packs that a repack has deleted, so it is replaced after this long. */
 const LIFETIME_MS = 30_000;
 
 /** Keeps processes that answer many questions, since starting one costs more than most answers. */
 export class Pool {
-  readonly #idle = new Map<Child, string>();
+  readonly #idle = new Map<GitProcess, string>();
 
   constructor(private readonly timeoutMs: number) {}
 
-  async ask(command: Command, input: string | Buffer, end: AnswerEnd): Promise<GitResult> {
+  async ask(command: ProcessCommand, input: string | Buffer, end: AnswerEnd): Promise<GitResult> {
     const key = JSON.stringify([command.program, command.args, command.cwd]);
     const child = this.#take(key) ?? this.#start(command);
     const result = await child.ask(input, this.timeoutMs, end);
@@ -20,7 +20,7 @@ export class Pool {
     return result;
   }
 
-  #take(key: string): Child | undefined {
+  #take(key: string): GitProcess | undefined {
     for (const [child, childKey] of this.#idle) {
       if (childKey !== key) continue;
       this.#idle.delete(child);
@@ -29,8 +29,8 @@ export class Pool {
     return undefined;
   }
 
-  #start(command: Command): Child {
-    const child = new Child(command);
+  #start(command: ProcessCommand): GitProcess {
+    const child = new GitProcess(command);
     setTimeout(() => this.#idle.delete(child) && child.stop(), LIFETIME_MS + 100).unref();
     return child;
   }

@@ -9,7 +9,7 @@ export interface GitResult {
   timedOut: boolean;
 }
 
-export interface Command {
+export interface ProcessCommand {
   program: string;
   args: string[];
   cwd: string;
@@ -31,7 +31,7 @@ interface Exchange {
 }
 
 /** One child process, which is asked one thing at a time. */
-export class Child {
+export class GitProcess {
   alive = true;
   readonly startedAt = performance.now();
   readonly #child: ChildProcess;
@@ -41,7 +41,7 @@ export class Child {
   #bytes = 0;
   #stderr = "";
 
-  constructor({ program, args, cwd, env }: Command) {
+  constructor({ program, args, cwd, env }: ProcessCommand) {
     // In a process group of its own, so that stopping it stops whatever it started.
     const child = spawn(program, args, { cwd, env, detached: true });
     this.#child = child;

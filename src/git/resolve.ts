@@ -17,11 +17,11 @@ export interface Resolved {
 }
 
 /** The part that a ref plays in a request, as errors name it. */
-export type Role = "base" | "topic" | "in-flight";
+export type RefRole = "base" | "topic" | "in-flight";
 
 export interface RefRequest {
   name: string;
-  role: Role;
+  role: RefRole;
   /** Already known for a name that a pattern gave. */
   fullName?: string;
 }
@@ -130,6 +130,6 @@ function labelOf(refs: RefTable, fullName: string): string {
 }
 
 /** Asks for the ref that a `Resolved.label` stands for, even if a tag has taken the same name since. */
-export function requestFor(refs: RefTable, label: string, role: Role): RefRequest {
+export function requestFor(refs: RefTable, label: string, role: RefRole): RefRequest {
   return { name: label, role, fullName: read(refs, label)?.fullName };
 }

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { messageOf } from "../model/errors.js";
 import { canLaunch, launch } from "./launcher.js";
 import { Pool } from "./pool.js";
-import { Child, type GitResult } from "./process.js";
+import { GitProcess, type GitResult } from "./process.js";
 
 export interface GitCall {
   args: string[];
@@ -47,7 +47,7 @@ export function createGitRunner({ gitPath, env, gitTimeoutMs = 30_000, gitConcur
   const run = async ({ args, cwd, input = "", answerEnd }: GitCall): Promise<GitResult> => {
     const command = { program: gitPath, args, cwd, env: childEnv };
     if (answerEnd !== undefined) return pool.ask(command, input, { stdout: answerEnd });
-    return canLaunch(command, input) ? launch(pool, command, input) : new Child(command).ask(input, gitTimeoutMs);
+    return canLaunch(command, input) ? launch(pool, command, input) : new GitProcess(command).ask(input, gitTimeoutMs);
   };
   // Node throws some failures to start, such as a folder that is a file, instead of emitting them.
   const notStarted = (error: unknown) => ({
