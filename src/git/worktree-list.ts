@@ -76,8 +76,17 @@ export function requireSettled({ label, gitDir, path }: LinkedWorktree): void {
       hint: "run `git worktree repair` or `git worktree prune`",
     });
   }
-  const operation = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)));
+  requireNoOperation(label, (name) => existsSync(join(gitDir, name)));
+}
+
+/** `exists` tells whether git keeps a file or a ref of that name for the worktree. */
+export function requireNoOperation(label: string, exists: (name: string) => boolean): void {
+  const operation = Object.entries(OPERATIONS).find(([name]) => exists(name));
   if (operation) throw busy(label, `is in the middle of ${operation[1]}`);
+}
+
+export function usesReftable({ gitDir }: LinkedWorktree): boolean {
+  return existsSync(join(gitDir, "reftable"));
 }
 
 export function busy(label: string, state: string): DeconflictError {

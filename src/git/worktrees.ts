@@ -1,18 +1,20 @@
 import { setTimeout as pause } from "node:timers/promises";
 import pLimit from "p-limit";
 import { type Attempt, asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
-import { failureOf } from "./failure.js";
+import { failureOf, outputOf } from "./failure.js";
 import type { Commit, Objects } from "./objects.js";
 import { HEADS } from "./refs.js";
 import type { Resolved } from "./resolve.js";
-import { type IndexSource, ScratchIndex } from "./worktree-index.js";
+import { type IndexSource, pairsOf, ScratchIndex } from "./worktree-index.js";
 import {
   busy,
   findWorktree,
   type LinkedWorktree,
   linkedWorktrees,
   matchingWorktrees,
+  requireNoOperation,
   requireSettled,
+  usesReftable,
 } from "./worktree-list.js";
 import { treeOf } from "./worktree-tree.js";
 
@@ -83,7 +85,16 @@ export class Worktrees {
 
   /** Empty on an unborn branch. */
   #head(worktree: LinkedWorktree): Promise<string> {
-    return this.#ask(worktree, "rev-parse", "--verify");
+    return usesReftable(worktree) ? this.#settledHead(worktree) : this.#ask(worktree, "rev-parse", "--verify");
+  }
+
+  /** In a reftable, the refs that mark a cherry-pick or a revert have no file. The process that reads `HEAD` lists them too. */
+  async #settledHead({ gitDir, label }: LinkedWorktree): Promise<string> {
+    const list = ["for-each-ref", "--include-root-refs", "--format=%(refname) %(objectname)", "HEAD", "*_HEAD"];
+    const listing = outputOf(await this.source.run({ args: [`--git-dir=${gitDir}`, ...list], cwd: gitDir }));
+    const rootRefs = new Map(pairsOf(listing.toString().split(/\s/)));
+    requireNoOperation(label, (name) => rootRefs.has(name));
+    return rootRefs.get("HEAD") ?? "";
   }
 
   async #ask({ gitDir }: LinkedWorktree, ...command: string[]): Promise<string> {
