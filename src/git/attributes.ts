@@ -12,6 +12,8 @@ import type { Shadow } from "./shadow.js";
 
 /** The `.gitattributes` files of one tree, laid out in a folder where git can read them. */
 export interface AttributeSet {
+  /** Equal for two sets exactly when they hold the same files. */
+  id: string;
   dir: string;
   /** Files whose content the repository lacks. Every file below them is treated as binary, so no guess reads as clean. */
   missing: string[];
@@ -66,23 +68,20 @@ export class Attributes {
     const finished = this.#complete.get(key);
     if (finished) return finished;
     const missing = files.filter((_, index) => !contents[index]).map((file) => file.path);
-    const dir = join(
-      this.shadow.dir,
-      "attributes",
-      createHash("sha1")
-        .update(key + missing.join())
-        .digest("hex"),
-    );
+    const id = createHash("sha1")
+      .update(key + missing.join())
+      .digest("hex");
+    const dir = join(this.shadow.dir, "attributes", id);
     mkdirSync(dir, { recursive: true });
     for (const [file, content] of zip(files, contents)) {
       mkdirSync(encodePath(join(dir, posix.dirname(file.path))), { recursive: true });
       writeOnce(encodePath(join(dir, file.path)), content ?? "* -merge\n");
     }
-    const { infoAttributes, customDefaultDriver } = this.shadow.inputs;
-    const drivers = [infoAttributes, ...contents].join("\n").matchAll(/\bmerge=(\S+)/g);
+    const { infoAttributes, configuredAttributes, customDefaultDriver } = this.shadow.inputs;
+    const drivers = [infoAttributes, configuredAttributes, ...contents].join("\n").matchAll(/\bmerge=(\S+)/g);
     const namesCustomDriver =
       customDefaultDriver !== "" || [...drivers].some(([, name = ""]) => !BUILT_IN_DRIVERS.has(name));
-    const set = { dir, missing, namesCustomDriver };
+    const set = { id, dir, missing, namesCustomDriver };
     if (missing.length === 0) this.#complete.set(key, set);
     return set;
   }

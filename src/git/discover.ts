@@ -21,12 +21,17 @@ const OLDEST = { major: 2, minor: 39 };
 export async function gitVersion(run: GitRunner): Promise<string> {
   const hint = `install git ${OLDEST.major}.${OLDEST.minor} or later`;
   const result = await run({ args: ["version"], cwd: "/" });
-  const [version, major, minor] = /(\d+)\.(\d+)\S*/.exec(result.stdout.toString()) ?? [];
+  const [version] = /\d+\.\d+\S*/.exec(result.stdout.toString()) ?? [];
   if (!succeeded(result) || !version) throw new DeconflictError("startup", failureOf(result).message, { hint });
-  if ((Number(major) - OLDEST.major || Number(minor) - OLDEST.minor) < 0) {
+  if (!isAtLeast(version, OLDEST)) {
     throw new DeconflictError("startup", `git ${version} is too old`, { hint });
   }
   return version;
+}
+
+export function isAtLeast(version: string, wanted: { major: number; minor: number }): boolean {
+  const [major = 0, minor = 0] = version.split(".").map((part) => Number.parseInt(part, 10));
+  return (major - wanted.major || minor - wanted.minor) >= 0;
 }
 
 /** The repository around `dir`, if there is one. */

@@ -49,10 +49,8 @@ export class Merger {
   async #batch(pairs: MergeRequest[], attributes: AttributeSet): Promise<Attempt<Merge>[]> {
     const input = pairs.map(({ ours, theirs }) => `${ours} ${theirs}\n`).join("");
     // Without --messages, git 2.39 lets the first merge decide whether all of them print any.
-    const result = await this.shadow.git(["merge-tree", "--stdin", "--messages", "-z"], {
-      input,
-      attributesDir: attributes.dir,
-    });
+    const args = ["merge-tree", "--stdin", "--messages", "-z", ...this.shadow.inputs.mergeOptions];
+    const result = await this.shadow.git(args, { input, attributesDir: attributes.dir });
     const merges = parseMerges(result.stdout, pairs).map((merge) => trusted(merge, attributes));
     if (succeeded(result) && merges.length === pairs.length) return merges;
 

@@ -19,6 +19,8 @@ export interface MarkedFile {
 }
 
 const [OPEN, MIDDLE, CLOSE] = ["<", "=", ">"].map((mark) => mark.repeat(MARKER_SIZE)) as [string, string, string];
+/** In the diff3 conflict styles, this and the base's lines follow our side. */
+const BASE = "|".repeat(MARKER_SIZE);
 
 export function splitLines(content: Buffer): string[] {
   const lines = content.toString().split(/\r?\n/);
@@ -26,7 +28,7 @@ export function splitLines(content: Buffer): string[] {
 }
 
 export function isMarker(line: string): boolean {
-  return line.startsWith(OPEN) || line.startsWith(MIDDLE) || line.startsWith(CLOSE);
+  return line.startsWith(OPEN) || line.startsWith(BASE) || line.startsWith(MIDDLE) || line.startsWith(CLOSE);
 }
 
 /**
@@ -45,7 +47,9 @@ export function parseRegions(content: Buffer, labels: { ours: string; theirs: st
       file.oursPath = line.slice(open.length + 1) || undefined;
     } else if (start >= 0 && line.startsWith(close)) {
       const middle = lines.lastIndexOf(MIDDLE, index);
-      const [ours, theirs] = [lines.slice(start + 1, middle), lines.slice(middle + 1, index)];
+      const [upper, theirs] = [lines.slice(start + 1, middle), lines.slice(middle + 1, index)];
+      const base = upper.findLastIndex((each) => each.startsWith(`${BASE} `));
+      const ours = base < 0 ? upper : upper.slice(0, base);
       file.regions.push({ ours, theirs, oursAt, theirsAt, above: lines[start - 1] });
       file.theirsPath = line.slice(close.length + 1) || undefined;
       oursAt += ours.length;

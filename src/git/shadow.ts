@@ -45,7 +45,9 @@ export class Shadow {
     mkdirSync(scratchDir, { recursive: true });
     this.dir = mkdtempSync(join(scratchDir, "shadow-"));
     this.#gitDir = join(this.dir, "git");
-    this.#options = [`--git-dir=${this.#gitDir}`, ...inputs.config.flatMap((setting) => ["-c", setting])];
+    // Always named, since git would otherwise read the user's ~/.config/git/attributes.
+    const config = [...inputs.config, `core.attributesFile=${join(this.#gitDir, "info/configured-attributes")}`];
+    this.#options = [`--git-dir=${this.#gitDir}`, ...config.flatMap((setting) => ["-c", setting])];
     try {
       this.#create();
     } catch (error) {
@@ -65,8 +67,6 @@ export class Shadow {
       // Scratch objects are disposable, so speed beats durability and size.
       "fsync = none",
       "looseCompression = 1",
-      // git would otherwise read the user's ~/.config/git/attributes.
-      "attributesFile = /dev/null",
       "[extensions]",
       `objectformat = ${layout.objectFormat}`,
     ];
@@ -77,6 +77,7 @@ export class Shadow {
       "info/attributes",
       Buffer.from(`${inputs.infoAttributes}\n* conflict-marker-size=${MARKER_SIZE}\n`, "latin1"),
     );
+    this.#write("info/configured-attributes", Buffer.from(inputs.configuredAttributes, "latin1"));
     if (inputs.shallow) this.#write("shallow", inputs.shallow);
   }
 

@@ -66,6 +66,7 @@ export async function compare(engine: Engine, base: Party, candidate: Party, oth
     return { ...pairing(other, clashes), landing, merge: failed(merged) ? undefined : merged };
   });
   warnings.push(...submoduleWarnings(allClashes), ...(await driverWarnings(engine, tip, candidate.commit, usable)));
+  warnings.push(...engine.shadow.inputs.warnings);
   return { merge, withBase: pairing(base, withBase), withOthers, warnings };
 }
 
