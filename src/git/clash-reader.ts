@@ -28,7 +28,8 @@ export interface ClashRequest {
 /** Finds the clashing lines of conflicted files in each side's own version of them. */
 export class ClashReader {
   readonly #cache = new BatchCache<ClashRequest, ClashText>({
-    key: ({ merge, file }) => `${merge.ours} ${merge.theirs} ${file.path}`,
+    key: ({ merge, file, oursSource }) =>
+      `${merge.ours} ${merge.theirs} ${merge.tree} ${oursSource} ${hasLines(file)} ${file.path}`,
     compute: (requests) => this.#read(requests),
     sizeOf: ({ regions }) => regions.reduce((sum, { marked }) => sum + 400 + marked.length * 3, 200),
     maxBytes: 3 * MEGABYTE,

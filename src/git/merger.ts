@@ -19,7 +19,7 @@ export class Merger {
   count = 0;
 
   readonly #cache = new BatchCache<MergeRequest, Merge>({
-    key: ({ ours, theirs, attributes }) => `${ours} ${theirs} ${attributes.missing.length}`,
+    key: ({ ours, theirs, attributes }) => `${ours} ${theirs} ${attributes.id}`,
     compute: (requests) => this.#compute(requests),
     sizeOf: (merge) => 400 + merge.conflicts.length * 500,
     maxBytes: 3 * MEGABYTE,

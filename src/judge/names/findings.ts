@@ -16,7 +16,7 @@ export async function findingsOf(
   parties: [Party, Party],
 ): Promise<Finding[]> {
   if (breaks.length === 0) return [];
-  const partyOf = ({ side }: Quote) => parties[side === first ? 0 : 1];
+  const partyOf = ({ side }: Quote) => parties[side.id === first.id ? 0 : 1];
   const ranked = breaks.toSorted((a, b) =>
     a.severity === b.severity ? 0 : higherOf(a.severity, b.severity) === a.severity ? -1 : 1,
   );
