@@ -1,6 +1,7 @@
 import { isAttributesFile } from "./attributes.js";
 import type { Change } from "./diffs.js";
 import { Footprint, parentsOf } from "./footprint.js";
+import { hidesHistory } from "./graph.js";
 import type { Fork, Landing } from "./projector.js";
 
 /** Where other work can meet a candidate. Changed paths alone would miss renames, directories and shared history. */
@@ -17,7 +18,11 @@ export function exposureOf({ bases, own, upstream }: Fork, roots: string[]): Exp
   const staysInPlace = upstream.every(
     ({ path, status }) => !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M"),
   );
-  return { paths: own.map(({ path }) => path), roots, everywhere: bases.length !== 1 || !staysInPlace };
+  return {
+    paths: own.map(({ path }) => path),
+    roots,
+    everywhere: bases.length !== 1 || !staysInPlace || hidesHistory(roots),
+  };
 }
 
 export function changesAttributes(changes: Change[]): boolean {
@@ -41,7 +46,7 @@ export class Contacts {
     for (const [place, { roots, changes }] of landings.entries()) {
       if (roots.length === 0) continue;
       this.#pending.push(place);
-      if (changesAttributes(changes)) this.#withAttributes.push(place);
+      if (changesAttributes(changes) || hidesHistory(roots)) this.#withAttributes.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
       for (const { path } of changes) {
         enter(this.#at, path, place);

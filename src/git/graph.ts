@@ -1,8 +1,17 @@
 import { BatchCache, isolating, MEGABYTE } from "../base/batch.js";
-import { type Attempt, orThrow } from "../model/errors.js";
+import { type Attempt, failed, orThrow } from "../model/errors.js";
 import { failureOf, outputOf } from "./failure.js";
 import type { Commit } from "./objects.js";
 import type { Shadow } from "./shadow.js";
+import { boundaryOf } from "./shallow.js";
+
+/** Among a commit's roots when its own history ends at a shallow boundary, behind which may be any other work. */
+const HIDDEN_ROOT = "hidden";
+
+/** Whether a commit with these roots may share own history with any other, whatever that one's roots are. */
+export function hidesHistory(roots: string[]): boolean {
+  return roots.includes(HIDDEN_ROOT);
+}
 
 /** How a commit's own history, the part that the tip lacks, hangs on the tip's. */
 export interface Divergence {
@@ -34,15 +43,19 @@ export class Graph {
     return this.#divergences.many(shas.map((sha) => ({ tip, sha })));
   }
 
+  /** Throws where a shallow boundary could hide a newer base than those in sight. */
   async mergeBases(tip: string, sha: string): Promise<string[]> {
     const { roots, forks } = orThrow(await this.#divergences.one({ tip, sha }));
     if (roots.length === 0) return [sha];
+    if (forks.length > 0) (await boundaryOf(this.shadow)?.vet([{ ours: tip, theirs: sha }]))?.forEach(orThrow);
     return forks.length <= 1 ? forks : orThrow(await this.#listings.one(["merge-base", "--all", tip, sha]));
   }
 
-  /** The newest commit that all of these hold, if there is one. */
+  /** The newest commit that all of these hold, if there is one and no shallow boundary could hide a newer one. */
   async commonAncestor(shas: string[]): Promise<string | undefined> {
-    return (await this.#list(["merge-base", "--octopus", ...new Set(shas)]))[0];
+    const [first = "", ...others] = new Set(shas);
+    const verdicts = await boundaryOf(this.shadow)?.vet(others.map((theirs) => ({ ours: first, theirs })));
+    return verdicts?.some(failed) ? undefined : (await this.#list(["merge-base", "--octopus", first, ...others]))[0];
   }
 
   /** The commits of `tip` that `since` lacks, oldest first. */
@@ -68,7 +81,12 @@ export class Graph {
       .toString()
       .split("\n");
     const own = new Map(lines.map((line) => line.split(" ")).map(([sha = "", ...parents]) => [sha, parents]));
-    return pairs.map(({ sha }) => divergenceOf(sha, own));
+    const boundary = boundaryOf(this.shadow);
+    return pairs.map(({ sha }) => {
+      const divergence = divergenceOf(sha, own);
+      if (boundary && divergence.roots.some((root) => boundary.has(root))) divergence.roots.push(HIDDEN_ROOT);
+      return divergence;
+    });
   }
 }
 

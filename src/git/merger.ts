@@ -1,15 +1,16 @@
 import { BatchCache, inChunks, MEGABYTE } from "../base/batch.js";
 import { zip } from "../base/collections.js";
-import { type Attempt, DeconflictError } from "../model/errors.js";
+import { type Attempt, failed } from "../model/errors.js";
 import type { AttributeSet } from "./attributes.js";
 import { failureOf, missingObjects, succeeded } from "./failure.js";
 import { type Merge, parseMerges } from "./merge-output.js";
 import type { Shadow } from "./shadow.js";
+import { boundaryOf } from "./shallow.js";
 
 export interface MergeRequest {
   ours: string;
   theirs: string;
-  /** Those of `ours`, as when it is checked out for the merge. */
+  /** Those of the tree that is checked out for the merge, which need not be that of `ours`. */
   attributes: AttributeSet;
 }
 
@@ -38,8 +39,11 @@ export class Merger {
   async #compute(requests: MergeRequest[]): Promise<Attempt<Merge>[]> {
     this.count += requests.length;
     const answers = new Map<MergeRequest, Attempt<Merge>>();
-    for (const attributes of new Set(requests.map((request) => request.attributes))) {
-      const group = requests.filter((request) => request.attributes === attributes);
+    const vetted = (await boundaryOf(this.shadow)?.vet(requests)) ?? requests;
+    for (const [request, verdict] of zip(requests, vetted)) if (failed(verdict)) answers.set(request, verdict);
+    const open = requests.filter((request) => !answers.has(request));
+    for (const attributes of new Set(open.map((request) => request.attributes))) {
+      const group = open.filter((request) => request.attributes === attributes);
       const merges = await inChunks(group, { min: 16, max: 100 }, (chunk) => this.#batch(chunk, attributes));
       for (const [request, merge] of zip(group, merges)) answers.set(request, merge);
     }
@@ -54,16 +58,7 @@ export class Merger {
     const merges = parseMerges(result.stdout, pairs).map((merge) => trusted(merge, attributes));
     if (succeeded(result) && merges.length === pairs.length) return merges;
 
-    let failure = failureOf(result);
-    if (failure.code === "unrelated_histories" && this.shadow.inputs.shallow) {
-      failure = new DeconflictError(
-        "shallow_history",
-        "the clone is too shallow to hold a common ancestor of the two commits",
-        {
-          hint: "run `git fetch --unshallow`",
-        },
-      );
-    }
+    const failure = failureOf(result);
     // When git gave up without an earlier complaint, the records so far are whole and the next pair is at fault.
     const gaveUp = result.exitCode === 128 && !/^error: /m.test(result.stderr) && merges.length < pairs.length;
     if (gaveUp) return [...merges, failure];
