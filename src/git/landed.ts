@@ -41,9 +41,12 @@ async function wasSquashed(engine: Engine, { tip, work }: Landing): Promise<bool
   const suspects = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
   const attributes = await engine.attributes.of(tip.tree);
   const merges = await engine.merger.many(suspects.map(({ sha }) => ({ ours: sha, theirs: work.sha, attributes })));
-  return zip(suspects, merges).some(
+  const squashed = zip(suspects, merges).some(
     ([commit, merge]) => !failed(merge) && merge.conflicts.length === 0 && merge.tree === commit.tree,
   );
+  // A merge that failed may have been the one, so "no" must not be remembered.
+  if (!squashed) merges.forEach(orThrow);
+  return squashed;
 }
 
 /** The base commits that change one of `paths`, from the point where the base has changed them all. No other can be the first to hold the work. */

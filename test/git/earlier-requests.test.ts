@@ -1,5 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { hasLanded } from "../../src/git/landed.js";
+import { orThrow } from "../../src/model/errors.js";
+import { openRepository, partiesOf, runGit } from "../support/engine.js";
 import { buildHistories, history } from "../support/histories.js";
 import { lines, TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
@@ -32,6 +35,24 @@ test("a clash is quoted from the commit that the answer names", async () => {
   const lineOf = ({ body }) => body.findings[0].evidence.find(({ ref }) => ref === "first").line;
   await service.post("/merge-train", { refs: ["first", "later"] });
   expect(lineOf(await service.post("/predispatch", { topic_ref: "later", in_flight_refs: ["first"] }))).toBe(15);
+});
+
+test("a merge that failed once does not hide a squash from later requests", async () => {
+  const repo = TestRepo.create();
+  repo.branch("work", { "a.txt": lines({ 5: "work" }) });
+  repo.commit({ "a.txt": lines({ 5: "work" }), "b.txt": "squashed\n" });
+  repo.commit({ "a.txt": lines({ 5: "later" }) });
+  let slow = false;
+  const timedOut = { stdout: Buffer.alloc(0), stderr: "", exitCode: null, timedOut: true };
+  const run = async (call) => (slow && call.args.includes("merge-tree") ? timedOut : runGit(call));
+  await (await openRepository(repo, { run })).view(async (view) => {
+    const [main, work] = await partiesOf(view, ["main", "work"]);
+    const landings = (await view.engine.projector.land(main.commit, [work.commit])).map(orThrow);
+    slow = true;
+    expect(await hasLanded(view.engine, landings)).toEqual([false]);
+    slow = false;
+    expect(await hasLanded(view.engine, landings)).toEqual([true]);
+  });
 });
 
 const pick = fc.nat(99);
