@@ -1,16 +1,16 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
+import { needGit } from "../support/git-version.js";
 import { lines, TestRepo, tempDir } from "../support/repo.js";
 import { startService } from "../support/service.js";
-
-const hasReftable = spawnSync("git", ["init", "-h"], { encoding: "utf8" }).stdout.includes("ref-format");
 
 describe.each([
   ["files", []],
   ["reftable", ["--ref-format=reftable"]],
 ])("with refs in %s", (format, init) => {
-  test.runIf(format === "files" || hasReftable)("a worktree is busy until an operation is over", async () => {
+  if (format === "reftable") beforeEach((context) => needGit(context, 2, 45));
+
+  test("a worktree is busy until an operation is over", async () => {
     const repo = TestRepo.create(undefined, { init });
     repo.branch("other", { "a.txt": lines({ 5: "other" }) });
     repo.branch("work", { "a.txt": lines({ 5: "work" }) });
@@ -29,7 +29,7 @@ describe.each([
     expect(await gate()).toMatchObject({ outcome: "clean" });
   });
 
-  test.runIf(format === "files" || hasReftable)("a settled worktree is read with its own HEAD", async () => {
+  test("a settled worktree is read with its own HEAD", async () => {
     const repo = TestRepo.create(undefined, { init });
     repo.branch("work", { "b.txt": "b\n" });
     const worktree = new TestRepo(join(tempDir(), "one"));
