@@ -1,10 +1,7 @@
 import { expect, test } from "vitest";
-import { gitVersion, isAtLeast } from "../../src/git/discover.js";
-import { runGit } from "../support/engine.js";
+import { gitIsAtLeast, needGit } from "../support/git-version.js";
 import { lines, TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
-
-const honoursAlgorithm = isAtLeast(await gitVersion(runGit), { major: 2, minor: 50 });
 
 const spell = (letters) => [...letters].map((letter) => `${letter}\n`).join("");
 
@@ -59,14 +56,16 @@ async function gateUnder(algorithms) {
   return answers;
 }
 
-test.runIf(honoursAlgorithm)("with git 2.50 or later, diff.algorithm decides the merge", async () => {
+test("with a recent git, diff.algorithm decides the merge", async (context) => {
+  needGit(context, 2, 50);
   expect(await gateUnder(["histogram", "myers"])).toMatchObject([
     { outcome: "clean", warnings: [] },
     { outcome: "conflict", warnings: [] },
   ]);
 });
 
-test.skipIf(honoursAlgorithm)("with an older git, a diff.algorithm that it cannot use is a warning", async () => {
+test("with an older git, a diff.algorithm that it cannot use is a warning", async (context) => {
+  context.skip(gitIsAtLeast(2, 50), "needs a git older than 2.50");
   expect(await gateUnder(["histogram", "myers"])).toMatchObject([
     { outcome: "clean", warnings: [] },
     {
@@ -116,5 +115,22 @@ test("a setting that cannot be followed is named in a warning", async () => {
   const found = await warnings();
   for (const key of [...Object.keys(ignored), "filter.lfs.clean"]) {
     expect(found).toContainEqual({ code: "merge_setting_ignored", message: expect.stringContaining(key) });
+  }
+});
+
+test("every kind of check warns of an ignored setting, once", async () => {
+  const repo = TestRepo.create();
+  repo.git("config", "pull.twohead", "resolve");
+  const refs = ["one", "two"];
+  for (const name of refs) repo.branch(name, { [`${name}.txt`]: "new\n" });
+  const service = await startService(repo);
+  for (const [route, fields] of Object.entries({
+    "/merge-gate": { topic_ref: "one" },
+    "/predispatch": { topic_ref: "one", in_flight_refs: ["two"] },
+    "/matrix": { refs },
+    "/merge-train": { refs },
+  })) {
+    const { body } = await service.post(route, { base_ref: "main", logical: "off", ...fields });
+    expect(body, route).toMatchObject({ outcome: "clean", warnings: [{ code: "merge_setting_ignored" }] });
   }
 });

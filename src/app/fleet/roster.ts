@@ -52,6 +52,7 @@ export async function overFleet<Answer>(
       (await inspection.resolve(view, [{ name: frame.base_ref, role: "base" }]))[0] as Attempt<Party>,
     );
     frame.base_sha = base.commit.sha;
+    inspection.warnings.push(...view.engine.shadow.inputs.warnings);
     const completed = async () => (await context.completed?.(view)) ?? [];
     const entries = othersThan(
       base,
