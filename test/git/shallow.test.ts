@@ -9,7 +9,8 @@ import { startService } from "../support/service.js";
 
 // A longer hunt: HISTORIES=200 SEED=7 npm test -- test/git/shallow
 const numRuns = Number(process.env.HISTORIES ?? 6);
-const seed = Number(process.env.SEED ?? 1);
+// With this seed, git alone takes a wrong merge base in the shallow clone.
+const seed = Number(process.env.SEED ?? 4);
 
 const TOO_SHALLOW = { outcome: "unknown", error_code: "shallow_history" };
 
