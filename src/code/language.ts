@@ -1,6 +1,9 @@
 import type { Node } from "web-tree-sitter";
+import type { HttpFacts, HttpHints } from "./api/facts.js";
 import type { Facts } from "./facts.js";
 import type { FactsBuilder } from "./facts-builder.js";
+import type { MigrationReader } from "./migrations/revision.js";
+import type { Lexicon } from "./text/lexicon.js";
 
 /**
  * One tree of the repository. Paths have no leading or trailing slash, and the root folder is `""`.
@@ -43,14 +46,41 @@ export interface Reader {
   repair?(text: string): string;
   /** `extension` is all that it may know of the file's name, since facts are cached by content. */
   read(root: Node, facts: FactsBuilder, extension: string): void;
+  /** Routes and requests. Asked only of a file that the language's `http` hints at. */
+  readHttp?(root: Node, text: string): HttpFacts | undefined;
 }
 
-/** How a language's files find each other. */
+/** How to find a file's top-level constants by line, with no grammar. */
+export interface Constants {
+  files: RegExp;
+  /** The text without comments and long strings, on the same lines. */
+  bare(text: string): string;
+  /** Captures the name, then the literal. */
+  line: RegExp;
+  /** A second declaration is legal, and replaces the first. */
+  repeatable: boolean;
+}
+
+/** All that is known of one language. It is loaded at start-up, so whatever needs a parse is behind `reader`. */
 export interface Language {
   name: string;
   /** With their dots. The longest that fits a file name is its extension, as `.d.ts` before `.ts`. */
   extensions: string[];
   reader(): Promise<Reader>;
+  lexicon: Lexicon;
+  constants: Constants;
+  http?: HttpHints;
+  migrations?: MigrationReader;
+  /** The paths that are tests by their name. */
+  testFiles?: RegExp;
+  /** The paths of the files that describe a project, which `findModule` may read. */
+  manifests?: RegExp;
+  /** Those of them whose change can send any import elsewhere. */
+  moduleSettings?: RegExp;
+  /** The name, without extension, of a file that is imported by its folder's name. */
+  indexName?: string;
+  /** Other such names of files that tend to re-export. */
+  barrelNames?: string[];
   /** The member whose signature a call of a type must fit. */
   constructorName: string;
   /** `external` is a module known to come from elsewhere, and `missing` any other that is not in the repository. */

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Language as Grammar, Parser, type Tree } from "web-tree-sitter";
-import { readHttp } from "./api/read.js";
+import { hintsInCode } from "./api/hints.js";
 import type { Facts } from "./facts.js";
 import { FactsBuilder } from "./facts-builder.js";
 import { sourceKindOf } from "./languages/registry.js";
@@ -54,7 +54,7 @@ export const parseHere: Parse = async (written, extension) => {
     if (!best) return undefined;
     const facts = new FactsBuilder(best.text);
     reader.read(best.tree.rootNode, facts, extension);
-    const http = readHttp(best.tree.rootNode, best.text, extension);
+    const http = hintsInCode(extension, best.text).length > 0 && reader.readHttp?.(best.tree.rootNode, best.text);
     return { ...facts.finish(best.errors > 0), ...(http && { http }) };
   } catch (error) {
     // Nesting too deep to walk is the file's fault; anything else is ours, and must not pass as a file with no facts.

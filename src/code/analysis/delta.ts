@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.js";
+import { append, groupBy } from "../../base/collections.js";
 import type { Definition, Expr, Facts, Scope, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
 import { definitionsIn, nameKey } from "./values.js";
@@ -108,7 +108,7 @@ function isRebound({ scopes }: Facts, use: Use, disturbed: Set<string>): boolean
 /** For each name, one text for each definition that says all that a use can see of it. */
 function digestsOf({ scopes }: Facts): Map<string, string[]> {
   const digests = new Map<string, string[]>();
-  const add = (key: string, digest: string) => digests.get(key)?.push(digest) ?? digests.set(key, [digest]);
+  const add = (key: string, digest: string) => append(digests, key, digest);
   for (const scope of scopes) {
     for (const definition of scope.definitions) add(nameKey(scope, definition.name), digestOf(scope, definition));
     if (scope.type) add(scope.type.name, typeDigestOf(scope));

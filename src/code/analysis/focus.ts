@@ -1,16 +1,14 @@
-import { sourceKindOf } from "../languages/registry.js";
+import { holdsModuleSettings, importNameOf, sourceKindOf } from "../languages/registry.js";
 import type { Change } from "./change.js";
 import { type Focus, type Profile, sourcePathsOf } from "./profile.js";
 import { isReadable, type Session } from "./session.js";
-import { folderOf, IN_CONFLICT, nameOf } from "./snapshot.js";
+import { folderOf, IN_CONFLICT } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
-
-const MODULE_SETTINGS = /(?:^|\/)[tj]sconfig[^/]*\.json$/;
 
 /** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
 export async function focusOn(session: Session, large: Change, small: Profile): Promise<Focus> {
   // A change to how modules are found can break any import.
-  if (small.change.paths.some((path) => MODULE_SETTINGS.test(path))) return { paths: sourcePathsOf(large) };
+  if (small.change.paths.some(holdsModuleSettings)) return { paths: sourcePathsOf(large) };
   const words = wordsOf(small);
   const packages = new Set(
     [...small.deltas.keys()].filter((path) => sourceKindOf(path)?.language.packageOf).map(folderOf),
@@ -33,7 +31,7 @@ function wordsOf({ deltas, change }: Profile): string[] {
     for (const name of disturbed) words.add(name.slice(name.lastIndexOf("\0") + 1));
     // A default export, a wildcard and a constructor are reached under other names than their own.
     const indirect = names.has("default") || names.has(sourceKindOf(path)?.language.constructorName ?? "");
-    if (change.before.blob(path) && (whole || indirect)) words.add(stemOf(path));
+    if (change.before.blob(path) && (whole || indirect)) words.add(importNameOf(path));
     // So are the types that extend a changed one.
     const inherited = types.some((name) => disturbed.has(name));
     if (change.before.blob(path) && (indirect || inherited)) for (const name of types) words.add(name);
@@ -41,10 +39,4 @@ function wordsOf({ deltas, change }: Profile): string[] {
   words.delete("default");
   words.delete("");
   return [...words];
-}
-
-/** The word by which an import names a file. */
-function stemOf(path: string): string {
-  const [stem = ""] = nameOf(path).split(".");
-  return /^(?:index|__init__|mod)$/.test(stem) ? nameOf(folderOf(path)) : stem;
 }

@@ -1,8 +1,8 @@
-import type { Scope } from "../facts.js";
+import type { Expr, Scope } from "../facts.js";
 import type { Language, Module } from "../language.js";
-import type { Resolver } from "./resolver.js";
+import { mayBeBarrel } from "../languages/registry.js";
 import { mapAll } from "./session.js";
-import type { SourceFile } from "./tree.js";
+import type { SourceFile, Tree } from "./tree.js";
 import {
   ABSENT,
   definitionsIn,
@@ -26,11 +26,17 @@ interface Search extends Wanted {
   concrete?: boolean;
 }
 
-const BARREL = /(?:^|\/)(?:index|__init__|mod|lib|prelude)\.[^/]*$/;
+/** What a search needs of the resolver that runs it. */
+interface Evaluator {
+  tree: Tree;
+  origin: SourceFile;
+  names: Set<string>;
+  evaluate(file: SourceFile, expr: Expr): Value;
+}
 
 /** Finds names in scopes, modules and types. */
 export class Members {
-  constructor(private readonly resolver: Resolver) {}
+  constructor(private readonly resolver: Evaluator) {}
 
   /** Outwards from a scope. */
   byName(file: SourceFile, start: number, wanted: Wanted): Lookup {
@@ -117,7 +123,7 @@ export class Members {
     let paths = module.filesFor(search.name);
     if (search.quick) {
       const holding = tree.mentioning(paths, [search.name]);
-      paths = paths.filter((path) => holding.includes(path) || BARREL.test(path));
+      paths = paths.filter((path) => holding.includes(path) || mayBeBarrel(path));
     }
     const files = mapAll(paths, (path) => tree.source(path));
     const lookups = mapAll(files, (file): Lookup => {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.js";
+import { groupBy, perOwner } from "../../base/collections.js";
 import type { Definition, Scope, Space } from "../facts.js";
 import type { Language, Module } from "../language.js";
 import type { SourceFile } from "./tree.js";
@@ -53,18 +53,10 @@ export function firstOf(lookups: Lookup[]): Lookup {
   );
 }
 
-const indexes = new WeakMap<Scope, Map<string, Definition[]>>();
+const byName = perOwner(({ definitions }: Scope) => groupBy(definitions, ({ name }) => name));
 
 export function definitionsIn(scope: Scope, { name, space }: Wanted): Definition[] {
-  let all = scope.definitions;
-  if (all.length > 12) {
-    if (!indexes.has(scope))
-      indexes.set(
-        scope,
-        groupBy(all, (definition) => definition.name),
-      );
-    all = indexes.get(scope)?.get(name) ?? [];
-  }
+  const all = scope.definitions.length > 12 ? (byName(scope).get(name) ?? []) : scope.definitions;
   return all.filter((other) => other.name === name && (!space || !other.space || other.space === space));
 }
 

@@ -2,13 +2,13 @@ import { LRUCache } from "lru-cache";
 import { Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
-import { CALLS, isCode, isTest, isVendored, MODELS, mayBeDocument, SERVES } from "./hints.js";
+import { sourceKindOf } from "../languages/registry.js";
+import { type CodeHint, hintsInCode, isCode, isTest, isVendored, mayBeDocument } from "./hints.js";
 import { isDocument, operationsOfDocument } from "./openapi.js";
 import type { Operation } from "./operation.js";
 import { operationsOfCode } from "./routes.js";
 
-const HINTS = { serves: SERVES, models: MODELS, calls: CALLS };
-export type Hint = keyof typeof HINTS | "document";
+type Hint = CodeHint | "document";
 
 /** Bounds the text that is held at once. */
 const FILES_AT_ONCE = 400;
@@ -24,12 +24,11 @@ export const isRelevant = (path: string): boolean => (isCode(path) || mayBeDocum
 function hintsOf(tree: Tree, path: string): Hint[] {
   const blob = tree.snapshot.blob(path);
   if (!blob || blob === IN_CONFLICT) return [];
-  const key = `${blob}${isCode(path)}`;
+  const key = blob + (sourceKindOf(path)?.language.name ?? "");
   let found = hints.get(key);
   if (found) return found;
   const text = tree.text(path) ?? "";
-  if (isCode(path))
-    found = Object.entries(HINTS).flatMap(([name, pattern]) => (pattern.test(text) ? [name as Hint] : []));
+  if (isCode(path)) found = hintsInCode(path, text);
   else found = isDocument(text) ? ["document"] : [];
   hints.set(key, found);
   return found;

@@ -55,4 +55,15 @@ export interface HttpFacts {
   routes: Route[];
   mounts: Mount[];
   requests: Request[];
+  /** It could not be read, so it may serve or call anything. */
+  unread?: boolean;
+}
+
+/** Tests of a file's path and text, which spare most files a parse. */
+export interface HttpHints {
+  files: RegExp;
+  /** Beyond the shapes that all languages share, such as `app.get(` and `.get("/`. */
+  serves: RegExp;
+  calls: RegExp;
+  models?: RegExp;
 }

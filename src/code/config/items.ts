@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { groupBy } from "../../base/collections.js";
 import type { ConfigNode } from "./tree.js";
 
 /** An item of a list, or a document of a file, with an identity that outlives its position. */
@@ -45,13 +46,7 @@ function signatureOf(node: ConfigNode): string {
  * the most similar of those that `mayChange` allows. A new item's id comes from its name or content.
  */
 export function identify(nodes: ConfigNode[], previous: Item[], mayChange: (node: ConfigNode) => boolean): Item[] {
-  const waiting = new Map<string, Item[]>();
-  for (const item of previous.toReversed()) {
-    const signature = signatureOf(item.node);
-    const same = waiting.get(signature) ?? [];
-    waiting.set(signature, same);
-    same.push(item);
-  }
+  const waiting = groupBy(previous.toReversed(), ({ node }) => signatureOf(node));
   const signatures = nodes.map(signatureOf);
   const origins = signatures.map((signature) => waiting.get(signature)?.pop());
   const unmatched = [...nodes.entries()].filter(([index, node]) => !origins[index] && mayChange(node));

@@ -1,36 +1,11 @@
-import { barePython } from "../migrations/revisions.js";
+import type { Constants } from "../language.js";
+import { LANGUAGES } from "../languages/registry.js";
 import type { ConfigNode } from "../settings.js";
-
-const LITERAL = String.raw`(-?\d[\w.]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[Tt]rue|[Ff]alse)`;
-
-/** A line that gives a name a literal and nothing more. `head` captures the name. */
-const declaration = (head: RegExp) =>
-  new RegExp(String.raw`^${head.source}=[ \t]*${LITERAL}(?: as const)?[ \t]*;?[ \t]*$`);
-
-const STRING_OR_COMMENT = /"""[\s\S]*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g;
-
-/** Without comments and long strings, on the same lines. */
-function bareBraces(text: string): string {
-  return text.replace(STRING_OR_COMMENT, (found) => (/^(\/|`|""")/.test(found) ? found.replace(/.+/g, "") : found));
-}
-
-/** Writes each line of a `const (...)` block as a declaration of its own. */
-function bareGo(text: string): string {
-  const block = /^(?:const|var) \(\n(?:(?:[ \t].*)?\n)*/gm;
-  return bareBraces(text).replace(block, (lines) => lines.replace(/^(\t| {2,4})(?=\w)/gm, "const "));
-}
-
-const LANGUAGES: [path: RegExp, bare: (text: string) => string, line: RegExp][] = [
-  [/\.[cm]?[jt]sx?$/, bareBraces, declaration(/(?:export )?const ([\w$]+) *(?::[^=]+)?/)],
-  [/\.py$/, barePython, declaration(/(_?[A-Z][A-Z\d_]*) *(?::[^=]+)?/)],
-  [/\.go$/, bareGo, declaration(/(?:const|var) (\w+) *(?: [\w.]+ *)?/)],
-  [/\.java$/, bareBraces, declaration(/(?:\t| {0,4})(?:[a-z]+ )?(?:static final|final static) [\w.]+ (\w+) */)],
-  [/\.rs$/, bareBraces, declaration(/(?:pub(?:\(\w+\))? )?(?:const|static) (\w+) *:[^=]+/)],
-];
 
 const MAX_LINE = 1000;
 
-export const holdsConstants = (path: string): boolean => LANGUAGES.some(([pattern]) => pattern.test(path));
+export const constantsOf = (path: string): Constants | undefined =>
+  LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants;
 
 function literalOf(written: string): string {
   if (/^["']/.test(written)) return JSON.stringify(written.slice(1, -1));
@@ -38,9 +13,7 @@ function literalOf(written: string): string {
 }
 
 /** The top-level constants of a source file whose values are literals. Read by line, so that no grammar is needed. */
-export function parseConstants(path: string, text: string): ConfigNode[] {
-  const [, bare, pattern] = LANGUAGES.find(([extension]) => extension.test(path)) ?? [];
-  if (!bare || !pattern) return [];
+export function parseConstants({ bare, line: pattern }: Constants, text: string): ConfigNode[] {
   const entries = bare(text)
     .split("\n")
     .flatMap((content, index): [string, ConfigNode][] => {

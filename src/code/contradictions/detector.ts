@@ -4,7 +4,7 @@ import { claimMatcher } from "../../tasks/claims/matcher.js";
 import type { Change, Detector, DetectorSettings, Gap, Report } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
-import { holdsConstants } from "./constants.js";
+import { constantsOf } from "./constants.js";
 import { disagreementsOf, type Edit, editsOf, mayDrift } from "./edits.js";
 import { standsAlone } from "./keys.js";
 import { type Assignment, holdsSettings, readAssignments } from "./read.js";
@@ -13,7 +13,7 @@ import { breakOf, type Contradiction, type Placed } from "./wording.js";
 
 /** The files of one change that each check reads. */
 interface Files {
-  /** Where a key may come twice. In code other than Python that is a duplicate definition. */
+  /** Where a key may come twice. In most code that is a duplicate definition. */
   repeatable: Set<string>;
   comparable: string[];
 }
@@ -97,7 +97,7 @@ export class SettingsDetector implements Detector {
     if (!files) {
       const kept = paths.filter((path) => holdsSettings(path) && after.blob(path));
       files = {
-        repeatable: new Set(kept.filter((path) => path.endsWith(".py") || !holdsConstants(path))),
+        repeatable: new Set(kept.filter((path) => constantsOf(path)?.repeatable ?? true)),
         comparable: kept.filter((path) => this.#groupsOf(path).length > 0 || (before.blob(path) && !standsAlone(path))),
       };
       this.#files.set(id, files);

@@ -1,26 +1,27 @@
+import { words } from "../languages/common.js";
+import { isManifest, isTestFile } from "../languages/registry.js";
+
 /** `db.pool_size`, `DB_POOL_SIZE` and `dbPoolSize` have the same words. */
 export function wordsOf(text: string): string[] {
   const spaced = text.replace(/(\p{Ll}|\d)(?=\p{Lu})|(\p{Lu})(?=\p{Lu}\p{Ll})/gu, "$1$2 ");
   return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-const setOf = (words: string) => new Set(words.split(/\s+/));
-
 /** Words that many unrelated settings are made of. */
-const GENERIC = setOf(`api app application base build code config count data debug default description dir enabled env
+const GENERIC = words(`api app application base build code config count data debug default description dir enabled env
   file format host http id image index interval key kind label level limit log logging main max message min mode ms name
   number options package path port prefix project seconds server service settings size status tag target timeout title
   type url value version`);
 /** Under any parent, these say what a thing is and not how it is set. */
-const DESCRIPTIVE = setOf("description id image kind label name summary tag title type version");
+const DESCRIPTIVE = words("description id image kind label name summary tag title type version");
 
 const spelling = (key: string[]) => key.flatMap(wordsOf).join(" ");
 const isVariable = (key: string[]) => /^[A-Z][A-Z\d_]+$/.test(key.at(-1) ?? "");
 
 export function isDistinctive(key: string[]): boolean {
-  const words = key.flatMap(wordsOf);
+  const all = key.flatMap(wordsOf);
   if (DESCRIPTIVE.has(key.at(-1)?.split(".").at(-1)?.toLowerCase() ?? "")) return false;
-  return words.length > 1 && words.some((word) => !GENERIC.has(word));
+  return all.length > 1 && all.some((word) => !GENERIC.has(word));
 }
 
 /** Whether two files' keys are certainly one. An environment variable is the same wherever a manifest nests it. */
@@ -54,12 +55,12 @@ export function environmentOf(path: string, key: string[]): string {
 }
 
 const SAMPLES = /(^|\/)_*(tests?|specs?|testdata|fixtures?|mocks|snapshots|examples?|samples?)_*\//i;
-const TEST_FILE = /[._](test|spec)\.([cm]?[jt]sx?|go|py)$|(^|\/)(test_[^/]*|conftest)\.py$|Test\.java$/;
 const TRANSLATIONS = /(^|\/)(i18n|l10n|locales?|langs?|translations?)\/|(^|\/)messages[\w-]*\.(properties|json)$/i;
-const MANIFESTS =
-  /(^|\/)(package\.json|[jt]sconfig[\w.-]*\.json|composer\.json|Cargo\.toml|pyproject\.toml)$|^\.github\//;
+const MANIFESTS = /(^|\/)composer\.json$|^\.github\//;
 
 /** Files whose keys are their own, however much they look like another file's. */
 export function standsAlone(path: string): boolean {
-  return [SAMPLES, TEST_FILE, TRANSLATIONS, MANIFESTS].some((pattern) => pattern.test(path));
+  return (
+    isTestFile(path) || isManifest(path) || [SAMPLES, TRANSLATIONS, MANIFESTS].some((pattern) => pattern.test(path))
+  );
 }

@@ -10,7 +10,7 @@ import {
   parseProperties,
   parseTomlWithRepeats,
 } from "../settings.js";
-import { holdsConstants, parseConstants } from "./constants.js";
+import { constantsOf, parseConstants } from "./constants.js";
 
 /** One place where a file gives a key a value. */
 export interface Assignment {
@@ -38,11 +38,12 @@ const LINE_FORMATS: [RegExp, (text: string) => ConfigNode[]][] = [
 
 export function holdsSettings(path: string): boolean {
   if (LOCK_FILE.test(path) || BUILT.test(path)) return false;
-  return holdsConstants(path) || isConfig(path) || LINE_FORMATS.some(([pattern]) => pattern.test(path));
+  return !!constantsOf(path) || isConfig(path) || LINE_FORMATS.some(([pattern]) => pattern.test(path));
 }
 
 function documentsOf(path: string, text: string): ConfigNode[] | undefined {
-  if (holdsConstants(path)) return parseConstants(path, text);
+  const constants = constantsOf(path);
+  if (constants) return parseConstants(constants, text);
   if (!isConfig(path)) return LINE_FORMATS.find(([pattern]) => pattern.test(path))?.[1](text);
   try {
     return parseConfig(path, text) ?? (/(\.toml|Pipfile)$/.test(path) ? parseTomlWithRepeats(text) : undefined);

@@ -8,3 +8,16 @@ export const instanceOf = (of: Expr | undefined): Expr | undefined => of && { is
 export const scopeOf = (scope: number): Expr => ({ is: "scope", scope });
 
 export const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+
+const LITERAL = String.raw`(-?\d[\w.]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[Tt]rue|[Ff]alse)`;
+
+/** A line that gives a name a literal and nothing more. `head` captures the name. */
+export const constantLine = (head: RegExp) =>
+  new RegExp(String.raw`^${head.source}=[ \t]*${LITERAL}(?: as const)?[ \t]*;?[ \t]*$`);
+
+const STRING_OR_COMMENT = /"""[\s\S]*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+/** Without comments and long strings, on the same lines. */
+export function bareBraces(text: string): string {
+  return text.replace(STRING_OR_COMMENT, (found) => (/^(\/|`|""")/.test(found) ? found.replace(/.+/g, "") : found));
+}

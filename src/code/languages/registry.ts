@@ -1,3 +1,4 @@
+import { folderOf, nameOf } from "../analysis/snapshot.js";
 import type { Language } from "../language.js";
 import { go } from "./go/language.js";
 import { java } from "./java/language.js";
@@ -26,3 +27,22 @@ export function sourceKindOf(path: string): { language: Language; extension: str
 export function isUnsupportedSource(path: string): boolean {
   return UNSUPPORTED.test(path) && !sourceKindOf(path);
 }
+
+const matching = (kind: "testFiles" | "manifests" | "moduleSettings") => (path: string) =>
+  LANGUAGES.some((language) => language[kind]?.test(path));
+
+export const isTestFile = matching("testFiles");
+export const isManifest = matching("manifests");
+export const holdsModuleSettings = matching("moduleSettings");
+
+// Projects borrow these names from other languages, as Deno's do `mod.ts`.
+const INDEXES = LANGUAGES.flatMap(({ indexName }) => indexName ?? []);
+const BARRELS = [...INDEXES, ...LANGUAGES.flatMap(({ barrelNames = [] }) => barrelNames)];
+
+const stemOf = (path: string) => nameOf(path).split(".", 1)[0] ?? "";
+
+export const mayBeBarrel = (path: string): boolean => BARRELS.includes(stemOf(path));
+
+/** The word by which an import names a file. */
+export const importNameOf = (path: string): string =>
+  INDEXES.includes(stemOf(path)) ? nameOf(folderOf(path)) : stemOf(path);

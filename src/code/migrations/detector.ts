@@ -3,9 +3,10 @@ import { groupBy } from "../../base/collections.js";
 import type { Break, Change, Detector, Gap, Quote, Report } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
+import { sourceKindOf } from "../languages/registry.js";
 import { forkOf, Graph, type Migration, twinsOf } from "./graph.js";
 import { holdsAlone, type Numbered, numberedOf, slotOf } from "./numbers.js";
-import { graphFolderOf, type Revision, readRevision } from "./revisions.js";
+import type { Revision } from "./revision.js";
 
 /** What the paths of one change say. */
 interface Touched {
@@ -22,6 +23,8 @@ const REMEDIES = {
   django: "Renumber the later migration and make it depend on the other, or run `makemigrations --merge`",
   alembic: "Point the later revision's `down_revision` at the other side's head, or run `alembic merge heads`",
 };
+
+const graphFolderOf = (path: string) => sourceKindOf(path)?.language.migrations?.graphFolderOf(path);
 
 /** One migration number taken twice, and a migration graph that the merge forks. */
 export class MigrationDetector implements Detector {
@@ -79,16 +82,18 @@ export class MigrationDetector implements Detector {
     const read = async (path: string): Promise<Migration[] | undefined> => {
       const blob = snapshot.blob(path) as string;
       if (blob === IN_CONFLICT) return undefined;
-      let known = this.#revisions.get(blob);
+      const language = sourceKindOf(path)?.language;
+      const key = blob + language?.name;
+      let known = this.#revisions.get(key);
       if (!known) {
         const text = await this.sources.text(blob);
         if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
         // A copy, since slices would keep the whole file in memory.
-        known = { revision: structuredClone(readRevision(text)) };
-        this.#revisions.set(blob, known);
+        known = { revision: structuredClone(language?.migrations?.readRevision(text)) };
+        this.#revisions.set(key, known);
       }
       const { revision } = known;
-      return revision ? [{ ...revision, path, id: revision.id ?? nameOf(path).replace(/\.py$/, "") }] : [];
+      return revision ? [{ ...revision, path, id: revision.id ?? nameOf(path).replace(/\.\w+$/, "") }] : [];
     };
     const paths = snapshot.filesBelow(folder).filter((path) => graphFolderOf(path) === folder);
     const files = await Promise.all(paths.map(read));

@@ -1,6 +1,6 @@
 import { append } from "../../base/collections.js";
 import { folderOf, nameOf } from "../analysis/snapshot.js";
-import type { Link, Revision } from "./revisions.js";
+import type { Link, Revision } from "./revision.js";
 
 export interface Migration extends Revision {
   id: string;

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.js";
+import { groupBy, perOwner } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
 import type { Site } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
@@ -18,19 +18,14 @@ interface Twin {
 
 const CALLERS_TRIED = 20;
 
-const usesByKey = new WeakMap<Facts, Map<string, Use[]>>();
+const usesByKey = perOwner(({ uses }: Facts) => groupBy(uses, (use) => use.key));
 
 /** The uses with one key in some files, and how each fares. */
 function twinsIn(tree: Tree, paths: string[], key: string): Twin[] {
   return paths.flatMap((path) => {
     const file = tree.source(path);
     if (!file) return [];
-    if (!usesByKey.has(file.facts))
-      usesByKey.set(
-        file.facts,
-        groupBy(file.facts.uses, (use) => use.key),
-      );
-    return mapAll(usesByKey.get(file.facts)?.get(key) ?? [], (use) => ({
+    return mapAll(usesByKey(file.facts).get(key) ?? [], (use) => ({
       path,
       use,
       status: statusOf(tree, file, use).status,

@@ -1,4 +1,8 @@
-import type { Tokens } from "./tokens.js";
+/** Tokens, and for each the row of the text that it stands on, from 0. */
+export interface Tokens {
+  tokens: string[];
+  rows: number[];
+}
 
 export const OPENERS = new Set(["(", "[", "{", "${"]);
 export const CLOSERS = new Set([")", "]", "}"]);

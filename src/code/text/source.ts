@@ -1,4 +1,5 @@
-import { type Tokens, tokenize } from "./tokens.js";
+import type { Tokens } from "./code.js";
+import { tokenize } from "./tokens.js";
 
 /** A row of text that is not blank. */
 export interface Line {

@@ -1,9 +1,9 @@
-export const wordsOf = (text: string) => new Set(text.split(/\s+/));
+import { words } from "../common.js";
 
 /** The member that holds the signatures of a type's conversion and of its positional literal. */
 export const CONSTRUCTOR = "{}";
 
-const PREDECLARED = wordsOf(`any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32
+const PREDECLARED = words(`any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32
   int64 rune string uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap clear close complex copy
   delete imag len make max min new panic print println real recover`);
 
@@ -28,7 +28,7 @@ const EMBEDDED = new Map(
     "sync.Once": "Do",
     "sync.RWMutex": "Lock RLock RLocker RUnlock TryLock TryRLock Unlock",
     "sync.WaitGroup": "Add Done Go Wait",
-  }).map(([type, members]) => [type, wordsOf(members)]),
+  }).map(([type, members]) => [type, words(members)]),
 );
 
 export function isPredeclared(name: string): boolean {

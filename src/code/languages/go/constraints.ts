@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { nameOf } from "../../analysis/snapshot.js";
-import { wordsOf } from "./builtins.js";
+import { words } from "../common.js";
 
-const UNIX = wordsOf("aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris");
-const SYSTEMS = new Set([...UNIX, ...wordsOf("js nacl plan9 wasip1 windows zos")]);
-const ARCHITECTURES = wordsOf(
+const UNIX = words("aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris");
+const SYSTEMS = new Set([...UNIX, ...words("js nacl plan9 wasip1 windows zos")]);
+const ARCHITECTURES = words(
   "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm",
 );
 const ALSO: Record<string, string> = { android: "linux", illumos: "solaris", ios: "darwin" };

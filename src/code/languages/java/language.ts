@@ -1,4 +1,6 @@
 import type { Language } from "../../language.js";
+import { lexicon, QUOTES, SLASHES, TRIPLE } from "../../text/lexicon.js";
+import { bareBraces, constantLine } from "../common.js";
 import { isGlobal, outsideHas } from "./outside.js";
 import { findModule, outline, packageOf } from "./packages.js";
 import { CONSTRUCTOR } from "./syntax.js";
@@ -7,6 +9,14 @@ export const java: Language = {
   name: "java",
   extensions: [".java"],
   reader: async () => (await import("./reader.js")).reader,
+  lexicon: lexicon(/\.java$/, SLASHES, `${TRIPLE}|${QUOTES}`),
+  constants: {
+    files: /\.java$/,
+    bare: bareBraces,
+    line: constantLine(/(?:\t| {0,4})(?:[a-z]+ )?(?:static final|final static) [\w.]+ (\w+) */),
+    repeatable: false,
+  },
+  testFiles: /Test\.java$/,
   constructorName: CONSTRUCTOR,
   findModule,
   isGlobal,

@@ -1,6 +1,5 @@
+import { words } from "../common.js";
 import { CONSTRUCTOR } from "./syntax.js";
-
-const words = (text: string) => new Set(text.split(/\s+/));
 
 const JAVA_LANG = words(`AbstractMethodError Appendable ArithmeticException ArrayIndexOutOfBoundsException
   ArrayStoreException AssertionError AutoCloseable Boolean Byte CharSequence Character Class ClassCastException

@@ -1,9 +1,8 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, words } from "../common.js";
-import { bind, type Frame, nestedFrame, wrap } from "./frame.js";
+import { bind, type Frame, nestedFrame, readOperand, wrap } from "./frame.js";
 import { descendants, type Syntax } from "./syntax.js";
 import { parseType } from "./type-text.js";
-import { readOperand } from "./walk.js";
 import { lastPart } from "./words.js";
 
 const TRANSPARENT = words("Optional ClassVar Final Annotated Required NotRequired");

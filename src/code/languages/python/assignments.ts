@@ -3,10 +3,9 @@ import { spell } from "../../facts-builder.js";
 import { words } from "../common.js";
 import { readAnnotation, readTypeComment } from "./annotations.js";
 import { isSpecial } from "./builtins.js";
-import { bind, type ClassInfo, type Frame, isPermanent, memberOf, receiverClass } from "./frame.js";
+import { bind, type ClassInfo, type Frame, isPermanent, memberOf, readOperand, receiverClass } from "./frame.js";
 import { readExports } from "./imports.js";
 import { descendants, part, type Syntax } from "./syntax.js";
-import { readOperand } from "./walk.js";
 
 const UNPACKING = words("pattern_list tuple_pattern list_pattern tuple list list_splat_pattern list_splat");
 

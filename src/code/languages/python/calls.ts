@@ -2,11 +2,9 @@ import type { Call, Expr } from "../../facts.js";
 import { spell } from "../../facts-builder.js";
 import { readAnnotation } from "./annotations.js";
 import { defineAttribute } from "./assignments.js";
-import { type Frame, memberOf, receiverClass, resultOf } from "./frame.js";
+import { type Construction, type Frame, memberOf, readOperand, receiverClass, resultOf } from "./frame.js";
 import { readExports } from "./imports.js";
-import type { Construction } from "./source.js";
 import { argumentsOf, calleeOf, type Syntax } from "./syntax.js";
-import { readOperand } from "./walk.js";
 
 const PATCH = /(?:^|\.)mock\.patch$|^mocker\.patch$/;
 const PATCH_OBJECT = /(?:^|\.)mock\.patch\.object$|^mocker\.patch\.object$|^monkeypatch\.setattr$/;

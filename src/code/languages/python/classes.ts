@@ -4,10 +4,8 @@ import { MARKER_BASES } from "./builtins.js";
 import { keepsClass } from "./decorators.js";
 import { readExpression } from "./expressions.js";
 import { isRecordDecorator, readFields } from "./fields.js";
-import { bind, type ClassInfo, type Frame, isPermanent, nestedFrame } from "./frame.js";
-import type { Source } from "./source.js";
+import { bind, type ClassInfo, type Frame, isPermanent, nestedFrame, readBody, type Source } from "./frame.js";
 import { calleeOf, part, type Syntax } from "./syntax.js";
-import { readBody } from "./walk.js";
 
 /** Stands for a base that is computed, and so may have any member. */
 const COMPUTED_BASE: Expr = { is: "result", of: { is: "module", spec: "builtins" } };

@@ -1,8 +1,7 @@
 import type { Parameter } from "../../facts.js";
 import { words } from "../common.js";
 import { MARKER_BASES } from "./builtins.js";
-import type { ClassInfo } from "./frame.js";
-import type { Source } from "./source.js";
+import type { ClassInfo, Source } from "./frame.js";
 import { argumentsOf, calleeOf, descendants, part, type Syntax } from "./syntax.js";
 
 const OLD_ATTRS = words("attr.s attr.attr attr.attrs attr.attributes");

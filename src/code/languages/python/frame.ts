@@ -1,6 +1,7 @@
-import type { Definition, Expr, Parameter } from "../../facts.js";
-import type { Source } from "./source.js";
-import type { Syntax } from "./syntax.js";
+import type { Call, Definition, Expr, Parameter, Scope } from "../../facts.js";
+import { type FactsBuilder, spell } from "../../facts-builder.js";
+import { canonical, isUniversal } from "./builtins.js";
+import { part, type Syntax } from "./syntax.js";
 
 /** A class of the file that is being read. */
 export interface ClassInfo {
@@ -59,6 +60,127 @@ export interface Frame {
   conditional?: boolean;
   /** The exceptions that the code here expects. */
   caught: readonly string[];
+}
+
+/** The grammar is recursive and imports may not be, so its parts get back to the two dispatchers through this. */
+export interface Walk {
+  expression(frame: Frame, node: Syntax | undefined, call?: Call): Expr | undefined;
+  statement(frame: Frame, node: Syntax | undefined): void;
+}
+
+export const readOperand: Walk["expression"] = (frame, node, call) => frame.source.walk.expression(frame, node, call);
+export const readBody: Walk["statement"] = (frame, node) => frame.source.walk.statement(frame, node);
+
+/** A call of a bare name, which may construct a class of this file. */
+export interface Construction {
+  positional: (Expr | undefined)[];
+  keywords: Map<string, Expr | undefined>;
+}
+
+/** One file's text, and what can be settled only when all of it has been read. */
+export class Source {
+  /** What each imported name stands for, as a dotted path. */
+  readonly imports = new Map<string, string>();
+  readonly scopes = [0];
+  readonly classes: ClassInfo[] = [];
+  readonly constructions = new Map<string, Construction[]>();
+  /** Definitions that say nothing of a value, such as `x = None`, and give way to any other. */
+  readonly placeholders = new Set<Definition>();
+  /** Attributes, as spelt, that the file sets from outside their class. */
+  readonly patched = new Set<string>();
+  /** The first assignment of each constant, by scope and name. */
+  readonly constants = new Map<string, { definition: Definition; text: string }>();
+  readonly #uses: { target: Expr; line: number; call?: Call; guards: Guards }[] = [];
+  readonly #rebound: { scope: number; definition: Definition }[] = [];
+  readonly #lineStarts = [0];
+
+  constructor(
+    readonly facts: FactsBuilder,
+    readonly walk: Walk,
+  ) {
+    const { text } = facts;
+    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.#lineStarts.push(at + 1);
+  }
+
+  text(node: Syntax | undefined): string {
+    return node ? this.facts.text.slice(node.start, node.end) : "";
+  }
+
+  line({ start }: Syntax): number {
+    let [low, high] = [0, this.#lineStarts.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#lineStarts[middle] as number) <= start) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** The content of a plain string literal. */
+  literal(node: Syntax | undefined): string | undefined {
+    const [content, more] = node?.type === "string" ? node.children : [];
+    return content?.type === "string_content" && !more ? this.text(content) : undefined;
+  }
+
+  /** A dotted name with its import undone, as `typing.cast` for `t.cast`. Empty for any other node. */
+  qualified(node: Syntax | undefined): string {
+    if (node?.type === "identifier") return this.imports.get(this.text(node)) ?? this.text(node);
+    const owner = node?.type === "attribute" ? this.qualified(node.children[0]) : "";
+    return owner && canonical(`${owner}.${this.text(node?.children[1])}`);
+  }
+
+  keyword(args: Syntax[], name: string): Syntax | undefined {
+    const found = args.find((each) => each.type === "keyword_argument" && this.text(each.children[0]) === name);
+    return part(found, "value");
+  }
+
+  /** The class that a bare name stands for, when the file has only one of that name. */
+  classNamed(name: string): ClassInfo | undefined {
+    const [first, second] = this.classes.filter((info) => info.name === name);
+    return second ? undefined : first;
+  }
+
+  use({ caught, guards }: Frame, target: Expr | undefined, node: Syntax, call?: Call): void {
+    if (!target || caught.includes(target.is === "name" ? "NameError" : "AttributeError")) return;
+    if (target.is === "member" && isUniversal(target.name)) return;
+    this.#uses.push({ target, line: this.line(node), call: caught.includes("TypeError") ? undefined : call, guards });
+  }
+
+  /** The variable that a `nonlocal` assignment changes may be defined further down. */
+  rebindLater(scope: number, definition: Definition): void {
+    this.#rebound.push({ scope, definition });
+  }
+
+  finish(): void {
+    for (const { scope, definition } of this.#rebound) this.#rebind(scope, definition);
+    for (const scope of this.scopes) this.#dropPlaceholders(this.facts.scope(scope));
+    for (const { target, line, call, guards } of this.#uses) {
+      if (!this.#isGuarded(target, guards)) this.facts.use(target, line, call ? { call } : {});
+    }
+  }
+
+  #dropPlaceholders(scope: Scope): void {
+    if (!scope.definitions.some((definition) => this.placeholders.has(definition))) return;
+    const real = new Set(scope.definitions.filter((each) => !this.placeholders.has(each)).map(({ name }) => name));
+    scope.definitions = scope.definitions.filter((each) => !(this.placeholders.has(each) && real.has(each.name)));
+  }
+
+  #rebind(inner: number, definition: Definition): void {
+    const { parent } = this.facts.scope(inner);
+    if (!parent) return;
+    const owns = this.facts.scope(parent).definitions.some(({ name }) => name === definition.name);
+    if (owns) this.facts.define(parent, definition);
+    else this.#rebind(parent, definition);
+  }
+
+  #isGuarded(target: Expr, { narrowed, probed }: Guards): boolean {
+    for (let step = target; "of" in step; step = step.of) {
+      if (step.is !== "member") continue;
+      if (probed.has(step.name) || (narrowed.size > 0 && narrowed.has(spell(step.of)))) return true;
+      if (this.patched.size > 0 && this.patched.has(spell(step))) return true;
+    }
+    return false;
+  }
 }
 
 export const noGuards = (): Guards => ({ narrowed: new Set(), probed: new Set() });

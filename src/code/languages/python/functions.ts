@@ -3,10 +3,9 @@ import { instanceOf } from "../common.js";
 import { readAnnotation, withTypeParameters } from "./annotations.js";
 import { isMangled } from "./assignments.js";
 import { type Decoration, decorationOf } from "./decorators.js";
-import { bind, type Frame, type FunctionInfo, isPermanent, nestedFrame, noGuards, wrap } from "./frame.js";
+import { bind, type Frame, type FunctionInfo, isPermanent, nestedFrame, noGuards, readBody, wrap } from "./frame.js";
 import { readParameters } from "./parameters.js";
 import { calleeOf, descendants, part, type Syntax } from "./syntax.js";
-import { readBody } from "./walk.js";
 
 const TAKES_CLASS = ["__new__", "__init_subclass__", "__class_getitem__"];
 

@@ -1,6 +1,5 @@
 import type { Definition } from "../../facts.js";
-import type { ClassInfo } from "./frame.js";
-import type { Construction, Source } from "./source.js";
+import type { ClassInfo, Construction, Source } from "./frame.js";
 
 /**
  * Types the attributes that `__init__` copies from untyped parameters, by what this file passes when it constructs the

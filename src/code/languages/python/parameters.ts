@@ -1,9 +1,8 @@
 import type { Definition, Parameter, Signature } from "../../facts.js";
 import { readAnnotation } from "./annotations.js";
 import { bindTarget } from "./assignments.js";
-import { bind, type Frame } from "./frame.js";
+import { bind, type Frame, readOperand } from "./frame.js";
 import { part, type Syntax } from "./syntax.js";
-import { readOperand } from "./walk.js";
 
 /** Defines parameters in `inner`. Their defaults belong to `outer`, and their annotations to `typed`. */
 export function readParameters(

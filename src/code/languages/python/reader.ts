@@ -1,9 +1,10 @@
 import type { Reader } from "../../language.js";
+import { collectHttp } from "../http.js";
 import { claimImplementers } from "./classes.js";
 import { readExpression } from "./expressions.js";
-import { noGuards } from "./frame.js";
+import { noGuards, Source } from "./frame.js";
+import { readHttp } from "./http.js";
 import { typeInjectedAttributes } from "./injected.js";
-import { Source } from "./source.js";
 import { readStatement } from "./statements.js";
 import { copyTree } from "./syntax.js";
 
@@ -18,6 +19,7 @@ function dropTypeDefaults(text: string): string {
 export const reader: Reader = {
   grammarsFor: () => ["python"],
   repair: dropTypeDefaults,
+  readHttp: (root, text) => collectHttp(root, text, readHttp),
   read(root, facts) {
     const source = new Source(facts, { expression: readExpression, statement: readStatement });
     readStatement({ source, scope: 0, outer: new Map(), guards: noGuards(), caught: [] }, copyTree(root));

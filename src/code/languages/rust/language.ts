@@ -1,4 +1,6 @@
 import type { Language } from "../../language.js";
+import { lexicon, SLASHES } from "../../text/lexicon.js";
+import { bareBraces, constantLine } from "../common.js";
 import { CONSTRUCTOR, isGlobal, outsideHas } from "./builtins.js";
 import { extenders, findModule } from "./modules.js";
 import { outline } from "./outline.js";
@@ -7,6 +9,17 @@ export const rust: Language = {
   name: "rust",
   extensions: [".rs"],
   reader: async () => (await import("./reader.js")).reader,
+  // A lone quote is a lifetime.
+  lexicon: lexicon(/\.rs$/, SLASHES, String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?|'\\?.'`),
+  constants: {
+    files: /\.rs$/,
+    bare: bareBraces,
+    line: constantLine(/(?:pub(?:\(\w+\))? )?(?:const|static) (\w+) *:[^=]+/),
+    repeatable: false,
+  },
+  manifests: /(^|\/)Cargo\.toml$/,
+  indexName: "mod",
+  barrelNames: ["lib", "prelude"],
   constructorName: CONSTRUCTOR,
   findModule,
   isGlobal,

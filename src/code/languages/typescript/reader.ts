@@ -1,11 +1,13 @@
 import type { Reader } from "../../language.js";
 import { scopeOf } from "../common.js";
+import { collectHttp } from "../http.js";
 import { assignmentHandlers } from "./assignments.js";
 import { classHandlers } from "./classes.js";
 import { completeExports } from "./commonjs.js";
 import { declarationHandlers } from "./declarations.js";
 import { expressionHandlers } from "./expressions.js";
 import { functionHandlers } from "./functions.js";
+import { readHttp } from "./http.js";
 import { importHandlers } from "./imports.js";
 import { objectHandlers } from "./objects.js";
 import { repair } from "./repair.js";
@@ -31,6 +33,7 @@ export const reader: Reader = {
   grammarsFor: (path) =>
     path.endsWith("tsx") ? ["tsx"] : path.endsWith("ts") ? ["typescript"] : ["javascript", "tsx"],
   repair,
+  readHttp: (root, text) => collectHttp(root, text, readHttp),
   read(root, facts, extension) {
     const file = new FileWalk(facts, extension, HANDLERS);
     if (!file.typed) facts.notes.unchecked = "yes";

@@ -1,17 +1,8 @@
 import type { Node } from "web-tree-sitter";
-import { HOLE, METHODS, type Place, type Ref, type Route } from "./facts.js";
+import { HOLE, METHODS, type Place, type Ref, type Route } from "../../api/facts.js";
+import { field, lineOf } from "../common.js";
+import { addRequest, bare, childrenOf, type Invocation, invocationOf, type Maybe, type Source } from "../http.js";
 import { MODELS } from "./hints.js";
-import {
-  addRequest,
-  bare,
-  childrenOf,
-  field,
-  type Invocation,
-  invocationOf,
-  lineOf,
-  type Maybe,
-  type Source,
-} from "./syntax.js";
 
 const SITES =
   /(?<=\.)(?:get|post|put|patch|delete|head|options|request|route|api_route|add_url_rule|add_api_route|include_router|register_blueprint|mount)(?=\()(?!\(["'][\w-]+["'])|(?<=\.)request(?=\(["'])|\b(?:FastAPI|APIRouter|Flask|Blueprint|Client|AsyncClient)(?=\()/g;
@@ -21,7 +12,7 @@ const SCALAR = /^(?:Optional\[)?(?:str|int|float|bool|UUID|date|datetime|Literal
 const MARKERS = /^(?:Query|Header|Body|Field|Depends|Security|Path|Cookie|Form|File)$/;
 
 /** FastAPI and Flask routes with their Pydantic models, and requests and httpx calls. */
-export function readPython(source: Source): void {
+export function readHttp(source: Source): void {
   for (const call of source.calls(SITES)) {
     if (MAKES_ROUTER.test(call.name)) source.publish(call.node, (value) => routerOf(source, value));
     else if (MAKES_CLIENT.test(call.name)) source.publish(call.node, (value) => madeClient(source, value));

@@ -1,13 +1,29 @@
-import { CLOSERS, type Code, type Group } from "./code.js";
+import { CLOSERS, type Code, type Group } from "../../text/code.js";
+import { DOUBLE, fenced, HASH, type Lexicon, lexicon, quoted, TRIPLE, withPlainQuotes } from "../../text/lexicon.js";
 
 const HEADS = new Set(["if", "elif", "while", "with", "assert", "raise"]);
 /** Tokens that bind more loosely than any expression beside them. */
 const BEFORE_WHOLE = new Set(["=", "return", "(", "[", ",", ":"]);
+const BEFORE_CALL = /[\p{L}\p{N}_)\]]$/u;
+const KEYWORDS = new Set(["return", "yield", "in", "or", "and", "if", "else"]);
+
+export const pythonLexicon: Lexicon = {
+  ...lexicon(/\.(py[iw]?|bzl)$/, HASH, `${TRIPLE}|${fenced("'''")}|${DOUBLE}|${quoted("'")}`),
+  breaks: "statements",
+  indented: true,
+  spell: (literal, previous, space) => withPlainQuotes(literal, space === "" && /^[bf]?r[bf]?$/i.test(previous)),
+  mayBeTuple(bracket, previous) {
+    if (bracket === "{") return false;
+    const afterValue = !KEYWORDS.has(previous) && BEFORE_CALL.test(previous.slice(-2));
+    return bracket === "(" ? !afterValue : afterValue;
+  },
+  dropPunctuation,
+};
 
 const isBreak = (token: string) => token === "" || token.startsWith("\n");
 
 /** Drops the parentheses and semicolons of Python that change nothing. */
-export function dropPythonPunctuation(code: Code): void {
+function dropPunctuation(code: Code): void {
   for (const [at, token] of code.tokens.entries()) if (token === ";" && isBreak(code.at(at + 1))) code.drop(at);
   for (const group of code.parentheses()) if (isWhole(code, group)) code.drop(group.open, group.close);
 }
@@ -29,4 +45,11 @@ function isLoopHead(code: Code, open: number): boolean {
   let at = open - 2;
   while (!isBreak(code.at(at)) && code.at(at) !== "in" && code.at(at) !== "for") at -= 1;
   return code.at(at) === "for";
+}
+
+const STRING_OR_COMMENT = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*/g;
+
+/** Without comments and long strings, on the same lines. */
+export function barePython(text: string): string {
+  return text.replace(STRING_OR_COMMENT, (found) => (/^(#|"""|''')/.test(found) ? found.replace(/.+/g, "") : found));
 }

@@ -1,6 +1,6 @@
-import { CLOSERS, type Code, type Group, isLiteral, isWord } from "./code.js";
-
-const words = (list: string) => new Set(list.split(" "));
+import { CLOSERS, type Code, type Group, isLiteral, isWord } from "../../text/code.js";
+import { type Lexicon, lexicon, QUOTES, type Scan, SLASHES, withPlainQuotes } from "../../text/lexicon.js";
+import { words } from "../common.js";
 
 /** Words that an expression, or a module's name, can follow. */
 const BEFORE_VALUE = words(
@@ -15,13 +15,62 @@ const HEADS = words("if while for with await");
 /** Tokens that bind more loosely than any expression beside them. */
 const BEFORE_WHOLE = words("= => return throw ( [ , ? : ${");
 const AFTER_WHOLE = words("; , ) ] }");
+const REGEX = /\/(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\//y;
+const TEMPLATE_MARK = /\\.|`|\$\{/gs;
 
-export function endsValue(token: string): boolean {
+export const scriptLexicon: Lexicon = {
+  ...lexicon(/\.([cm]?[jt]sx?)$/, SLASHES, QUOTES),
+  spell(literal, previous, space) {
+    // No string follows a name or a tag on its line, so these quotes are in the text of a JSX element.
+    const prose = !space.includes("\n") && (previous === ">" || (isWord(previous) && endsValue(previous)));
+    return prose ? literal : withPlainQuotes(literal);
+  },
+  scanner,
+  dropPunctuation,
+};
+
+/** Reads templates and regular expressions. */
+function scanner(scan: Scan): (token: string) => void {
+  /** After a slash that nothing closes, the rest of its line is not searched again. */
+  let noRegexBefore = 0;
+  return (token) => {
+    // A slash divides after a value, and closes a tag after `<`.
+    if (token === "/" && !endsValue(scan.previous) && scan.previous !== "<" && scan.end >= noRegexBefore) {
+      if (readRegex(scan)) return;
+      noRegexBefore = scan.text.indexOf("\n", scan.end) + 1 || scan.text.length;
+    }
+    const resumes = token === "}" && scan.bracket === "${";
+    if (token !== "`") scan.code(token);
+    if (token === "`" || resumes) readTemplate(scan, token);
+  };
+}
+
+function readRegex(scan: Scan): boolean {
+  REGEX.lastIndex = scan.end - 1;
+  const [literal] = REGEX.exec(scan.text) ?? [];
+  if (literal === undefined) return false;
+  scan.literal(literal);
+  scan.end = REGEX.lastIndex;
+  return true;
+}
+
+/** Reads a template's text up to its end or its next `${`. */
+function readTemplate(scan: Scan, start: string): void {
+  TEMPLATE_MARK.lastIndex = scan.end;
+  let mark = TEMPLATE_MARK.exec(scan.text);
+  while (mark?.[0].startsWith("\\")) mark = TEMPLATE_MARK.exec(scan.text);
+  const end = mark ? TEMPLATE_MARK.lastIndex : scan.text.length;
+  scan.literal(start + scan.text.slice(scan.end, end));
+  if (mark?.[0] === "${") scan.code("${");
+  scan.end = end;
+}
+
+function endsValue(token: string): boolean {
   return isWord(token) ? !BEFORE_VALUE.has(token) : isLiteral(token) || CLOSERS.has(token) || /^(\+\+|--)$/.test(token);
 }
 
 /** Drops the semicolons, commas and parentheses of JavaScript and TypeScript that change nothing. */
-export function dropScriptPunctuation(code: Code): void {
+function dropPunctuation(code: Code): void {
   for (const [at, token] of code.tokens.entries()) {
     if (token === ";") semicolon(code, at);
     else if (token === "," && code.at(at + 1) === ">") code.drop(at);
@@ -35,7 +84,7 @@ export function dropScriptPunctuation(code: Code): void {
   }
 }
 
-function isKeyword(code: Code, at: number, among: Set<string>): boolean {
+function isKeyword(code: Code, at: number, among: ReadonlySet<string>): boolean {
   return among.has(code.at(at)) && code.at(at - 1) !== ".";
 }
 

@@ -1,15 +1,14 @@
-import { HOLE, type Keys, METHODS, type Ref } from "./facts.js";
+import { HOLE, type Keys, METHODS, type Ref } from "../../api/facts.js";
+import { field, lineOf } from "../common.js";
 import {
   addRequest,
   type Entries,
-  field,
   type Invocation,
   invocationOf,
   isFunction,
-  lineOf,
   type Maybe,
   type Source,
-} from "./syntax.js";
+} from "../http.js";
 
 const SITES =
   /(?<=\.)(?:get|post|put|patch|delete|head|options|all|on|use|route|request|create)(?=[(<])(?!\(["'][\w-]+["']\))|\b(?:fetch|axios|express|Router|\w*Hono)(?=[(<])/g;
@@ -23,7 +22,7 @@ const STRICT_TYPE = /^(?:string|number|boolean|array|object|enum|literal|email|u
 const REFINES = /^(?:min|max|length|regex|trim|positive|nonnegative|nonempty|nullable|describe|openapi|strict|refine)$/;
 
 /** Express and Hono routes, and fetch and axios calls. */
-export function readScript(source: Source): void {
+export function readHttp(source: Source): void {
   for (const call of source.calls(SITES)) {
     if (MAKES_ROUTER.test(call.name)) source.publish(call.node, (value) => routerOf(source, value));
     else if (call.name === "create") source.publish(call.node, (value) => madeClient(source, value));

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import { HOLE, type HttpFacts, type Ref, type Thing } from "./facts.js";
+import { HOLE, type HttpFacts, type Ref, type Thing } from "../api/facts.js";
+import { field, lineOf } from "./common.js";
 
 /** A base address whose value cannot be seen, but whose name says that it is someone else's. */
 const FOREIGN_BASE =
@@ -22,9 +23,7 @@ const WRAPPER =
 const FUNCTION = /^(?:function_(?:definition|declaration|expression)|arrow_function|method_definition|lambda)$/;
 const MAX_STEPS = 2000;
 
-export const field = (node: Maybe, name: string): Maybe => node?.childForFieldName(name) ?? undefined;
 export const isFunction = (node: Maybe): boolean => FUNCTION.test(node?.type ?? "");
-export const lineOf = (node: Node): number => node.startPosition.row + 1;
 
 export function childrenOf(node: Maybe): Node[] {
   return (node?.namedChildren ?? []).filter((child): child is Node => !!child && child.type !== "comment");
@@ -62,9 +61,27 @@ function hasParameter(owner: Node, name: string): boolean {
   return (field(owner, "parameters") ?? field(owner, "parameter"))?.text.split(/[^\w$]+/).includes(name) ?? false;
 }
 
+const noFacts = (): HttpFacts => ({ things: [], names: [], routes: [], mounts: [], requests: [] });
+
+/** Runs one language's `read`. Undefined for a file that has nothing to do with HTTP. */
+export function collectHttp(root: Node, text: string, read: (source: Source) => void): HttpFacts | undefined {
+  const source = new Source(root, text);
+  try {
+    read(source);
+  } catch (error) {
+    // Names that are defined by each other must not cost the file its other facts.
+    if (error instanceof RangeError) return { ...noFacts(), unread: true };
+    throw error;
+  }
+  // Through JSON, since slices would keep the whole file in memory.
+  return Object.values(source.facts).some((list) => list.length > 0)
+    ? JSON.parse(JSON.stringify(source.facts))
+    : undefined;
+}
+
 /** Reads the constants of one TypeScript or Python file, and collects its facts. */
 export class Source {
-  readonly facts: HttpFacts = { things: [], names: [], routes: [], mounts: [], requests: [] };
+  readonly facts = noFacts();
   readonly #bindings = new Map<string, { value: Maybe; owner: number | undefined }[]>();
   readonly #things = new Map<number, number>();
   #steps = 0;

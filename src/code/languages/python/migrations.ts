@@ -1,37 +1,12 @@
-import { folderOf, nameOf } from "../analysis/snapshot.js";
+import { folderOf, nameOf } from "../../analysis/snapshot.js";
+import type { Link, Revision } from "../../migrations/revision.js";
+import { barePython } from "./tokens.js";
 
-/** Another migration. Only Django names an app. */
-export interface Link {
-  app?: string;
-  id: string;
-}
-
-/** What a Django or Alembic migration says of its place in the graph. */
-export interface Revision {
-  tool: "django" | "alembic";
-  /** Django's is the name of the file. */
-  id?: string;
-  parents: Link[];
-  children: Link[];
-  replaces: Link[];
-  /** It begins a branch on purpose. */
-  labelled: boolean;
-  /** Where it names its parents. */
-  line: number;
-}
-
-/** The folder of the graph that a file may belong to. Alembic's versions may lie in folders below it. */
+/** Alembic's versions may lie in folders below it. */
 export function graphFolderOf(path: string): string | undefined {
   if (!path.endsWith(".py") || /^[_~]/.test(nameOf(path))) return undefined;
   const versions = /^(?:.*\/)?versions(?=\/)/.exec(path)?.[0];
   return versions ?? (/migrat|alembic|revisions/i.test(folderOf(path)) ? folderOf(path) : undefined);
-}
-
-const STRING_OR_COMMENT = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*/g;
-
-/** Without comments and long strings, on the same lines. */
-export function barePython(text: string): string {
-  return text.replace(STRING_OR_COMMENT, (found) => (/^(#|"""|''')/.test(found) ? found.replace(/.+/g, "") : found));
 }
 
 function assigned(code: string, name: string): { value: string; line: number } | undefined {
@@ -53,6 +28,7 @@ function linksIn(value = ""): Link[] {
   return Array.from(pairs, ([, app, id = ""]) => ({ app, id }));
 }
 
+/** Django and Alembic. */
 export function readRevision(text: string): Revision | undefined {
   const code = barePython(text);
   const [id] = stringsIn(assigned(code, "revision")?.value);

@@ -1,0 +1,26 @@
+/** Another migration. Only Django names an app. */
+export interface Link {
+  app?: string;
+  id: string;
+}
+
+/** What a migration says of its place in the graph. */
+export interface Revision {
+  tool: "django" | "alembic";
+  /** Django's is the name of the file. */
+  id?: string;
+  parents: Link[];
+  children: Link[];
+  replaces: Link[];
+  /** It begins a branch on purpose. */
+  labelled: boolean;
+  /** Where it names its parents. */
+  line: number;
+}
+
+/** How a language's migration tools write a graph. */
+export interface MigrationReader {
+  /** The folder of the graph that a file may belong to. */
+  graphFolderOf(path: string): string | undefined;
+  readRevision(text: string): Revision | undefined;
+}
