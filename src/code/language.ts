@@ -70,7 +70,11 @@ export interface Language {
   lexicon: Lexicon;
   constants: Constants;
   http?: HttpHints;
+  /** The names of the files that a migration tool can run. */
+  migrationFiles: RegExp;
   migrations?: MigrationReader;
+  /** The paths of other people's code, and of what a build wrote. */
+  vendored?: RegExp;
   /** The paths that are tests by their name. */
   testFiles?: RegExp;
   /** The paths of the files that describe a project, which `findModule` may read. */

@@ -29,8 +29,5 @@ export const isTest = (path: string): boolean =>
     path,
   );
 
-export const isVendored = (path: string): boolean =>
-  /(?:^|\/)(?:node_modules|vendor|site-packages)\/|\.min\.js$/.test(path);
-
 export const mayBeDocument = (path: string): boolean =>
   /\.(?:json|ya?ml)$/.test(path) && /api|swagger|spec|oas|contract|docs?\//i.test(path);

@@ -1,11 +1,7 @@
 import type { Constants } from "../language.js";
-import { LANGUAGES } from "../languages/registry.js";
 import type { ConfigNode } from "../settings.js";
 
 const MAX_LINE = 1000;
-
-export const constantsOf = (path: string): Constants | undefined =>
-  LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants;
 
 function literalOf(written: string): string {
   if (/^["']/.test(written)) return JSON.stringify(written.slice(1, -1));

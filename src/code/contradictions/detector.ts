@@ -4,7 +4,7 @@ import { claimMatcher } from "../../tasks/claims/matcher.js";
 import type { Change, Detector, DetectorSettings, Gap, Report } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
-import { constantsOf } from "./constants.js";
+import { constantsOf } from "../languages/registry.js";
 import { disagreementsOf, type Edit, editsOf, mayDrift } from "./edits.js";
 import { standsAlone } from "./keys.js";
 import { type Assignment, holdsSettings, readAssignments } from "./read.js";

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { constantsOf, isVendored } from "../languages/registry.js";
 import type { ConfigNode } from "../settings.js";
 import {
   isConfig,
@@ -10,7 +11,7 @@ import {
   parseProperties,
   parseTomlWithRepeats,
 } from "../settings.js";
-import { constantsOf, parseConstants } from "./constants.js";
+import { parseConstants } from "./constants.js";
 
 /** One place where a file gives a key a value. */
 export interface Assignment {
@@ -26,7 +27,6 @@ export interface Assignment {
 }
 
 const LOCK_FILE = /[.-]lock(\.\w+)?$|(^|\/)npm-shrinkwrap\.json$/;
-const BUILT = /(^|\/)(node_modules|vendor)\/|\.min\.js$/;
 /** Keys that are repeated on purpose: comments, YAML merges, and the lists of INI. */
 const REPEATABLE = /^(\/\/.*|#.*|[_$]*comments?|<<|(zend_)?extension|.*\[\])$/;
 
@@ -37,7 +37,7 @@ const LINE_FORMATS: [RegExp, (text: string) => ConfigNode[]][] = [
 ];
 
 export function holdsSettings(path: string): boolean {
-  if (LOCK_FILE.test(path) || BUILT.test(path)) return false;
+  if (LOCK_FILE.test(path) || isVendored(path)) return false;
   return !!constantsOf(path) || isConfig(path) || LINE_FORMATS.some(([pattern]) => pattern.test(path));
 }
 

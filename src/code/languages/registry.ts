@@ -1,5 +1,5 @@
 import { folderOf, nameOf } from "../analysis/snapshot.js";
-import type { Language } from "../language.js";
+import type { Constants, Language } from "../language.js";
 import { go } from "./go/language.js";
 import { java } from "./java/language.js";
 import { python } from "./python/language.js";
@@ -11,6 +11,8 @@ export const LANGUAGES: Language[] = [typescript, python, go, java, rust];
 /** Programming languages that no module reads. A changed file in one is named in a warning. */
 const UNSUPPORTED =
   /\.(?:c|h|cc|cpp|cxx|hpp|cs|fs|vb|rb|php|swift|kt|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
+/** Those of them in which migrations are written. */
+const UNSUPPORTED_MIGRATION = /\.(?:rb|kt|scala|groovy|php|exs|cs)$/;
 
 const BY_EXTENSION = new Map(
   LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),
@@ -28,12 +30,19 @@ export function isUnsupportedSource(path: string): boolean {
   return UNSUPPORTED.test(path) && !sourceKindOf(path);
 }
 
-const matching = (kind: "testFiles" | "manifests" | "moduleSettings") => (path: string) =>
+export const constantsOf = (path: string): Constants | undefined =>
+  LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants;
+
+const matching = (kind: "testFiles" | "manifests" | "moduleSettings" | "vendored") => (path: string) =>
   LANGUAGES.some((language) => language[kind]?.test(path));
 
 export const isTestFile = matching("testFiles");
 export const isManifest = matching("manifests");
 export const holdsModuleSettings = matching("moduleSettings");
+export const isVendored = matching("vendored");
+
+export const mayBeMigration = (name: string): boolean =>
+  UNSUPPORTED_MIGRATION.test(name) || LANGUAGES.some(({ migrationFiles }) => migrationFiles.test(name));
 
 // Projects borrow these names from other languages, as Deno's do `mod.ts`.
 const INDEXES = LANGUAGES.flatMap(({ indexName }) => indexName ?? []);

@@ -19,11 +19,6 @@ type Sides = [first: Change, second: Change];
 
 const CLASH = { rule: "migration_clash", severity: "high" } as const;
 
-const REMEDIES = {
-  django: "Renumber the later migration and make it depend on the other, or run `makemigrations --merge`",
-  alembic: "Point the later revision's `down_revision` at the other side's head, or run `alembic merge heads`",
-};
-
 const graphFolderOf = (path: string) => sourceKindOf(path)?.language.migrations?.graphFolderOf(path);
 
 /** One migration number taken twice, and a migration graph that the merge forks. */
@@ -51,8 +46,8 @@ export class MigrationDetector implements Detector {
       if (!left || !right || !both) continue;
       const found = await this.#graphBreaks([first, second], [left, right, both]);
       report.breaks.push(...found);
-      // Alembic ignores file names, and a fork is reported once.
-      for (const { path, tool } of both.migrations) if (tool === "alembic" || found.length > 0) judged.add(path);
+      // A declared id makes the file's name mean nothing, and a fork is reported once.
+      for (const { path, declaredId } of both.migrations) if (declaredId || found.length > 0) judged.add(path);
     }
     for (const [slot, ours] of one.added) {
       const theirs = two.added.get(slot);
@@ -93,7 +88,7 @@ export class MigrationDetector implements Detector {
         this.#revisions.set(key, known);
       }
       const { revision } = known;
-      return revision ? [{ ...revision, path, id: revision.id ?? nameOf(path).replace(/\.\w+$/, "") }] : [];
+      return revision ? [{ ...revision, path, id: revision.declaredId ?? nameOf(path).replace(/\.\w+$/, "") }] : [];
     };
     const paths = snapshot.filesBelow(folder).filter((path) => graphFolderOf(path) === folder);
     const files = await Promise.all(paths.map(read));
@@ -105,7 +100,7 @@ export class MigrationDetector implements Detector {
     const fork = twins ? { starts: twins, parent: undefined } : forkOf(...graphs);
     if (!fork) return [];
     const [one, two] = fork.starts;
-    const [number, other] = fork.starts.map(({ id, tool }) => (tool === "django" ? /^\d+/.exec(id)?.[0] : id));
+    const [number, other] = fork.starts.map(({ id, declaredId }) => declaredId ?? /^\d+/.exec(id)?.[0]);
     const after = fork.parent ? ` after ${fork.parent}` : "";
     const fault = twins ? `are both revision ${one.id}` : `fork the migration graph${after}, which leaves two heads`;
     return [
@@ -114,7 +109,7 @@ export class MigrationDetector implements Detector {
         symbol: (number === other ? number : undefined) ?? fork.parent ?? two.id,
         quotes: await Promise.all([this.#quote(second, two), this.#quote(first, one)]),
         describe: ({ here, there }) => `${two.path} from ${here} and ${one.path} from ${there} ${fault}`,
-        recommendation: twins ? "Give the later revision a new id, and make it follow the other" : REMEDIES[one.tool],
+        recommendation: twins ? "Give the later revision a new id, and make it follow the other" : one.remedy,
       },
     ];
   }

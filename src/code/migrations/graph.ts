@@ -20,7 +20,7 @@ function appOf(migrations: Migration[]): string | undefined {
   return named.has(folder) ? folder : [...named].sort((a, b) => b[1].size - a[1].size)[0]?.[0];
 }
 
-/** The migrations of one Django app or Alembic folder. A squash stands for those that it replaces. */
+/** The migrations of one app or folder. A squash stands for those that it replaces. */
 export class Graph {
   readonly heads: Migration[];
   readonly #parents = new Map<string, string[]>();
@@ -84,13 +84,13 @@ export function forkOf(first: Graph, second: Graph, merged: Graph): Fork | undef
     .sort((a, b) => depth(b) - depth(a))[0];
 }
 
-/** An Alembic revision id that each side gave to a file of its own. */
+/** An id that each side declared in a file of its own. */
 export function twinsOf(first: Graph, second: Graph, merged: Graph): [Migration, Migration] | undefined {
   const pathsOf = (graph: Graph) => new Set(graph.migrations.map(({ path }) => path));
   const only = (own: Set<string>, other: Set<string>) =>
     merged.migrations.filter(({ path }) => own.has(path) && !other.has(path));
   const [left, right] = [pathsOf(first), pathsOf(second)];
   const theirs = new Map(only(right, left).map((migration) => [migration.id, migration]));
-  const one = only(left, right).find(({ id, tool }) => tool === "alembic" && theirs.has(id));
+  const one = only(left, right).find(({ id, declaredId }) => declaredId && theirs.has(id));
   return one && [one, theirs.get(one.id) as Migration];
 }

@@ -1,4 +1,5 @@
 import { folderOf, nameOf, type Snapshot } from "../analysis/snapshot.js";
+import { mayBeMigration } from "../languages/registry.js";
 
 /** A file of a migration that is ordered by the number in its name. */
 export interface Numbered {
@@ -14,8 +15,7 @@ export interface Numbered {
 }
 
 const SQL = /\.(sql|cql|psql|pgsql|ddl)(\.\w+)?$/i;
-const CODE = /\.(rb|go|py|[cm]?[jt]s|java|kt|scala|groovy|rs|php|exs|cs)$/;
-const NOT_RUN = /(_test\.go|\.(test|spec|d)\.\w+|\.(md|txt|bak|orig|snap|out))$/;
+const NOT_RUN = /(\.(test|spec|d)\.\w+|\.(md|txt|bak|orig|snap|out))$/;
 const MIGRATIONS = /(^|[/_.-])(migrat(e|ions?)|flyway|goose)([/_.-]|$)/i;
 const SHOWN_ONLY = /(^|\/)(docs?|adrs?|examples?|samples?|tutorials?|testdata|(__)?fixtures(__)?)(\/|$)/i;
 const OTHER_SQL = /(^|[/_.-])(tests?|quer(y|ies)|reports?|seeds?|models|analy[a-z]+|bench[a-z]*|init(db)?)([/_.-]|$)/i;
@@ -46,7 +46,7 @@ function parseName(stem: string): Omit<Numbered, "path" | "folder"> | undefined 
 
 function isMigration(folder: string, name: string): boolean {
   if (NOT_RUN.test(name) || SHOWN_ONLY.test(folder)) return false;
-  if (MIGRATIONS.test(folder)) return SQL.test(name) || CODE.test(name) || /\.(up|down)\.\w+$/.test(name);
+  if (MIGRATIONS.test(folder)) return SQL.test(name) || mayBeMigration(name) || /\.(up|down)\.\w+$/.test(name);
   return (
     SQL.test(name) &&
     (/^[VU][\d._]+__|\.(up|down)\./.test(name) || (SCHEMA.test(folder) && !OTHER_SQL.test(nameOf(folder))))

@@ -1,4 +1,4 @@
-/** Another migration. Only Django names an app. */
+/** Another migration. Some tools name its app too. */
 export interface Link {
   app?: string;
   id: string;
@@ -6,9 +6,10 @@ export interface Link {
 
 /** What a migration says of its place in the graph. */
 export interface Revision {
-  tool: "django" | "alembic";
-  /** Django's is the name of the file. */
-  id?: string;
+  /** The id that it declares. Without one, it goes by the name of its file. */
+  declaredId?: string;
+  /** How its tool mends a fork. */
+  remedy: string;
   parents: Link[];
   children: Link[];
   replaces: Link[];

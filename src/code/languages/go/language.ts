@@ -16,6 +16,8 @@ export const go: Language = {
     line: constantLine(/(?:const|var) (\w+) *(?: [\w.]+ *)?/),
     repeatable: false,
   },
+  migrationFiles: /(?<!_test)\.go$/,
+  vendored: /(^|\/)vendor\//,
   testFiles: /[._](test|spec)\.go$/,
   manifests: /(^|\/)go\.(mod|work)$/,
   constructorName: CONSTRUCTOR,

@@ -16,6 +16,7 @@ export const java: Language = {
     line: constantLine(/(?:\t| {0,4})(?:[a-z]+ )?(?:static final|final static) [\w.]+ (\w+) */),
     repeatable: false,
   },
+  migrationFiles: /\.java$/,
   testFiles: /Test\.java$/,
   constructorName: CONSTRUCTOR,
   findModule,

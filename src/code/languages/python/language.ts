@@ -18,6 +18,8 @@ export const python: Language = {
     repeatable: true,
   },
   http: httpHints,
+  migrationFiles: /\.py$/,
+  vendored: /(^|\/)site-packages\//,
   migrations: { graphFolderOf, readRevision },
   testFiles: /[._](test|spec)\.py$|(^|\/)(test_[^/]*|conftest)\.py$/,
   manifests: /(^|\/)pyproject\.toml$/,

@@ -2,6 +2,9 @@ import { folderOf, nameOf } from "../../analysis/snapshot.js";
 import type { Link, Revision } from "../../migrations/revision.js";
 import { barePython } from "./tokens.js";
 
+const DJANGO = "Renumber the later migration and make it depend on the other, or run `makemigrations --merge`";
+const ALEMBIC = "Point the later revision's `down_revision` at the other side's head, or run `alembic merge heads`";
+
 /** Alembic's versions may lie in folders below it. */
 export function graphFolderOf(path: string): string | undefined {
   if (!path.endsWith(".py") || /^[_~]/.test(nameOf(path))) return undefined;
@@ -36,14 +39,14 @@ export function readRevision(text: string): Revision | undefined {
   if (id && down) {
     const parents = stringsIn(down.value).map((parent) => ({ id: parent }));
     const labelled = stringsIn(assigned(code, "branch_labels")?.value).length > 0;
-    return { tool: "alembic", id, parents, children: [], replaces: [], labelled, line: down.line };
+    return { declaredId: id, remedy: ALEMBIC, parents, children: [], replaces: [], labelled, line: down.line };
   }
   const start = code.search(/^class Migration\b/m);
   if (start < 0) return undefined;
   const body = code.slice(0, start).replace(/.+/g, "") + code.slice(start);
   const dependencies = assigned(body, "dependencies");
   return {
-    tool: "django",
+    remedy: DJANGO,
     parents: linksIn(dependencies?.value),
     children: linksIn(assigned(body, "run_before")?.value),
     replaces: linksIn(assigned(body, "replaces")?.value),

@@ -17,6 +17,7 @@ export const rust: Language = {
     line: constantLine(/(?:pub(?:\(\w+\))? )?(?:const|static) (\w+) *:[^=]+/),
     repeatable: false,
   },
+  migrationFiles: /\.rs$/,
   manifests: /(^|\/)Cargo\.toml$/,
   indexName: "mod",
   barrelNames: ["lib", "prelude"],

@@ -21,6 +21,8 @@ export const typescript: Language = {
     serves: /\b(?:express|Router|\w*Hono)\s*[(<]|\.basePath\(/,
     calls: /\bfetch\(|\baxios\b/,
   },
+  migrationFiles: /\.[cm]?[jt]s$/,
+  vendored: /(^|\/)node_modules\/|\.min\.js$/,
   testFiles: /[._](test|spec)\.[cm]?[jt]sx?$/,
   manifests: /(^|\/)(package|[jt]sconfig[\w.-]*)\.json$/,
   moduleSettings: /(^|\/)[tj]sconfig[^/]*\.json$/,
