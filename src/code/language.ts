@@ -39,7 +39,7 @@ export interface Module {
 }
 
 /** How a language's files become facts. It runs in a worker. */
-export interface Reader {
+export interface LanguageReader {
   /** The grammars to try on a file, until one parses it without errors. Each names a `tree-sitter-NAME.wasm`. */
   grammarsFor(path: string): string[];
   /** A rewrite that keeps every line, and lets the grammar read what it otherwise cannot. Tried after a parse with errors. */
@@ -66,7 +66,7 @@ export interface Language {
   name: string;
   /** With their dots. The longest that fits a file name is its extension, as `.d.ts` before `.ts`. */
   extensions: string[];
-  reader(): Promise<Reader>;
+  reader(): Promise<LanguageReader>;
   lexicon: Lexicon;
   constants: Constants;
   http?: HttpHints;

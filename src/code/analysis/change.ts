@@ -5,7 +5,7 @@ import type { Sources } from "./session.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** One side of a merge. */
-export interface Change {
+export interface TreeChange {
   /** Equal for two changes only when both of their trees are. */
   id: string;
   before: Snapshot;
@@ -16,7 +16,7 @@ export interface Change {
 
 /** Lines of one side, or with `line` 0 a remark about its file. */
 export interface Quote {
-  side: Change;
+  side: TreeChange;
   path: string;
   line: number;
   text: string;
@@ -35,22 +35,22 @@ export interface Break {
 }
 
 /** A changed file that a detector could not read. */
-export interface Gap {
+export interface FileGap {
   path: string;
   cause: "too_large" | "unparsable" | "unsupported" | "too_many";
 }
 
-export interface Report {
+export interface RuleReport {
   breaks: Break[];
-  gaps: Gap[];
+  gaps: FileGap[];
 }
 
-/** One family of logical rules. It keeps whatever caches it needs, by `Change.id` and blob id. */
+/** One family of logical rules. It keeps whatever caches it needs, by `TreeChange.id` and blob id. */
 export interface Detector {
   /** Does ahead of time the work that every comparison with this change will need. */
-  prepare(change: Change): Promise<unknown>;
+  prepare(change: TreeChange): Promise<unknown>;
   /** `merged` is made on first use, since most pairs never need it. */
-  compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report>;
+  compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport>;
 }
 
 /** What the operator has told the detectors about one repository. */

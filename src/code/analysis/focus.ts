@@ -1,12 +1,12 @@
 import { holdsModuleSettings, importNameOf, sourceKindOf } from "../languages/registry.js";
-import type { Change } from "./change.js";
+import type { TreeChange } from "./change.js";
 import { type Focus, type Profile, sourcePathsOf } from "./profile.js";
 import { isReadable, type Session } from "./session.js";
 import { folderOf, IN_CONFLICT } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
 /** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
-export async function focusOn(session: Session, large: Change, small: Profile): Promise<Focus> {
+export async function focusOn(session: Session, large: TreeChange, small: Profile): Promise<Focus> {
   // A change to how modules are found can break any import.
   if (small.change.paths.some(holdsModuleSettings)) return { paths: sourcePathsOf(large) };
   const words = wordsOf(small);

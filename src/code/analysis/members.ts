@@ -6,13 +6,13 @@ import type { SourceFile, Tree } from "./tree.js";
 import {
   ABSENT,
   definitionsIn,
+  type FileScope,
   type Found,
   firstOf,
   isHit,
   type Lookup,
   nameKey,
   PERHAPS_ABSENT,
-  type Place,
   UNKNOWN,
   type Value,
   type Wanted,
@@ -62,12 +62,12 @@ export class Members {
   }
 
   /** Like `of`, but a member that is only required of implementers does not count. */
-  implementation(parts: Place[], wanted: Wanted): Lookup {
+  implementation(parts: FileScope[], wanted: Wanted): Lookup {
     return this.#inType(parts, { ...wanted, seen: new Set(), concrete: true });
   }
 
   /** A type's own scopes, and those of all its bases. */
-  lineage(parts: Place[], seen = new Set<Scope>()): Place[] {
+  lineage(parts: FileScope[], seen = new Set<Scope>()): FileScope[] {
     const fresh = parts.filter(({ scope }) => !seen.has(scope));
     for (const { scope } of fresh) {
       seen.add(scope);
@@ -84,7 +84,7 @@ export class Members {
     return lookup.is === "found" ? { ...lookup, throughType: owner.is === "type" && !owner.inheritedOnly } : lookup;
   }
 
-  #own({ file, scope }: Place, wanted: Search): Lookup {
+  #own({ file, scope }: FileScope, wanted: Search): Lookup {
     this.resolver.names.add(nameKey(scope, wanted.name));
     const found = definitionsIn(scope, wanted)
       .filter(({ required }) => !(required && wanted.concrete))
@@ -93,7 +93,7 @@ export class Members {
     return file.facts.damaged ? UNKNOWN : scope.open ? PERHAPS_ABSENT : ABSENT;
   }
 
-  #inScope(place: Place, search: Search): Lookup {
+  #inScope(place: FileScope, search: Search): Lookup {
     const { file, scope } = place;
     if (search.seen.has(scope)) return ABSENT;
     search.seen.add(scope);
@@ -104,7 +104,7 @@ export class Members {
     return isHit(inPackage) ? inPackage : firstOf([own, inPackage, this.#inWildcards(place, search)]);
   }
 
-  #inWildcards({ file, scope }: Place, search: Search): Lookup {
+  #inWildcards({ file, scope }: FileScope, search: Search): Lookup {
     if (!scope.wildcards?.length) return ABSENT;
     const sources = mapAll(scope.wildcards, (expr) => this.resolver.evaluate(file, expr));
     const through = (pass: Search) =>
@@ -148,7 +148,7 @@ export class Members {
     return source.is === "module" && source.module.filesFor(name).includes(file.path);
   }
 
-  #inType(parts: Place[], search: Search): Lookup {
+  #inType(parts: FileScope[], search: Search): Lookup {
     for (const { scope } of parts) this.resolver.names.add(scope.type?.name ?? "");
     const fresh = parts.filter(({ scope }) => !search.seen.has(scope));
     const direct = merged(mapAll(fresh, (part) => this.#inScope(part, search)));
@@ -160,7 +160,7 @@ export class Members {
     return isHit(extended) ? extended : firstOf([direct, extended, this.#inherited([...fresh, ...extensions], search)]);
   }
 
-  #withOverloads(own: Lookup & { is: "found" }, parts: Place[], search: Search): Lookup {
+  #withOverloads(own: Lookup & { is: "found" }, parts: FileScope[], search: Search): Lookup {
     const { file, definition } = own.found[0] as Found;
     if (!definition.signature || search.name === file.language.constructorName) return own;
     const inherited = this.#inherited(parts, search);
@@ -169,7 +169,7 @@ export class Members {
     return { ...own, partial: !complete };
   }
 
-  #inherited(parts: Place[], search: Search): Lookup {
+  #inherited(parts: FileScope[], search: Search): Lookup {
     const language = parts[0]?.file.language;
     const lookups = mapAll(this.#basesOf(parts), (base): Lookup => {
       if ("parts" in base) return this.#inType(base.parts, search);
@@ -192,7 +192,7 @@ export class Members {
     const found = lookups.flatMap((lookup) =>
       lookup.is === "found" && lookup.found[0] ? [{ lookup, place: lookup.found[0] }] : [],
     );
-    const overridden = ({ scope }: Place) =>
+    const overridden = ({ scope }: FileScope) =>
       found.some(({ place }) => place.scope !== scope && this.lineage([place]).some((above) => above.scope === scope));
     return found.find(({ place }) => !overridden(place))?.lookup ?? firstOf(lookups);
   }
@@ -202,12 +202,12 @@ export class Members {
     return has === undefined ? PERHAPS_ABSENT : has ? UNKNOWN : ABSENT;
   }
 
-  #basesOf(parts: Place[]): Value[] {
+  #basesOf(parts: FileScope[]): Value[] {
     const bases = parts.flatMap(({ file, scope }) => (scope.type?.bases ?? []).map((base) => ({ file, base })));
     return mapAll(bases, ({ file, base }) => this.resolver.evaluate(file, base));
   }
 
-  #extensionsOf({ file, scope }: Place, member: string): Place[] {
+  #extensionsOf({ file, scope }: FileScope, member: string): FileScope[] {
     const { tree } = this.resolver;
     const name = scope.type?.name;
     const paths = name === undefined ? [] : (file.language.extenders?.(tree, file.path, name, member) ?? []);

@@ -2,7 +2,7 @@ import type { Facts, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
 import { isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
 import { type Status, statusOf } from "../rules/status.js";
-import type { Change, Gap } from "./change.js";
+import type { FileGap, TreeChange } from "./change.js";
 import { type Delta, deltaOf } from "./delta.js";
 import { isReadable, mapAll, type Session } from "./session.js";
 import { folderOf, foldersAbove, nameOf } from "./snapshot.js";
@@ -19,14 +19,14 @@ export interface Site {
 
 /** What a change offers to others and needs of them. With two of these, most pairs are settled by a few look-ups. */
 export interface Profile {
-  change: Change;
+  change: TreeChange;
   deltas: Map<string, Omit<Delta, "uses">>;
   /** The `DEPENDS` keys whose answers it changes, whatever name was sought. */
   touches: string[];
   sites: Site[];
   /** The `DEPENDS` keys that its sites used. */
   dependencies: Set<string>;
-  gaps: Gap[];
+  gaps: FileGap[];
 }
 
 /** The part of a large change that is worth reading. */
@@ -36,9 +36,9 @@ export interface Focus {
   words?: string[];
 }
 
-export async function profileOf(session: Session, change: Change, focus: Focus): Promise<Profile> {
+export async function profileOf(session: Session, change: TreeChange, focus: Focus): Promise<Profile> {
   const [before, after] = [new Tree(change.before, session), new Tree(change.after, session)];
-  const gaps: Gap[] = change.paths
+  const gaps: FileGap[] = change.paths
     .filter((path) => isUnsupportedSource(path) && change.after.blob(path))
     .map((path) => ({ path, cause: "unsupported" }));
   const read = await session.map(focus.paths, (path) => {
@@ -67,7 +67,7 @@ export async function profileOf(session: Session, change: Change, focus: Focus):
   };
 }
 
-export function sourcePathsOf({ paths }: Change): string[] {
+export function sourcePathsOf({ paths }: TreeChange): string[] {
   return paths.filter((path) => sourceKindOf(path));
 }
 
@@ -79,7 +79,7 @@ function wanted({ scopes }: Facts, uses: Use[], words: string[] | undefined): Us
   return uses.filter(({ target, implementer }) => implementer || spells(spell(target), all));
 }
 
-function touchesOf({ before, after, paths }: Change, deltas: Profile["deltas"]): string[] {
+function touchesOf({ before, after, paths }: TreeChange, deltas: Profile["deltas"]): string[] {
   const touches = new Set<string>();
   const folders = new Set<string>();
   for (const path of paths) {

@@ -4,19 +4,19 @@ import type { Language, Module } from "../language.js";
 import type { SourceFile } from "./tree.js";
 
 /** A scope of a file. */
-export interface Place {
+export interface FileScope {
   file: SourceFile;
   scope: Scope;
 }
 
-export interface Found extends Place {
+export interface Found extends FileScope {
   definition: Definition;
 }
 
 /** What an expression stands for. A type has several parts where its declarations merge. */
 export type Value =
   | { is: "module"; module: Module; language: Language }
-  | { is: "type" | "instance"; parts: Place[]; inheritedOnly?: boolean }
+  | { is: "type" | "instance"; parts: FileScope[]; inheritedOnly?: boolean }
   | { is: "function"; overloads: Found[]; throughType: boolean }
   | { is: "wrap"; tag: string; inner(): Value }
   | { is: "outside"; name: string }

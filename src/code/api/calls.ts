@@ -1,4 +1,4 @@
-import type { Change } from "../analysis/change.js";
+import type { TreeChange } from "../analysis/change.js";
 import { Session, type Sources } from "../analysis/session.js";
 import type { Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
@@ -7,7 +7,7 @@ import { HOLE, type Keys, type Request } from "./facts.js";
 import { link } from "./links.js";
 import { splitUrl, type Target, targetOf } from "./operation.js";
 
-export interface Call {
+export interface HttpCall {
   path: string;
   key: string;
   line: number;
@@ -15,9 +15,9 @@ export interface Call {
 }
 
 /** The calls of a file, or those with a `wanted` key. */
-export function callsIn(tree: Tree, path: string, wanted: (key: string) => boolean): Call[] {
+export function callsIn(tree: Tree, path: string, wanted: (key: string) => boolean): HttpCall[] {
   const file = tree.source(path);
-  const callOf = ({ client, method, url, sends, key, line }: Request): Call => {
+  const callOf = ({ client, method, url, sends, key, line }: Request): HttpCall => {
     const made = file && link(tree, file, client)?.thing;
     // A client that cannot be seen may add a base and headers. One that adds parameters is rare.
     const unseen =
@@ -37,7 +37,11 @@ export function callsIn(tree: Tree, path: string, wanted: (key: string) => boole
 }
 
 /** The calls that a change adds to the files at `paths`. */
-export async function addedCalls(sources: Sources, { before, after }: Change, paths: string[]): Promise<Call[]> {
+export async function addedCalls(
+  sources: Sources,
+  { before, after }: TreeChange,
+  paths: string[],
+): Promise<HttpCall[]> {
   const calling = await hinted(sources, after, paths, ["calls"]);
   const session = new Session(sources);
   const [old, current] = [before, after].map((snapshot: Snapshot) => new Tree(snapshot, session)) as [Tree, Tree];

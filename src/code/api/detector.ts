@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import type { Break, Change, Detector, Report } from "../analysis/change.js";
+import type { Break, Detector, RuleReport, TreeChange } from "../analysis/change.js";
 import { Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
-import { addedCalls, type Call, callsIn } from "./calls.js";
+import { addedCalls, callsIn, type HttpCall } from "./calls.js";
 import { catalogueOf, documentAt, hinted, isRelevant } from "./catalogue.js";
 import { HOLE } from "./facts.js";
 import { isCode, isTest } from "./hints.js";
@@ -18,7 +18,7 @@ const READ_AHEAD = 30;
 /** What is known of one change. Each part is read when it is first needed. */
 interface Profile {
   paths: string[];
-  calls?: Promise<Call[]>;
+  calls?: Promise<HttpCall[]>;
   /** The files in which it may have taken something from an operation. */
   altered?: Promise<string[]>;
   /** The operations that are no longer as they were. */
@@ -34,13 +34,13 @@ export class ApiDetector implements Detector {
 
   constructor(private readonly sources: Sources) {}
 
-  async prepare(change: Change): Promise<unknown> {
+  async prepare(change: TreeChange): Promise<unknown> {
     return (
       this.#profile(change).paths.length <= READ_AHEAD && Promise.all([this.#calls(change), this.#altered(change)])
     );
   }
 
-  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+  async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const breaks: Break[] = [];
     if (this.#profile(first).paths.length === 0 || this.#profile(second).paths.length === 0)
       return { breaks, gaps: [] };
@@ -54,7 +54,7 @@ export class ApiDetector implements Detector {
     return { breaks, gaps: [] };
   }
 
-  async #atRisk(caller: Change, server: Change): Promise<Call[]> {
+  async #atRisk(caller: TreeChange, server: TreeChange): Promise<HttpCall[]> {
     const isCallerSmaller = this.#profile(caller).paths.length <= this.#profile(server).paths.length;
     if ((await (isCallerSmaller ? this.#calls(caller) : this.#altered(server))).length === 0) return [];
     const [calls, altered] = await Promise.all([this.#calls(caller), this.#altered(server)]);
@@ -76,7 +76,7 @@ export class ApiDetector implements Detector {
     );
   }
 
-  async #judge(calls: Call[], caller: Change, server: Change, snapshot: Snapshot): Promise<Break[]> {
+  async #judge(calls: HttpCall[], caller: TreeChange, server: TreeChange, snapshot: Snapshot): Promise<Break[]> {
     const session = new Session(this.sources);
     const [own, other, old, merged] = [caller.after, server.after, server.before, snapshot].map(
       (each) => new Tree(each, session),
@@ -112,7 +112,7 @@ export class ApiDetector implements Detector {
     return found.flat();
   }
 
-  #profile(change: Change): Profile {
+  #profile(change: TreeChange): Profile {
     let profile = this.#profiles.get(change.id);
     if (!profile) {
       profile = { paths: change.paths.filter(isRelevant).slice(0, LIMITS.analysedFiles) };
@@ -122,24 +122,24 @@ export class ApiDetector implements Detector {
   }
 
   /** A failure is not kept, so that the next comparison tries again. */
-  #kept<T>(change: Change, work: Promise<T>): Promise<T> {
+  #kept<T>(change: TreeChange, work: Promise<T>): Promise<T> {
     work.catch(() => this.#profiles.delete(change.id));
     return work;
   }
 
-  #calls(change: Change): Promise<Call[]> {
+  #calls(change: TreeChange): Promise<HttpCall[]> {
     const profile = this.#profile(change);
     profile.calls ??= this.#kept(change, addedCalls(this.sources, change, profile.paths));
     return profile.calls;
   }
 
-  #altered(change: Change): Promise<string[]> {
+  #altered(change: TreeChange): Promise<string[]> {
     const profile = this.#profile(change);
     profile.altered ??= this.#kept(change, alteredFiles(this.sources, change, profile.paths));
     return profile.altered;
   }
 
-  #lost(change: Change): Promise<Operation[]> {
+  #lost(change: TreeChange): Promise<Operation[]> {
     const profile = this.#profile(change);
     profile.lost ??= this.#kept(change, lostOperations(this.sources, change));
     return profile.lost;
@@ -154,7 +154,7 @@ function isUnreadable(tree: Tree, path: string): boolean {
     : !documentAt(tree, path);
 }
 
-async function alteredFiles(sources: Sources, { before, after }: Change, paths: string[]): Promise<string[]> {
+async function alteredFiles(sources: Sources, { before, after }: TreeChange, paths: string[]): Promise<string[]> {
   const serving = await hinted(sources, before, paths, ["serves", "models", "document"]);
   const session = new Session(sources);
   const [old, current] = [new Tree(before, session), new Tree(after, session)];
@@ -175,13 +175,13 @@ async function alteredFiles(sources: Sources, { before, after }: Change, paths: 
   return (await session.map(serving, (path) => (isAltered(path) ? [path] : []))).flat();
 }
 
-async function lostOperations(sources: Sources, { before, after }: Change): Promise<Operation[]> {
+async function lostOperations(sources: Sources, { before, after }: TreeChange): Promise<Operation[]> {
   const had = await catalogueOf(sources, before);
   const kept = new Set((await catalogueOf(sources, after)).map(identityOf));
   return had.filter((operation) => !kept.has(identityOf(operation)));
 }
 
-function breakOf({ severity, was, lacks }: Verdict, call: Call, quotes: Break["quotes"]): Break {
+function breakOf({ severity, was, lacks }: Verdict, call: HttpCall, quotes: Break["quotes"]): Break {
   const symbol = `${call.target.method} ${was.path.replaceAll(HOLE, "*")}`;
   const fault = lacks.length > 0 ? `now requires the ${lacks.join(" and the ")}` : "removed or moved it";
   return {

@@ -7,10 +7,10 @@ export const METHODS = ["get", "post", "put", "patch", "delete", "head", "option
 export type Ref = number | { names: string[]; module?: string };
 
 export const PLACES = ["body", "query", "header"] as const;
-export type Place = (typeof PLACES)[number];
+export type KeyPlace = (typeof PLACES)[number];
 
 /** Of an operation, the keys that it requires. Of a request, those that it sends, with none listed where unsure. */
-export type Keys = Partial<Record<Place, string[]>>;
+export type Keys = Partial<Record<KeyPlace, string[]>>;
 
 export type Thing =
   /** A `root` is served as it is, unless something mounts it. */
@@ -18,7 +18,7 @@ export type Thing =
   | { is: "client"; base: string; sends: Keys }
   | { is: "model"; bases: Ref[]; required: string[]; optional: string[] };
 
-export interface Route {
+export interface HttpRoute {
   on?: Ref;
   /** In capitals; `*` is any. */
   method: string;
@@ -52,7 +52,7 @@ export interface HttpFacts {
   things: Thing[];
   /** The top-level names of things. */
   names: [name: string, ref: Ref][];
-  routes: Route[];
+  routes: HttpRoute[];
   mounts: Mount[];
   requests: Request[];
   /** It could not be read, so it may serve or call anything. */

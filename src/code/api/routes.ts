@@ -1,7 +1,7 @@
 import { append } from "../../base/collections.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import { HOLE, type Mount, type Ref, type Route, type Thing } from "./facts.js";
+import { HOLE, type HttpRoute, type Mount, type Ref, type Thing } from "./facts.js";
 import { link } from "./links.js";
 import { joinPaths, type Operation } from "./operation.js";
 
@@ -44,7 +44,7 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
     return known.get(router) as Prefix[];
   }
 
-  const operationsOf = (file: SourceFile, route: Route): Operation[] =>
+  const operationsOf = (file: SourceFile, route: HttpRoute): Operation[] =>
     prefixesOf(link(tree, file, route.on)?.thing, 0).map(({ path, floating }) => {
       const full = joinPaths(path, route.path);
       // A parameter that a prefix names is part of the path.
@@ -56,7 +56,7 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
 }
 
 /** One model is the body itself, and several are its fields. */
-function bodyOf(tree: Tree, file: SourceFile, { models }: Route): string[] {
+function bodyOf(tree: Tree, file: SourceFile, { models }: HttpRoute): string[] {
   const [first, ...more] = models.filter(({ type }) => link(tree, file, type)?.thing.is === "model");
   if (!first || more.length > 0) return first ? [first, ...more].map(({ name }) => name) : [];
   const fields = new Map(fieldsOf(tree, file, first.type, 0));

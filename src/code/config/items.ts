@@ -3,7 +3,7 @@ import { groupBy } from "../../base/collections.js";
 import type { ConfigNode } from "./tree.js";
 
 /** An item of a list, or a document of a file, with an identity that outlives its position. */
-export interface Item {
+export interface ListItem {
   id: string;
   node: ConfigNode;
 }
@@ -45,7 +45,11 @@ function signatureOf(node: ConfigNode): string {
  * Gives each node the id of the item that it was in the previous version: the one with its name or content, or else
  * the most similar of those that `mayChange` allows. A new item's id comes from its name or content.
  */
-export function identify(nodes: ConfigNode[], previous: Item[], mayChange: (node: ConfigNode) => boolean): Item[] {
+export function identify(
+  nodes: ConfigNode[],
+  previous: ListItem[],
+  mayChange: (node: ConfigNode) => boolean,
+): ListItem[] {
   const waiting = groupBy(previous.toReversed(), ({ node }) => signatureOf(node));
   const signatures = nodes.map(signatureOf);
   const origins = signatures.map((signature) => waiting.get(signature)?.pop());
@@ -64,8 +68,8 @@ export function identify(nodes: ConfigNode[], previous: Item[], mayChange: (node
   return nodes.map((node, index) => ({ node, id: origins[index]?.id ?? freshId(signatures[index] as string) }));
 }
 
-function pairByLikeness(nodes: [number, ConfigNode][], items: Item[]): Map<number, Item> {
-  const pairs = new Map<number, Item>();
+function pairByLikeness(nodes: [number, ConfigNode][], items: ListItem[]): Map<number, ListItem> {
+  const pairs = new Map<number, ListItem>();
   if (nodes.length * items.length > MAX_PAIRS) {
     for (const [position, [index]] of nodes.entries()) if (items[position]) pairs.set(index, items[position]);
     return pairs;
@@ -75,7 +79,7 @@ function pairByLikeness(nodes: [number, ConfigNode][], items: Item[]): Map<numbe
     const own = factsOf(node);
     return known.map(({ item, facts }) => ({ index, item, shared: own.filter((fact) => facts.has(fact)).length }));
   });
-  const taken = new Set<Item>();
+  const taken = new Set<ListItem>();
   for (const { index, item, shared } of scored.sort((a, b) => b.shared - a.shared)) {
     if (pairs.has(index) || taken.has(item) || (shared === 0 && scored.length > 1)) continue;
     pairs.set(index, item);

@@ -1,10 +1,10 @@
-import { type Item, identify, nameOf } from "./items.js";
+import { identify, type ListItem, nameOf } from "./items.js";
 import { parseJson } from "./json.js";
 import { parseToml } from "./toml.js";
 import type { ConfigNode } from "./tree.js";
 import { parseYaml } from "./yaml.js";
 
-export interface Setting {
+export interface ConfigSetting {
   /** An item of a list is `[name=web]`, `["value"]` or `[2]`, and so is a document when a file has several. */
   key: string[];
   /** The same however it was written. A map is `{}` and a list `[]`. */
@@ -13,7 +13,7 @@ export interface Setting {
 }
 
 /** A setting, or a map or list that holds some. */
-export interface Entry extends Setting {
+export interface ConfigEntry extends ConfigSetting {
   /** The same in every version of the file, wherever the items of its lists have moved. */
   id: string;
   leaf: boolean;
@@ -42,15 +42,15 @@ export function parseConfig(path: string, text: string): ConfigNode[] | undefine
 }
 
 /** Every setting of a config file in order, a repeated key each time. Undefined when it cannot be read by key. */
-export function readSettings(path: string, text: string): Setting[] | undefined {
+export function readSettings(path: string, text: string): ConfigSetting[] | undefined {
   const documents = parseConfig(path, text);
   const entries = documents && trackSettings([documents])[0];
   return entries?.filter(({ leaf }) => leaf).map(({ key, value, line }) => ({ key, value, line }));
 }
 
 /** The entries of successive versions of one file. */
-export function trackSettings(versions: ConfigNode[][]): Entry[][] {
-  const lists = new Map<string, Item[]>();
+export function trackSettings(versions: ConfigNode[][]): ConfigEntry[][] {
+  const lists = new Map<string, ListItem[]>();
   return versions.map((documents) => flatten(documents, lists));
 }
 
@@ -60,8 +60,8 @@ export function keyText(key: string[]): string {
 }
 
 /** `lists` holds the items of each list as last seen, and is brought up to date. */
-function flatten(documents: ConfigNode[], lists: Map<string, Item[]>): Entry[] {
-  const entries: Entry[] = [];
+function flatten(documents: ConfigNode[], lists: Map<string, ListItem[]>): ConfigEntry[] {
+  const entries: ConfigEntry[] = [];
   const label = (node: ConfigNode, index: number) => `[${nameOf(node) ?? index}]`;
 
   const visit = (node: ConfigNode, id: string, key: string[]): void => {
@@ -85,7 +85,7 @@ function flatten(documents: ConfigNode[], lists: Map<string, Item[]>): Entry[] {
   return entries;
 }
 
-function contentOf(node: ConfigNode): Pick<Entry, "value" | "leaf"> {
+function contentOf(node: ConfigNode): Pick<ConfigEntry, "value" | "leaf"> {
   if (node.kind === "scalar") return { value: node.value, leaf: true };
   if (node.kind === "map") return { value: "{}", leaf: node.entries.length === 0 };
   return { value: "[]", leaf: node.items.length === 0 };

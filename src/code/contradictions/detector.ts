@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
-import type { Change, Detector, DetectorSettings, Gap, Report } from "../analysis/change.js";
+import type { Detector, DetectorSettings, FileGap, RuleReport, TreeChange } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { constantsOf } from "../languages/registry.js";
-import { disagreementsOf, type Edit, editsOf, mayDrift } from "./edits.js";
+import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
 import { standsAlone } from "./keys.js";
 import { type Assignment, holdsSettings, readAssignments } from "./read.js";
 import { repeatsOf } from "./repeats.js";
@@ -30,7 +30,10 @@ export class SettingsDetector implements Detector {
     maxSize: 500_000,
     sizeCalculation: ({ repeatable, comparable }) => 10 + repeatable.size + comparable.length,
   });
-  readonly #edits = new LRUCache<string, Edit[]>({ maxSize: 50_000, sizeCalculation: ({ length }) => 1 + length });
+  readonly #edits = new LRUCache<string, SettingEdit[]>({
+    maxSize: 50_000,
+    sizeCalculation: ({ length }) => 1 + length,
+  });
   readonly #parsed = new LRUCache<string, { assignments?: Assignment[] }>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ assignments = [] }) => assignments.reduce((sum, { value }) => sum + 400 + value.length, 200),
@@ -43,14 +46,14 @@ export class SettingsDetector implements Detector {
     this.#groups = (settings.configGroups ?? []).map((group) => claimMatcher(group));
   }
 
-  async prepare(change: Change): Promise<unknown> {
+  async prepare(change: TreeChange): Promise<unknown> {
     return this.#filesOf(change).comparable.length <= READ_WHOLE && this.#whole(change);
   }
 
-  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+  async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const [one, two] = [this.#filesOf(first).repeatable, this.#filesOf(second).repeatable];
     const [few, many] = one.size < two.size ? [one, two] : [two, one];
-    const gaps: Gap[] = [];
+    const gaps: FileGap[] = [];
     const shared = [...few].filter((path) => many.has(path));
     const repeats = await inBatches(shared, (path) => this.#repeats(first, second, merged(), path, gaps));
     const found = [...repeats, ...(await this.#disagreements(first, second, merged))];
@@ -58,7 +61,13 @@ export class SettingsDetector implements Detector {
     return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each))), gaps };
   }
 
-  async #repeats(first: Change, second: Change, merged: Snapshot, path: string, gaps: Gap[]): Promise<Contradiction[]> {
+  async #repeats(
+    first: TreeChange,
+    second: TreeChange,
+    merged: Snapshot,
+    path: string,
+    gaps: FileGap[],
+  ): Promise<Contradiction[]> {
     const blob = merged.blob(path);
     if (blob === first.after.blob(path) || blob === second.after.blob(path)) return [];
     const both = await this.#read(merged, path, gaps);
@@ -71,7 +80,7 @@ export class SettingsDetector implements Detector {
     }));
   }
 
-  async #disagreements(first: Change, second: Change, merged: () => Snapshot): Promise<Contradiction[]> {
+  async #disagreements(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<Contradiction[]> {
     const [one, two] = [this.#filesOf(first).comparable.length, this.#filesOf(second).comparable.length];
     if (one === 0 || two === 0) return [];
     const [small, large] = one < two ? [first, second] : [second, first];
@@ -92,7 +101,7 @@ export class SettingsDetector implements Detector {
     return ((await this.#read(snapshot, path)) ?? []).some((each) => each.name === name && each.value === value);
   }
 
-  #filesOf({ id, paths, before, after }: Change): Files {
+  #filesOf({ id, paths, before, after }: TreeChange): Files {
     let files = this.#files.get(id);
     if (!files) {
       const kept = paths.filter((path) => holdsSettings(path) && after.blob(path));
@@ -109,7 +118,7 @@ export class SettingsDetector implements Detector {
     return this.#groups.flatMap((matches, index) => (matches(path) ? index : []));
   }
 
-  async #whole(change: Change): Promise<Edit[]> {
+  async #whole(change: TreeChange): Promise<SettingEdit[]> {
     const known = this.#edits.get(change.id);
     if (known) return known;
     const edits = await inBatches(this.#filesOf(change).comparable, (path) => this.#editsIn(change, path));
@@ -118,7 +127,7 @@ export class SettingsDetector implements Detector {
   }
 
   /** The edits in grouped files, and in those that may have held what the other side changed. */
-  #near(change: Change, others: Edit[]): Promise<Edit[]> {
+  #near(change: TreeChange, others: SettingEdit[]): Promise<SettingEdit[]> {
     const words = [...new Set(others.filter(mayDrift).map(({ lastWord }) => lastWord))];
     return inBatches(this.#filesOf(change).comparable, async (path) => {
       if (this.#groupsOf(path).length > 0) return this.#editsIn(change, path);
@@ -129,13 +138,13 @@ export class SettingsDetector implements Detector {
     });
   }
 
-  async #editsIn(side: Change, path: string): Promise<Edit[]> {
+  async #editsIn(side: TreeChange, path: string): Promise<SettingEdit[]> {
     const [before, after] = await Promise.all([this.#read(side.before, path), this.#read(side.after, path)]);
     return before && after ? editsOf({ side, path, groups: this.#groupsOf(path) }, before, after) : [];
   }
 
   /** A missing file has no assignments. Undefined when it cannot be read by key, as a template cannot. */
-  async #read(snapshot: Snapshot, path: string, gaps: Gap[] = []): Promise<Assignment[] | undefined> {
+  async #read(snapshot: Snapshot, path: string, gaps: FileGap[] = []): Promise<Assignment[] | undefined> {
     const blob = snapshot.blob(path);
     if (blob === IN_CONFLICT) return undefined;
     if (!blob) return [];

@@ -1,11 +1,11 @@
 import { groupBy } from "../../base/collections.js";
-import type { Change } from "../analysis/change.js";
+import type { TreeChange } from "../analysis/change.js";
 import { environmentOf, isDistinctive, isLikelySameKey, isSameKey, standsAlone, wordsOf } from "./keys.js";
 import type { Assignment } from "./read.js";
 import type { Contradiction, Placed } from "./wording.js";
 
 /** A key that one side added or changed, and that may matter to another file. */
-export interface Edit extends Placed {
+export interface SettingEdit extends Placed {
   was?: string;
   /** The config groups that its file is in. */
   groups: number[];
@@ -21,14 +21,14 @@ function singles(file: Assignment[]): Map<string, Assignment> {
   );
 }
 
-export const mayDrift = ({ was, key, path }: Pick<Edit, "was" | "key" | "path">): boolean =>
+export const mayDrift = ({ was, key, path }: Pick<SettingEdit, "was" | "key" | "path">): boolean =>
   was !== undefined && isDistinctive(key) && !standsAlone(path);
 
 export function editsOf(
-  file: { side: Change; path: string; groups: number[] },
+  file: { side: TreeChange; path: string; groups: number[] },
   before: Assignment[],
   after: Assignment[],
-): Edit[] {
+): SettingEdit[] {
   const old = singles(before);
   return [...singles(after).values()]
     .filter(({ name, value }) => old.get(name)?.value !== value)
@@ -36,7 +36,7 @@ export function editsOf(
     .filter((edit) => file.groups.length > 0 || mayDrift(edit));
 }
 
-function causeOf(one: Edit, two: Edit): Contradiction["cause"] | undefined {
+function causeOf(one: SettingEdit, two: SettingEdit): Contradiction["cause"] | undefined {
   if (one.path === two.path || one.value === two.value) return undefined;
   if (one.groups.some((group) => two.groups.includes(group)) && isSameKey(one.key, two.key)) return "grouped";
   if (one.was !== two.was || !mayDrift(one) || !mayDrift(two) || !isLikelySameKey(one.key, two.key)) return undefined;
@@ -44,7 +44,7 @@ function causeOf(one: Edit, two: Edit): Contradiction["cause"] | undefined {
 }
 
 /** One setting that the sides gave different values in different files. */
-export function disagreementsOf(ours: Edit[], theirs: Edit[]): Contradiction[] {
+export function disagreementsOf(ours: SettingEdit[], theirs: SettingEdit[]): Contradiction[] {
   const byWord = groupBy(theirs, ({ lastWord }) => lastWord);
   return ours.flatMap((first) =>
     (byWord.get(first.lastWord) ?? []).flatMap((second) => {

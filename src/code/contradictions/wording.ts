@@ -1,4 +1,4 @@
-import type { Break, Change, Quote } from "../analysis/change.js";
+import type { Break, Quote, TreeChange } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { looksSecret, MASK, namesSecret } from "../secrets.js";
 import { keyText } from "../settings.js";
@@ -6,7 +6,7 @@ import type { Assignment } from "./read.js";
 
 /** A value that one side gave a key. */
 export interface Placed extends Assignment {
-  side: Change;
+  side: TreeChange;
   path: string;
 }
 

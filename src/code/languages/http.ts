@@ -6,13 +6,13 @@ import { field, lineOf } from "./common.js";
 const FOREIGN_BASE =
   /(?:github|gitlab|bitbucket|stripe|paypal|slack|discord|twilio|sendgrid|openai|anthropic|google|aws|azure|auth0|okta|jira|sentry|shopify|external|third_?party|vendor|partner|upstream)\w*(?:url|uri|host|base|endpoint|api)\W*$/i;
 
-export type Maybe = Node | undefined;
+export type MaybeNode = Node | undefined;
 export type Entries = Map<string, Node>;
 
 export interface Invocation {
   node: Node;
   name: string;
-  on: Maybe;
+  on: MaybeNode;
   args: Node[];
   keywords: Entries;
   spread: boolean;
@@ -23,18 +23,18 @@ const WRAPPER =
 const FUNCTION = /^(?:function_(?:definition|declaration|expression)|arrow_function|method_definition|lambda)$/;
 const MAX_STEPS = 2000;
 
-export const isFunction = (node: Maybe): boolean => FUNCTION.test(node?.type ?? "");
+export const isFunction = (node: MaybeNode): boolean => FUNCTION.test(node?.type ?? "");
 
-export function childrenOf(node: Maybe): Node[] {
+export function childrenOf(node: MaybeNode): Node[] {
   return (node?.namedChildren ?? []).filter((child): child is Node => !!child && child.type !== "comment");
 }
 
-export function bare(node: Maybe): Maybe {
+export function bare(node: MaybeNode): MaybeNode {
   return node && WRAPPER.test(node.type) ? bare(childrenOf(node)[0]) : node;
 }
 
 /** A call or a `new`, in either grammar. */
-export function invocationOf(wrapped: Maybe): Invocation | undefined {
+export function invocationOf(wrapped: MaybeNode): Invocation | undefined {
   const node = bare(wrapped);
   if (!node || !/^(?:call|call_expression|new_expression)$/.test(node.type)) return undefined;
   const callee = bare(field(node, "function") ?? field(node, "constructor"));
@@ -51,7 +51,7 @@ export function invocationOf(wrapped: Maybe): Invocation | undefined {
   return call;
 }
 
-function functionAround(node: Node): Maybe {
+function functionAround(node: Node): MaybeNode {
   let around = node.parent;
   while (around && !isFunction(around)) around = around.parent;
   return around ?? undefined;
@@ -64,8 +64,8 @@ function hasParameter(owner: Node, name: string): boolean {
 const noFacts = (): HttpFacts => ({ things: [], names: [], routes: [], mounts: [], requests: [] });
 
 /** Runs one language's `read`. Undefined for a file that has nothing to do with HTTP. */
-export function collectHttp(root: Node, text: string, read: (source: Source) => void): HttpFacts | undefined {
-  const source = new Source(root, text);
+export function collectHttp(root: Node, text: string, read: (source: HttpFile) => void): HttpFacts | undefined {
+  const source = new HttpFile(root, text);
   try {
     read(source);
   } catch (error) {
@@ -80,9 +80,9 @@ export function collectHttp(root: Node, text: string, read: (source: Source) => 
 }
 
 /** Reads the constants of one TypeScript or Python file, and collects its facts. */
-export class Source {
+export class HttpFile {
   readonly facts = noFacts();
-  readonly #bindings = new Map<string, { value: Maybe; owner: number | undefined }[]>();
+  readonly #bindings = new Map<string, { value: MaybeNode; owner: number | undefined }[]>();
   readonly #things = new Map<number, number>();
   #steps = 0;
 
@@ -122,7 +122,7 @@ export class Source {
   }
 
   /** What a name was given, when it was given one thing; any other node as it is. */
-  value(wrapped: Maybe): Maybe {
+  value(wrapped: MaybeNode): MaybeNode {
     const node = bare(wrapped);
     if (++this.#steps > MAX_STEPS) return undefined;
     if (!node || !/^(?:identifier|shorthand_property_identifier|attribute|member_expression)$/.test(node.type))
@@ -142,9 +142,9 @@ export class Source {
   }
 
   /** A string, with a hole for each part that is not constant. */
-  string(wrapped: Maybe): string {
+  string(wrapped: MaybeNode): string {
     const node = this.value(wrapped);
-    const join = (parts: Maybe[]) =>
+    const join = (parts: MaybeNode[]) =>
       parts
         .map((part) => this.string(part))
         .join("")
@@ -172,7 +172,7 @@ export class Source {
   }
 
   /** One string, or each of a list. */
-  strings(wrapped: Maybe): string[] {
+  strings(wrapped: MaybeNode): string[] {
     const node = this.value(wrapped);
     return (/^(?:array|list|tuple|set)$/.test(node?.type ?? "") ? childrenOf(node) : [node]).map((item) =>
       this.string(item),
@@ -180,7 +180,7 @@ export class Source {
   }
 
   /** The entries of a literal object, when it can have no others. */
-  entries(wrapped: Maybe): Entries | undefined {
+  entries(wrapped: MaybeNode): Entries | undefined {
     const node = this.value(wrapped);
     if (node?.type !== "object" && node?.type !== "dictionary") return undefined;
     if (node.id !== bare(wrapped)?.id && this.#mayChange(bare(wrapped)?.text ?? "")) return undefined;
@@ -195,7 +195,7 @@ export class Source {
   }
 
   /** The keys of a literal object: none when it is left out, and undefined when they cannot be told. */
-  keys(node: Maybe): string[] | undefined {
+  keys(node: MaybeNode): string[] | undefined {
     if (!node) return [];
     const call = invocationOf(this.value(node));
     const entries = this.entries(call?.name === "stringify" || call?.name === "dumps" ? call.args[0] : node);
@@ -203,7 +203,7 @@ export class Source {
   }
 
   /** A dotted name, for the analysis to follow through imports. */
-  imported(node: Maybe): Ref | undefined {
+  imported(node: MaybeNode): Ref | undefined {
     const text = node?.text ?? "";
     return /^[\w$]+(?:\.[\w$]+)*$/.test(text) ? { names: text.split(".") } : undefined;
   }
@@ -232,7 +232,7 @@ export class Source {
 
 /** Adds a request, unless nothing about its URL is known. */
 export function addRequest(
-  source: Source,
+  source: HttpFile,
   { node }: Invocation,
   request: Omit<HttpFacts["requests"][0], "line" | "key">,
 ): void {

@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { groupBy } from "../../base/collections.js";
-import type { Break, Change, Detector, Gap, Quote, Report } from "../analysis/change.js";
+import type { Break, Detector, FileGap, Quote, RuleReport, TreeChange } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { sourceKindOf } from "../languages/registry.js";
-import { forkOf, Graph, type Migration, twinsOf } from "./graph.js";
+import { forkOf, type Migration, MigrationGraph, twinsOf } from "./graph.js";
 import { holdsAlone, type Numbered, numberedOf, slotOf } from "./numbers.js";
 import type { Revision } from "./revision.js";
 
@@ -15,7 +15,7 @@ interface Touched {
   graphs: Set<string>;
 }
 
-type Sides = [first: Change, second: Change];
+type Sides = [first: TreeChange, second: TreeChange];
 
 const CLASH = { rule: "migration_clash", severity: "high" } as const;
 
@@ -31,13 +31,13 @@ export class MigrationDetector implements Detector {
 
   constructor(private readonly sources: Sources) {}
 
-  async prepare(change: Change): Promise<unknown> {
+  async prepare(change: TreeChange): Promise<unknown> {
     return this.#touchedBy(change);
   }
 
-  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+  async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const [one, two] = [this.#touchedBy(first), this.#touchedBy(second)];
-    const report: Report = { breaks: [], gaps: [] };
+    const report: RuleReport = { breaks: [], gaps: [] };
     const judged = new Set<string>();
     for (const folder of one.graphs) {
       if (!two.graphs.has(folder)) continue;
@@ -58,7 +58,7 @@ export class MigrationDetector implements Detector {
     return report;
   }
 
-  #touchedBy({ id, paths, before, after }: Change): Touched {
+  #touchedBy({ id, paths, before, after }: TreeChange): Touched {
     let touched = this.#touched.get(id);
     if (!touched) {
       const added = paths.filter((path) => after.blob(path) && !before.blob(path));
@@ -73,7 +73,7 @@ export class MigrationDetector implements Detector {
   }
 
   /** Undefined when a file cannot be read, since a missing link would look like a fork. */
-  async #graph(snapshot: Snapshot, folder: string, gaps: Gap[]): Promise<Graph | undefined> {
+  async #graph(snapshot: Snapshot, folder: string, gaps: FileGap[]): Promise<MigrationGraph | undefined> {
     const read = async (path: string): Promise<Migration[] | undefined> => {
       const blob = snapshot.blob(path) as string;
       if (blob === IN_CONFLICT) return undefined;
@@ -92,10 +92,13 @@ export class MigrationDetector implements Detector {
     };
     const paths = snapshot.filesBelow(folder).filter((path) => graphFolderOf(path) === folder);
     const files = await Promise.all(paths.map(read));
-    return files.includes(undefined) ? undefined : new Graph(files.flatMap((file) => file ?? []));
+    return files.includes(undefined) ? undefined : new MigrationGraph(files.flatMap((file) => file ?? []));
   }
 
-  async #graphBreaks([first, second]: Sides, graphs: [Graph, Graph, Graph]): Promise<Break[]> {
+  async #graphBreaks(
+    [first, second]: Sides,
+    graphs: [MigrationGraph, MigrationGraph, MigrationGraph],
+  ): Promise<Break[]> {
     const twins = twinsOf(...graphs);
     const fork = twins ? { starts: twins, parent: undefined } : forkOf(...graphs);
     if (!fork) return [];
@@ -114,7 +117,7 @@ export class MigrationDetector implements Detector {
     ];
   }
 
-  async #quote(side: Change, { path, line }: Migration): Promise<Quote> {
+  async #quote(side: TreeChange, { path, line }: Migration): Promise<Quote> {
     const blob = side.after.blob(path);
     const text = blob && blob !== IN_CONFLICT ? await this.sources.text(blob) : undefined;
     const quoted = isReadable(text) ? text.split(/\r?\n/)[line - 1] : undefined;
@@ -127,7 +130,7 @@ function numberBreaks([first, second]: Sides, ours: Numbered[], theirs: Numbered
   // With one title and one spelling of the number, the two are dialects of one migration.
   if (!one || !two || (one.title === two.title && one.written === two.written)) return [];
   if (!holdsAlone(first.after, one) || !holdsAlone(second.after, two)) return [];
-  const quote = (side: Change, { path, written }: Numbered): Quote => {
+  const quote = (side: TreeChange, { path, written }: Numbered): Quote => {
     return { side, path, line: 0, text: `takes migration number ${written}` };
   };
   return [

@@ -21,7 +21,7 @@ function appOf(migrations: Migration[]): string | undefined {
 }
 
 /** The migrations of one app or folder. A squash stands for those that it replaces. */
-export class Graph {
+export class MigrationGraph {
   readonly heads: Migration[];
   readonly #parents = new Map<string, string[]>();
 
@@ -58,13 +58,13 @@ export class Graph {
   }
 }
 
-export interface Fork {
+export interface GraphFork {
   /** For each side, where its line leaves the other's. */
   starts: [Migration, Migration];
   parent?: string;
 }
 
-function forkBetween(merged: Graph, one: Migration, two: Migration): Fork | undefined {
+function forkBetween(merged: MigrationGraph, one: Migration, two: Migration): GraphFork | undefined {
   const [first, second] = [merged.lineOf(one.id), merged.lineOf(two.id)];
   const shared = new Set(first.filter((id) => second.includes(id)));
   const apart = (line: string[]) => line.filter((id) => !shared.has(id)).flatMap((id) => merged.find(id) ?? []);
@@ -74,19 +74,24 @@ function forkBetween(merged: Graph, one: Migration, two: Migration): Fork | unde
 }
 
 /** Where the merge has more heads than either side. Of several candidates, the pair with the longest past in common. */
-export function forkOf(first: Graph, second: Graph, merged: Graph): Fork | undefined {
+export function forkOf(first: MigrationGraph, second: MigrationGraph, merged: MigrationGraph): GraphFork | undefined {
   if (merged.heads.length <= Math.max(first.heads.length, second.heads.length)) return undefined;
-  const isHead = (graph: Graph, head: Migration) => graph.heads.some(({ path }) => path === head.path);
-  const only = (own: Graph, other: Graph) => merged.heads.filter((head) => isHead(own, head) && !isHead(other, head));
-  const depth = ({ parent }: Fork) => (parent === undefined ? 0 : merged.lineOf(parent).length);
+  const isHead = (graph: MigrationGraph, head: Migration) => graph.heads.some(({ path }) => path === head.path);
+  const only = (own: MigrationGraph, other: MigrationGraph) =>
+    merged.heads.filter((head) => isHead(own, head) && !isHead(other, head));
+  const depth = ({ parent }: GraphFork) => (parent === undefined ? 0 : merged.lineOf(parent).length);
   return only(first, second)
     .flatMap((one) => only(second, first).flatMap((two) => forkBetween(merged, one, two) ?? []))
     .sort((a, b) => depth(b) - depth(a))[0];
 }
 
 /** An id that each side declared in a file of its own. */
-export function twinsOf(first: Graph, second: Graph, merged: Graph): [Migration, Migration] | undefined {
-  const pathsOf = (graph: Graph) => new Set(graph.migrations.map(({ path }) => path));
+export function twinsOf(
+  first: MigrationGraph,
+  second: MigrationGraph,
+  merged: MigrationGraph,
+): [Migration, Migration] | undefined {
+  const pathsOf = (graph: MigrationGraph) => new Set(graph.migrations.map(({ path }) => path));
   const only = (own: Set<string>, other: Set<string>) =>
     merged.migrations.filter(({ path }) => own.has(path) && !other.has(path));
   const [left, right] = [pathsOf(first), pathsOf(second)];

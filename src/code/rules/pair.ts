@@ -1,11 +1,11 @@
-import type { Change } from "../analysis/change.js";
+import type { TreeChange } from "../analysis/change.js";
 import { mapAll } from "../analysis/session.js";
 import { nameOf } from "../analysis/snapshot.js";
 import type { Tree } from "../analysis/tree.js";
 
 /** One side alone. */
 export interface Alone {
-  change: Change;
+  change: TreeChange;
   tree: Tree;
 }
 

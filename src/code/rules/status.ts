@@ -1,6 +1,6 @@
 import { Resolver } from "../analysis/resolver.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import type { Found, Lookup, Place, Value } from "../analysis/values.js";
+import type { FileScope, Found, Lookup, Value } from "../analysis/values.js";
 import type { Call, Expr, Signature, Use } from "../facts.js";
 import { misfit } from "./fit.js";
 
@@ -101,8 +101,8 @@ function calleeOf(resolver: Resolver, value: Value, call: Call, target: Expr): C
   };
 }
 
-function constructorOf(resolver: Resolver, type: Value & { parts: Place[] }, call: Call): Callee | undefined {
-  const [{ file, scope }] = type.parts as [Place];
+function constructorOf(resolver: Resolver, type: Value & { parts: FileScope[] }, call: Call): Callee | undefined {
+  const [{ file, scope }] = type.parts as [FileScope];
   const name = file.language.constructorName;
   const lookup = resolver.members.of({ ...type, is: "instance" }, { name });
   if (lookup.is === "absent" && lookup.sure) {

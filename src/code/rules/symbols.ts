@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import type { Break, Change, Detector, Gap, Report } from "../analysis/change.js";
+import type { Break, Detector, FileGap, RuleReport, TreeChange } from "../analysis/change.js";
 import { focusOn } from "../analysis/focus.js";
 import { type Profile, profileOf, type Site, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
 import { Session, type Sources } from "../analysis/session.js";
@@ -17,7 +17,7 @@ const CACHE_BYTES = 96 * 1024 * 1024;
 
 /** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
 export class SymbolDetector implements Detector {
-  readonly #profiles = new LRUCache<string, Profile, Change>({
+  readonly #profiles = new LRUCache<string, Profile, TreeChange>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ sites, dependencies, change }) =>
       1000 + sites.length * 500 + (dependencies.size + change.paths.length * 4) * 100,
@@ -28,11 +28,11 @@ export class SymbolDetector implements Detector {
 
   constructor(private readonly sources: Sources) {}
 
-  async prepare(change: Change): Promise<unknown> {
+  async prepare(change: TreeChange): Promise<unknown> {
     return sourcePathsOf(change).length <= READ_WHOLE && this.#whole(change);
   }
 
-  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+  async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const profiles = await this.#profilesOf(first, second);
     const [one, two] = profiles;
     const gaps = [...two.gaps, ...one.gaps];
@@ -60,7 +60,7 @@ export class SymbolDetector implements Detector {
     return { breaks: (await session.map(checks, (check) => check())).flat(), gaps };
   }
 
-  async #profilesOf(first: Change, second: Change): Promise<[Profile, Profile]> {
+  async #profilesOf(first: TreeChange, second: TreeChange): Promise<[Profile, Profile]> {
     const [one = 0, two = 0] = [first, second].map((change) => sourcePathsOf(change).length);
     if (Math.max(one, two) <= READ_WHOLE) return Promise.all([this.#whole(first), this.#whole(second)]);
     const small = await this.#whole(one < two ? first : second);
@@ -71,16 +71,16 @@ export class SymbolDetector implements Detector {
     return one < two ? [small, focused] : [focused, small];
   }
 
-  #whole(change: Change): Promise<Profile> {
+  #whole(change: TreeChange): Promise<Profile> {
     return this.#profiles.forceFetch(change.id, { context: change });
   }
 
-  async #profile(change: Change, paths = sourcePathsOf(change), words?: string[]): Promise<Profile> {
+  async #profile(change: TreeChange, paths = sourcePathsOf(change), words?: string[]): Promise<Profile> {
     const profile = await profileOf(new Session(this.sources), change, {
       paths: paths.slice(0, LIMITS.analysedFiles),
       words,
     });
-    const skipped = paths.slice(LIMITS.analysedFiles).map((path): Gap => ({ path, cause: "too_many" }));
+    const skipped = paths.slice(LIMITS.analysedFiles).map((path): FileGap => ({ path, cause: "too_many" }));
     return { ...profile, gaps: [...profile.gaps, ...skipped] };
   }
 }

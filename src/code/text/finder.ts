@@ -1,5 +1,5 @@
 import { firstAtLeast } from "./match.js";
-import type { Line, Source } from "./source.js";
+import type { TokenizedText, TokenLine } from "./source.js";
 
 /** How many places are tried for a line, each way, and how many following tokens choose between them. */
 const PLACES = 32;
@@ -11,8 +11,8 @@ export class Finder {
   readonly #places = new Map<string, number[]>();
 
   constructor(
-    private readonly target: Source,
-    freeLines: Line[],
+    private readonly target: TokenizedText,
+    freeLines: TokenLine[],
   ) {
     this.#free = new Uint8Array(target.tokens.length);
     for (const { row, from } of freeLines) {
@@ -32,7 +32,7 @@ export class Finder {
   }
 
   /** Takes the line's tokens within `[low, high)`, best at `next`, and returns where they start, or -1. */
-  take(source: Source, line: Line, next: number, low = 0, high = this.#free.length): number {
+  take(source: TokenizedText, line: TokenLine, next: number, low = 0, high = this.#free.length): number {
     const length = line.to - line.from;
     const fitting = this.#candidates(source, line, next).filter(
       (at) => at >= low && at + length <= high && this.#holds(source, line, at) && this.#standsAlone(source, line, at),
@@ -47,7 +47,7 @@ export class Finder {
   }
 
   /** The places near `next` that the line's rarest token suggests. */
-  #candidates(source: Source, { from, to }: Line, next: number): number[] {
+  #candidates(source: TokenizedText, { from, to }: TokenLine, next: number): number[] {
     let rarest: { places: number[]; offset: number } | undefined;
     for (let at = from; at < to; at += 1) {
       const places = this.#places.get(source.tokens[at] as string);
@@ -61,7 +61,7 @@ export class Finder {
     return near.map((place) => place - offset);
   }
 
-  #holds(source: Source, { from, to }: Line, at: number): boolean {
+  #holds(source: TokenizedText, { from, to }: TokenLine, at: number): boolean {
     for (let offset = 0; offset < to - from; offset += 1) {
       if (!this.#free[at + offset] || this.target.tokens[at + offset] !== source.tokens[from + offset]) return false;
     }
@@ -69,7 +69,7 @@ export class Finder {
   }
 
   /** `x = 1` is not intact in `x = 1 + 2`: each end must meet a line break, or the neighbour that it had before. */
-  #standsAlone({ tokens: own }: Source, { from, to }: Line, at: number): boolean {
+  #standsAlone({ tokens: own }: TokenizedText, { from, to }: TokenLine, at: number): boolean {
     const { tokens, rows } = this.target;
     const breaksAt = (index: number) => rows[index - 1] !== rows[index];
     const end = at + to - from;
@@ -79,7 +79,7 @@ export class Finder {
     return breaksAt(end + 1) || own[to] === ",";
   }
 
-  #agreement(source: Source, from: number, at: number): number {
+  #agreement(source: TokenizedText, from: number, at: number): number {
     let count = 0;
     while (count < LOOKAHEAD - 1 && source.tokens[from + count] === this.target.tokens[at + count]) count += 1;
     return count;

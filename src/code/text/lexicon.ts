@@ -13,14 +13,14 @@ export interface Lexicon {
   /** One spelling for a string, where the style of quotes is formatting. `space` stands between it and `previous`. */
   spell?(literal: string, previous: string, space: string): string;
   /** Takes over the plain tokens of one text, where what a token begins depends on what came before. */
-  scanner?(scan: Scan): (token: string) => void;
+  scanner?(scan: TokenScan): (token: string) => void;
   /** Whether a lone comma before the end of this bracket may mean something. */
   mayBeTuple?(bracket: string, previous: string): boolean;
   dropPunctuation?(code: Code): void;
 }
 
 /** One text that is being split into tokens. */
-export interface Scan {
+export interface TokenScan {
   readonly text: string;
   /** How far it has been read. */
   end: number;

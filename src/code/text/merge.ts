@@ -1,4 +1,4 @@
-import { onlyFormatting, readSource, type Source, verbatim } from "./source.js";
+import { onlyFormatting, readSource, type TokenizedText, verbatim } from "./source.js";
 import { alignInPlace } from "./trace.js";
 
 /** A change between the row boundaries `from` and `to` of the base, and the tokens that it puts there. */
@@ -10,14 +10,14 @@ interface Hunk {
 
 /** Whether two sides conflict as written, but merge once formatting is ignored. */
 export function conflictsOnlyInFormatting(path: string, base: string, ours: string, theirs: string): boolean {
-  const mergesAs = (read: (text: string) => Source) => merges(read(base), read(ours), read(theirs));
+  const mergesAs = (read: (text: string) => TokenizedText) => merges(read(base), read(ours), read(theirs));
   // The second merge keeps a conflict that git sees only by aligning lines differently from passing for white space.
   return mergesAs((text) => readSource(path, text)) && !mergesAs(verbatim);
 }
 
 /** As in git, changes that overlap or touch conflict unless they are the same. */
-function merges(base: Source, ours: Source, theirs: Source): boolean {
-  const same = (a: Source, b: Source) => onlyFormatting(a.tokens, b.tokens);
+function merges(base: TokenizedText, ours: TokenizedText, theirs: TokenizedText): boolean {
+  const same = (a: TokenizedText, b: TokenizedText) => onlyFormatting(a.tokens, b.tokens);
   if (same(base, ours) || same(base, theirs) || same(ours, theirs)) return true;
   const [left, right] = [hunksOf(base, ours), hunksOf(base, theirs)];
   for (let a = left.pop(), b = right.pop(); a && b; ) {
@@ -29,7 +29,7 @@ function merges(base: Source, ours: Source, theirs: Source): boolean {
   return true;
 }
 
-function hunksOf(base: Source, side: Source): Hunk[] {
+function hunksOf(base: TokenizedText, side: TokenizedText): Hunk[] {
   const { at } = alignInPlace(base, side);
   const hunks: Hunk[] = [];
   let [kept, baseEnd, sideEnd] = [-1, 0, 0];

@@ -2,7 +2,7 @@ import type { Tokens } from "./code.js";
 import { tokenize } from "./tokens.js";
 
 /** A row of text that is not blank. */
-export interface Line {
+export interface TokenLine {
   /** Its place in the text, from 0. */
   row: number;
   /** Its tokens. A comma that ends it is left out, since appending to a list adds one. */
@@ -13,19 +13,19 @@ export interface Line {
 }
 
 /** A text, read for what it means. */
-export interface Source extends Tokens {
+export interface TokenizedText extends Tokens {
   /** Every row as written. */
   text: string[];
-  lines: Line[];
+  lines: TokenLine[];
 }
 
-export function readSource(path: string, written: string): Source {
+export function readSource(path: string, written: string): TokenizedText {
   const text = written.replace(/^\ufeff/, "").replace(/\r\n?/g, (end) => (end === "\r" ? " " : "\n"));
   return withLines(tokenize(path, text), text.split("\n"));
 }
 
 /** A text in which every character counts, as it does for git. */
-export function verbatim(written: string): Source {
+export function verbatim(written: string): TokenizedText {
   const text = written.split("\n");
   return withLines({ tokens: text, rows: text.map((_, row) => row) }, text);
 }
@@ -35,8 +35,8 @@ export function onlyFormatting(before: readonly string[], after: readonly string
   return before.length === after.length && before.every((token, index) => token === after[index]);
 }
 
-function withLines({ tokens, rows }: Tokens, text: string[]): Source {
-  const lines: Line[] = [];
+function withLines({ tokens, rows }: Tokens, text: string[]): TokenizedText {
+  const lines: TokenLine[] = [];
   let from = 0;
   for (const [index, row] of rows.entries()) {
     if (rows[index + 1] === row) continue;

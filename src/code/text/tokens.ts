@@ -1,6 +1,16 @@
 import { LANGUAGES } from "../languages/registry.js";
 import { CLOSERS, Code, isComment, OPENERS, type Tokens } from "./code.js";
-import { commentWords, DOUBLE, HASH, type Lexicon, lexicon, QUOTES, type Scan, SLASHES, TRIPLE } from "./lexicon.js";
+import {
+  commentWords,
+  DOUBLE,
+  HASH,
+  type Lexicon,
+  lexicon,
+  QUOTES,
+  SLASHES,
+  type TokenScan,
+  TRIPLE,
+} from "./lexicon.js";
 
 const NEVER = "(?!)";
 /** Where any space separates arguments, as in `rm -r / tmp`. */
@@ -32,7 +42,7 @@ export function tokenize(path: string, text: string): Tokens {
   return code.finish();
 }
 
-class Scanner implements Scan, Tokens {
+class Scanner implements TokenScan, Tokens {
   end = 0;
   readonly tokens: string[] = [];
   readonly rows: number[] = [];

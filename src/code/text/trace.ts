@@ -1,6 +1,6 @@
 import { Finder } from "./finder.js";
 import { matchKeys, runsOf } from "./match.js";
-import type { Line, Source } from "./source.js";
+import type { TokenizedText, TokenLine } from "./source.js";
 
 /** What became of each line of one version in another. Both lists are indexed like the first version's lines. */
 export interface Trace {
@@ -21,7 +21,7 @@ interface Gap {
   high: number;
 }
 
-export function traceLines(source: Source, target: Source): Trace {
+export function traceLines(source: TokenizedText, target: TokenizedText): Trace {
   const { at, gaps, finder } = alignInPlace(source, target);
   const moved = takeMoved(source, (index) => at[index] === -1, finder);
   const replaced = new Uint8Array(at.length);
@@ -33,15 +33,24 @@ export function traceLines(source: Source, target: Source): Trace {
 }
 
 /** Which of the `lost` lines of `source` stand among the `gained` lines of another file. */
-export function movedTo(source: Source, trace: Trace, lost: Set<number>, other: Source, gained: Line[]): number[] {
+export function movedTo(
+  source: TokenizedText,
+  trace: Trace,
+  lost: Set<number>,
+  other: TokenizedText,
+  gained: TokenLine[],
+): number[] {
   const finder = new Finder(other, gained);
   const moved = takeMoved(source, (index) => lost.has(index), finder);
   return believable(source, moved, trace.replaced, finder).map(([index]) => index);
 }
 
 /** Like a trace's `at`, without looking for moved lines. */
-export function alignInPlace(source: Source, target: Source): { at: Int32Array; gaps: Gap[]; finder: Finder } {
-  const keysOf = ({ lines }: Source) => lines.map(({ key }) => key);
+export function alignInPlace(
+  source: TokenizedText,
+  target: TokenizedText,
+): { at: Int32Array; gaps: Gap[]; finder: Finder } {
+  const keysOf = ({ lines }: TokenizedText) => lines.map(({ key }) => key);
   const match = matchKeys(keysOf(source), keysOf(target));
   for (const [from, to] of runsOf(match.length, (index) => match[index] === -1)) slide(source, match, from, to);
   const matched = new Set(match);
@@ -71,7 +80,7 @@ export function alignInPlace(source: Source, target: Source): { at: Int32Array; 
  * A block between neighbours that begin or end as it does can be cut out at several places. This picks the cut
  * that a reader would, so that the block does not take a neighbour's decorator or closing brace for its own.
  */
-function slide(source: Source, match: Int32Array, from: number, to: number): void {
+function slide(source: TokenizedText, match: Int32Array, from: number, to: number): void {
   if (from > 0 && to < match.length && match[to] !== (match[from - 1] as number) + 1) return;
   const repeats = (kept: number, cut: number) =>
     (match[kept] ?? -1) >= 0 && source.lines[kept]?.key === source.lines[cut]?.key;
@@ -88,7 +97,7 @@ function slide(source: Source, match: Int32Array, from: number, to: number): voi
 }
 
 /** How unnatural it is to cut above a line. */
-function cutCost({ lines, text }: Source, index: number): number {
+function cutCost({ lines, text }: TokenizedText, index: number): number {
   const [above, line] = [lines[index - 1], lines[index]];
   if (!above || !line) return -100;
   const written = text[line.row] ?? "";
@@ -96,7 +105,7 @@ function cutCost({ lines, text }: Source, index: number): number {
   return written.length - written.trimStart().length + (closes ? 50 : 0) - (line.row - above.row > 1 ? 100 : 0);
 }
 
-function takeMoved(source: Source, isLost: (index: number) => boolean, finder: Finder): Map<number, number> {
+function takeMoved(source: TokenizedText, isLost: (index: number) => boolean, finder: Finder): Map<number, number> {
   const moved = new Map<number, number>();
   let next = 0;
   for (const [index, line] of source.lines.entries()) {
@@ -109,13 +118,13 @@ function takeMoved(source: Source, isLost: (index: number) => boolean, finder: F
 }
 
 /** A short line such as `return null` has not moved when other text took its place, or it turns up amid new code. */
-function believable(source: Source, moved: Map<number, number>, replaced: Uint8Array, finder: Finder) {
+function believable(source: TokenizedText, moved: Map<number, number>, replaced: Uint8Array, finder: Finder) {
   return runsOf(source.lines.length, (index) => moved.has(index)).flatMap(([from, to]) => {
     const lines = source.lines.slice(from, to);
     const places = lines.map((_, offset): [number, number] => [from + offset, moved.get(from + offset) as number]);
     const letters = lines.reduce((sum, { key }) => sum + key.replace(/[^\p{L}\p{N}]/gu, "").length, 0);
     if (letters === 0 || letters >= TELLING_LETTERS) return places;
-    const last = lines.at(-1) as Line;
+    const last = lines.at(-1) as TokenLine;
     const [start, end] = [moved.get(from) as number, (moved.get(to - 1) as number) + last.to - last.from];
     return replaced[from] || (finder.isNew(start - 1) && finder.isNew(end)) ? [] : places;
   });

@@ -1,4 +1,4 @@
-import { type Entry, isConfig, keyText, trackSettings } from "../../code/settings.js";
+import { type ConfigEntry, isConfig, keyText, trackSettings } from "../../code/settings.js";
 import type { Evidence } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import { quote, remark } from "../evidence.js";
@@ -8,7 +8,7 @@ import { idOf, type Reader } from "./reader.js";
 import { type FileHistory, otherSteps } from "./shared-files.js";
 
 /** Entries by id. Of a repeated key the last counts. */
-type Entries = Map<string, Entry>;
+type Entries = Map<string, ConfigEntry>;
 
 export type KeyClashes = Pick<FileOverlap, "keys" | "evidence">;
 
@@ -17,12 +17,12 @@ function entriesOf(reader: Reader, versions: Text[]): Entries[] | undefined {
   return configs && trackSettings(configs).map((entries) => new Map(entries.map((entry) => [entry.id, entry])));
 }
 
-function setSince(before: Entries, after: Entries): Entry[] {
+function setSince(before: Entries, after: Entries): ConfigEntry[] {
   return [...after.values()].filter(({ id, value }) => before.get(id)?.value !== value);
 }
 
 /** The keys that a step set. None when its file cannot be read by key. */
-export async function keysSetBy(reader: Reader, { before, after }: Step): Promise<Entry[]> {
+export async function keysSetBy(reader: Reader, { before, after }: Step): Promise<ConfigEntry[]> {
   if (!isConfig(after.path) || !after.oid) return [];
   return reader.keysSet(`${idOf(before)}\0${idOf(after)}`, async () => {
     const texts = await reader.texts([before, after]);
@@ -32,12 +32,17 @@ export async function keysSetBy(reader: Reader, { before, after }: Step): Promis
 }
 
 /** The keys that both sides set, to different values. */
-export function contestedKeys(path: string, parties: [Party, Party], ours: Entry[], theirs: Entry[]): KeyClashes {
+export function contestedKeys(
+  path: string,
+  parties: [Party, Party],
+  ours: ConfigEntry[],
+  theirs: ConfigEntry[],
+): KeyClashes {
   const byId = new Map(theirs.map((entry) => [entry.id, entry]));
   const contested = ours.filter(({ id, value }) => byId.has(id) && byId.get(id)?.value !== value);
   return clashesOf(contested, (entry) => [
     setting(parties[0], path, entry),
-    setting(parties[1], path, byId.get(entry.id) as Entry),
+    setting(parties[1], path, byId.get(entry.id) as ConfigEntry),
   ]);
 }
 
@@ -65,18 +70,18 @@ export async function rewrittenKeys(reader: Reader, earlier: Edit, later: Edit, 
 }
 
 /** A setting that moves to another file may be nested differently there, so only its own name counts. */
-function statement({ key, value }: Entry): string {
+function statement({ key, value }: ConfigEntry): string {
   return `${key.at(-1)}\0${value}`;
 }
 
-function clashesOf(entries: Entry[], evidenceOf: (entry: Entry) => Evidence[]): KeyClashes {
+function clashesOf(entries: ConfigEntry[], evidenceOf: (entry: ConfigEntry) => Evidence[]): KeyClashes {
   return {
     keys: [...new Set(entries.map(({ key }) => keyText(key)))],
     evidence: entries.slice(0, LIMITS.evidencePerFinding / 2).map(evidenceOf),
   };
 }
 
-function setting(party: Party, path: string, { key, value, line, leaf }: Entry): Evidence {
+function setting(party: Party, path: string, { key, value, line, leaf }: ConfigEntry): Evidence {
   const shown = leaf ? value : [...value].join("…");
   return quote(party, { path, line, lines: `${keyText(key)} = ${shown}`.split("\n") });
 }

@@ -1,5 +1,5 @@
 import { firstAtLeast, runsOf } from "../../code/text/match.js";
-import { type Line, onlyFormatting, type Source } from "../../code/text/source.js";
+import { onlyFormatting, type TokenizedText, type TokenLine } from "../../code/text/source.js";
 import { movedTo } from "../../code/text/trace.js";
 import type { Excerpt } from "../../git/clash-reader.js";
 import type { Evidence } from "../../model/finding.js";
@@ -87,9 +87,9 @@ function stretchesOf(lines: Held[]): [Held, Held][] {
   return stretches;
 }
 
-function excerpt(path: string, { lines, text }: Source, from: number, to: number): Excerpt {
+function excerpt(path: string, { lines, text }: TokenizedText, from: number, to: number): Excerpt {
   const row = lines[from]?.row ?? (lines.at(-1)?.row ?? -1) + 1;
-  return { path, line: row + 1, lines: to > from ? text.slice(row, (lines[to - 1] as Line).row + 1) : [] };
+  return { path, line: row + 1, lines: to > from ? text.slice(row, (lines[to - 1] as TokenLine).row + 1) : [] };
 }
 
 /** The new lines that stand where the lines from `first` to `last` stood. */
@@ -106,7 +106,7 @@ function replacement(reader: Reader, { found, left }: FileHistory, first: number
   const limit = Math.max(forward[below] ?? source.tokens.length, (source.lines[start]?.from ?? 0) + 1);
   const isNew = (index: number) => index >= start && back[index] === -1;
   const [from, to] = runsOf(back.length, isNew)[0] ?? [start, start];
-  if (from === to || (source.lines[from] as Line).from >= limit) return excerpt(left.path, source, start, start);
+  if (from === to || (source.lines[from] as TokenLine).from >= limit) return excerpt(left.path, source, start, start);
   // Where the stretch was rewritten line for line, the very lines can be shown.
   const offset = from - above - 1;
   return to - from === below - above - 1

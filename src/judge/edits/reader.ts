@@ -2,9 +2,9 @@ import { LRUCache } from "lru-cache";
 import { BatchCache, MEGABYTE } from "../../base/batch.js";
 import { decodeText } from "../../base/text.js";
 import type { ConfigNode } from "../../code/settings.js";
-import { type Entry, parseConfig } from "../../code/settings.js";
+import { type ConfigEntry, parseConfig } from "../../code/settings.js";
 import { conflictsOnlyInFormatting } from "../../code/text/merge.js";
-import { readSource, type Source } from "../../code/text/source.js";
+import { readSource, type TokenizedText } from "../../code/text/source.js";
 import { type Trace, traceLines } from "../../code/text/trace.js";
 import type { Engine } from "../../git/engine.js";
 import type { Objects } from "../../git/objects.js";
@@ -34,11 +34,11 @@ export class Reader {
     sizeOf: ({ text = "" }) => 100 + text.length * 2,
     maxBytes: 8 * MEGABYTE,
   });
-  readonly #sources = new Memo<Source>(16 * MEGABYTE);
+  readonly #sources = new Memo<TokenizedText>(16 * MEGABYTE);
   readonly #configs = new Memo<ConfigNode[] | undefined>(16 * MEGABYTE);
   readonly #traces = new Memo<Trace>(4 * MEGABYTE);
   readonly #merges = new Memo<boolean>(MEGABYTE);
-  readonly #keysSet = new BatchCache<{ id: string; find(): Promise<Entry[]> }, Entry[]>({
+  readonly #keysSet = new BatchCache<{ id: string; find(): Promise<ConfigEntry[]> }, ConfigEntry[]>({
     key: ({ id }) => id,
     compute: (requests) => Promise.all(requests.map(({ find }) => find())),
     sizeOf: (entries) => entries.reduce((sum, { id, value }) => sum + 200 + (id.length + value.length) * 2, 100),
@@ -60,7 +60,7 @@ export class Reader {
     return texts.every(({ text }) => text !== undefined) ? (texts as { [Index in keyof Versions]: Text }) : undefined;
   }
 
-  source(file: Text): Source {
+  source(file: Text): TokenizedText {
     return this.#sources.get(idOf(file), file.text.length * PARSED_BYTES, () => readSource(file.path, file.text));
   }
 
@@ -78,7 +78,7 @@ export class Reader {
   }
 
   /** Remembers the keys that a change set, since it is compared with many others. */
-  async keysSet(id: string, find: () => Promise<Entry[]>): Promise<Entry[]> {
+  async keysSet(id: string, find: () => Promise<ConfigEntry[]>): Promise<ConfigEntry[]> {
     return orThrow(await this.#keysSet.one({ id, find }));
   }
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Change, Detector, DetectorFactory, DetectorSettings, Gap } from "../../code/analysis/change.js";
+import type { Detector, DetectorFactory, DetectorSettings, FileGap, TreeChange } from "../../code/analysis/change.js";
 import { ApiDetector } from "../../code/api/detector.js";
 import { SettingsDetector } from "../../code/contradictions/detector.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
@@ -43,7 +43,7 @@ export async function eachChange<Item>(
 
 export interface Analysis {
   findings: Finding[];
-  gaps: Gap[];
+  gaps: FileGap[];
 }
 
 /** Finds what git merges without a word, in one shadow. Every method rejects when the analysis itself fails. */
@@ -117,7 +117,7 @@ export class Analyser {
 
   /** Reads landings ahead of their comparisons. */
   async prepare(landings: Landing[], signal: AbortSignal): Promise<void> {
-    const prepare = (change: Change) => Promise.all(this.#detectors.map((detector) => detector.prepare(change)));
+    const prepare = (change: TreeChange) => Promise.all(this.#detectors.map((detector) => detector.prepare(change)));
     await eachChange(landings, signal, async (landing) =>
       prepare(this.#trees.landed(await this.#trees.at(landing.tip), landing)),
     );

@@ -1,4 +1,4 @@
-import type { Gap } from "../../code/analysis/change.js";
+import type { FileGap } from "../../code/analysis/change.js";
 import type { Engine } from "../../git/engine.js";
 import type { Landing } from "../../git/projector.js";
 import { type Attempt, orThrow } from "../../model/errors.js";
@@ -44,7 +44,7 @@ export async function withLogic(
   });
 
   const pairings = [comparison.withBase, ...comparison.withOthers];
-  const gaps = pairings.flatMap((pairing): Gap[] => results.get(pairing)?.gaps ?? []);
+  const gaps = pairings.flatMap((pairing): FileGap[] => results.get(pairing)?.gaps ?? []);
   const extended = (pairing: Pairing) => {
     const found: Finding[] = results.get(pairing)?.findings ?? [];
     return found.length === 0 ? pairing : { ...pairing, findings: [...pairing.findings, ...found] };

@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/collections.js";
 import { someOf } from "../../base/wording.js";
-import type { Break, Change, Gap, Quote } from "../../code/analysis/change.js";
+import type { Break, FileGap, Quote, TreeChange } from "../../code/analysis/change.js";
 import { maskStrings } from "../../code/secrets.js";
 import type { Objects } from "../../git/objects.js";
 import { splitLines } from "../../git/regions.js";
@@ -12,7 +12,7 @@ import { type Party, taskIdsOf } from "../party.js";
 export async function findingsOf(
   objects: Objects,
   breaks: Break[],
-  first: Change,
+  first: TreeChange,
   parties: [Party, Party],
 ): Promise<Finding[]> {
   if (breaks.length === 0) return [];
@@ -80,16 +80,16 @@ function lineNear(lines: string[], { line, text }: Quote): number {
   return line;
 }
 
-const CAUSES: Record<Gap["cause"], [code: string, why: string]> = {
+const CAUSES: Record<FileGap["cause"], [code: string, why: string]> = {
   too_large: ["file_too_large", `over the limit of ${LIMITS.analysedFileBytes} bytes`],
   unparsable: ["parse_error", "a parse with errors, so only part was analysed"],
   unsupported: ["unsupported_language", "no rules for the language"],
   too_many: ["too_many_files", `past the limit of ${LIMITS.analysedFiles} source files in one change`],
 };
 
-export function gapWarnings(gaps: Gap[]): Warning[] {
+export function gapWarnings(gaps: FileGap[]): Warning[] {
   return [...groupBy(gaps, ({ cause }) => cause)].map(([cause, group]) => {
-    const [code, why] = CAUSES[cause as Gap["cause"]];
+    const [code, why] = CAUSES[cause as FileGap["cause"]];
     return {
       code,
       message: `not analysed for logical conflicts (${why}): ${someOf([...new Set(group.map(({ path }) => path))], 100)}`,

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Change } from "../../code/analysis/change.js";
+import type { TreeChange } from "../../code/analysis/change.js";
 import { IN_CONFLICT, Listing, Snapshot } from "../../code/analysis/snapshot.js";
 import { changedFiles, type Change as FileChange } from "../../git/diffs.js";
 import type { Engine } from "../../git/engine.js";
@@ -10,8 +10,8 @@ import { orThrow } from "../../model/errors.js";
 
 /** Two changes, and the tree that holds both. */
 export interface Meeting {
-  first: Change;
-  second: Change;
+  first: TreeChange;
+  second: TreeChange;
   merged(): Snapshot;
 }
 
@@ -27,7 +27,7 @@ export class Trees {
       return new Snapshot(new Listing(files.filter(({ mode }) => mode.startsWith("100"))));
     },
   });
-  readonly #landed = new WeakMap<Landing, Change>();
+  readonly #landed = new WeakMap<Landing, TreeChange>();
 
   constructor(private readonly engine: Engine) {}
 
@@ -36,7 +36,7 @@ export class Trees {
   }
 
   /** What landing a piece of work does to the tip, which `tip` is the snapshot of. */
-  landed(tip: Snapshot, landing: Landing): Change {
+  landed(tip: Snapshot, landing: Landing): TreeChange {
     const known = this.#landed.get(landing);
     if (known) return known;
     const entries = entriesOf(landing.changes, landing.merge);
@@ -100,7 +100,7 @@ export class Trees {
       from(later[0].tree),
       from(alone.tree, alone),
     ]);
-    const change = async (to: string, snapshot: Snapshot): Promise<Change> => {
+    const change = async (to: string, snapshot: Snapshot): Promise<TreeChange> => {
       const changes = orThrow(await diffs.one({ from: without.tree, to, trees: true }));
       return { id: `${without.tree} ${to}`, before, after: snapshot, paths: pathsOf(entriesOf(changes)) };
     };

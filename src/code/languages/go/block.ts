@@ -28,9 +28,9 @@ export function withoutParentheses(node: Node | undefined): Node | undefined {
 
 /** Go's syntax is recursive, so its readers reach each other through the block. */
 export interface Readers {
-  expression(block: Block, node: Node | undefined): Maybe;
-  statements(block: Block, node: Node | undefined): void;
-  function(block: Block, node: Node): Typed;
+  expression(block: GoBlock, node: Node | undefined): Maybe;
+  statements(block: GoBlock, node: Node | undefined): void;
+  function(block: GoBlock, node: Node): Typed;
 }
 
 interface Source {
@@ -41,7 +41,7 @@ interface Source {
 }
 
 /** One of Go's blocks. A local name starts at its declaration, so a block may need several scopes in a row. */
-export class Block {
+export class GoBlock {
   readonly facts: FactsBuilder;
   readonly #declared = new Map<string, number>();
 
@@ -56,8 +56,8 @@ export class Block {
     this.facts = source.facts;
   }
 
-  inner(label = ""): Block {
-    return new Block(this.source, this.facts.addScope(this.scope, label), this.results);
+  inner(label = ""): GoBlock {
+    return new GoBlock(this.source, this.facts.addScope(this.scope, label), this.results);
   }
 
   expression(node: Node | undefined): Maybe {

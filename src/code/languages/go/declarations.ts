@@ -1,12 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { type Block, childrenOf, fields, type Maybe, ONCE, type Typed } from "./block.js";
+import { childrenOf, fields, type GoBlock, type Maybe, ONCE, type Typed } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { readValues } from "./expressions.js";
 import { declareTypeParameters, readMembers, readSignature, readType, readTyped } from "./types.js";
 
-export function readTypeDeclaration(block: Block, node: Node): void {
+export function readTypeDeclaration(block: GoBlock, node: Node): void {
   const name = field(node, "name");
   if (!name) return;
   // Declared first, since a type may refer to itself.
@@ -25,7 +25,7 @@ export function readTypeDeclaration(block: Block, node: Node): void {
 }
 
 /** One line of a `var` or `const` declaration. */
-export function readVariables(block: Block, node: Node): void {
+export function readVariables(block: GoBlock, node: Node): void {
   const [names, type] = [fields(node, "name"), field(node, "type")];
   const label = block.text(names[0]);
   const typed = type && readTyped(block, type, label);
@@ -38,7 +38,7 @@ export function readVariables(block: Block, node: Node): void {
 }
 
 /** Reads a function's signature and body. `inner` is the function's own block. */
-export function readFunction(inner: Block, node: Node): Typed {
+export function readFunction(inner: GoBlock, node: Node): Typed {
   declareTypeParameters(inner, field(node, "type_parameters"));
   const { typed, inputs, outputs } = readSignature(inner, node);
   for (const variable of [...inputs, ...outputs]) if (variable.name) inner.declare(variable.name, variable.typed);
@@ -47,14 +47,14 @@ export function readFunction(inner: Block, node: Node): Typed {
   return typed;
 }
 
-export function readFunctionDeclaration(file: Block, node: Node): void {
+export function readFunctionDeclaration(file: GoBlock, node: Node): void {
   const name = field(node, "name");
   const typed = readFunction(file.inner(file.text(name) || "func"), node);
   if (name && file.text(name) !== "init") file.declare(name, typed);
 }
 
 /** `extensions` has the scope of the methods that this file gives each type. */
-export function readMethod(file: Block, node: Node, extensions: Map<string, number>): void {
+export function readMethod(file: GoBlock, node: Node, extensions: Map<string, number>): void {
   const [receiver] = childrenOf(field(node, "receiver"));
   const [type, ...parameters] = field(receiver, "type")?.descendantsOfType("type_identifier") ?? [];
   const of = type ? file.read(type) : undefined;
@@ -72,7 +72,7 @@ export function readMethod(file: Block, node: Node, extensions: Map<string, numb
   file.facts.define(scope, { name, line: lineOf(node), slots: ONCE, ...method });
 }
 
-function extensionOf({ facts }: Block, name: string, of: Expr): number {
+function extensionOf({ facts }: GoBlock, name: string, of: Expr): number {
   const scope = facts.addScope(undefined, name, { type: { name, bases: [] } });
   facts.extend({ name, of, scope });
   return scope;

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { type Block, ONCE } from "./block.js";
+import { type GoBlock, ONCE } from "./block.js";
 
 /** What a package at this path may call itself, the likeliest first. */
 function namesFor(path: string): string[] {
@@ -13,7 +13,7 @@ function namesFor(path: string): string[] {
   return names.filter((name) => /^\w+$/.test(name));
 }
 
-export function readImport(file: Block, node: Node): void {
+export function readImport(file: GoBlock, node: Node): void {
   const { facts } = file;
   const spec = file.text(field(node, "path")).slice(1, -1);
   const [alias, line] = [file.text(field(node, "name")), lineOf(node)];

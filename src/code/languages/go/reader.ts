@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { FactsBuilder } from "../../facts-builder.js";
-import type { Reader } from "../../language.js";
-import { Block, childrenOf } from "./block.js";
+import type { LanguageReader } from "../../language.js";
+import { childrenOf, GoBlock } from "./block.js";
 import { writtenConstraint } from "./constraints.js";
 import { readFunction, readFunctionDeclaration, readMethod } from "./declarations.js";
 import { readExpression } from "./expressions.js";
@@ -13,7 +13,7 @@ const readers = { expression: readExpression, statements: readStatements, functi
 /** Scope 0 is the file's part of its package. Its imports are its own, in a scope below that. */
 function read(root: Node, facts: FactsBuilder): void {
   facts.scope(0).shared = true;
-  const file = new Block({ facts, readers, reads: new Map() }, facts.addScope(0, ""), [], 0);
+  const file = new GoBlock({ facts, readers, reads: new Map() }, facts.addScope(0, ""), [], 0);
   const extensions = new Map<string, number>();
   for (const node of childrenOf(root)) {
     switch (node.type) {
@@ -41,4 +41,4 @@ function repair(text: string): string {
   return `${text.replace(/(?<![\w.]|func |\) )new\(/g, "len(")}\n`;
 }
 
-export const reader: Reader = { grammarsFor: () => ["go"], repair, read };
+export const reader: LanguageReader = { grammarsFor: () => ["go"], repair, read };

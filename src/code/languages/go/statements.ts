@@ -1,16 +1,16 @@
 import type { Node } from "web-tree-sitter";
 import { field } from "../common.js";
-import { type Block, childrenOf, fields, type Typed, unwrap, withoutParentheses } from "./block.js";
+import { childrenOf, fields, type GoBlock, type Typed, unwrap, withoutParentheses } from "./block.js";
 import { readCall } from "./calls.js";
 import { readTypeDeclaration, readVariables } from "./declarations.js";
 import { readExpression, readValues } from "./expressions.js";
 import { valueOfType } from "./types.js";
 
-export function readStatements(block: Block, node: Node | undefined): void {
+export function readStatements(block: GoBlock, node: Node | undefined): void {
   for (const child of childrenOf(node)) readStatement(block, child);
 }
 
-export function readStatement(block: Block, node: Node): unknown {
+export function readStatement(block: GoBlock, node: Node): unknown {
   switch (node.type) {
     case "block":
     case "if_statement":
@@ -66,7 +66,7 @@ export function readStatement(block: Block, node: Node): unknown {
 }
 
 /** The left side of `=` or `:=`. */
-function bind(block: Block, node: Node, values: Typed[]): void {
+function bind(block: GoBlock, node: Node, values: Typed[]): void {
   const left = field(node, "left");
   const places = childrenOf(left);
   const declares = left?.nextSibling?.type === ":=";
@@ -79,13 +79,13 @@ function bind(block: Block, node: Node, values: Typed[]): void {
   }
 }
 
-function readReturn(block: Block, node: Node): void {
+function readReturn(block: GoBlock, node: Node): void {
   const nodes = childrenOf(childrenOf(node)[0]);
   for (const [index, { value }] of readValues(block, nodes, block.results.length).entries())
     block.assign(block.results[index], value, nodes[index] ?? node);
 }
 
-function readTypeSwitch(block: Block, node: Node): void {
+function readTypeSwitch(block: GoBlock, node: Node): void {
   const initializer = field(node, "initializer");
   if (initializer) readStatement(block, initializer);
   const subject = readExpression(block, field(node, "value"));

@@ -1,10 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { type Block, childrenOf, fields, instance, type Maybe, member, ONCE, type Typed, wrap } from "./block.js";
+import { childrenOf, fields, type GoBlock, instance, type Maybe, member, ONCE, type Typed, wrap } from "./block.js";
 import { CONSTRUCTOR, isPredeclared } from "./builtins.js";
 
-export interface Variable {
+export interface GoVariable {
   name?: Node;
   typed: Typed;
   written: string;
@@ -15,7 +15,7 @@ export interface Variable {
 export const LITERAL = "literal";
 
 /** Records the uses in a type, and gives the way to it. A pointer is what it points to. */
-export function readType(block: Block, node: Node | undefined): Maybe {
+export function readType(block: GoBlock, node: Node | undefined): Maybe {
   if (!node) return undefined;
   switch (node.type) {
     case "type_identifier":
@@ -51,17 +51,17 @@ export function readType(block: Block, node: Node | undefined): Maybe {
   }
 }
 
-export function valueOfType(block: Block, node: Node | undefined): Maybe {
+export function valueOfType(block: GoBlock, node: Node | undefined): Maybe {
   const type = readType(block, node);
   if (type?.is === "name" && isPredeclared(type.name)) return undefined;
   return type?.is === "wrap" ? type : instance(type);
 }
 
-export function readTyped(block: Block, node: Node | undefined, label = ""): Typed {
+export function readTyped(block: GoBlock, node: Node | undefined, label = ""): Typed {
   return node?.type === "function_type" ? readSignature(block, node, label).typed : { value: valueOfType(block, node) };
 }
 
-function variablesOf(block: Block, list: Node | undefined): Variable[] {
+function variablesOf(block: GoBlock, list: Node | undefined): GoVariable[] {
   if (list && list.type !== "parameter_list") return [{ typed: readTyped(block, list), written: "", variadic: false }];
   return childrenOf(list).flatMap((declaration) => {
     const type = field(declaration, "type");
@@ -74,7 +74,7 @@ function variablesOf(block: Block, list: Node | undefined): Variable[] {
 }
 
 /** Of a function, a method or a function type. Several results are the members `#0`, `#1`... of one value. */
-export function readSignature(block: Block, node: Node, label = "") {
+export function readSignature(block: GoBlock, node: Node, label = "") {
   const inputs = variablesOf(block, field(node, "parameters"));
   const outputs = variablesOf(block, field(node, "result"));
   const fixed = inputs.filter(({ variadic }) => !variadic);
@@ -86,7 +86,7 @@ export function readSignature(block: Block, node: Node, label = "") {
   return { typed: { signature, returns } satisfies Typed, inputs, outputs };
 }
 
-function tupleOf({ facts, scope: around }: Block, outputs: Variable[], label: string, line: number): Maybe {
+function tupleOf({ facts, scope: around }: GoBlock, outputs: GoVariable[], label: string, line: number): Maybe {
   if (outputs.every(({ typed }) => !typed.value && !typed.signature)) return undefined;
   const scope = facts.addScope(undefined, `${label}()`, {}, around);
   for (const [index, { typed }] of outputs.entries()) facts.define(scope, { name: `#${index}`, line, ...typed });
@@ -94,7 +94,7 @@ function tupleOf({ facts, scope: around }: Block, outputs: Variable[], label: st
 }
 
 /** Makes the scope of a type, from what its declaration says it is. */
-export function readMembers(block: Block, node: Node | undefined, name: string): number {
+export function readMembers(block: GoBlock, node: Node | undefined, name: string): number {
   const bases: Expr[] = [];
   const scope = block.facts.addScope(undefined, name || CONSTRUCTOR, { type: { name, bases } }, block.scope);
   if (node?.type === "struct_type") readFields(block, node, scope, bases);
@@ -106,7 +106,7 @@ export function readMembers(block: Block, node: Node | undefined, name: string):
   return scope;
 }
 
-function readFields(block: Block, struct: Node, scope: number, bases: Expr[]): void {
+function readFields(block: GoBlock, struct: Node, scope: number, bases: Expr[]): void {
   const parameters: Parameter[] = [];
   const add = (name: string, at: Node, typed: Typed) => {
     parameters.push({ name, value: typed.value });
@@ -127,7 +127,7 @@ function readFields(block: Block, struct: Node, scope: number, bases: Expr[]): v
   block.facts.define(scope, { name: CONSTRUCTOR, space: LITERAL, line: lineOf(struct), signature: { parameters } });
 }
 
-function readMethods(block: Block, node: Node, scope: number, bases: Expr[]): void {
+function readMethods(block: GoBlock, node: Node, scope: number, bases: Expr[]): void {
   for (const element of childrenOf(node)) {
     if (element.type !== "method_elem") {
       const base = readType(block, element);
@@ -142,7 +142,7 @@ function readMethods(block: Block, node: Node, scope: number, bases: Expr[]): vo
 }
 
 /** Type parameters have no value: they only hide other names. */
-export function declareTypeParameters(block: Block, list: Node | undefined): void {
+export function declareTypeParameters(block: GoBlock, list: Node | undefined): void {
   const declarations = childrenOf(list);
   for (const name of declarations.flatMap((each) => fields(each, "name"))) block.declare(name);
   for (const declaration of declarations) readType(block, field(declaration, "type"));

@@ -5,19 +5,19 @@ import { readArguments } from "./expressions.js";
 import { addGenerated } from "./lombok.js";
 import { callSuperImplicitly } from "./methods.js";
 import { readModifiers } from "./modifiers.js";
-import { CONSTRUCTOR, childrenOf, type Frame, METHOD, memberOf, nested, TYPE, textOf, VALUE } from "./syntax.js";
+import { CONSTRUCTOR, childrenOf, type JavaFrame, METHOD, memberOf, nested, TYPE, textOf, VALUE } from "./syntax.js";
 import { declareTypeParameters } from "./types.js";
-import { readParameters, readVariables, signatureOf, type Variable } from "./variables.js";
+import { type JavaVariable, readParameters, readVariables, signatureOf } from "./variables.js";
 
 const platform = (name: string): Expr => ({ is: "member", of: { is: "module", spec: "java.lang" }, name });
 
 /** The frame of a type's body. */
-function enter(outer: Frame, name: string, bases: Expr[], superclass?: Expr): Frame {
+function enter(outer: JavaFrame, name: string, bases: Expr[], superclass?: Expr): JavaFrame {
   const scope = outer.facts.addScope(outer.scope, name || "new", { type: { name, bases } });
   return { ...outer, scope, superclass, self: instanceOf({ is: "scope", scope }) };
 }
 
-export function typeDeclaration(node: Node, outer: Frame): undefined {
+export function typeDeclaration(node: Node, outer: JavaFrame): undefined {
   const nameNode = field(node, "name");
   if (!nameNode) return;
   const { facts } = outer;
@@ -46,7 +46,7 @@ export function typeDeclaration(node: Node, outer: Frame): undefined {
   for (const base of bases) facts.use(base, line, { implementer: frame.self });
 }
 
-function readSupertypes(node: Node, frame: Frame): { superclass?: Expr; interfaces: Expr[] } {
+function readSupertypes(node: Node, frame: JavaFrame): { superclass?: Expr; interfaces: Expr[] } {
   // A base that has no expression must still count as one that cannot be seen into.
   const typeOf = (type: Node) => frame.visit(type, frame) ?? platform("?");
   const lists = childrenOf(node).filter(({ type }) => type === "super_interfaces" || type === "extends_interfaces");
@@ -62,7 +62,7 @@ function membersOf(body: Node | undefined): Node[] {
 }
 
 /** Gives the fields. */
-function readMembers(members: Node[], frame: Frame): Variable[] {
+function readMembers(members: Node[], frame: JavaFrame): JavaVariable[] {
   return members.flatMap((member) => {
     const kind = member.type;
     if (kind !== "field_declaration" && kind !== "constant_declaration") {
@@ -79,14 +79,14 @@ function readMembers(members: Node[], frame: Frame): Variable[] {
   });
 }
 
-function addDefaultConstructor(line: number, frame: Frame): void {
+function addDefaultConstructor(line: number, frame: JavaFrame): void {
   if (frame.facts.scope(frame.scope).definitions.some(({ name }) => name === CONSTRUCTOR)) return;
   const signature = { parameters: [], unsure: frame.facts.scope(frame.scope).open };
   frame.facts.define(frame.scope, { name: CONSTRUCTOR, line, space: METHOD, signature });
   callSuperImplicitly(line, frame);
 }
 
-function addComponents(components: Variable[], at: number, { facts, scope }: Frame): void {
+function addComponents(components: JavaVariable[], at: number, { facts, scope }: JavaFrame): void {
   for (const { name, line, value } of components) {
     facts.define(scope, { name, line, space: VALUE, value, slots: [VALUE] });
     facts.define(scope, { name, line, space: METHOD, signature: { parameters: [] }, returns: value });
@@ -94,21 +94,21 @@ function addComponents(components: Variable[], at: number, { facts, scope }: Fra
   facts.define(scope, { name: CONSTRUCTOR, line: at, space: METHOD, signature: signatureOf(components) });
 }
 
-function addEnumMethods(line: number, { facts, scope, self }: Frame): void {
+function addEnumMethods(line: number, { facts, scope, self }: JavaFrame): void {
   const all: Expr | undefined = self && { is: "wrap", tag: "array", of: self };
   facts.define(scope, { name: "values", line, space: METHOD, signature: { parameters: [] }, returns: all });
   const signature = { parameters: [{ name: "name", type: "String" }] };
   facts.define(scope, { name: "valueOf", line, space: METHOD, signature, returns: self });
 }
 
-function anonymous(body: Node, base: Expr | undefined, line: number, outer: Frame): Expr | undefined {
+function anonymous(body: Node, base: Expr | undefined, line: number, outer: JavaFrame): Expr | undefined {
   const frame = enter(outer, "", [base ?? platform("?")]);
   readMembers(membersOf(body), frame);
   frame.facts.use(base, line, { implementer: frame.self });
   return frame.self;
 }
 
-export function enumConstant(node: Node, frame: Frame): undefined {
+export function enumConstant(node: Node, frame: JavaFrame): undefined {
   const [name, body] = [field(node, "name"), field(node, "body")];
   if (!name) return;
   const { facts, scope, self } = frame;
@@ -119,7 +119,7 @@ export function enumConstant(node: Node, frame: Frame): undefined {
   if (body) anonymous(body, { is: "scope", scope }, line, frame);
 }
 
-export function creation(node: Node, frame: Frame): Expr | undefined {
+export function creation(node: Node, frame: JavaFrame): Expr | undefined {
   const typeNode = field(node, "type");
   if (!typeNode) return undefined;
   const first = node.firstChild;

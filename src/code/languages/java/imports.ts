@@ -1,19 +1,19 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { lineOf } from "../common.js";
-import { childrenOf, type Frame, memberOf, TYPE, textOf, used } from "./syntax.js";
+import { childrenOf, type JavaFrame, memberOf, TYPE, textOf, used } from "./syntax.js";
 import { isCapitalised, qualifiedType } from "./types.js";
 
-function dottedName(node: Node, frame: Frame): string[] {
+function dottedName(node: Node, frame: JavaFrame): string[] {
   const name = childrenOf(node).find(({ type }) => type.endsWith("identifier"));
   return name ? textOf(name, frame).replace(/\s+/g, "").split(".") : [];
 }
 
-export function packageDeclaration(node: Node, frame: Frame): undefined {
+export function packageDeclaration(node: Node, frame: JavaFrame): undefined {
   frame.facts.notes.package = dottedName(node, frame).join(".");
 }
 
-export function importDeclaration(node: Node, frame: Frame): undefined {
+export function importDeclaration(node: Node, frame: JavaFrame): undefined {
   const parts = dottedName(node, frame);
   const name = parts.at(-1);
   if (!name) return;

@@ -1,7 +1,7 @@
 import type { Definition } from "../../facts.js";
 import type { Modifiers } from "./modifiers.js";
-import { CONSTRUCTOR, type Frame, METHOD, TYPE, VALUE } from "./syntax.js";
-import { signatureOf, type Variable } from "./variables.js";
+import { CONSTRUCTOR, type JavaFrame, METHOD, TYPE, VALUE } from "./syntax.js";
+import { type JavaVariable, signatureOf } from "./variables.js";
 
 /** Annotations and options that add members whose names are not worked out here. */
 const OBSCURE =
@@ -13,14 +13,14 @@ export interface Annotated {
   line: number;
   text: string;
   modifiers: Modifiers;
-  fields: Variable[];
+  fields: JavaVariable[];
 }
 
 const hasAny = (modifiers: Modifiers, ...names: string[]) => names.some((name) => modifiers.has(name));
 const capitalised = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 
 /** Adds what Lombok generates to the type whose scope the frame is in. */
-export function addGenerated(type: Annotated, { facts, scope: index }: Frame): void {
+export function addGenerated(type: Annotated, { facts, scope: index }: JavaFrame): void {
   const scope = facts.scope(index);
   const obscure = OBSCURE.test(type.text);
   // A builder that is written out is only the part that its author wanted to change.
@@ -52,7 +52,7 @@ export function addGenerated(type: Annotated, { facts, scope: index }: Frame): v
   for (const definition of generated) if (!isWritten(definition)) facts.define(index, definition);
 }
 
-function accessorsOf(variable: Variable, owner: Annotated): Definition[] {
+function accessorsOf(variable: JavaVariable, owner: Annotated): Definition[] {
   const { name, line, type, value, modifiers } = variable;
   const wants = (own: string, ...bundles: string[]) =>
     modifiers.has(own)
@@ -70,10 +70,11 @@ function accessorsOf(variable: Variable, owner: Annotated): Definition[] {
 }
 
 /** The fields that each generated constructor takes. */
-function constructorsOf({ modifiers, fields }: Annotated, written: boolean): Variable[][] {
+function constructorsOf({ modifiers, fields }: Annotated, written: boolean): JavaVariable[][] {
   const immutable = modifiers.has("@Value");
-  const isFinal = (each: Variable) => each.modifiers.has("final") || (immutable && !each.modifiers.has("@NonFinal"));
-  const isPreset = (each: Variable) => each.initialised && !each.modifiers.has("@Default");
+  const isFinal = (each: JavaVariable) =>
+    each.modifiers.has("final") || (immutable && !each.modifiers.has("@NonFinal"));
+  const isPreset = (each: JavaVariable) => each.initialised && !each.modifiers.has("@Default");
   const all = fields.filter((each) => !each.modifiers.has("static") && !(isFinal(each) && isPreset(each)));
   const required = all.filter((each) => !isPreset(each) && (isFinal(each) || each.modifiers.has("@NonNull")));
   const explicit = [

@@ -5,8 +5,8 @@ import { readModifiers } from "./modifiers.js";
 import {
   CONSTRUCTOR,
   childrenOf,
-  type Frame,
   inherited,
+  type JavaFrame,
   METHOD,
   memberOf,
   nested,
@@ -14,10 +14,10 @@ import {
   visitChildren,
 } from "./syntax.js";
 import { arrayOf, declareTypeParameters, erased, valueOfType } from "./types.js";
-import { declareLocal, readParameters, signatureOf, type Variable } from "./variables.js";
+import { declareLocal, type JavaVariable, readParameters, signatureOf } from "./variables.js";
 
 /** Two methods clash when their parameters erase alike. A type variable erases to its bound, so that is part of it. */
-function slotOf(parameters: Variable[], variables: Node | undefined, frame: Frame): string {
+function slotOf(parameters: JavaVariable[], variables: Node | undefined, frame: JavaFrame): string {
   const bounds = new Map(
     childrenOf(variables)
       .map((node) => textOf(node, frame))
@@ -28,7 +28,7 @@ function slotOf(parameters: Variable[], variables: Node | undefined, frame: Fram
 }
 
 /** Reads what methods and constructors share, and gives the frame of the body. */
-function readCallable(node: Node, name: string, outer: Frame) {
+function readCallable(node: Node, name: string, outer: JavaFrame) {
   const modifiers = readModifiers(node, outer);
   const frame = nested(outer, node, name);
   const variables = field(node, "type_parameters");
@@ -49,7 +49,7 @@ function readCallable(node: Node, name: string, outer: Frame) {
   return { frame, modifiers, definition, count: parameters.length };
 }
 
-export function method(node: Node, outer: Frame): undefined {
+export function method(node: Node, outer: JavaFrame): undefined {
   const name = field(node, "name");
   if (!name) return;
   const { frame, modifiers, definition, count } = readCallable(node, textOf(name, outer), outer);
@@ -64,7 +64,7 @@ export function method(node: Node, outer: Frame): undefined {
   visitChildren(body, frame);
 }
 
-export function constructorDeclaration(node: Node, outer: Frame): undefined {
+export function constructorDeclaration(node: Node, outer: JavaFrame): undefined {
   const { frame, definition } = readCallable(node, CONSTRUCTOR, outer);
   const body = field(node, "body");
   const explicit = childrenOf(body).some(({ type }) => type === "explicit_constructor_invocation");
@@ -72,6 +72,6 @@ export function constructorDeclaration(node: Node, outer: Frame): undefined {
   visitChildren(body, frame);
 }
 
-export function callSuperImplicitly(line: number, { facts, superclass }: Frame): void {
+export function callSuperImplicitly(line: number, { facts, superclass }: JavaFrame): void {
   facts.use(superclass, line, { call: { positional: 0 } });
 }

@@ -1,12 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import { field } from "../common.js";
-import { childrenOf, type Frame, METHOD, memberOf, textOf, used } from "./syntax.js";
+import { childrenOf, type JavaFrame, METHOD, memberOf, textOf, used } from "./syntax.js";
 import { namedType } from "./types.js";
 
 /** Keywords, and annotations by their simple name with an `@`, each with its text. */
 export type Modifiers = Map<string, string>;
 
-export function readModifiers(declaration: Node, frame: Frame): Modifiers {
+export function readModifiers(declaration: Node, frame: JavaFrame): Modifiers {
   const modifiers: Modifiers = new Map();
   const list = declaration.firstChild;
   for (const child of list?.type === "modifiers" ? list.children : []) {
@@ -19,7 +19,7 @@ export function readModifiers(declaration: Node, frame: Frame): Modifiers {
   return modifiers;
 }
 
-export function annotation(node: Node, frame: Frame): undefined {
+export function annotation(node: Node, frame: JavaFrame): undefined {
   const name = field(node, "name");
   const type = name && namedType(name, frame);
   for (const argument of childrenOf(field(node, "arguments"))) {

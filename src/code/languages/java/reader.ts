@@ -1,17 +1,17 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import type { Reader } from "../../language.js";
+import type { LanguageReader } from "../../language.js";
 import { field } from "../common.js";
 import { creation, enumConstant, typeDeclaration } from "./classes.js";
 import * as expressions from "./expressions.js";
 import { importDeclaration, packageDeclaration } from "./imports.js";
 import { constructorDeclaration, method } from "./methods.js";
 import { annotation } from "./modifiers.js";
-import { childrenOf, type Frame, inherited, nested, visitChildren } from "./syntax.js";
+import { childrenOf, inherited, type JavaFrame, nested, visitChildren } from "./syntax.js";
 import { arrayType, genericType, namedType } from "./types.js";
 import { caught, forEach, lambda, localVariables, tryWithResources, typePattern } from "./variables.js";
 
-type Handler = (node: Node, frame: Frame) => Expr | undefined;
+type Handler = (node: Node, frame: JavaFrame) => Expr | undefined;
 
 const skip: Handler = () => undefined;
 const block: Handler = (node, frame) => visitChildren(node, nested(frame, node));
@@ -76,11 +76,11 @@ const HANDLERS = new Map<string, Handler>(
   }),
 );
 
-function visit(node: Node | undefined, frame: Frame): Expr | undefined {
+function visit(node: Node | undefined, frame: JavaFrame): Expr | undefined {
   return node && (HANDLERS.get(node.type) ?? visitChildren)(node, frame);
 }
 
-export const reader: Reader = {
+export const reader: LanguageReader = {
   grammarsFor: () => ["java"],
   read(root, facts) {
     facts.scope(0).shared = true;

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, instanceOf } from "../common.js";
-import { childrenOf, type Frame, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
+import { childrenOf, type JavaFrame, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
 
 export const isCapitalised = (name: string) => /^\p{Lu}/u.test(name);
 
@@ -14,7 +14,7 @@ export function erased(text: string): string {
 }
 
 /** A dotted name of a type. By convention the package ends before the first capital. */
-export function qualifiedType(parts: string[], node: Node, frame: Frame, absolute = false): Expr | undefined {
+export function qualifiedType(parts: string[], node: Node, frame: JavaFrame, absolute = false): Expr | undefined {
   const capital = parts.findIndex(isCapitalised);
   const first = capital < 0 ? parts.length - 1 : capital;
   const name = parts[first] ?? "";
@@ -27,34 +27,34 @@ export function qualifiedType(parts: string[], node: Node, frame: Frame, absolut
     .reduce((owner, part) => used(memberOf(owner, part, TYPE), node, frame), used(root, node, frame));
 }
 
-export function namedType(node: Node, frame: Frame): Expr | undefined {
+export function namedType(node: Node, frame: JavaFrame): Expr | undefined {
   const text = textOf(node, frame);
   return text === "var" ? undefined : qualifiedType(erased(text).split("."), node, frame);
 }
 
-export function genericType(node: Node, frame: Frame): Expr | undefined {
+export function genericType(node: Node, frame: JavaFrame): Expr | undefined {
   const [name, typeArguments] = childrenOf(node);
   visitChildren(typeArguments, frame);
   return frame.visit(name, frame);
 }
 
-export function arrayOf(of: Expr | undefined, dimensions: Node | undefined, frame: Frame): Expr | undefined {
+export function arrayOf(of: Expr | undefined, dimensions: Node | undefined, frame: JavaFrame): Expr | undefined {
   const depth = dimensions ? textOf(dimensions, frame).split("[").length - 1 : 0;
   let value = of;
   for (let level = 0; value && level < depth; level++) value = { is: "wrap", tag: "array", of: value };
   return value;
 }
 
-export function arrayType(node: Node, frame: Frame): Expr | undefined {
+export function arrayType(node: Node, frame: JavaFrame): Expr | undefined {
   return arrayOf(valueOfType(field(node, "element"), frame), field(node, "dimensions"), frame);
 }
 
-export function valueOfType(node: Node | undefined, frame: Frame): Expr | undefined {
+export function valueOfType(node: Node | undefined, frame: JavaFrame): Expr | undefined {
   return instanceOf(frame.visit(node, frame));
 }
 
 /** Type variables hide types of their name, and stand for nothing that is known. */
-export function declareTypeParameters(list: Node | undefined, frame: Frame): void {
+export function declareTypeParameters(list: Node | undefined, frame: JavaFrame): void {
   for (const child of childrenOf(list).flatMap(childrenOf)) {
     if (child.type !== "type_identifier") frame.visit(child, frame);
     else

@@ -2,11 +2,11 @@ import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
 import { field, lineOf } from "../common.js";
 import { type Modifiers, readModifiers } from "./modifiers.js";
-import { childrenOf, type Frame, fields, nested, textOf, VALUE, visitChildren } from "./syntax.js";
+import { childrenOf, fields, type JavaFrame, nested, textOf, VALUE, visitChildren } from "./syntax.js";
 import { arrayOf, valueOfType } from "./types.js";
 
 /** A field, a parameter or a local variable. */
-export interface Variable {
+export interface JavaVariable {
   name: string;
   line: number;
   type: string;
@@ -16,7 +16,7 @@ export interface Variable {
   variadic?: boolean;
 }
 
-export function readVariables(node: Node, frame: Frame): Variable[] {
+export function readVariables(node: Node, frame: JavaFrame): JavaVariable[] {
   const modifiers = readModifiers(node, frame);
   const typeNode = field(node, "type");
   const type = typeNode ? textOf(typeNode, frame).replace(/\s+/g, "") : "";
@@ -37,7 +37,10 @@ export function readVariables(node: Node, frame: Frame): Variable[] {
   });
 }
 
-export function declareLocal({ name, line, value }: Pick<Variable, "name" | "line" | "value">, frame: Frame): void {
+export function declareLocal(
+  { name, line, value }: Pick<JavaVariable, "name" | "line" | "value">,
+  frame: JavaFrame,
+): void {
   if (name === "_") return;
   const { facts, reads } = frame;
   // Until here the name meant something else, such as a field.
@@ -47,11 +50,11 @@ export function declareLocal({ name, line, value }: Pick<Variable, "name" | "lin
   facts.define(frame.scope, { name, line, space: VALUE, value, slots: [VALUE] });
 }
 
-export function localVariables(node: Node, frame: Frame): undefined {
+export function localVariables(node: Node, frame: JavaFrame): undefined {
   for (const variable of readVariables(node, frame)) declareLocal(variable, frame);
 }
 
-export function readParameters(list: Node | undefined, frame: Frame): Variable[] {
+export function readParameters(list: Node | undefined, frame: JavaFrame): JavaVariable[] {
   return childrenOf(list).flatMap((node) => {
     const kind = node.type;
     return kind === "formal_parameter"
@@ -62,7 +65,7 @@ export function readParameters(list: Node | undefined, frame: Frame): Variable[]
   });
 }
 
-function rest(node: Node, frame: Frame): Variable[] {
+function rest(node: Node, frame: JavaFrame): JavaVariable[] {
   const modifiers = readModifiers(node, frame);
   const children = childrenOf(node).filter(({ type }) => type !== "modifiers");
   const [type, name] = [children[0], field(children.at(-1), "name")];
@@ -73,25 +76,25 @@ function rest(node: Node, frame: Frame): Variable[] {
   return [{ name: textOf(name, frame), line: lineOf(name), type: written, value, modifiers, variadic: true }];
 }
 
-export function signatureOf(variables: Variable[]): { parameters: Parameter[]; morePositional?: boolean } {
+export function signatureOf(variables: JavaVariable[]): { parameters: Parameter[]; morePositional?: boolean } {
   const parameters = variables.filter(({ variadic }) => !variadic).map(({ name, type }) => ({ name, type }));
   return parameters.length < variables.length ? { parameters, morePositional: true } : { parameters };
 }
 
 /** A pattern's variable is visible wherever the match is certain, which may be the rest of the block. */
-export function bindPattern(name: Node | undefined, value: Expr | undefined, frame: Frame): undefined {
+export function bindPattern(name: Node | undefined, value: Expr | undefined, frame: JavaFrame): undefined {
   if (!name) return;
   const scope = frame.facts.addScope(frame.scope, "");
   frame.facts.define(scope, { name: textOf(name, frame), line: lineOf(name), space: VALUE, value });
   frame.scope = frame.facts.addScope(scope, "");
 }
 
-export function typePattern(node: Node, frame: Frame): undefined {
+export function typePattern(node: Node, frame: JavaFrame): undefined {
   const children = childrenOf(node);
   bindPattern(children.at(-1), valueOfType(children.at(-2), frame), frame);
 }
 
-export function lambda(node: Node, outer: Frame): undefined {
+export function lambda(node: Node, outer: JavaFrame): undefined {
   const frame = nested(outer, node);
   const list = field(node, "parameters");
   const kind = list?.type;
@@ -101,7 +104,7 @@ export function lambda(node: Node, outer: Frame): undefined {
   frame.visit(field(node, "body"), frame);
 }
 
-export function forEach(node: Node, outer: Frame): undefined {
+export function forEach(node: Node, outer: JavaFrame): undefined {
   const source = outer.visit(field(node, "value"), outer);
   const frame = nested(outer, node);
   const [type, name] = [field(node, "type"), field(node, "name")];
@@ -112,7 +115,7 @@ export function forEach(node: Node, outer: Frame): undefined {
   frame.visit(field(node, "body"), frame);
 }
 
-export function caught(node: Node, frame: Frame): undefined {
+export function caught(node: Node, frame: JavaFrame): undefined {
   const name = field(node, "name");
   const types = childrenOf(childrenOf(node).find(({ type }) => type === "catch_type"));
   const [first, ...others] = types.map((type) => valueOfType(type, frame));
@@ -121,7 +124,7 @@ export function caught(node: Node, frame: Frame): undefined {
 }
 
 /** Resources are not visible in the `catch` and `finally` clauses. */
-export function tryWithResources(node: Node, outer: Frame): undefined {
+export function tryWithResources(node: Node, outer: JavaFrame): undefined {
   const frame = nested(outer, node);
   const [resources, body, ...clauses] = childrenOf(node);
   for (const resource of childrenOf(resources))

@@ -1,7 +1,7 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, words } from "../common.js";
-import { bind, type Frame, nestedFrame, readOperand, wrap } from "./frame.js";
-import { descendants, type Syntax } from "./syntax.js";
+import { bind, nestedFrame, type PythonFrame, readOperand, wrap } from "./frame.js";
+import { descendants, type PythonNode } from "./syntax.js";
 import { parseType } from "./type-text.js";
 import { lastPart } from "./words.js";
 
@@ -14,7 +14,7 @@ const AWAITABLES = words("Awaitable Coroutine Deferred");
 const TYPE_COMMENT = /[ \t]*#[ \t]*type:(?![ \t]*ignore)([^#\n]*)/y;
 
 /** Notes the names in an annotation as uses, and gives a value of that type. */
-export function readAnnotation(frame: Frame, node: Syntax | undefined): Expr | undefined {
+export function readAnnotation(frame: PythonFrame, node: PythonNode | undefined): Expr | undefined {
   if (!node) return undefined;
   switch (node.type) {
     case "type":
@@ -43,14 +43,14 @@ export function readAnnotation(frame: Frame, node: Syntax | undefined): Expr | u
   }
 }
 
-function readUnion(frame: Frame, members: Syntax[]): Expr | undefined {
+function readUnion(frame: PythonFrame, members: PythonNode[]): Expr | undefined {
   const values = members
     .filter((member) => frame.source.text(member) !== "None")
     .map((member) => readAnnotation(frame, member));
   return values.length === 1 ? values[0] : undefined;
 }
 
-function readGeneric(frame: Frame, head: Syntax | undefined, args: Syntax[]): Expr | undefined {
+function readGeneric(frame: PythonFrame, head: PythonNode | undefined, args: PythonNode[]): Expr | undefined {
   const generic = readOperand(frame, head);
   const name = lastPart(frame.source.qualified(head));
   if (name === "Union") return readUnion(frame, args);
@@ -67,7 +67,7 @@ function readGeneric(frame: Frame, head: Syntax | undefined, args: Syntax[]): Ex
 }
 
 /** The type that a `# type:` comment gives an assignment. Nothing runs a comment, so its names are not uses. */
-export function readTypeComment(frame: Frame, assignment: Syntax): Expr | undefined {
+export function readTypeComment(frame: PythonFrame, assignment: PythonNode): Expr | undefined {
   const { text } = frame.source.facts;
   TYPE_COMMENT.lastIndex = assignment.end;
   const written = TYPE_COMMENT.exec(text)?.[1];
@@ -77,7 +77,7 @@ export function readTypeComment(frame: Frame, assignment: Syntax): Expr | undefi
 }
 
 /** The frame in which a generic function, class or alias sees its `[T]` parameters. */
-export function withTypeParameters(frame: Frame, list: Syntax | undefined): Frame {
+export function withTypeParameters(frame: PythonFrame, list: PythonNode | undefined): PythonFrame {
   if (!list) return frame;
   const inner = nestedFrame(frame, "");
   for (const parameter of list.children) {

@@ -3,13 +3,13 @@ import { spell } from "../../facts-builder.js";
 import { words } from "../common.js";
 import { readAnnotation, readTypeComment } from "./annotations.js";
 import { isSpecial } from "./builtins.js";
-import { bind, type ClassInfo, type Frame, isPermanent, memberOf, readOperand, receiverClass } from "./frame.js";
+import { bind, type ClassInfo, isPermanent, memberOf, type PythonFrame, readOperand, receiverClass } from "./frame.js";
 import { readExports } from "./imports.js";
-import { descendants, part, type Syntax } from "./syntax.js";
+import { descendants, type PythonNode, part } from "./syntax.js";
 
 const UNPACKING = words("pattern_list tuple_pattern list_pattern tuple list list_splat_pattern list_splat");
 
-export function readAssignment(frame: Frame, node: Syntax): void {
+export function readAssignment(frame: PythonFrame, node: PythonNode): void {
   const { source } = frame;
   const targets = [part(node, "left")];
   let right = part(node, "right");
@@ -31,12 +31,12 @@ export function readAssignment(frame: Frame, node: Syntax): void {
 }
 
 /** A function stored in a class becomes a method, and loses a parameter. Only its name can tell it from a class. */
-function storedValue({ inClass }: Frame, value: Expr | undefined): Expr | undefined {
+function storedValue({ inClass }: PythonFrame, value: Expr | undefined): Expr | undefined {
   if (!inClass || (value?.is !== "name" && value?.is !== "member")) return value;
   return /^_*[A-Z]/.test(value.name) || (value.is === "name" && inClass.bound.has(value.name)) ? value : undefined;
 }
 
-function noteVariable(frame: Frame, definition: Definition, right: Syntax): void {
+function noteVariable(frame: PythonFrame, definition: Definition, right: PythonNode): void {
   const { source, inClass } = frame;
   const { name, line } = definition;
   if (name === "__all__") readExports(frame, [right]);
@@ -51,7 +51,7 @@ function noteVariable(frame: Frame, definition: Definition, right: Syntax): void
 }
 
 /** A constant that is set twice clashes only when the second value differs and is not made from the first. */
-function noteConstant({ source, scope }: Frame, definition: Definition, right: Syntax): void {
+function noteConstant({ source, scope }: PythonFrame, definition: Definition, right: PythonNode): void {
   const key = `${scope} ${definition.name}`;
   const text = source.text(right).replace(/\s/g, "").replaceAll("'", '"');
   const first = source.constants.get(key);
@@ -61,7 +61,7 @@ function noteConstant({ source, scope }: Frame, definition: Definition, right: S
   }
 }
 
-function noteCopy({ source, inFunction }: Frame, definition: Definition, right: Syntax): void {
+function noteCopy({ source, inFunction }: PythonFrame, definition: Definition, right: PythonNode): void {
   const parameter = right.type === "identifier" ? source.text(right) : "";
   if (inFunction?.name === "__init__" && inFunction.untyped.has(parameter)) {
     inFunction.owner?.copied.set(definition, parameter);
@@ -70,8 +70,8 @@ function noteCopy({ source, inFunction }: Frame, definition: Definition, right: 
 
 /** Defines what a target names. Gives the definition when there is exactly one. */
 export function bindTarget(
-  frame: Frame,
-  target: Syntax | undefined,
+  frame: PythonFrame,
+  target: PythonNode | undefined,
   details: Partial<Definition> = {},
 ): Definition | undefined {
   if (!target) return undefined;
@@ -85,7 +85,7 @@ export function bindTarget(
   return undefined;
 }
 
-function storeAttribute(frame: Frame, target: Syntax, details: Partial<Definition>): Definition | undefined {
+function storeAttribute(frame: PythonFrame, target: PythonNode, details: Partial<Definition>): Definition | undefined {
   const { source } = frame;
   const [owner, attribute = target] = target.children;
   const [name, line] = [source.text(attribute), source.line(attribute)];
@@ -99,7 +99,7 @@ function storeAttribute(frame: Frame, target: Syntax, details: Partial<Definitio
   return undefined;
 }
 
-export function defineAttribute({ source }: Frame, { scope }: ClassInfo, definition: Definition): Definition {
+export function defineAttribute({ source }: PythonFrame, { scope }: ClassInfo, definition: Definition): Definition {
   return source.facts.define(scope, isMangled(definition.name) ? { ...definition, private: true } : definition);
 }
 

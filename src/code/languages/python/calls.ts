@@ -2,14 +2,14 @@ import type { Call, Expr } from "../../facts.js";
 import { spell } from "../../facts-builder.js";
 import { readAnnotation } from "./annotations.js";
 import { defineAttribute } from "./assignments.js";
-import { type Construction, type Frame, memberOf, readOperand, receiverClass, resultOf } from "./frame.js";
+import { type Construction, memberOf, type PythonFrame, readOperand, receiverClass, resultOf } from "./frame.js";
 import { readExports } from "./imports.js";
-import { argumentsOf, calleeOf, type Syntax } from "./syntax.js";
+import { argumentsOf, calleeOf, type PythonNode } from "./syntax.js";
 
 const PATCH = /(?:^|\.)mock\.patch$|^mocker\.patch$/;
 const PATCH_OBJECT = /(?:^|\.)mock\.patch\.object$|^mocker\.patch\.object$|^monkeypatch\.setattr$/;
 
-export function readCall(frame: Frame, node: Syntax): Expr | undefined {
+export function readCall(frame: PythonFrame, node: PythonNode): Expr | undefined {
   const { source } = frame;
   const [callee, args] = [calleeOf(node), argumentsOf(node)];
   if (callee === node) return undefined;
@@ -31,7 +31,7 @@ export function readCall(frame: Frame, node: Syntax): Expr | undefined {
   return resultOf(target);
 }
 
-function readArguments(frame: Frame, args: Syntax[]): { call: Call; given: Construction } {
+function readArguments(frame: PythonFrame, args: PythonNode[]): { call: Call; given: Construction } {
   const { source } = frame;
   const given: Construction = { positional: [], keywords: new Map() };
   let spread = false;
@@ -47,13 +47,13 @@ function readArguments(frame: Frame, args: Syntax[]): { call: Call; given: Const
   return { call, given };
 }
 
-function superOf({ method }: Frame, named: Expr | undefined): Expr | undefined {
+function superOf({ method }: PythonFrame, named: Expr | undefined): Expr | undefined {
   const of: Expr | undefined = named ?? (method?.owner && { is: "scope", scope: method.owner.scope });
   return of && { is: "super", of };
 }
 
 /** Calls that test, make or name things at run time. */
-function readReflection(frame: Frame, name: string, args: Syntax[], subject: Expr | undefined): void {
+function readReflection(frame: PythonFrame, name: string, args: PythonNode[], subject: Expr | undefined): void {
   const { source, guards } = frame;
   const attribute = source.literal(args[1]);
   const info = receiverClass(frame, args[0]);
@@ -69,7 +69,8 @@ function readReflection(frame: Frame, name: string, args: Syntax[], subject: Exp
       break;
     case "setattr":
     case "object.__setattr__":
-      if (info && attribute) defineAttribute(frame, info, { name: attribute, line: source.line(args[1] as Syntax) });
+      if (info && attribute)
+        defineAttribute(frame, info, { name: attribute, line: source.line(args[1] as PythonNode) });
       else if (info) source.facts.scope(info.scope).open = true;
       else if (frame.scope === 0 && !attribute) openClass(frame, source.text(args[0]));
       break;
@@ -93,13 +94,13 @@ function readReflection(frame: Frame, name: string, args: Syntax[], subject: Exp
   }
 }
 
-function openClass({ source }: Frame, name: string): void {
+function openClass({ source }: PythonFrame, name: string): void {
   const info = source.classNamed(name);
   if (info) source.facts.scope(info.scope).open = true;
 }
 
 /** A mock refuses to replace what does not exist. */
-function readPatch(frame: Frame, name: string, [first, second]: Syntax[], subject: Expr | undefined): void {
+function readPatch(frame: PythonFrame, name: string, [first, second]: PythonNode[], subject: Expr | undefined): void {
   if (!first || !name.includes("patch")) return;
   const { source } = frame;
   const attribute = source.literal(second);

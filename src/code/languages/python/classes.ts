@@ -4,14 +4,22 @@ import { MARKER_BASES } from "./builtins.js";
 import { keepsClass } from "./decorators.js";
 import { readExpression } from "./expressions.js";
 import { isRecordDecorator, readFields } from "./fields.js";
-import { bind, type ClassInfo, type Frame, isPermanent, nestedFrame, readBody, type Source } from "./frame.js";
-import { calleeOf, part, type Syntax } from "./syntax.js";
+import {
+  bind,
+  type ClassInfo,
+  isPermanent,
+  nestedFrame,
+  type PythonFile,
+  type PythonFrame,
+  readBody,
+} from "./frame.js";
+import { calleeOf, type PythonNode, part } from "./syntax.js";
 
 /** Stands for a base that is computed, and so may have any member. */
 const COMPUTED_BASE: Expr = { is: "result", of: { is: "module", spec: "builtins" } };
 const ABSTRACT_NAME = /^_*(?:Abstract|Base)(?![a-z])|(?:Base|Mixin|ABC)$/;
 
-export function readClass(frame: Frame, node: Syntax, decorators: Syntax[]): void {
+export function readClass(frame: PythonFrame, node: PythonNode, decorators: PythonNode[]): void {
   const { source } = frame;
   const [nameNode = node, body = node] = [part(node, "name"), part(node, "body")];
   const name = source.text(nameNode);
@@ -48,21 +56,21 @@ export function readClass(frame: Frame, node: Syntax, decorators: Syntax[]): voi
   bind(frame, nameNode, isPermanent(frame) && name !== "_" ? { value, slots: ["name"] } : { value });
 }
 
-function readBase(frame: Frame, node: Syntax): Expr {
+function readBase(frame: PythonFrame, node: PythonNode): Expr {
   if (node.type === "subscript") for (const argument of node.children.slice(1)) readAnnotation(frame, argument);
   const base = readExpression(frame, node.type === "subscript" ? node.children[0] : node);
   return base?.is === "name" || base?.is === "member" ? base : COMPUTED_BASE;
 }
 
 /** A quoted annotation may name a nested class that is defined further down. */
-function nestedClassNames(source: Source, body: Syntax): string[] {
+function nestedClassNames(source: PythonFile, body: PythonNode): string[] {
   return body.children
     .map((node) => part(node, "definition") ?? node)
     .filter(({ type }) => type === "class_definition")
     .map((node) => source.text(part(node, "name")));
 }
 
-function settleConstructor(source: Source, info: ClassInfo, synthesised: boolean, rewritten: boolean): void {
+function settleConstructor(source: PythonFile, info: ClassInfo, synthesised: boolean, rewritten: boolean): void {
   const { definitions } = source.facts.scope(info.scope);
   const written = definitions.filter(({ name }) => name === "__init__");
   const unsure = rewritten || info.bound.has("__new__");
@@ -75,7 +83,7 @@ function settleConstructor(source: Source, info: ClassInfo, synthesised: boolean
 }
 
 /** Holds each class that looks concrete to the abstract members of its bases. */
-export function claimImplementers(source: Source): void {
+export function claimImplementers(source: PythonFile): void {
   const extended = new Set(source.classes.flatMap(({ bases }) => bases));
   for (const { name, line, scope, bases, abstract } of source.classes) {
     const constructed = source.constructions.has(name);

@@ -1,12 +1,12 @@
 import type { Call, Expr } from "../../facts.js";
 import { bindTarget } from "./assignments.js";
 import { readCall } from "./calls.js";
-import { bind, type Frame, memberOf, nameIn, nestedFrame, receiverClass, unwrap } from "./frame.js";
+import { bind, memberOf, nameIn, nestedFrame, type PythonFrame, receiverClass, unwrap } from "./frame.js";
 import { readParameters } from "./parameters.js";
-import { part, parts, type Syntax } from "./syntax.js";
+import { type PythonNode, part, parts } from "./syntax.js";
 
 /** Notes the uses in an expression, and gives the way to its value. `call` is how that value is then called. */
-export function readExpression(frame: Frame, node: Syntax | undefined, call?: Call): Expr | undefined {
+export function readExpression(frame: PythonFrame, node: PythonNode | undefined, call?: Call): Expr | undefined {
   if (!node) return undefined;
   switch (node.type) {
     case "identifier": {
@@ -51,7 +51,7 @@ export function readExpression(frame: Frame, node: Syntax | undefined, call?: Ca
   }
 }
 
-function readAttribute(frame: Frame, node: Syntax, call: Call | undefined): Expr | undefined {
+function readAttribute(frame: PythonFrame, node: PythonNode, call: Call | undefined): Expr | undefined {
   const { source } = frame;
   const [owner, attribute = node] = node.children;
   const name = source.text(attribute);
@@ -62,19 +62,19 @@ function readAttribute(frame: Frame, node: Syntax, call: Call | undefined): Expr
   return member;
 }
 
-function readSubscript(frame: Frame, node: Syntax): Expr | undefined {
+function readSubscript(frame: PythonFrame, node: PythonNode): Expr | undefined {
   const [container] = node.children.map((child) => readExpression(frame, child));
   const index = node.children[1]?.type;
   return index === "slice" ? undefined : unwrap(index === "integer" ? "list" : "dict", container);
 }
 
-function readLambda(frame: Frame, node: Syntax): void {
+function readLambda(frame: PythonFrame, node: PythonNode): void {
   const inner = nestedFrame(frame, "<lambda>");
   readParameters(frame, inner, part(node, "parameters"));
   readExpression(inner, part(node, "body"));
 }
 
-function readComprehension(frame: Frame, node: Syntax): void {
+function readComprehension(frame: PythonFrame, node: PythonNode): void {
   const inner = { ...nestedFrame(frame, "<for>"), host: frame.host ?? frame };
   const [body, ...clauses] = node.children;
   for (const [index, clause] of clauses.entries()) {

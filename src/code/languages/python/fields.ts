@@ -1,8 +1,8 @@
 import type { Parameter } from "../../facts.js";
 import { words } from "../common.js";
 import { MARKER_BASES } from "./builtins.js";
-import type { ClassInfo, Source } from "./frame.js";
-import { argumentsOf, calleeOf, descendants, part, type Syntax } from "./syntax.js";
+import type { ClassInfo, PythonFile } from "./frame.js";
+import { argumentsOf, calleeOf, descendants, type PythonNode, part } from "./syntax.js";
 
 const OLD_ATTRS = words("attr.s attr.attr attr.attrs attr.attributes");
 const NEW_ATTRS = words("attr.define attr.frozen attr.mutable attr.dataclass");
@@ -13,7 +13,7 @@ export function isRecordDecorator(name: string): boolean {
 }
 
 /** Sets a class's `fields`, and says whether a dataclass, attrs or NamedTuple makes a constructor of them. */
-export function readFields(source: Source, info: ClassInfo, body: Syntax, decorators: Syntax[]): boolean {
+export function readFields(source: PythonFile, info: ClassInfo, body: PythonNode, decorators: PythonNode[]): boolean {
   const decorator = decorators.find((each) => isRecordDecorator(source.qualified(calleeOf(each))));
   info.fields = inheritedFields(source, info);
   if (!decorator && !info.bases.includes("typing.NamedTuple")) return false;
@@ -27,18 +27,18 @@ export function readFields(source: Source, info: ClassInfo, body: Syntax, decora
   return source.keyword(options, "init")?.type !== "false";
 }
 
-function inheritedFields(source: Source, { bases }: ClassInfo): Parameter[] | undefined {
+function inheritedFields(source: PythonFile, { bases }: ClassInfo): Parameter[] | undefined {
   const inherited = bases
     .filter((base) => !MARKER_BASES.has(base) && base !== "typing.NamedTuple" && base !== "Exception")
     .map((base) => source.classNamed(base)?.fields);
   return inherited.includes(undefined) ? undefined : inherited.reverse().flatMap((fields) => fields ?? []);
 }
 
-function ownFields(source: Source, body: Syntax, maker: string, options: Syntax[]): Parameter[] {
+function ownFields(source: PythonFile, body: PythonNode, maker: string, options: PythonNode[]): Parameter[] {
   const assignments = body.children
     .flatMap((statement) => (statement.type === "expression_statement" ? statement.children : []))
     .filter((node) => node.type === "assignment" && part(node, "left")?.type === "identifier");
-  const isMade = (node: Syntax) => makerCall(source, node) !== undefined;
+  const isMade = (node: PythonNode) => makerCall(source, node) !== undefined;
   const isAttrs = maker.startsWith("attr.");
   const automatic = source.keyword(options, "auto_attribs")?.type;
   const byAnnotation =
@@ -57,12 +57,12 @@ function ownFields(source: Source, body: Syntax, maker: string, options: Syntax[
   });
 }
 
-function makerCall(source: Source, assignment: Syntax): Syntax | undefined {
+function makerCall(source: PythonFile, assignment: PythonNode): PythonNode | undefined {
   const right = part(assignment, "right");
   return right?.type === "call" && FIELD_MAKERS.has(source.qualified(calleeOf(right))) ? right : undefined;
 }
 
-function fieldOf(source: Source, node: Syntax, keywordOnly: boolean, isAttrs: boolean): Parameter | undefined {
+function fieldOf(source: PythonFile, node: PythonNode, keywordOnly: boolean, isAttrs: boolean): Parameter | undefined {
   const made = makerCall(source, node);
   const args = argumentsOf(made);
   const option = (name: string) => source.keyword(args, name);

@@ -1,7 +1,7 @@
 import type { Call, Definition, Expr, Parameter, Scope } from "../../facts.js";
 import { type FactsBuilder, spell } from "../../facts-builder.js";
 import { canonical, isUniversal } from "./builtins.js";
-import { part, type Syntax } from "./syntax.js";
+import { type PythonNode, part } from "./syntax.js";
 
 /** A class of the file that is being read. */
 export interface ClassInfo {
@@ -43,8 +43,8 @@ export interface Guards {
 }
 
 /** Where in a file a node stands. */
-export interface Frame {
-  source: Source;
+export interface PythonFrame {
+  source: PythonFile;
   scope: number;
   /** Set directly in a class's body. */
   inClass?: ClassInfo;
@@ -52,7 +52,7 @@ export interface Frame {
   /** The nearest method, which nested functions see too. */
   method?: FunctionInfo;
   /** For a comprehension, the frame in which `:=` binds. */
-  host?: Frame;
+  host?: PythonFrame;
   /** The names declared `global` or `nonlocal`. */
   outer: Map<string, "global" | "nonlocal">;
   guards: Guards;
@@ -64,8 +64,8 @@ export interface Frame {
 
 /** The grammar is recursive and imports may not be, so its parts get back to the two dispatchers through this. */
 export interface Walk {
-  expression(frame: Frame, node: Syntax | undefined, call?: Call): Expr | undefined;
-  statement(frame: Frame, node: Syntax | undefined): void;
+  expression(frame: PythonFrame, node: PythonNode | undefined, call?: Call): Expr | undefined;
+  statement(frame: PythonFrame, node: PythonNode | undefined): void;
 }
 
 export const readOperand: Walk["expression"] = (frame, node, call) => frame.source.walk.expression(frame, node, call);
@@ -78,7 +78,7 @@ export interface Construction {
 }
 
 /** One file's text, and what can be settled only when all of it has been read. */
-export class Source {
+export class PythonFile {
   /** What each imported name stands for, as a dotted path. */
   readonly imports = new Map<string, string>();
   readonly scopes = [0];
@@ -102,11 +102,11 @@ export class Source {
     for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.#lineStarts.push(at + 1);
   }
 
-  text(node: Syntax | undefined): string {
+  text(node: PythonNode | undefined): string {
     return node ? this.facts.text.slice(node.start, node.end) : "";
   }
 
-  line({ start }: Syntax): number {
+  line({ start }: PythonNode): number {
     let [low, high] = [0, this.#lineStarts.length];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -117,19 +117,19 @@ export class Source {
   }
 
   /** The content of a plain string literal. */
-  literal(node: Syntax | undefined): string | undefined {
+  literal(node: PythonNode | undefined): string | undefined {
     const [content, more] = node?.type === "string" ? node.children : [];
     return content?.type === "string_content" && !more ? this.text(content) : undefined;
   }
 
   /** A dotted name with its import undone, as `typing.cast` for `t.cast`. Empty for any other node. */
-  qualified(node: Syntax | undefined): string {
+  qualified(node: PythonNode | undefined): string {
     if (node?.type === "identifier") return this.imports.get(this.text(node)) ?? this.text(node);
     const owner = node?.type === "attribute" ? this.qualified(node.children[0]) : "";
     return owner && canonical(`${owner}.${this.text(node?.children[1])}`);
   }
 
-  keyword(args: Syntax[], name: string): Syntax | undefined {
+  keyword(args: PythonNode[], name: string): PythonNode | undefined {
     const found = args.find((each) => each.type === "keyword_argument" && this.text(each.children[0]) === name);
     return part(found, "value");
   }
@@ -140,7 +140,7 @@ export class Source {
     return second ? undefined : first;
   }
 
-  use({ caught, guards }: Frame, target: Expr | undefined, node: Syntax, call?: Call): void {
+  use({ caught, guards }: PythonFrame, target: Expr | undefined, node: PythonNode, call?: Call): void {
     if (!target || caught.includes(target.is === "name" ? "NameError" : "AttributeError")) return;
     if (target.is === "member" && isUniversal(target.name)) return;
     this.#uses.push({ target, line: this.line(node), call: caught.includes("TypeError") ? undefined : call, guards });
@@ -186,23 +186,23 @@ export class Source {
 export const noGuards = (): Guards => ({ narrowed: new Set(), probed: new Set() });
 
 /** The scope that code nested in a frame can see, which is never a class's. */
-export function visibleScope({ source, scope, inClass }: Frame): number {
+export function visibleScope({ source, scope, inClass }: PythonFrame): number {
   return inClass ? (source.facts.scope(scope).parent ?? 0) : scope;
 }
 
-export function nestedFrame(frame: Frame, label: string): Frame {
+export function nestedFrame(frame: PythonFrame, label: string): PythonFrame {
   const { source, method, guards, caught } = frame;
   const scope = source.facts.addScope(visibleScope(frame), label, {}, frame.scope);
   source.scopes.push(scope);
   return { source, scope, method, guards, caught, outer: new Map() };
 }
 
-export function nameIn(frame: Frame, name: string): Expr {
+export function nameIn(frame: PythonFrame, name: string): Expr {
   if (frame.outer.get(name) === "global") return { is: "name", name, scope: 0 };
   return { is: "name", name, scope: frame.inClass?.bound.has(name) ? frame.scope : visibleScope(frame) };
 }
 
-export function bind(frame: Frame, node: Syntax, details: Partial<Definition> = {}): Definition {
+export function bind(frame: PythonFrame, node: PythonNode, details: Partial<Definition> = {}): Definition {
   const { source, inClass } = frame;
   const definition = { name: source.text(node), line: source.line(node), ...details };
   const outer = frame.outer.get(definition.name);
@@ -215,12 +215,12 @@ export function bind(frame: Frame, node: Syntax, details: Partial<Definition> = 
 }
 
 /** Whether a second definition here would replace the first for good. In a function, each may serve in its turn. */
-export function isPermanent({ scope, inClass, conditional }: Frame): boolean {
+export function isPermanent({ scope, inClass, conditional }: PythonFrame): boolean {
   return !conditional && (scope === 0 || inClass !== undefined);
 }
 
 /** The class whose `self` or `cls` a node is. */
-export function receiverClass({ method, source }: Frame, node: Syntax | undefined): ClassInfo | undefined {
+export function receiverClass({ method, source }: PythonFrame, node: PythonNode | undefined): ClassInfo | undefined {
   return node?.type === "identifier" && source.text(node) === method?.receiver ? method.owner : undefined;
 }
 

@@ -3,13 +3,22 @@ import { instanceOf } from "../common.js";
 import { readAnnotation, withTypeParameters } from "./annotations.js";
 import { isMangled } from "./assignments.js";
 import { type Decoration, decorationOf } from "./decorators.js";
-import { bind, type Frame, type FunctionInfo, isPermanent, nestedFrame, noGuards, readBody, wrap } from "./frame.js";
+import {
+  bind,
+  type FunctionInfo,
+  isPermanent,
+  nestedFrame,
+  noGuards,
+  type PythonFrame,
+  readBody,
+  wrap,
+} from "./frame.js";
 import { readParameters } from "./parameters.js";
-import { calleeOf, descendants, part, type Syntax } from "./syntax.js";
+import { calleeOf, descendants, type PythonNode, part } from "./syntax.js";
 
 const TAKES_CLASS = ["__new__", "__init_subclass__", "__class_getitem__"];
 
-export function readFunction(frame: Frame, node: Syntax, decorators: Syntax[]): void {
+export function readFunction(frame: PythonFrame, node: PythonNode, decorators: PythonNode[]): void {
   const { source, inClass } = frame;
   const [nameNode = node, body] = [part(node, "name"), part(node, "body")];
   const name = source.text(nameNode);
@@ -19,7 +28,7 @@ export function readFunction(frame: Frame, node: Syntax, decorators: Syntax[]): 
   );
   const typed = withTypeParameters(frame, part(node, "type_parameters"));
   const info: FunctionInfo = { name, owner: inClass, untyped: new Set(), results: [] };
-  const inner: Frame = { ...nestedFrame(typed, name), inFunction: info, caught: [] };
+  const inner: PythonFrame = { ...nestedFrame(typed, name), inFunction: info, caught: [] };
   if (!frame.inFunction) inner.guards = noGuards();
   if (inClass) inner.method = info;
 
@@ -71,7 +80,12 @@ function detailsOf(decoration: Decoration, signature: Signature, result: Expr | 
   return { signature, returns: decoration.changesResult ? undefined : result };
 }
 
-function markMember(frame: Frame, definition: Definition, { abstract }: Decoration, body: Syntax | undefined): void {
+function markMember(
+  frame: PythonFrame,
+  definition: Definition,
+  { abstract }: Decoration,
+  body: PythonNode | undefined,
+): void {
   const isStub = frame.source.text(body?.children.at(-1)) === "...";
   if (isMangled(definition.name)) definition.private = true;
   if (!frame.inClass || !(abstract || (isStub && frame.inClass.bases.includes("typing.Protocol")))) return;
@@ -80,7 +94,7 @@ function markMember(frame: Frame, definition: Definition, { abstract }: Decorati
 }
 
 /** `__getattr__` may supply any name, and very likely supplies those that it spells out. */
-function openScope({ source, scope }: Frame, body: Syntax | undefined): void {
+function openScope({ source, scope }: PythonFrame, body: PythonNode | undefined): void {
   source.facts.scope(scope).open = true;
   for (const node of body ? descendants(body, "string") : []) {
     const name = source.literal(node);

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
-import { HOLE, METHODS, type Place, type Ref, type Route } from "../../api/facts.js";
+import { HOLE, type HttpRoute, type KeyPlace, METHODS, type Ref } from "../../api/facts.js";
 import { field, lineOf } from "../common.js";
-import { addRequest, bare, childrenOf, type Invocation, invocationOf, type Maybe, type Source } from "../http.js";
+import { addRequest, bare, childrenOf, type HttpFile, type Invocation, invocationOf, type MaybeNode } from "../http.js";
 import { MODELS } from "./hints.js";
 
 const SITES =
@@ -12,7 +12,7 @@ const SCALAR = /^(?:Optional\[)?(?:str|int|float|bool|UUID|date|datetime|Literal
 const MARKERS = /^(?:Query|Header|Body|Field|Depends|Security|Path|Cookie|Form|File)$/;
 
 /** FastAPI and Flask routes with their Pydantic models, and requests and httpx calls. */
-export function readHttp(source: Source): void {
+export function readHttp(source: HttpFile): void {
   for (const call of source.calls(SITES)) {
     if (MAKES_ROUTER.test(call.name)) source.publish(call.node, (value) => routerOf(source, value));
     else if (MAKES_CLIENT.test(call.name)) source.publish(call.node, (value) => madeClient(source, value));
@@ -24,12 +24,12 @@ export function readHttp(source: Source): void {
   for (const node of childrenOf(source.root)) if (node.type === "class_definition") readModel(source, node);
 }
 
-function prefixOf(source: Source, { keywords, spread }: Invocation): string {
+function prefixOf(source: HttpFile, { keywords, spread }: Invocation): string {
   const prefix = keywords.get("prefix") ?? keywords.get("url_prefix");
   return prefix || spread ? source.string(prefix) : "";
 }
 
-function routerOf(source: Source, written: Maybe): Ref | undefined {
+function routerOf(source: HttpFile, written: MaybeNode): Ref | undefined {
   const node = source.value(written);
   const call = invocationOf(node);
   if (!call || !MAKES_ROUTER.test(call.name)) return source.imported(node);
@@ -37,7 +37,7 @@ function routerOf(source: Source, written: Maybe): Ref | undefined {
   return source.thing(call.node, () => ({ is: "router", prefix: root ? "" : prefixOf(source, call), root }));
 }
 
-function readMount(source: Source, call: Invocation): void {
+function readMount(source: HttpFile, call: Invocation): void {
   const isApp = call.name === "mount";
   const router = routerOf(source, call.args[isApp ? 1 : 0]);
   const prefix = isApp ? source.string(call.args[0]) : prefixOf(source, call);
@@ -50,14 +50,14 @@ function readMount(source: Source, call: Invocation): void {
   });
 }
 
-function readRoute(source: Source, call: Invocation): void {
+function readRoute(source: HttpFile, call: Invocation): void {
   const { name, keywords } = call;
   const path = source.string(call.args[0] ?? keywords.get("path") ?? keywords.get("rule"));
   if (/^[\w.]+$/.test(path) || /mock$/.test(call.on?.text ?? "")) return;
   const listed = keywords.has("methods")
     ? source.strings(keywords.get("methods"))
     : [name === "add_url_rule" ? HOLE : "get"];
-  const route: Omit<Route, "method"> = {
+  const route: Omit<HttpRoute, "method"> = {
     on: routerOf(source, call.on),
     path,
     line: lineOf(call.node),
@@ -74,7 +74,7 @@ function readRoute(source: Source, call: Invocation): void {
 }
 
 /** A parameter or a field, whose marker is its default or is inside `Annotated`. */
-function declarationOf(source: Source, annotation: Maybe, value: Maybe) {
+function declarationOf(source: HttpFile, annotation: MaybeNode, value: MaybeNode) {
   const outer = bare(annotation);
   const parts = /^(?:\w+\.)?Annotated\[/.test(outer?.text ?? "") ? childrenOf(outer).slice(1) : [];
   const [type = outer, ...notes] = parts[0]?.type === "type_parameter" ? childrenOf(parts[0]) : parts;
@@ -86,7 +86,7 @@ function declarationOf(source: Source, annotation: Maybe, value: Maybe) {
   return { type: bare(type), marker: marker?.name, required, alias: aliased && source.string(aliased) };
 }
 
-function readParameter(source: Source, node: Node, route: Omit<Route, "method">): void {
+function readParameter(source: HttpFile, node: Node, route: Omit<HttpRoute, "method">): void {
   const name = (field(node, "name") ?? childrenOf(node)[0] ?? node).text;
   if (!/^\w+$/.test(name) || route.path.includes(`{${name}}`) || route.path.includes(`{${name}:`)) return;
   const { type, marker, required, alias } = declarationOf(source, field(node, "type"), field(node, "value"));
@@ -94,7 +94,7 @@ function readParameter(source: Source, node: Node, route: Omit<Route, "method">)
   const model = !isScalar && (!marker || marker === "Body") ? source.imported(type) : undefined;
   if (!required || alias?.includes(HOLE) || node.text.includes("embed=")) return;
   if (model) route.models.push({ name, type: model });
-  const place: Place | undefined =
+  const place: KeyPlace | undefined =
     marker === "Header" ? "header" : isScalar && (!marker || marker === "Query") ? "query" : undefined;
   if (place)
     route.needs[place] = [
@@ -103,7 +103,7 @@ function readParameter(source: Source, node: Node, route: Omit<Route, "method">)
     ];
 }
 
-function readModel(source: Source, node: Node): void {
+function readModel(source: HttpFile, node: Node): void {
   const bases = childrenOf(field(node, "superclasses")).flatMap((base) => source.imported(base) ?? []);
   // These let a body name its fields in other ways, or leave them out.
   const isLoose = /alias_generator|populate_by|model_validator\(mode=.before|root_validator\(pre/.test(node.text);
@@ -125,7 +125,7 @@ function readModel(source: Source, node: Node): void {
   ]);
 }
 
-function madeClient(source: Source, node: Maybe): number | undefined {
+function madeClient(source: HttpFile, node: MaybeNode): number | undefined {
   const call = invocationOf(source.value(node));
   if (!call || !MAKES_CLIENT.test(call.name)) return undefined;
   const { name, keywords, spread } = call;
@@ -144,7 +144,7 @@ function madeClient(source: Source, node: Maybe): number | undefined {
   }));
 }
 
-function readRequest(source: Source, call: Invocation): void {
+function readRequest(source: HttpFile, call: Invocation): void {
   const { name, on, args, keywords, spread } = call;
   const isGeneral = name === "request";
   if (!isGeneral && !METHODS.includes(name)) return;

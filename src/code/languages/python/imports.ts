@@ -1,11 +1,11 @@
 import type { Expr } from "../../facts.js";
 import { canonical } from "./builtins.js";
-import { bind, type Frame, isPermanent } from "./frame.js";
-import { part, parts, type Syntax } from "./syntax.js";
+import { bind, isPermanent, type PythonFrame } from "./frame.js";
+import { type PythonNode, part, parts } from "./syntax.js";
 
 const FORGIVING = ["ImportError", "ModuleNotFoundError", "Exception", "BaseException"];
 
-export function readImport(frame: Frame, node: Syntax): void {
+export function readImport(frame: PythonFrame, node: PythonNode): void {
   for (const entry of parts(node, "name")) {
     const [path, alias] = entry.type === "aliased_import" ? entry.children : [entry];
     const top = path?.children[0];
@@ -16,7 +16,7 @@ export function readImport(frame: Frame, node: Syntax): void {
   }
 }
 
-export function readFromImport(frame: Frame, node: Syntax): void {
+export function readFromImport(frame: PythonFrame, node: PythonNode): void {
   const from = part(node, "module_name");
   if (!from) return;
   const spec = specOf(frame, from);
@@ -36,7 +36,7 @@ export function readFromImport(frame: Frame, node: Syntax): void {
 }
 
 /** Each entry of `__all__` must be a name of the module, or a module below it. */
-export function readExports(frame: Frame, nodes: Syntax[]): void {
+export function readExports(frame: PythonFrame, nodes: PythonNode[]): void {
   for (const node of nodes) {
     const name = frame.source.literal(node);
     if (name) frame.source.use(frame, { is: "member", of: { is: "module", spec: "" }, name }, node);
@@ -44,15 +44,15 @@ export function readExports(frame: Frame, nodes: Syntax[]): void {
   }
 }
 
-function specOf({ source }: Frame, node: Syntax): string {
+function specOf({ source }: PythonFrame, node: PythonNode): string {
   return source.text(node).replace(/[\s\\]/g, "");
 }
 
-function need({ source, caught }: Frame, target: Expr, node: Syntax): void {
+function need({ source, caught }: PythonFrame, target: Expr, node: PythonNode): void {
   if (!caught.some((name) => FORGIVING.includes(name))) source.facts.use(target, source.line(node));
 }
 
-function bindImport(frame: Frame, node: Syntax, qualified: string, value: Expr): void {
+function bindImport(frame: PythonFrame, node: PythonNode, qualified: string, value: Expr): void {
   const { imports } = frame.source;
   const name = frame.source.text(node);
   // Only the first import of a name can clash with a definition, since a repeat is harmless.

@@ -1,12 +1,12 @@
 import type { Definition } from "../../facts.js";
-import type { ClassInfo, Construction, Source } from "./frame.js";
+import type { ClassInfo, Construction, PythonFile } from "./frame.js";
 
 /**
  * Types the attributes that `__init__` copies from untyped parameters, by what this file passes when it constructs the
  * class. Such an instance exists, so the class's own methods must work with it. Subclasses and other holders of the
  * class may be given something else, so the types go into a subtype that only those methods' `self` has.
  */
-export function typeInjectedAttributes(source: Source): void {
+export function typeInjectedAttributes(source: PythonFile): void {
   for (const info of source.classes) {
     const constructions = source.constructions.get(info.name);
     if (!constructions || source.classNamed(info.name) !== info) continue;
@@ -18,7 +18,7 @@ export function typeInjectedAttributes(source: Source): void {
   }
 }
 
-function injectedInto(source: Source, info: ClassInfo, constructions: Construction[]): Definition[] {
+function injectedInto(source: PythonFile, info: ClassInfo, constructions: Construction[]): Definition[] {
   const lineage = upToConstructor(source, info);
   const members = lineage.flatMap(({ scope }) => source.facts.scope(scope).definitions);
   const parameters = members.find(({ name }) => name === "__init__")?.signature?.parameters ?? [];
@@ -34,7 +34,7 @@ function injectedInto(source: Source, info: ClassInfo, constructions: Constructi
 }
 
 /** The class and its first bases, up to the one with `__init__`. Empty when that one is not in this file. */
-function upToConstructor(source: Source, start: ClassInfo): ClassInfo[] {
+function upToConstructor(source: PythonFile, start: ClassInfo): ClassInfo[] {
   const lineage: ClassInfo[] = [];
   let info: ClassInfo | undefined = start;
   for (; info && !lineage.includes(info); info = source.classNamed(info.bases[0] ?? "")) {

@@ -1,14 +1,14 @@
 import type { Definition, Parameter, Signature } from "../../facts.js";
 import { readAnnotation } from "./annotations.js";
 import { bindTarget } from "./assignments.js";
-import { bind, type Frame, readOperand } from "./frame.js";
-import { part, type Syntax } from "./syntax.js";
+import { bind, type PythonFrame, readOperand } from "./frame.js";
+import { type PythonNode, part } from "./syntax.js";
 
 /** Defines parameters in `inner`. Their defaults belong to `outer`, and their annotations to `typed`. */
 export function readParameters(
-  outer: Frame,
-  inner: Frame,
-  list: Syntax | undefined,
+  outer: PythonFrame,
+  inner: PythonFrame,
+  list: PythonNode | undefined,
   typed = outer,
 ): { signature: Signature; first?: Definition } {
   const signature: Signature = { parameters: [] };

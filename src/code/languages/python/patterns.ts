@@ -1,9 +1,9 @@
 import type { Expr } from "../../facts.js";
-import { bind, type Frame, memberOf, nameIn } from "./frame.js";
-import type { Syntax } from "./syntax.js";
+import { bind, memberOf, nameIn, type PythonFrame } from "./frame.js";
+import type { PythonNode } from "./syntax.js";
 
 /** In a `case`, a bare name captures, while a dotted name and the name of a class are read. */
-export function readPattern(frame: Frame, node: Syntax): void {
+export function readPattern(frame: PythonFrame, node: PythonNode): void {
   const [first, ...rest] = node.children;
   if (node.type === "identifier") bind(frame, node);
   else if (node.type === "dotted_name" && rest.length > 0) readDotted(frame, node);
@@ -13,7 +13,7 @@ export function readPattern(frame: Frame, node: Syntax): void {
   } else for (const child of node.children) readPattern(frame, child);
 }
 
-function readDotted(frame: Frame, { children: [head, ...members] }: Syntax): void {
+function readDotted(frame: PythonFrame, { children: [head, ...members] }: PythonNode): void {
   const { source } = frame;
   if (!head) return;
   let target: Expr | undefined = nameIn(frame, source.text(head));

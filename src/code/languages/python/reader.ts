@@ -1,8 +1,8 @@
-import type { Reader } from "../../language.js";
+import type { LanguageReader } from "../../language.js";
 import { collectHttp } from "../http.js";
 import { claimImplementers } from "./classes.js";
 import { readExpression } from "./expressions.js";
-import { noGuards, Source } from "./frame.js";
+import { noGuards, PythonFile } from "./frame.js";
 import { readHttp } from "./http.js";
 import { typeInjectedAttributes } from "./injected.js";
 import { readStatement } from "./statements.js";
@@ -16,12 +16,12 @@ function dropTypeDefaults(text: string): string {
   return text.replace(TYPE_PARAMETERS, (list) => list.replace(TYPE_DEFAULT, (part) => part.replace(/[^\n]/g, " ")));
 }
 
-export const reader: Reader = {
+export const reader: LanguageReader = {
   grammarsFor: () => ["python"],
   repair: dropTypeDefaults,
   readHttp: (root, text) => collectHttp(root, text, readHttp),
   read(root, facts) {
-    const source = new Source(facts, { expression: readExpression, statement: readStatement });
+    const source = new PythonFile(facts, { expression: readExpression, statement: readStatement });
     readStatement({ source, scope: 0, outer: new Map(), guards: noGuards(), caught: [] }, copyTree(root));
     source.finish();
     typeInjectedAttributes(source);
@@ -30,7 +30,7 @@ export const reader: Reader = {
   },
 };
 
-function noteImportTricks({ facts }: Source): void {
+function noteImportTricks({ facts }: PythonFile): void {
   const { text, notes } = facts;
   if (/\bsys\.path\b/.test(text)) notes.editsPath = "yes";
   if (/\bsys\.(?:modules|meta_path)\b|^__path__\b/m.test(text)) notes.editsModules = "yes";

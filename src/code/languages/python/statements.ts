@@ -4,16 +4,16 @@ import { readAnnotation, withTypeParameters } from "./annotations.js";
 import { bindTarget, readAssignment } from "./assignments.js";
 import { readClass } from "./classes.js";
 import { readExpression } from "./expressions.js";
-import { bind, type Frame, memberOf, nameIn, resultOf, unwrap } from "./frame.js";
+import { bind, memberOf, nameIn, type PythonFrame, resultOf, unwrap } from "./frame.js";
 import { readFunction } from "./functions.js";
 import { readExports, readFromImport, readImport } from "./imports.js";
 import { readPattern } from "./patterns.js";
-import { argumentsOf, calleeOf, descendants, part, parts, type Syntax } from "./syntax.js";
+import { argumentsOf, calleeOf, descendants, type PythonNode, part, parts } from "./syntax.js";
 import { lastPart } from "./words.js";
 
 const EXPECTS_EXCEPTION = words("suppress raises assertRaises assertRaisesRegex");
 
-const READERS: Record<string, (frame: Frame, node: Syntax) => void> = {
+const READERS: Record<string, (frame: PythonFrame, node: PythonNode) => void> = {
   module: readChildren,
   block: readChildren,
   expression_statement: readChildren,
@@ -42,25 +42,25 @@ const READERS: Record<string, (frame: Frame, node: Syntax) => void> = {
   type_alias_statement: readTypeAlias,
 };
 
-export function readStatement(frame: Frame, node: Syntax | undefined): void {
+export function readStatement(frame: PythonFrame, node: PythonNode | undefined): void {
   if (node) (READERS[node.type] ?? readExpression)(frame, node);
 }
 
-function readChildren(frame: Frame, node: Syntax): void {
+function readChildren(frame: PythonFrame, node: PythonNode): void {
   for (const child of node.children) readStatement(frame, child);
 }
 
-function readBranches(frame: Frame, node: Syntax): void {
+function readBranches(frame: PythonFrame, node: PythonNode): void {
   readChildren({ ...frame, conditional: true }, node);
 }
 
 /** `x += 1` needs an `x`, and so does not define one. */
-function readAugmented(frame: Frame, node: Syntax): void {
+function readAugmented(frame: PythonFrame, node: PythonNode): void {
   readExpression(frame, node);
   if (frame.source.text(part(node, "left")) === "__all__") readExports(frame, parts(node, "right"));
 }
 
-function readDecorated(frame: Frame, node: Syntax): void {
+function readDecorated(frame: PythonFrame, node: PythonNode): void {
   const decorators = node.children.flatMap((child) => (child.type === "decorator" ? child.children : []));
   for (const each of decorators) {
     // `setter` is a member of the property, not of the property's value.
@@ -71,25 +71,25 @@ function readDecorated(frame: Frame, node: Syntax): void {
   if (definition) (definition.type === "class_definition" ? readClass : readFunction)(frame, definition, decorators);
 }
 
-function readReturn(frame: Frame, { children: [value] }: Syntax): void {
+function readReturn(frame: PythonFrame, { children: [value] }: PythonNode): void {
   const result = readExpression(frame, value);
   if (value && value.type !== "none") frame.inFunction?.results.push(result);
 }
 
-function readFor(frame: Frame, node: Syntax): void {
+function readFor(frame: PythonFrame, node: PythonNode): void {
   const inner = { ...frame, conditional: true };
   bindTarget(inner, part(node, "left"), { value: unwrap("list", readExpression(frame, part(node, "right"))) });
   readStatement(inner, part(node, "body"));
   readStatement(inner, part(node, "alternative"));
 }
 
-function exceptionNames({ source }: Frame, nodes: Syntax[]): string[] {
+function exceptionNames({ source }: PythonFrame, nodes: PythonNode[]): string[] {
   return nodes
     .flatMap((node) => (node.type === "identifier" ? [node] : descendants(node, "identifier")))
     .map((node) => source.text(node));
 }
 
-function readTry(frame: Frame, node: Syntax): void {
+function readTry(frame: PythonFrame, node: PythonNode): void {
   const caught = node.children
     .filter(({ type }) => type === "except_clause")
     .flatMap((clause) => (part(clause, "value") ? exceptionNames(frame, parts(clause, "value")) : ["BaseException"]));
@@ -99,14 +99,14 @@ function readTry(frame: Frame, node: Syntax): void {
   }
 }
 
-function readExcept(frame: Frame, node: Syntax): void {
+function readExcept(frame: PythonFrame, node: PythonNode): void {
   const [first] = parts(node, "value");
   if (first?.type !== "as_pattern") return void readChildren(frame, node);
   bindTarget(frame, part(first, "alias"), { value: instanceOf(readExpression(frame, first.children[0])) });
   readStatement(frame, node.children.at(-1));
 }
 
-function readWith(frame: Frame, node: Syntax): void {
+function readWith(frame: PythonFrame, node: PythonNode): void {
   const { source } = frame;
   const isAsync = source.facts.text.startsWith("async", node.start);
   const caught = [...frame.caught];
@@ -122,7 +122,7 @@ function readWith(frame: Frame, node: Syntax): void {
   readStatement({ ...frame, conditional: true, caught }, part(node, "body"));
 }
 
-function readMatch(frame: Frame, node: Syntax): void {
+function readMatch(frame: PythonFrame, node: PythonNode): void {
   for (const subject of parts(node, "subject")) frame.guards.narrowed.add(spell(readExpression(frame, subject)));
   const inner = { ...frame, conditional: true };
   for (const child of part(node, "body")?.children.flatMap((clause) => clause.children) ?? []) {
@@ -130,18 +130,18 @@ function readMatch(frame: Frame, node: Syntax): void {
   }
 }
 
-function readGlobal(frame: Frame, node: Syntax): void {
+function readGlobal(frame: PythonFrame, node: PythonNode): void {
   for (const name of node.children) frame.outer.set(frame.source.text(name), "global");
 }
 
-function readNonlocal(frame: Frame, node: Syntax): void {
+function readNonlocal(frame: PythonFrame, node: PythonNode): void {
   for (const name of node.children) {
     frame.outer.set(frame.source.text(name), "nonlocal");
     frame.source.use(frame, nameIn(frame, frame.source.text(name)), name);
   }
 }
 
-function readTypeAlias(frame: Frame, node: Syntax): void {
+function readTypeAlias(frame: PythonFrame, node: PythonNode): void {
   const left = part(node, "left")?.children[0];
   const [name, parameters] = left?.type === "generic_type" ? left.children : [left];
   // The grammar also takes `type(x).y = z` for an alias.

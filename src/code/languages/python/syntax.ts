@@ -1,24 +1,24 @@
 import type { Node } from "web-tree-sitter";
 
 /** A named node, copied out of wasm once so that it can be looked at freely. Comments are left out. */
-export interface Syntax {
+export interface PythonNode {
   type: string;
   /** Its role in its parent. */
   field: string;
   start: number;
   end: number;
-  children: Syntax[];
+  children: PythonNode[];
 }
 
 /** Nodes with nothing inside that matters. */
 const LEAVES = new Set(["identifier", "integer", "float", "none", "true", "false", "string_content"]);
 const SKIPPED = new Set(["comment", "line_continuation", "string_start", "string_end"]);
 
-export function copyTree(root: Node): Syntax {
+export function copyTree(root: Node): PythonNode {
   const { fields } = root.tree.language;
   const types: string[] = [];
   const cursor = root.walk();
-  const copyChildren = (parent: Syntax): Syntax => {
+  const copyChildren = (parent: PythonNode): PythonNode => {
     if (LEAVES.has(parent.type) || !cursor.gotoFirstChild()) return parent;
     do {
       const id = cursor.nodeTypeId;
@@ -38,24 +38,24 @@ export function copyTree(root: Node): Syntax {
   }
 }
 
-export function part(node: Syntax | undefined, field: string): Syntax | undefined {
+export function part(node: PythonNode | undefined, field: string): PythonNode | undefined {
   return node?.children.find((child) => child.field === field);
 }
 
-export function parts(node: Syntax, field: string): Syntax[] {
+export function parts(node: PythonNode, field: string): PythonNode[] {
   return node.children.filter((child) => child.field === field);
 }
 
-export function descendants(node: Syntax, type: string): Syntax[] {
+export function descendants(node: PythonNode, type: string): PythonNode[] {
   return node.children.flatMap((child) => (child.type === type ? [child] : descendants(child, type)));
 }
 
 /** The callee of a call; any other node itself. */
-export function calleeOf(node: Syntax): Syntax {
+export function calleeOf(node: PythonNode): PythonNode {
   return (node.type === "call" && part(node, "function")) || node;
 }
 
-export function argumentsOf(node: Syntax | undefined): Syntax[] {
+export function argumentsOf(node: PythonNode | undefined): PythonNode[] {
   const list = node?.type === "call" ? part(node, "arguments") : undefined;
   return list?.type === "argument_list" ? list.children : list ? [list] : [];
 }

@@ -1,16 +1,16 @@
-import type { Syntax } from "./syntax.js";
+import type { PythonNode } from "./syntax.js";
 
 const TOKEN = /[\p{ID_Start}_]\p{ID_Continue}*|"[^"]*"|'[^']*'|\.\.\.|-?\d+|\S/gu;
 const CONSTANT = /^(?:None|True|False|\.\.\.|-?\d+)$/;
 
 /** Parses the type in a quoted annotation or a type comment. Undefined for text that is no type, such as prose. */
-export function parseType(source: string, start: number, end: number): Syntax | undefined {
+export function parseType(source: string, start: number, end: number): PythonNode | undefined {
   const parser = new TypeParser(source.slice(start, end), start);
   const type = parser.union();
   return parser.isDone() ? type : undefined;
 }
 
-function node(type: string, start: number, end: number, children: Syntax[] = []): Syntax {
+function node(type: string, start: number, end: number, children: PythonNode[] = []): PythonNode {
   return { type, field: "", start, end, children };
 }
 
@@ -26,14 +26,14 @@ class TypeParser {
     return this.#at === this.#tokens.length;
   }
 
-  union(): Syntax | undefined {
+  union(): PythonNode | undefined {
     const left = this.#postfix();
     if (!left || !this.#take("|")) return left;
     const right = this.union();
     return right && node("union_type", left.start, right.end, [left, right]);
   }
 
-  #postfix(): Syntax | undefined {
+  #postfix(): PythonNode | undefined {
     let type = this.#atom();
     while (type) {
       if (this.#take(".")) {
@@ -47,7 +47,7 @@ class TypeParser {
     return type;
   }
 
-  #atom(): Syntax | undefined {
+  #atom(): PythonNode | undefined {
     const token = this.#tokens[this.#at++];
     if (!token) return undefined;
     const { text, start } = token;
@@ -60,8 +60,8 @@ class TypeParser {
   }
 
   /** Up to and past the closing bracket. */
-  #items(): Syntax[] | undefined {
-    const items: Syntax[] = [];
+  #items(): PythonNode[] | undefined {
+    const items: PythonNode[] = [];
     while (!this.#take("]")) {
       const item = this.union();
       if (!item) return undefined;

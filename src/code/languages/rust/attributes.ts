@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { words } from "../common.js";
 import { PLAIN_TRAITS } from "./builtins.js";
-import { type Attributes, childrenOf, compact, type Frame } from "./frame.js";
+import { childrenOf, compact, type RustAttributes, type RustFrame } from "./frame.js";
 
 /** Those that define nothing, and leave a signature as it is written. */
 const HARMLESS = words(`
@@ -10,7 +10,7 @@ const HARMLESS = words(`
   ignore should_panic bench main instrument async_trait automatically_derived global_allocator proc_macro
   proc_macro_derive proc_macro_attribute stable unstable serde serde_as error default test_case case serial`);
 
-const NONE: Attributes = { condition: "", rewritten: false, derived: false };
+const NONE: RustAttributes = { condition: "", rewritten: false, derived: false };
 
 function isHarmless(text: string): boolean {
   const path = /^[\w:]*/.exec(text)?.[0] ?? "";
@@ -18,7 +18,7 @@ function isHarmless(text: string): boolean {
   return HARMLESS.has(name) || name.endsWith("test") || /^(?:rustfmt|clippy|diagnostic)::/.test(path);
 }
 
-function attributesOf(texts: string[]): Attributes {
+function attributesOf(texts: string[]): RustAttributes {
   if (texts.length === 0) return NONE;
   const derives = texts.flatMap(
     (text) => /^(?:cfg_attr\(.*,)?derive\(([^)]*)/.exec(text)?.[1]?.match(/\w+(?=,|$)/g) ?? [],
@@ -34,8 +34,8 @@ function attributesOf(texts: string[]): Attributes {
 }
 
 /** The children of a list, each with the attributes that stand before it. */
-export function attributed(frame: Frame, list: Node | undefined): [Node, Attributes][] {
-  const entries: [Node, Attributes][] = [];
+export function attributed(frame: RustFrame, list: Node | undefined): [Node, RustAttributes][] {
+  const entries: [Node, RustAttributes][] = [];
   let texts: string[] = [];
   for (const child of childrenOf(list)) {
     const { type } = child;
@@ -48,6 +48,6 @@ export function attributed(frame: Frame, list: Node | undefined): [Node, Attribu
   return entries;
 }
 
-export function slotsOf({ condition, rewritten }: Attributes, ...slots: string[]): string[] | undefined {
+export function slotsOf({ condition, rewritten }: RustAttributes, ...slots: string[]): string[] | undefined {
   return condition || rewritten ? undefined : slots;
 }

@@ -1,6 +1,6 @@
 import type { Call, Expr } from "../../facts.js";
 import { words } from "../common.js";
-import { type Frame, instance, member, result, unwrap, wrap } from "./frame.js";
+import { instance, member, type RustFrame, result, unwrap, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
 
 const UNWRAPS = words("unwrap expect unwrap_or unwrap_or_else unwrap_or_default");
@@ -11,7 +11,7 @@ const OF_POINTER = words("clone as_ref as_mut borrow borrow_mut into_owned to_mu
 
 /** With no `call`, the arguments could not be counted. */
 export function callMethod(
-  frame: Frame,
+  frame: RustFrame,
   receiver: Expr | undefined,
   { name, line }: Segment,
   call?: Call,
@@ -25,7 +25,12 @@ export function callMethod(
   return ITERATES.has(name) ? wrap("list", unwrap("list", receiver)) : result(method);
 }
 
-export function callPath(frame: Frame, segments: Segment[] | undefined, call?: Call, first?: Expr): Expr | undefined {
+export function callPath(
+  frame: RustFrame,
+  segments: Segment[] | undefined,
+  call?: Call,
+  first?: Expr,
+): Expr | undefined {
   const callee = follow(frame, segments, "value", call);
   const ending = (segments ?? [])
     .slice(-2)
@@ -38,12 +43,12 @@ export function callPath(frame: Frame, segments: Segment[] | undefined, call?: C
   return isDefault ? instance(callee.of) : result(callee);
 }
 
-export function readField(frame: Frame, owner: Expr | undefined, { name, line }: Segment): Expr | undefined {
+export function readField(frame: RustFrame, owner: Expr | undefined, { name, line }: Segment): Expr | undefined {
   const target = member(owner, name, "field");
   frame.facts.use(target, line);
   return target;
 }
 
-export function selfValue({ self }: Frame): Expr | undefined {
+export function selfValue({ self }: RustFrame): Expr | undefined {
   return instance(self);
 }

@@ -3,15 +3,15 @@ import type { Expr, Parameter } from "../../facts.js";
 import { field, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { ANY_TYPE, CONSTRUCTOR } from "./builtins.js";
-import { type Attributes, compact, type Frame, instance, moduleOf, nameOf } from "./frame.js";
+import { compact, instance, moduleOf, nameOf, type RustAttributes, type RustFrame } from "./frame.js";
 import { readType, withGenerics } from "./types.js";
 
-export function addTypeScope({ facts, scope }: Frame, name: string, base: Expr = moduleOf(ANY_TYPE)): number {
+export function addTypeScope({ facts, scope }: RustFrame, name: string, base: Expr = moduleOf(ANY_TYPE)): number {
   return facts.addScope(undefined, name, { type: { name, bases: [base] } }, scope);
 }
 
 /** Defines the fields, and a constructor that takes them as a literal or a pattern does. */
-function readFields(frame: Frame, scope: number, node: Node, unsure: boolean): void {
+function readFields(frame: RustFrame, scope: number, node: Node, unsure: boolean): void {
   const body = field(node, "body");
   const named = body?.type === "field_declaration_list";
   const entries = attributed(frame, body);
@@ -34,7 +34,7 @@ function readFields(frame: Frame, scope: number, node: Node, unsure: boolean): v
   frame.facts.define(scope, { name: CONSTRUCTOR, line: lineOf(node), space: "constructor", signature });
 }
 
-function readVariants(frame: Frame, owner: number, node: Node, unsure: boolean): void {
+function readVariants(frame: RustFrame, owner: number, node: Node, unsure: boolean): void {
   for (const [variant, attributes] of attributed(frame, field(node, "body"))) {
     const name = nameOf(frame, field(variant, "name"));
     const scope = addTypeScope(frame, name, scopeOf(owner));
@@ -45,7 +45,7 @@ function readVariants(frame: Frame, owner: number, node: Node, unsure: boolean):
 }
 
 /** A struct, a union or an enum. */
-export function readData(outer: Frame, node: Node, attributes: Attributes): void {
+export function readData(outer: RustFrame, node: Node, attributes: RustAttributes): void {
   const name = nameOf(outer, field(node, "name"));
   const scope = addTypeScope(outer, name);
   const frame = { ...withGenerics(outer, node, name), self: scopeOf(scope) };

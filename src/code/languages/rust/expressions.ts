@@ -3,7 +3,7 @@ import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
 import { attributed } from "./attributes.js";
 import { callMethod, callPath, readField, selfValue } from "./calls.js";
-import { childrenOf, type Frame, inner, instance, nameOf, unwrap } from "./frame.js";
+import { childrenOf, inner, instance, nameOf, type RustFrame, unwrap } from "./frame.js";
 import { separateImports } from "./imports.js";
 import { readItemMacro, readMacro } from "./macros.js";
 import { bindPattern } from "./patterns.js";
@@ -11,12 +11,12 @@ import { readPath, readType, segmentsOf } from "./types.js";
 
 const firstChild = (node: Node) => childrenOf(node)[0];
 
-function memberNameOf(frame: Frame, access: Node) {
+function memberNameOf(frame: RustFrame, access: Node) {
   const name = field(access, "field") ?? access;
   return { name: nameOf(frame, name), line: lineOf(name) };
 }
 
-function readCall(frame: Frame, node: Node): Expr | undefined {
+function readCall(frame: RustFrame, node: Node): Expr | undefined {
   const entries = attributed(frame, field(node, "arguments"));
   const values = entries.map(([argument]) => readExpression(frame, argument));
   const call = entries.some(([, { condition }]) => condition) ? undefined : { positional: entries.length };
@@ -33,7 +33,7 @@ function readCall(frame: Frame, node: Node): Expr | undefined {
   return undefined;
 }
 
-function readStructLiteral(frame: Frame, node: Node): Expr | undefined {
+function readStructLiteral(frame: RustFrame, node: Node): Expr | undefined {
   const keywords: string[] = [];
   let spread = false;
   for (const part of childrenOf(field(node, "body"))) {
@@ -46,13 +46,13 @@ function readStructLiteral(frame: Frame, node: Node): Expr | undefined {
 }
 
 /** Each binding has a scope of its own, since it hides an earlier one only from there on. */
-function bound(frame: Frame, pattern: Node | undefined, value: Expr | undefined): Frame {
+function bound(frame: RustFrame, pattern: Node | undefined, value: Expr | undefined): RustFrame {
   const next = inner(frame);
   bindPattern(next, pattern, value);
   return next;
 }
 
-function readLet(frame: Frame, node: Node, conditional: boolean): Frame {
+function readLet(frame: RustFrame, node: Node, conditional: boolean): RustFrame {
   const initial = readExpression(frame, field(node, "value"));
   const type = field(node, "type");
   const value = type ? instance(readType(frame, type)) : initial;
@@ -61,14 +61,14 @@ function readLet(frame: Frame, node: Node, conditional: boolean): Frame {
 }
 
 /** Gives the frame in which the condition holds. */
-function readCondition(frame: Frame, node: Node | undefined): Frame {
+function readCondition(frame: RustFrame, node: Node | undefined): RustFrame {
   if (node?.type === "let_chain") return childrenOf(node).reduce(readCondition, frame);
   if (node?.type === "let_condition") return readLet(frame, node, false);
   readExpression(frame, node);
   return frame;
 }
 
-function readMatch(frame: Frame, node: Node): void {
+function readMatch(frame: RustFrame, node: Node): void {
   const value = readExpression(frame, field(node, "value"));
   for (const arm of childrenOf(field(node, "body"))) {
     const pattern = field(arm, "pattern");
@@ -78,7 +78,7 @@ function readMatch(frame: Frame, node: Node): void {
   }
 }
 
-function readClosure(outer: Frame, node: Node): void {
+function readClosure(outer: RustFrame, node: Node): void {
   const frame = inner(outer);
   for (const parameter of childrenOf(field(node, "parameters"))) {
     if (parameter.type !== "parameter") bindPattern(frame, parameter, undefined);
@@ -88,10 +88,10 @@ function readClosure(outer: Frame, node: Node): void {
   readExpression(frame, field(node, "body"));
 }
 
-function readBlock(outer: Frame, node: Node): void {
+function readBlock(outer: RustFrame, node: Node): void {
   // Items are visible in the whole block.
   const items = { ...inner(outer), local: true };
-  let frame: Frame = items;
+  let frame: RustFrame = items;
   for (const [child, attributes] of attributed(outer, node)) {
     const statement = child.type === "expression_statement" ? firstChild(child) : child;
     if (statement?.type === "let_declaration") frame = readLet(frame, statement, attributes.condition !== "");
@@ -104,7 +104,7 @@ function readBlock(outer: Frame, node: Node): void {
 }
 
 /** Reads an expression whose value is not followed. */
-function readOther(frame: Frame, node: Node, type: string): void {
+function readOther(frame: RustFrame, node: Node, type: string): void {
   if (type === "block") readBlock(frame, node);
   else if (type === "macro_invocation") readMacro(frame, node);
   else if (type === "match_expression") readMatch(frame, node);
@@ -122,7 +122,7 @@ function readOther(frame: Frame, node: Node, type: string): void {
 }
 
 /** Notes the uses in an expression, and gives its value where that can be followed. */
-export function readExpression(frame: Frame, node: Node | undefined): Expr | undefined {
+export function readExpression(frame: RustFrame, node: Node | undefined): Expr | undefined {
   if (!node) return undefined;
   const { type } = node;
   switch (type) {

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { Expr, Space } from "../../facts.js";
 import type { FactsBuilder } from "../../facts-builder.js";
 
-export interface Attributes {
+export interface RustAttributes {
   /** The text of its `cfg`s; empty when it is always compiled. */
   condition: string;
   /** An attribute macro may rewrite it. */
@@ -14,7 +14,7 @@ export interface Attributes {
 }
 
 /** Where in a file a node is read. */
-export interface Frame {
+export interface RustFrame {
   facts: FactsBuilder;
   /** Where names are looked up, and defined. */
   scope: number;
@@ -27,20 +27,20 @@ export interface Frame {
   /** Inside a body, where labels need not be distinct. */
   local?: boolean;
   /** Items hold expressions and blocks hold items, so one direction goes through here. */
-  readItem(frame: Frame, node: Node, attributes: Attributes): boolean;
+  readItem(frame: RustFrame, node: Node, attributes: RustAttributes): boolean;
 }
 
-export const textOf = ({ facts }: Frame, node: Node | undefined) =>
+export const textOf = ({ facts }: RustFrame, node: Node | undefined) =>
   node ? facts.text.slice(node.startIndex, node.endIndex) : "";
-export const nameOf = (frame: Frame, node: Node | undefined) => textOf(frame, node).replace(/^r#/, "");
-export const compact = (frame: Frame, node: Node | undefined) => textOf(frame, node).replace(/\s+/g, "");
+export const nameOf = (frame: RustFrame, node: Node | undefined) => textOf(frame, node).replace(/^r#/, "");
+export const compact = (frame: RustFrame, node: Node | undefined) => textOf(frame, node).replace(/\s+/g, "");
 
 /** Without comments. */
 export function childrenOf(node: Node | undefined): Node[] {
   return (node?.namedChildren ?? []).filter((child): child is Node => !!child && !child.type.endsWith("_comment"));
 }
 
-export function inner(frame: Frame, label = ""): Frame {
+export function inner(frame: RustFrame, label = ""): RustFrame {
   return { ...frame, scope: frame.facts.addScope(frame.scope, label) };
 }
 

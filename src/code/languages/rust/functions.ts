@@ -3,11 +3,21 @@ import type { Definition, Signature } from "../../facts.js";
 import { field, lineOf } from "../common.js";
 import { attributed } from "./attributes.js";
 import { readExpression } from "./expressions.js";
-import { type Attributes, childrenOf, compact, type Frame, inner, instance, nameOf, textOf, wrap } from "./frame.js";
+import {
+  childrenOf,
+  compact,
+  inner,
+  instance,
+  nameOf,
+  type RustAttributes,
+  type RustFrame,
+  textOf,
+  wrap,
+} from "./frame.js";
 import { bindPattern } from "./patterns.js";
 import { readType, withGenerics } from "./types.js";
 
-function readParameters(frame: Frame, list: Node | undefined): Signature {
+function readParameters(frame: RustFrame, list: Node | undefined): Signature {
   const signature: Signature = { parameters: [] };
   for (const [parameter, { condition, rewritten }] of attributed(frame, list)) {
     const [pattern, type] = [field(parameter, "pattern"), field(parameter, "type")];
@@ -22,7 +32,7 @@ function readParameters(frame: Frame, list: Node | undefined): Signature {
   return signature;
 }
 
-function readFunction(outer: Frame, node: Node, { rewritten }: Attributes): Definition {
+function readFunction(outer: RustFrame, node: Node, { rewritten }: RustAttributes): Definition {
   const nameNode = field(node, "name") ?? node;
   const name = nameOf(outer, nameNode);
   const frame = withGenerics(outer, node, name);
@@ -35,20 +45,20 @@ function readFunction(outer: Frame, node: Node, { rewritten }: Attributes): Defi
   return { name, line: lineOf(nameNode), space: "value", signature, returns: rewritten ? undefined : returns };
 }
 
-function readConstant(frame: Frame, node: Node): Definition {
+function readConstant(frame: RustFrame, node: Node): Definition {
   const name = nameOf(frame, field(node, "name"));
   readExpression(inner(frame, name), field(node, "value"));
   return { name, line: lineOf(node), space: "value", value: instance(readType(frame, field(node, "type"))) };
 }
 
-function readAlias(frame: Frame, node: Node): Definition {
+function readAlias(frame: RustFrame, node: Node): Definition {
   const name = nameOf(frame, field(node, "name"));
   const value = readType(withGenerics(frame, node, name), field(node, "type"));
   return { name, line: lineOf(node), space: "type", value };
 }
 
 /** Reads an item that may also be a member of a trait or an impl. Undefined for any other node. */
-export function readAssociable(frame: Frame, node: Node, attributes: Attributes): Definition | undefined {
+export function readAssociable(frame: RustFrame, node: Node, attributes: RustAttributes): Definition | undefined {
   switch (node.type) {
     case "function_item":
     case "function_signature_item":

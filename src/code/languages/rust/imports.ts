@@ -2,11 +2,11 @@ import type { Node } from "web-tree-sitter";
 import type { Scope } from "../../facts.js";
 import { field, lineOf } from "../common.js";
 import { slotsOf } from "./attributes.js";
-import { type Attributes, childrenOf, type Frame, member, moduleOf, nameOf } from "./frame.js";
+import { childrenOf, member, moduleOf, nameOf, type RustAttributes, type RustFrame } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
 import { segmentsOf } from "./types.js";
 
-function bind(frame: Frame, path: Segment[], alias: string | undefined, attributes: Attributes): void {
+function bind(frame: RustFrame, path: Segment[], alias: string | undefined, attributes: RustAttributes): void {
   const ofModule = path.length > 1 && path.at(-1)?.name === "self";
   const segments = ofModule ? path.slice(0, -1) : path;
   const last = segments.at(-1);
@@ -20,7 +20,12 @@ function bind(frame: Frame, path: Segment[], alias: string | undefined, attribut
   frame.facts.define(frame.scope, { name, line: last.line, value, space, slots });
 }
 
-export function readUse(frame: Frame, node: Node | undefined, attributes: Attributes, prefix: Segment[] = []): void {
+export function readUse(
+  frame: RustFrame,
+  node: Node | undefined,
+  attributes: RustAttributes,
+  prefix: Segment[] = [],
+): void {
   const extended = (path: Node | undefined) => [...prefix, ...(segmentsOf(frame, path) ?? [])];
   switch (node?.type) {
     case "use_list":
@@ -40,14 +45,14 @@ export function readUse(frame: Frame, node: Node | undefined, attributes: Attrib
   }
 }
 
-function readGlob(frame: Frame, segments: Segment[]): void {
+function readGlob(frame: RustFrame, segments: Segment[]): void {
   const scope = frame.facts.scope(frame.scope);
   const source = follow(frame, segments, "type");
   if (source) scope.wildcards = [...(scope.wildcards ?? []), source];
   else scope.open = true;
 }
 
-export function readExternCrate(frame: Frame, node: Node): void {
+export function readExternCrate(frame: RustFrame, node: Node): void {
   const crate = nameOf(frame, field(node, "name"));
   const value = crate === "self" ? moduleOf("crate") : member(moduleOf("extern"), crate, "type");
   const name = nameOf(frame, field(node, "alias")) || crate;

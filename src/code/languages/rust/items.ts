@@ -2,13 +2,13 @@ import type { Node } from "web-tree-sitter";
 import { field, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { readData } from "./data.js";
-import { type Attributes, childrenOf, type Frame, moduleOf, nameOf } from "./frame.js";
+import { childrenOf, moduleOf, nameOf, type RustAttributes, type RustFrame } from "./frame.js";
 import { readAssociable } from "./functions.js";
 import { readExternCrate, readUse, separateImports } from "./imports.js";
 import { readItemMacro, readMacroDefinition } from "./macros.js";
 import { readImpl, readTrait } from "./traits.js";
 
-function readModule(frame: Frame, node: Node, attributes: Attributes): void {
+function readModule(frame: RustFrame, node: Node, attributes: RustAttributes): void {
   const { facts, crates, modules } = frame;
   const name = nameOf(frame, field(node, "name"));
   const [body, line] = [field(node, "body"), lineOf(node)];
@@ -30,7 +30,7 @@ function readModule(frame: Frame, node: Node, attributes: Attributes): void {
   }
 }
 
-type ItemReader = (frame: Frame, node: Node, attributes: Attributes) => void;
+type ItemReader = (frame: RustFrame, node: Node, attributes: RustAttributes) => void;
 
 const READERS = new Map<string, ItemReader>([
   ["mod_item", readModule],
@@ -47,7 +47,7 @@ const READERS = new Map<string, ItemReader>([
 ]);
 
 /** False when the node is no item. */
-export function readItem(frame: Frame, node: Node, attributes: Attributes): boolean {
+export function readItem(frame: RustFrame, node: Node, attributes: RustAttributes): boolean {
   const read = READERS.get(node.type);
   const definition = read ? undefined : readAssociable(frame, node, attributes);
   if (!read && !definition) return false;
@@ -59,7 +59,7 @@ export function readItem(frame: Frame, node: Node, attributes: Attributes): bool
 }
 
 /** `condition` is the `cfg` of an `extern` block, whose items join the module around it. */
-export function readItems(frame: Frame, list: Node | undefined, condition = ""): void {
+export function readItems(frame: RustFrame, list: Node | undefined, condition = ""): void {
   for (const [child, attributes] of attributed(frame, list)) {
     const item = child.type === "expression_statement" ? childrenOf(child)[0] : child;
     if (item) readItem(frame, item, condition ? { ...attributes, condition } : attributes);

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { Call, Expr } from "../../facts.js";
 import { field, lineOf, words } from "../common.js";
 import { callMethod, callPath, readField, selfValue } from "./calls.js";
-import { childrenOf, type Frame, nameOf, textOf, unwrap } from "./frame.js";
+import { childrenOf, nameOf, type RustFrame, textOf, unwrap } from "./frame.js";
 import { implementedIn, typeNamesIn } from "./outline.js";
 import { follow, type Segment } from "./paths.js";
 import { plainName } from "./types.js";
@@ -29,7 +29,7 @@ interface Token {
   isName: boolean;
 }
 
-function tokensOf(frame: Frame, group: Node | undefined): Token[] {
+function tokensOf(frame: RustFrame, group: Node | undefined): Token[] {
   return (group?.children ?? []).slice(1, -1).flatMap((node) => {
     if (!node || node.type.endsWith("_comment")) return [];
     const text = node.type === "token_tree" ? frame.facts.text.charAt(node.startIndex) : nameOf(frame, node);
@@ -40,7 +40,7 @@ function tokensOf(frame: Frame, group: Node | undefined): Token[] {
 const segmentOf = ({ text, node }: Token): Segment => ({ name: text, line: lineOf(node) });
 
 /** Closures and generics have commas of their own, so with either the arguments are not counted. */
-function readArguments(frame: Frame, group: Node): Call | undefined {
+function readArguments(frame: RustFrame, group: Node): Call | undefined {
   const tokens = tokensOf(frame, group);
   readTokens(frame, tokens);
   if (tokens.some(({ text }) => /^[|<#]/.test(text))) return undefined;
@@ -49,7 +49,7 @@ function readArguments(frame: Frame, group: Node): Call | undefined {
 }
 
 /** Reads the fields, methods, `?` and `.await` from `start`, and gives where they end. */
-function readSuffixes(frame: Frame, tokens: Token[], start: number, first: Expr | undefined): number {
+function readSuffixes(frame: RustFrame, tokens: Token[], start: number, first: Expr | undefined): number {
   let [at, value] = [start, first];
   for (;;) {
     const [mark, name, next] = tokens.slice(at, at + 3);
@@ -63,7 +63,7 @@ function readSuffixes(frame: Frame, tokens: Token[], start: number, first: Expr 
 }
 
 /** Reads the path at `start` with what follows it, and gives where that ends. */
-function readChain(frame: Frame, tokens: Token[], start: number): number {
+function readChain(frame: RustFrame, tokens: Token[], start: number): number {
   const segments = [segmentOf(tokens[start] as Token)];
   let at = start + 1;
   for (; tokens[at]?.text === "::" && tokens[at + 1]?.isName; at += 2)
@@ -80,7 +80,7 @@ function readChain(frame: Frame, tokens: Token[], start: number): number {
   return readSuffixes(frame, tokens, at, isSelf ? selfValue(frame) : follow(frame, segments, "value"));
 }
 
-function readTokens(frame: Frame, tokens: Token[]): void {
+function readTokens(frame: RustFrame, tokens: Token[]): void {
   for (let at = 0; at < tokens.length; ) {
     const { text, node, isName } = tokens[at] as Token;
     if (BINDS.test(text)) return;
@@ -89,7 +89,7 @@ function readTokens(frame: Frame, tokens: Token[]): void {
   }
 }
 
-function readMacroArguments(frame: Frame, name: string, group: Node | undefined): void {
+function readMacroArguments(frame: RustFrame, name: string, group: Node | undefined): void {
   if (OF_EXPRESSIONS.has(name)) readTokens(frame, tokensOf(frame, group));
   if (!OF_PATTERNS.has(name)) return;
   const tokens = tokensOf(frame, group);
@@ -105,12 +105,12 @@ function readMacroArguments(frame: Frame, name: string, group: Node | undefined)
   );
 }
 
-export function readMacro(frame: Frame, node: Node): void {
+export function readMacro(frame: RustFrame, node: Node): void {
   const name = plainName(frame, field(node, "macro"));
   readMacroArguments(frame, name, childrenOf(node).at(-1));
 }
 
-function openTypes(frame: Frame, names: string[]): void {
+function openTypes(frame: RustFrame, names: string[]): void {
   for (const name of new Set(names)) {
     const type = { name: `macro ${name}`, bases: [] };
     const scope = frame.facts.addScope(undefined, type.name, { open: true, type });
@@ -119,7 +119,7 @@ function openTypes(frame: Frame, names: string[]): void {
 }
 
 /** A macro where an item may stand. Outside a body it may define anything, and add to any type that it is given. */
-export function readItemMacro(frame: Frame, node: Node): void {
+export function readItemMacro(frame: RustFrame, node: Node): void {
   const macro = plainName(frame, field(node, "macro"));
   const isExpression = OF_EXPRESSIONS.has(macro) || OF_PATTERNS.has(macro);
   if (frame.local && isExpression) return;
@@ -130,6 +130,6 @@ export function readItemMacro(frame: Frame, node: Node): void {
   openTypes(frame, typeNamesIn(text));
 }
 
-export function readMacroDefinition(frame: Frame, node: Node): void {
+export function readMacroDefinition(frame: RustFrame, node: Node): void {
   openTypes(frame, typeNamesIn(implementedIn(textOf(frame, node)).join(" ")));
 }

@@ -1,6 +1,6 @@
 import type { Call, Expr, Space } from "../../facts.js";
 import { scopeOf } from "../common.js";
-import { type Frame, member, moduleOf } from "./frame.js";
+import { member, moduleOf, type RustFrame } from "./frame.js";
 
 export interface Segment {
   name: string;
@@ -9,7 +9,7 @@ export interface Segment {
 
 const isKeyword = (name: string | undefined) => /^(?:self|super|crate|Self|)$/.test(name ?? "");
 
-function moduleAbove({ modules }: Frame, levels: number): Expr {
+function moduleAbove({ modules }: RustFrame, levels: number): Expr {
   const inline = modules[modules.length - 1 - levels];
   return inline
     ? scopeOf(inline.scope)
@@ -20,7 +20,7 @@ function moduleAbove({ modules }: Frame, levels: number): Expr {
       );
 }
 
-function startOf(frame: Frame, keywords: string[]): Expr | undefined {
+function startOf(frame: RustFrame, keywords: string[]): Expr | undefined {
   if (keywords[0] === "Self") return frame.self;
   if (keywords[0] === "crate") return moduleOf("crate");
   if (keywords[0] === "") return moduleOf("extern");
@@ -28,7 +28,12 @@ function startOf(frame: Frame, keywords: string[]): Expr | undefined {
 }
 
 /** Notes a use of each step. `space` and `call` are those of the last. */
-export function follow(frame: Frame, segments: Segment[] | undefined, space?: Space, call?: Call): Expr | undefined {
+export function follow(
+  frame: RustFrame,
+  segments: Segment[] | undefined,
+  space?: Space,
+  call?: Call,
+): Expr | undefined {
   if (!segments?.length) return undefined;
   const named = segments.findIndex(({ name }) => !isKeyword(name));
   const keywords = (named < 0 ? segments : segments.slice(0, named)).map(({ name }) => name);

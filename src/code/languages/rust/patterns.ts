@@ -1,16 +1,16 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { childrenOf, type Frame, instance, member, nameOf, textOf, unwrap } from "./frame.js";
+import { childrenOf, instance, member, nameOf, type RustFrame, textOf, unwrap } from "./frame.js";
 import { readPath } from "./types.js";
 
-function bindName(frame: Frame, node: Node, value: Expr | undefined): void {
+function bindName(frame: RustFrame, node: Node, value: Expr | undefined): void {
   const name = nameOf(frame, node);
   // A capital marks a constant or a variant, which is matched and not bound.
   if (!/^[A-Z]/.test(name)) frame.facts.define(frame.scope, { name, line: lineOf(node), space: "value", value });
 }
 
-function bindTupleStruct(frame: Frame, node: Node, value: Expr | undefined): void {
+function bindTupleStruct(frame: RustFrame, node: Node, value: Expr | undefined): void {
   const path = field(node, "type");
   // The wildcard is not a named node.
   const parts = node.children.filter((child): child is Node => !!child && (child.isNamed || child.type === "_"));
@@ -25,7 +25,7 @@ function bindTupleStruct(frame: Frame, node: Node, value: Expr | undefined): voi
   }
 }
 
-function bindStruct(frame: Frame, node: Node): void {
+function bindStruct(frame: RustFrame, node: Node): void {
   const parts = childrenOf(node);
   const fields = parts.filter(({ type }) => type === "field_pattern");
   const keywords = fields.map((part) => nameOf(frame, field(part, "name")));
@@ -36,7 +36,7 @@ function bindStruct(frame: Frame, node: Node): void {
 }
 
 /** Defines a pattern's names in the frame's scope. `value` is what it is matched against. */
-export function bindPattern(frame: Frame, node: Node | undefined, value: Expr | undefined): void {
+export function bindPattern(frame: RustFrame, node: Node | undefined, value: Expr | undefined): void {
   switch (node?.type) {
     case undefined:
     case "range_pattern":

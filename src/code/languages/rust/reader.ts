@@ -1,4 +1,4 @@
-import type { Reader } from "../../language.js";
+import type { LanguageReader } from "../../language.js";
 import { moduleOf } from "./frame.js";
 import { readItem, readItems } from "./items.js";
 
@@ -7,7 +7,7 @@ function repair(text: string): string {
   return text.replace(/\b(?:str|bool|char|[iuf]\d+)(?=![([{])/g, "_$&").replace(/~|(?<=\s)\$(?=\s)/g, "-");
 }
 
-export const reader: Reader = {
+export const reader: LanguageReader = {
   grammarsFor: () => ["rust"],
   // The grammar takes one attribute on a parameter, and test frameworks stack them.
   repair: (text) =>

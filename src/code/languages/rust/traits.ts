@@ -4,17 +4,17 @@ import { field, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { PLAIN_TRAITS } from "./builtins.js";
 import { addTypeScope } from "./data.js";
-import { type Attributes, compact, type Frame, member, nameOf } from "./frame.js";
+import { compact, member, nameOf, type RustAttributes, type RustFrame } from "./frame.js";
 import { readAssociable } from "./functions.js";
 import { plainName, readBounds, readPath, readType, withGenerics } from "./types.js";
 
 interface Member {
   node: Node;
   definition: Definition;
-  attributes: Attributes;
+  attributes: RustAttributes;
 }
 
-function readMembers(frame: Frame, scope: number, owner: Node, exclusive: boolean): Member[] {
+function readMembers(frame: RustFrame, scope: number, owner: Node, exclusive: boolean): Member[] {
   return attributed(frame, field(owner, "body")).flatMap(([node, attributes]) => {
     const definition = readAssociable(frame, node, attributes);
     if (attributes.rewritten || (!definition && node.type !== "empty_statement")) frame.facts.scope(scope).open = true;
@@ -30,7 +30,7 @@ function hasNoDefault(node: Node): boolean {
     : /^(?:function_signature_item|associated_type)$/.test(node.type);
 }
 
-export function readTrait(outer: Frame, node: Node, attributes: Attributes): void {
+export function readTrait(outer: RustFrame, node: Node, attributes: RustAttributes): void {
   const { facts } = outer;
   const name = nameOf(outer, field(node, "name"));
   const scope = addTypeScope(outer, name);
@@ -53,7 +53,7 @@ function inheritedThrough(traitName: string, trait: Expr | undefined, members: M
   return PLAIN_TRAITS.has(traitName) ? [] : [trait];
 }
 
-export function readImpl(outer: Frame, node: Node, attributes: Attributes): void {
+export function readImpl(outer: RustFrame, node: Node, attributes: RustAttributes): void {
   const { facts } = outer;
   const [typeNode, traitNode] = [field(node, "type"), field(node, "trait")];
   const name = plainName(outer, typeNode);

@@ -2,14 +2,14 @@ import type { Node } from "web-tree-sitter";
 import type { Call, Expr, Space } from "../../facts.js";
 import { field, lineOf, words } from "../common.js";
 import { PLAIN_TRAITS } from "./builtins.js";
-import { childrenOf, type Frame, inner, nameOf, textOf, wrap } from "./frame.js";
+import { childrenOf, inner, nameOf, type RustFrame, textOf, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
 
 const POINTERS = words("Box Arc Rc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard");
 const LISTS = words("Vec VecDeque HashSet BTreeSet");
 
 /** A leading `::` is a segment with no name. Undefined for a path that starts at a type such as `<T as Trait>`. */
-export function segmentsOf(frame: Frame, node: Node | undefined): Segment[] | undefined {
+export function segmentsOf(frame: RustFrame, node: Node | undefined): Segment[] | undefined {
   if (!node) return undefined;
   switch (node.type) {
     case "identifier":
@@ -34,18 +34,18 @@ export function segmentsOf(frame: Frame, node: Node | undefined): Segment[] | un
   }
 }
 
-export function readPath(frame: Frame, node: Node | undefined, space: Space, call?: Call): Expr | undefined {
+export function readPath(frame: RustFrame, node: Node | undefined, space: Space, call?: Call): Expr | undefined {
   return follow(frame, segmentsOf(frame, node), space, call);
 }
 
 /** The last name of a type's path. */
-export function plainName(frame: Frame, node: Node | undefined): string {
+export function plainName(frame: RustFrame, node: Node | undefined): string {
   if (node?.type === "dynamic_type") return plainName(frame, field(node, "trait"));
   const inside = field(node, "type") ?? field(node, "name");
   return inside ? plainName(frame, inside) : nameOf(frame, node);
 }
 
-function readGeneric(frame: Frame, node: Node): Expr | undefined {
+function readGeneric(frame: RustFrame, node: Node): Expr | undefined {
   const base = readPath(frame, field(node, "type"), "type");
   const [first] = childrenOf(field(node, "type_arguments"))
     .filter(({ type }) => type !== "lifetime")
@@ -57,7 +57,7 @@ function readGeneric(frame: Frame, node: Node): Expr | undefined {
 }
 
 /** The traits of some bounds, without those that say nothing about members. */
-export function readBounds(frame: Frame, node: Node | undefined): (Expr | undefined)[] {
+export function readBounds(frame: RustFrame, node: Node | undefined): (Expr | undefined)[] {
   return childrenOf(node).flatMap((bound) => {
     if (bound.type === "lifetime" || bound.type === "removed_trait_bound") return [];
     if (bound.type === "bounded_type") return readBounds(frame, bound);
@@ -69,7 +69,7 @@ export function readBounds(frame: Frame, node: Node | undefined): (Expr | undefi
 const sole = (bounds: (Expr | undefined)[]) => (bounds.length === 1 ? bounds[0] : undefined);
 
 /** Notes the uses in a type, and gives the type whose members a value of it has. */
-export function readType(frame: Frame, node: Node | undefined): Expr | undefined {
+export function readType(frame: RustFrame, node: Node | undefined): Expr | undefined {
   switch (node?.type) {
     case undefined:
     case "primitive_type":
@@ -101,7 +101,7 @@ export function readType(frame: Frame, node: Node | undefined): Expr | undefined
 }
 
 /** A scope with an item's type parameters. One with a single bound stands for that trait. */
-export function withGenerics(outer: Frame, item: Node, label: string): Frame {
+export function withGenerics(outer: RustFrame, item: Node, label: string): RustFrame {
   const frame = inner(outer, label);
   const clause = childrenOf(item).find(({ type }) => type === "where_clause");
   const predicates = childrenOf(clause).map((predicate) => {

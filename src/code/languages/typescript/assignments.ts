@@ -3,7 +3,7 @@ import type { FactsBuilder } from "../../facts-builder.js";
 import { assignExport, isExportsObject } from "./commonjs.js";
 import { settled } from "./members.js";
 import { destructure } from "./patterns.js";
-import { field, isNothing, type Syntax } from "./syntax.js";
+import { field, isNothing, type ScriptNode } from "./syntax.js";
 import { type At, type Handlers, type Meaning, memberOf, use, valueAt, visit } from "./walk.js";
 
 const MAX_HOPS = 12;
@@ -59,7 +59,7 @@ function addValue({ file: { facts, blanks } }: At, scope: number, definition: De
   else facts.define(scope, definition);
 }
 
-export function assignName(target: Syntax, meaning: Meaning | undefined, at: At, isBlank = false): void {
+export function assignName(target: ScriptNode, meaning: Meaning | undefined, at: At, isBlank = false): void {
   const name = at.file.text(target);
   at.file.deferred.push(() => {
     const home = homeOf(at.file.facts, name, at.scope);
@@ -68,7 +68,7 @@ export function assignName(target: Syntax, meaning: Meaning | undefined, at: At,
 }
 
 /** After `x instanceof T`, the declared type of `x` no longer says what members it has. */
-export function narrow(target: Syntax, at: At): void {
+export function narrow(target: ScriptNode, at: At): void {
   const { facts, deferred } = at.file;
   const name = at.file.text(target);
   deferred.push(() => {
@@ -78,7 +78,13 @@ export function narrow(target: Syntax, at: At): void {
 }
 
 /** In TypeScript a member must have been declared; in JavaScript, assigning to it is what makes it. */
-function assignMember(target: Syntax, owner: Expr | undefined, meaning: Meaning | undefined, at: At, source?: Syntax) {
+function assignMember(
+  target: ScriptNode,
+  owner: Expr | undefined,
+  meaning: Meaning | undefined,
+  at: At,
+  source?: ScriptNode,
+) {
   const { facts, deferred, typed } = at.file;
   const name = at.file.nameOf(field(target, "property"));
   if (!owner || name === undefined) return;
@@ -97,7 +103,7 @@ function assignMember(target: Syntax, owner: Expr | undefined, meaning: Meaning 
   });
 }
 
-export function assignTo(target: Syntax, meaning: Meaning | undefined, at: At, source?: Syntax): void {
+export function assignTo(target: ScriptNode, meaning: Meaning | undefined, at: At, source?: ScriptNode): void {
   if (target.type === "member_expression") {
     assignMember(target, valueAt(field(target, "object"), at), meaning, at, source);
   } else if (target.type === "subscript_expression") {
@@ -109,7 +115,7 @@ export function assignTo(target: Syntax, meaning: Meaning | undefined, at: At, s
   } else visit(target, at);
 }
 
-function readAssignment(node: Syntax, at: At): Meaning | undefined {
+function readAssignment(node: ScriptNode, at: At): Meaning | undefined {
   const [target, source] = [field(node, "left"), field(node, "right")];
   if (!target) return undefined;
   const object = field(target, "object");

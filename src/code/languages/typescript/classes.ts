@@ -1,7 +1,7 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
 import { type Owner, readMethod, readProperty } from "./members.js";
-import { childOfType, field, type Syntax } from "./syntax.js";
+import { childOfType, field, type ScriptNode } from "./syntax.js";
 import {
   ANYTHING,
   type At,
@@ -18,7 +18,7 @@ import {
 /** A base of which nothing is known. */
 const UNSEEN: Expr = { is: "module", spec: "node:unseen" };
 
-function readClass(node: Syntax, outer: At, name: string): Expr {
+function readClass(node: ScriptNode, outer: At, name: string): Expr {
   const members = addType(outer, name);
   const type = scopeOf(members);
   const at = { ...inNewScope(outer), self: instanceOf(type) };
@@ -38,7 +38,7 @@ function readClass(node: Syntax, outer: At, name: string): Expr {
   return type;
 }
 
-function readBase(heritage: Syntax | undefined, at: At, members: number): Expr | undefined {
+function readBase(heritage: ScriptNode | undefined, at: At, members: number): Expr | undefined {
   const clause = childOfType(heritage, "extends_clause");
   const written = clause ? field(clause, "value") : heritage?.children[0];
   if (!written || written.type === "implements_clause") return undefined;
@@ -50,7 +50,7 @@ function readBase(heritage: Syntax | undefined, at: At, members: number): Expr |
 }
 
 /** The type arguments of a React component are the types of its `props` and `state`. */
-function defineProps(clause: Syntax | undefined, at: At, members: number): void {
+function defineProps(clause: ScriptNode | undefined, at: At, members: number): void {
   const written = field(clause, "value");
   const types = field(clause, "type_arguments")?.children.map((each) => valueAt(each, at)) ?? [];
   if (!written || !/^(?:React\.)?(?:Pure)?Component$/.test(at.file.text(written))) return;
@@ -63,7 +63,7 @@ function defineProps(clause: Syntax | undefined, at: At, members: number): void 
   });
 }
 
-function readMember(node: Syntax, at: At, owner: Owner): void {
+function readMember(node: ScriptNode, at: At, owner: Owner): void {
   if (node.type.includes("method_")) readMethod(node, at, owner);
   else if (node.type.endsWith("field_definition")) readProperty(node, at, owner);
   else visit(node, at);

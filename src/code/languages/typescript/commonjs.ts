@@ -1,17 +1,17 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
-import type { Syntax } from "./syntax.js";
+import type { ScriptNode } from "./syntax.js";
 import { type At, define, type FileWalk, type Meaning, named, use } from "./walk.js";
 
 /** The export that stands for what `require` gives: the value assigned to `module.exports`, else all the exports. */
 const WHOLE = "module.exports";
 
-export function required(source: Syntax, at: At): Expr {
+export function required(source: ScriptNode, at: At): Expr {
   return { is: "member", of: imported(source, at), name: WHOLE };
 }
 
 /** A module that is loaded inside `try` may be absent. */
-export function imported(source: Syntax, at: At): Expr {
+export function imported(source: ScriptNode, at: At): Expr {
   const module: Expr = { is: "module", spec: at.file.nameOf(source) ?? "" };
   let around = source.parent;
   while (around && !(around.field === "body" && around.parent?.type === "try_statement")) around = around.parent;
@@ -19,14 +19,19 @@ export function imported(source: Syntax, at: At): Expr {
   return module;
 }
 
-export function isExportsObject(node: Syntax | undefined, at: At): boolean {
+export function isExportsObject(node: ScriptNode | undefined, at: At): boolean {
   if (!node || node.end - node.start > WHOLE.length) return false;
   const text = at.file.text(node);
   return text === WHOLE || text === "exports";
 }
 
 /** With no name, the value replaces the whole module, and is what a default import gets. */
-export function assignExport(name: string | undefined, { line }: Syntax, meaning: Meaning | undefined, at: At): void {
+export function assignExport(
+  name: string | undefined,
+  { line }: ScriptNode,
+  meaning: Meaning | undefined,
+  at: At,
+): void {
   const { exports, facts, systems } = at.file;
   const scope = facts.scope(exports);
   systems.add("exports");

@@ -2,7 +2,7 @@ import type { Definition } from "../../facts.js";
 import { scopeOf } from "../common.js";
 import { assignTo } from "./assignments.js";
 import { destructure } from "./patterns.js";
-import { childOfType, field, hasToken, isNothing, type Syntax } from "./syntax.js";
+import { childOfType, field, hasToken, isNothing, type ScriptNode } from "./syntax.js";
 import {
   type At,
   declaredBy,
@@ -22,7 +22,7 @@ import {
 const DECLARES = /_declaration$|^switch_(?:case|default)$/;
 
 /** `var` belongs to the function, and may be repeated. */
-function declare(pattern: Syntax | undefined, meaning: Meaning | undefined, at: At, isVar: boolean): Definition[] {
+function declare(pattern: ScriptNode | undefined, meaning: Meaning | undefined, at: At, isVar: boolean): Definition[] {
   const definitions: Definition[] = [];
   destructure(pattern, meaning, at, (target, part) => {
     const definition = { name: at.file.text(target), line: target.line, space: "value", ...part };

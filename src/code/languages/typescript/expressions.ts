@@ -3,7 +3,7 @@ import { spell } from "../../facts-builder.js";
 import { instanceOf, scopeOf } from "../common.js";
 import { narrow, openUp } from "./assignments.js";
 import { imported, isExportsObject, required } from "./commonjs.js";
-import { field, hasToken, isFunction, isTested, type Syntax } from "./syntax.js";
+import { field, hasToken, isFunction, isTested, type ScriptNode } from "./syntax.js";
 import {
   type At,
   declaredBy,
@@ -29,7 +29,7 @@ const EXTENDERS = /^(?:assign|extend|inherits|mixin|merge|defaults|definePropert
 const IDENTITIES = /^(?:(?:React\.)?useCallback|Object\.(?:freeze|seal))$/;
 
 /** A member of the module's own exports. Handing them to other code lets that add to them. */
-function ownExports({ parent }: Syntax, { file }: At): Meaning {
+function ownExports({ parent }: ScriptNode, { file }: At): Meaning {
   if (parent?.type !== "member_expression" && !hasToken(parent, "typeof")) file.facts.scope(file.exports).open = true;
   return { value: instanceOf(scopeOf(file.exports)) };
 }
@@ -62,20 +62,20 @@ const member: Handler = (node, at, { call }) => {
   return { value };
 };
 
-function importedType(module: Expr, name: string | undefined, node: Syntax, at: At): Meaning {
+function importedType(module: Expr, name: string | undefined, node: ScriptNode, at: At): Meaning {
   const type = memberOf(module, name);
   use(at, type, node.line);
   return { value: node.parent?.type === "type_query" ? type : instanceOf(type) };
 }
 
-function callOf(list: Syntax | undefined, at: At): Call | undefined {
+function callOf(list: ScriptNode | undefined, at: At): Call | undefined {
   if (list?.type === "template_string") return undefined;
   const all = list?.children ?? [];
   const positional = all.filter(({ type }) => type !== "spread_element").length;
   return { positional, ...(positional < all.length && { spread: true }), ...(!at.file.typed && { lenient: true }) };
 }
 
-function loaded(callee: Syntax, source: Syntax | undefined, at: At): Meaning | undefined {
+function loaded(callee: ScriptNode, source: ScriptNode | undefined, at: At): Meaning | undefined {
   if (source?.type !== "string") return undefined;
   if (callee.type === "import") return { value: wrap(PROMISE, imported(source, at)) };
   if (callee.type !== "identifier" || at.file.text(callee) !== "require") return undefined;

@@ -2,7 +2,7 @@ import type { Definition, Expr, Parameter, Signature } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
 import { neededParameters } from "./optional.js";
 import { destructure } from "./patterns.js";
-import { childOfType, field, hasToken, type Syntax } from "./syntax.js";
+import { childOfType, field, hasToken, type ScriptNode } from "./syntax.js";
 import {
   type At,
   addType,
@@ -21,10 +21,10 @@ import {
 } from "./walk.js";
 
 /** Takes a constructor's parameter that is also a property. */
-export type PropertySink = (parameter: Syntax, definition: Definition) => void;
+export type PropertySink = (parameter: ScriptNode, definition: Definition) => void;
 
 /** Anything with parameters: a function, a method, a signature or a function type. */
-export function readFunction(node: Syntax, outer: At, hint: Hint, onProperty?: PropertySink): Meaning {
+export function readFunction(node: ScriptNode, outer: At, hint: Hint, onProperty?: PropertySink): Meaning {
   const at = enter(node, outer, hint);
   visit(field(node, "type_parameters"), at);
   const parameters = field(node, "parameters")?.children ?? node.children.filter((each) => each.field === "parameter");
@@ -38,7 +38,7 @@ export function readFunction(node: Syntax, outer: At, hint: Hint, onProperty?: P
   return { signature: signatureOf(node, parameters, at), returns: declared ? declared.value : inferred };
 }
 
-function enter(node: Syntax, outer: At, hint: Hint): At {
+function enter(node: ScriptNode, outer: At, hint: Hint): At {
   const { facts } = outer.file;
   const ownName = /^(?:function_expression|generator_function)$/.test(node.type) ? field(node, "name") : undefined;
   const scope = facts.addScope(outer.scope, hint.name ?? outer.file.nameOf(ownName) ?? "()");
@@ -47,7 +47,7 @@ function enter(node: Syntax, outer: At, hint: Hint): At {
   return { ...outer, scope, hoist: scope, self, guarded: new Set(outer.scope === 0 ? [] : outer.guarded) };
 }
 
-function readParameter(parameter: Syntax, at: At, onProperty: PropertySink | undefined): void {
+function readParameter(parameter: ScriptNode, at: At, onProperty: PropertySink | undefined): void {
   const pattern = field(parameter, "pattern") ?? parameter;
   const declared = declaredBy(field(parameter, "type"), at);
   for (const child of parameter.children) if (child.type === "decorator" || child.field === "value") visit(child, at);
@@ -65,7 +65,7 @@ function readParameter(parameter: Syntax, at: At, onProperty: PropertySink | und
 }
 
 /** Gives what the body returns, when it has one way to. */
-function readBody(body: Syntax | undefined, at: At, expected: Expr | undefined): Expr | undefined {
+function readBody(body: ScriptNode | undefined, at: At, expected: Expr | undefined): Expr | undefined {
   const values: (Expr | undefined)[] = [];
   at.returns = { expected, values };
   if (body?.type === "statement_block") visitChildren(body, at);
@@ -74,9 +74,9 @@ function readBody(body: Syntax | undefined, at: At, expected: Expr | undefined):
   return values.length === 1 && values[0] !== at.self ? values[0] : undefined;
 }
 
-function signatureOf(fn: Syntax, nodes: Syntax[], at: At): Signature {
+function signatureOf(fn: ScriptNode, nodes: ScriptNode[], at: At): Signature {
   const { file } = at;
-  const patternOf = (node: Syntax) => field(node, "pattern") ?? field(node, "left") ?? node;
+  const patternOf = (node: ScriptNode) => field(node, "pattern") ?? field(node, "left") ?? node;
   const fixed = nodes.filter((node) => !/^(?:this|rest_pattern|decorator)$/.test(patternOf(node).type));
   const names = fixed.map((node) => (patternOf(node).type === "identifier" ? file.text(patternOf(node)) : "{…}"));
   const needed = file.typed || names.length === 0 ? undefined : neededParameters(fn, names, file);
@@ -106,7 +106,7 @@ export function defineCallable(at: At, definition: Definition, hasBody: boolean,
 }
 
 /** A JavaScript function whose prototype the file fills is a class. */
-export function readNamedFunction(node: Syntax, at: At, name: string): Meaning {
+export function readNamedFunction(node: ScriptNode, at: At, name: string): Meaning {
   const { facts, typed } = at.file;
   if (typed || !/^_*[A-Z]/.test(name) || !facts.text.includes(`${name}.prototype`)) {
     return readFunction(node, at, { name, bound: true });

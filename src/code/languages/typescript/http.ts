@@ -3,11 +3,11 @@ import { field, lineOf } from "../common.js";
 import {
   addRequest,
   type Entries,
+  type HttpFile,
   type Invocation,
   invocationOf,
   isFunction,
-  type Maybe,
-  type Source,
+  type MaybeNode,
 } from "../http.js";
 
 const SITES =
@@ -22,7 +22,7 @@ const STRICT_TYPE = /^(?:string|number|boolean|array|object|enum|literal|email|u
 const REFINES = /^(?:min|max|length|regex|trim|positive|nonnegative|nonempty|nullable|describe|openapi|strict|refine)$/;
 
 /** Express and Hono routes, and fetch and axios calls. */
-export function readHttp(source: Source): void {
+export function readHttp(source: HttpFile): void {
   for (const call of source.calls(SITES)) {
     if (MAKES_ROUTER.test(call.name)) source.publish(call.node, (value) => routerOf(source, value));
     else if (call.name === "create") source.publish(call.node, (value) => madeClient(source, value));
@@ -38,7 +38,7 @@ export function readHttp(source: Source): void {
   }
 }
 
-function routerOf(source: Source, written: Maybe): Ref | undefined {
+function routerOf(source: HttpFile, written: MaybeNode): Ref | undefined {
   const node = source.value(written);
   const call = invocationOf(node);
   if (!call) return source.imported(node);
@@ -58,7 +58,7 @@ function routerOf(source: Source, written: Maybe): Ref | undefined {
   return router;
 }
 
-function readMount(source: Source, { name, on, args }: Invocation): void {
+function readMount(source: HttpFile, { name, on, args }: Invocation): void {
   if (!on || (name === "route" && args.length < 2)) return;
   const prefixes = source.strings(args[0]);
   const isPrefixed =
@@ -71,7 +71,7 @@ function readMount(source: Source, { name, on, args }: Invocation): void {
   }
 }
 
-function isRoute(source: Source, { name, on, args }: Invocation): boolean {
+function isRoute(source: HttpFile, { name, on, args }: Invocation): boolean {
   if (!on || args.length === 0 || name === "request" || name === "fetch") return false;
   if (args.length === 1 && (!invocationOf(on) || source.string(args[0]) !== HOLE)) return false;
   if (name === "on" && args.length < 3) return false;
@@ -84,7 +84,7 @@ function isRoute(source: Source, { name, on, args }: Invocation): boolean {
 }
 
 /** A chained route that names no path has that of the link before it. */
-function pathsOf(source: Source, call: Invocation | undefined): string[] {
+function pathsOf(source: HttpFile, call: Invocation | undefined): string[] {
   if (!call || !CHAINS.has(call.name) || call.name === "route") return [""];
   const paths = source.strings(call.args[call.name === "on" ? 1 : 0]);
   const inherits =
@@ -94,7 +94,7 @@ function pathsOf(source: Source, call: Invocation | undefined): string[] {
   return inherits ? pathsOf(source, invocationOf(call.on)) : paths;
 }
 
-function readRoute(source: Source, call: Invocation): void {
+function readRoute(source: HttpFile, call: Invocation): void {
   const needs: Keys = {};
   for (const argument of call.args) {
     const validator = invocationOf(argument);
@@ -110,21 +110,21 @@ function readRoute(source: Source, call: Invocation): void {
   }
 }
 
-function requiredBy(source: Source, schema: Maybe): string[] {
+function requiredBy(source: HttpFile, schema: MaybeNode): string[] {
   const call = invocationOf(source.value(schema));
   if (call && REFINES.test(call.name)) return requiredBy(source, call.on);
   const fields = call && /^(?:object|strictObject)$/.test(call.name) ? source.entries(call.args[0]) : undefined;
   return [...(fields ?? [])].filter(([, type]) => isRequired(source, type)).map(([name]) => name);
 }
 
-function isRequired(source: Source, type: Maybe): boolean {
+function isRequired(source: HttpFile, type: MaybeNode): boolean {
   const call = invocationOf(source.value(type));
   if (!call) return false;
   if (call.on?.text === "z") return STRICT_TYPE.test(call.name);
   return (REFINES.test(call.name) || STRICT_TYPE.test(call.name)) && isRequired(source, call.on);
 }
 
-function madeClient(source: Source, node: Maybe): number | undefined {
+function madeClient(source: HttpFile, node: MaybeNode): number | undefined {
   const call = invocationOf(source.value(node));
   if (call?.name !== "create" || call.on?.text !== "axios") return undefined;
   const config = optionsOf(source, call.args[0]);
@@ -134,11 +134,11 @@ function madeClient(source: Source, node: Maybe): number | undefined {
   return source.thing(call.node, () => ({ is: "client", base, sends }));
 }
 
-function optionsOf(source: Source, node: Maybe): Entries | undefined {
+function optionsOf(source: HttpFile, node: MaybeNode): Entries | undefined {
   return node ? source.entries(node) : new Map();
 }
 
-function readRequest(source: Source, call: Invocation): void {
+function readRequest(source: HttpFile, call: Invocation): void {
   const { name, on, args } = call;
   if (call.spread || args.length === 0) return;
   const isFetch = name === "fetch" && (!on || /^(?:window|globalThis|self)$/.test(on.text));
@@ -153,11 +153,11 @@ function readRequest(source: Source, call: Invocation): void {
 }
 
 /** Hono's `app.request` is shaped like fetch, and an app is often imported. */
-function isApp(source: Source, node: Maybe): boolean {
+function isApp(source: HttpFile, node: MaybeNode): boolean {
   return node?.text === "app" || typeof routerOf(source, node) === "number";
 }
 
-function readAxios(source: Source, call: Invocation): void {
+function readAxios(source: HttpFile, call: Invocation): void {
   const { name, on, args } = call;
   const isGeneral = name === "axios" || name === "request";
   if (!isGeneral && !METHODS.includes(name)) return;

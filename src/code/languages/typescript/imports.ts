@@ -1,10 +1,10 @@
 import type { Definition, Expr } from "../../facts.js";
 import { assignExport, imported, required } from "./commonjs.js";
-import { childOfType, field, hasToken, type Syntax } from "./syntax.js";
+import { childOfType, field, hasToken, type ScriptNode } from "./syntax.js";
 import { reference } from "./types.js";
 import { type At, define, type Handler, type Handlers, named, use, visit } from "./walk.js";
 
-function bind(local: Syntax | undefined, value: Expr | undefined, at: At, isType = false): void {
+function bind(local: ScriptNode | undefined, value: Expr | undefined, at: At, isType = false): void {
   const slots = ["import", isType ? "type" : "value"];
   if (local) define(at, { name: at.file.text(local), line: local.line, value, slots });
 }
@@ -41,7 +41,7 @@ function publish(at: At, definition: Definition): void {
   if (at.scope === 0) define(at, definition, at.file.exports);
 }
 
-function exportDeclaration(declaration: Syntax, isDefault: boolean, at: At): void {
+function exportDeclaration(declaration: ScriptNode, isDefault: boolean, at: At): void {
   const { definitions } = at.file.facts.scope(at.scope);
   const before = definitions.length;
   visit(declaration, at);
@@ -52,7 +52,7 @@ function exportDeclaration(declaration: Syntax, isDefault: boolean, at: At): voi
   }
 }
 
-function exportList(clause: Syntax, module: Expr | undefined, at: At): void {
+function exportList(clause: ScriptNode, module: Expr | undefined, at: At): void {
   for (const each of clause.children) {
     const name = at.file.nameOf(field(each, "name")) ?? "default";
     const value = module ? take(module, name, each.line, at) : named(name, at.scope);
@@ -64,7 +64,7 @@ function exportList(clause: Syntax, module: Expr | undefined, at: At): void {
   }
 }
 
-function exportAll(node: Syntax, module: Expr, at: At): void {
+function exportAll(node: ScriptNode, module: Expr, at: At): void {
   const alias = childOfType(node, "namespace_export");
   const scope = at.file.facts.scope(at.scope || at.file.exports);
   const name = at.file.nameOf(alias?.children[0]) ?? "default";
@@ -73,7 +73,7 @@ function exportAll(node: Syntax, module: Expr, at: At): void {
 }
 
 /** A bare name may be a type as well as a value. */
-function exportValue(node: Syntax, written: Syntax, at: At): void {
+function exportValue(node: ScriptNode, written: ScriptNode, at: At): void {
   const value = written.type === "identifier" ? named(at.file.text(written), at.scope) : undefined;
   use(at, value, written.line);
   const meaning = value ? { value } : visit(written, at, { name: "default", bound: true });

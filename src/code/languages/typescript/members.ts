@@ -1,6 +1,6 @@
 import type { Definition, Expr } from "../../facts.js";
 import { defineCallable, type PropertySink, readFunction } from "./functions.js";
-import { childOfType, field, hasToken, isNothing, type Syntax } from "./syntax.js";
+import { childOfType, field, hasToken, isNothing, type ScriptNode } from "./syntax.js";
 import { type At, declaredBy, define, type Meaning, UNIVERSAL, visit } from "./walk.js";
 
 /** The class, interface or object whose members are being read. */
@@ -13,7 +13,7 @@ export interface Owner {
   contract?: boolean;
 }
 
-export function readMethod(node: Syntax, at: At, owner: Owner): void {
+export function readMethod(node: ScriptNode, at: At, owner: Owner): void {
   const member = memberAt(node, at, owner);
   const isAccessor = hasToken(node, "get", "set", "static get");
   const onProperty: PropertySink = (parameter, { space: _space, ...definition }) =>
@@ -26,7 +26,7 @@ export function readMethod(node: Syntax, at: At, owner: Owner): void {
 }
 
 /** A field of a class, a property of a type, or a key of an object with its value. */
-export function readProperty(node: Syntax, at: At, owner: Owner, inner = at): void {
+export function readProperty(node: ScriptNode, at: At, owner: Owner, inner = at): void {
   const member = memberAt(node, at, owner);
   const declared = declaredBy(field(node, "type"), at);
   const initial = field(node, "value");
@@ -47,7 +47,7 @@ function labelOf(owner: Owner, member: Definition | undefined): string {
 }
 
 /** Undefined for a computed key, which opens the owner unless it is a symbol. */
-function memberAt(node: Syntax, at: At, owner: Owner): Definition | undefined {
+function memberAt(node: ScriptNode, at: At, owner: Owner): Definition | undefined {
   const key = field(node, "name") ?? field(node, "key") ?? field(node, "property");
   for (const child of node.children) if (child.type === "decorator") visit(child, at);
   const name = at.file.nameOf(key);
@@ -68,11 +68,11 @@ function memberAt(node: Syntax, at: At, owner: Owner): Definition | undefined {
 }
 
 /** A getter and a setter may share a name, and anything else takes the place of both. */
-function slotsOf(node: Syntax): string[] {
+function slotsOf(node: ScriptNode): string[] {
   const slots = hasToken(node, "get", "static get") ? ["get"] : hasToken(node, "set") ? ["set"] : ["get", "set"];
   return hasToken(node, "static", "static get") ? slots.map((slot) => `static ${slot}`) : slots;
 }
 
-function isPrivate(node: Syntax, at: At): true | undefined {
+function isPrivate(node: ScriptNode, at: At): true | undefined {
   return hasToken(childOfType(node, "accessibility_modifier"), "private") && at.file.typed ? true : undefined;
 }

@@ -1,12 +1,12 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
 import { type Owner, readMethod, readProperty } from "./members.js";
-import { field, type Syntax } from "./syntax.js";
+import { field, type ScriptNode } from "./syntax.js";
 import { type At, define, type Handlers, type Hint, LIST, unwrap, use, valueAt, visit } from "./walk.js";
 
 const COMPONENT: Expr = { is: "member", of: { is: "module", spec: "react" }, name: "Component" };
 
-function readObject(node: Syntax, at: At, { name = "", expected }: Hint): Expr | undefined {
+function readObject(node: ScriptNode, at: At, { name = "", expected }: Hint): Expr | undefined {
   const { facts } = at.file;
   // An empty object is there to be filled, in ways that cannot all be seen.
   if (node.children.length === 0 && !expected) return undefined;
@@ -25,7 +25,7 @@ function readObject(node: Syntax, at: At, { name = "", expected }: Hint): Expr |
   return value;
 }
 
-function readEntry(node: Syntax, at: At, owner: Owner): void {
+function readEntry(node: ScriptNode, at: At, owner: Owner): void {
   if (node.type === "method_definition") readMethod(node, at, owner);
   else if (node.type === "pair") readProperty(node, at, owner);
   else if (node.type === "shorthand_property_identifier") {
@@ -35,7 +35,7 @@ function readEntry(node: Syntax, at: At, owner: Owner): void {
 }
 
 /** A spread may override the keys before it. Where it can be followed, a key that moves into it is still found. */
-function readSpread(node: Syntax, at: At, owner: Owner): void {
+function readSpread(node: ScriptNode, at: At, owner: Owner): void {
   const scope = at.file.facts.scope(owner.scope);
   const source = valueAt(node.children[0], at);
   scope.open = true;
@@ -43,12 +43,12 @@ function readSpread(node: Syntax, at: At, owner: Owner): void {
   scope.definitions = scope.definitions.map(({ name, line, slots }) => ({ name, line, slots }));
 }
 
-function isComponentSpec({ parent }: Syntax, at: At): boolean {
+function isComponentSpec({ parent }: ScriptNode, at: At): boolean {
   const callee = parent?.type === "arguments" ? field(parent.parent, "function") : undefined;
   return callee !== undefined && /create(?:React)?Class$/.test(at.file.text(callee));
 }
 
-function isPassed({ parent }: Syntax): boolean {
+function isPassed({ parent }: ScriptNode): boolean {
   if (!parent) return false;
   return parent.type === "arguments" || (/^(?:pair|object|array)$/.test(parent.type) && isPassed(parent));
 }

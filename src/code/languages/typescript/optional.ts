@@ -1,4 +1,4 @@
-import { childOfType, field, hasToken, isTested, type Syntax } from "./syntax.js";
+import { childOfType, field, hasToken, isTested, type ScriptNode } from "./syntax.js";
 import type { FileWalk } from "./walk.js";
 
 const REFERENCES = new Set(["identifier", "shorthand_property_identifier"]);
@@ -10,7 +10,7 @@ const DOC_PARAMETER = /@(?:param|arg|argument)\s+(\{.*?\}+\s*)?(\[)?([\w$]+)(?![
  * JavaScript does not say which parameters a call may leave out. These are the ones that a function plainly needs:
  * it uses them, never checks whether they are there except to throw, and does not document them as optional.
  */
-export function neededParameters(fn: Syntax, names: string[], file: FileWalk): Set<string> {
+export function neededParameters(fn: ScriptNode, names: string[], file: FileWalk): Set<string> {
   const wanted = new Set(names.filter((name) => !/^(?:opt_|optional|maybe)/.test(name)));
   const needed = new Set<string>();
   const spared = documentedAsOptional(fn);
@@ -24,7 +24,7 @@ export function neededParameters(fn: Syntax, names: string[], file: FileWalk): S
   return new Set([...needed].filter((name) => !spared.has(name)));
 }
 
-function copesWithout(reference: Syntax): boolean {
+function copesWithout(reference: ScriptNode): boolean {
   const { parent } = reference;
   if (parent?.type === "assignment_expression" && reference.field === "left") return true;
   // Spreading `undefined` into an object is allowed, and a comparison with a constant is simply false.
@@ -35,7 +35,7 @@ function copesWithout(reference: Syntax): boolean {
 }
 
 /** As in `if (!org) throw …`. */
-function isDemanded(reference: Syntax): boolean {
+function isDemanded(reference: ScriptNode): boolean {
   const check = reference.parent;
   if (!hasToken(check, "!", "==", "===")) return false;
   let condition = check?.parent;
@@ -44,7 +44,7 @@ function isDemanded(reference: Syntax): boolean {
   return branch?.type === "throw_statement" || childOfType(branch, "throw_statement") !== undefined;
 }
 
-function documentedAsOptional(fn: Syntax): Set<string> {
+function documentedAsOptional(fn: ScriptNode): Set<string> {
   let holder = fn;
   while (!holder.comment && holder.parent && DOC_HOLDERS.test(holder.parent.type)) holder = holder.parent;
   const optional = [...(holder.comment ?? "").matchAll(DOC_PARAMETER)].filter(

@@ -1,11 +1,11 @@
 import type { Expr } from "../../facts.js";
-import { field, type Syntax } from "./syntax.js";
+import { field, type ScriptNode } from "./syntax.js";
 import { type At, type Meaning, memberOf, use, visit } from "./walk.js";
 
 /** Takes each name, or in an assignment each member, that a pattern gives a value. */
-export type Binder = (target: Syntax, meaning: Meaning | undefined) => void;
+export type Binder = (target: ScriptNode, meaning: Meaning | undefined) => void;
 
-export function destructure(pattern: Syntax | undefined, meaning: Meaning | undefined, at: At, bind: Binder): void {
+export function destructure(pattern: ScriptNode | undefined, meaning: Meaning | undefined, at: At, bind: Binder): void {
   if (!pattern) return;
   switch (pattern.type) {
     case "object_pattern":
@@ -25,7 +25,7 @@ export function destructure(pattern: Syntax | undefined, meaning: Meaning | unde
   }
 }
 
-function takeProperty(property: Syntax, owner: Expr | undefined, at: At, bind: Binder): void {
+function takeProperty(property: ScriptNode, owner: Expr | undefined, at: At, bind: Binder): void {
   const isPair = property.type === "pair_pattern";
   const target = isPair ? field(property, "value") : property;
   const key = isPair ? field(property, "key") : (field(property, "left") ?? property);

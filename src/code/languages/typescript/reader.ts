@@ -1,4 +1,4 @@
-import type { Reader } from "../../language.js";
+import type { LanguageReader } from "../../language.js";
 import { scopeOf } from "../common.js";
 import { collectHttp } from "../http.js";
 import { assignmentHandlers } from "./assignments.js";
@@ -28,7 +28,7 @@ const HANDLERS = new Map(
   ].flatMap((handlers) => Object.entries(handlers)),
 );
 
-export const reader: Reader = {
+export const reader: LanguageReader = {
   // Only the tsx grammar can read JavaScript with Flow annotations.
   grammarsFor: (path) =>
     path.endsWith("tsx") ? ["tsx"] : path.endsWith("ts") ? ["typescript"] : ["javascript", "tsx"],

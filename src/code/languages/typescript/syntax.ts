@@ -1,16 +1,16 @@
 import type { Node, TreeCursor } from "web-tree-sitter";
 
 /** A named node, copied out of wasm once so that it can be read many times at no cost. */
-export interface Syntax {
+export interface ScriptNode {
   type: string;
   /** Its role in the parent. */
   field?: string;
   start: number;
   end: number;
   line: number;
-  parent?: Syntax;
+  parent?: ScriptNode;
   /** Without comments. */
-  children: Syntax[];
+  children: ScriptNode[];
   /** Its keywords and operators. */
   tokens?: string[];
   /** The comment just before it. */
@@ -20,13 +20,13 @@ export interface Syntax {
 const PUNCTUATION = new Set(["(", ")", "{", "}", "[", "]", ",", ";", ".", ":", "<", ">", "</", "/>", "=>"]);
 const OPAQUE = new Set(["string", "regex", "comment", "predefined_type", "jsx_closing_element"]);
 
-export function copyTree(root: Node, text: string): Syntax {
-  const top: Syntax = { type: "program", start: 0, end: text.length, line: 1, children: [] };
+export function copyTree(root: Node, text: string): ScriptNode {
+  const top: ScriptNode = { type: "program", start: 0, end: text.length, line: 1, children: [] };
   const { language } = root.tree;
   const named: boolean[] = [];
   const lineAt = lineCounter(text);
 
-  const copyChildren = (cursor: TreeCursor, parent: Syntax): void => {
+  const copyChildren = (cursor: TreeCursor, parent: ScriptNode): void => {
     if (!cursor.gotoFirstChild()) return;
     let comment: string | undefined;
     do {
@@ -65,28 +65,28 @@ function lineCounter(text: string): (offset: number) => number {
   };
 }
 
-export function field(node: Syntax | undefined, name: string): Syntax | undefined {
+export function field(node: ScriptNode | undefined, name: string): ScriptNode | undefined {
   return node?.children.find((child) => child.field === name);
 }
 
-export function childOfType(node: Syntax | undefined, type: string): Syntax | undefined {
+export function childOfType(node: ScriptNode | undefined, type: string): ScriptNode | undefined {
   return node?.children.find((child) => child.type === type);
 }
 
-export function hasToken(node: Syntax | undefined, ...tokens: string[]): boolean {
+export function hasToken(node: ScriptNode | undefined, ...tokens: string[]): boolean {
   return node?.tokens?.some((token) => tokens.includes(token)) ?? false;
 }
 
-export function isFunction(node: Syntax | undefined): boolean {
+export function isFunction(node: ScriptNode | undefined): boolean {
   return node?.type === "arrow_function" || node?.type === "function_expression" || node?.type === "generator_function";
 }
 
-export function isNothing(node: Syntax | undefined): boolean {
+export function isNothing(node: ScriptNode | undefined): boolean {
   return node === undefined || node.type === "null" || node.type === "undefined";
 }
 
 /** Whether the code around an expression asks if it is there at all. */
-export function isTested(node: Syntax): boolean {
+export function isTested(node: ScriptNode): boolean {
   const { parent } = node;
   if (!parent) return false;
   if (node.field === "condition") return true;

@@ -1,5 +1,5 @@
 import { CLOSERS, type Code, type Group, isLiteral, isWord } from "../../text/code.js";
-import { type Lexicon, lexicon, QUOTES, type Scan, SLASHES, withPlainQuotes } from "../../text/lexicon.js";
+import { type Lexicon, lexicon, QUOTES, SLASHES, type TokenScan, withPlainQuotes } from "../../text/lexicon.js";
 import { words } from "../common.js";
 
 /** Words that an expression, or a module's name, can follow. */
@@ -30,7 +30,7 @@ export const scriptLexicon: Lexicon = {
 };
 
 /** Reads templates and regular expressions. */
-function scanner(scan: Scan): (token: string) => void {
+function scanner(scan: TokenScan): (token: string) => void {
   /** After a slash that nothing closes, the rest of its line is not searched again. */
   let noRegexBefore = 0;
   return (token) => {
@@ -45,7 +45,7 @@ function scanner(scan: Scan): (token: string) => void {
   };
 }
 
-function readRegex(scan: Scan): boolean {
+function readRegex(scan: TokenScan): boolean {
   REGEX.lastIndex = scan.end - 1;
   const [literal] = REGEX.exec(scan.text) ?? [];
   if (literal === undefined) return false;
@@ -55,7 +55,7 @@ function readRegex(scan: Scan): boolean {
 }
 
 /** Reads a template's text up to its end or its next `${`. */
-function readTemplate(scan: Scan, start: string): void {
+function readTemplate(scan: TokenScan, start: string): void {
   TEMPLATE_MARK.lastIndex = scan.end;
   let mark = TEMPLATE_MARK.exec(scan.text);
   while (mark?.[0].startsWith("\\")) mark = TEMPLATE_MARK.exec(scan.text);

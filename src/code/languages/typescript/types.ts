@@ -2,7 +2,7 @@ import type { Expr, Space } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
 import { readFunction } from "./functions.js";
 import { readMethod, readProperty } from "./members.js";
-import { childOfType, field, type Syntax } from "./syntax.js";
+import { childOfType, field, type ScriptNode } from "./syntax.js";
 import {
   ANYTHING,
   type At,
@@ -32,7 +32,7 @@ const CONTAINERS = new Map([
 const TRANSPARENT = new Set(["Readonly", "NonNullable"]);
 
 /** A name that may be qualified, as `a.b.C`. Only a namespace can qualify one, whatever values share its name. */
-export function reference(node: Syntax | undefined, at: At, space?: Space): Expr | undefined {
+export function reference(node: ScriptNode | undefined, at: At, space?: Space): Expr | undefined {
   if (!node) return undefined;
   const [owner, last] = node.children;
   const name = at.file.text(last ?? node);
@@ -42,7 +42,7 @@ export function reference(node: Syntax | undefined, at: At, space?: Space): Expr
   return target;
 }
 
-function readMembers(body: Syntax | undefined, at: At, name: string, bases: Expr[] = []): number {
+function readMembers(body: ScriptNode | undefined, at: At, name: string, bases: Expr[] = []): number {
   const owner = { scope: addType(at, name, bases), name, contract: true };
   for (const member of body?.children ?? []) {
     if (member.type === "property_signature") readProperty(member, at, owner);
@@ -57,25 +57,30 @@ function readMembers(body: Syntax | undefined, at: At, name: string, bases: Expr
 }
 
 /** A type with those bases. One that cannot be followed, such as a union, may have any member. */
-function readDerived(body: Syntax | undefined, written: Syntax[], at: At, name: string): Expr {
+function readDerived(body: ScriptNode | undefined, written: ScriptNode[], at: At, name: string): Expr {
   const values = written.map((each) => valueAt(each, at, { name }));
   const bases = values.flatMap((value) => (value?.is === "instance" ? value.of : (value ?? [])));
   if (bases.length < written.length) bases.push(ANYTHING);
   return scopeOf(readMembers(body, at, name, bases));
 }
 
-function operandsOf(node: Syntax): Syntax[] {
+function operandsOf(node: ScriptNode): ScriptNode[] {
   return node.children.flatMap((child) => (child.type === node.type ? operandsOf(child) : child));
 }
 
-function withParameters(node: Syntax, outer: At): At {
+function withParameters(node: ScriptNode, outer: At): At {
   const parameters = field(node, "type_parameters");
   const at = parameters ? inNewScope(outer) : outer;
   visit(parameters, at);
   return at;
 }
 
-function defineType(node: Syntax, at: At, read: (name: string, inner: At) => Meaning | undefined, slots?: string[]) {
+function defineType(
+  node: ScriptNode,
+  at: At,
+  read: (name: string, inner: At) => Meaning | undefined,
+  slots?: string[],
+) {
   const written = field(node, "name") ?? node;
   const name = at.file.text(written);
   define(at, { name, line: written.line, space: "type", slots, ...read(name, withParameters(node, at)) });

@@ -1,7 +1,7 @@
 import type { Call, Definition, Expr, Space } from "../../facts.js";
 import { type FactsBuilder, spell } from "../../facts-builder.js";
 import { instanceOf } from "../common.js";
-import type { Syntax } from "./syntax.js";
+import type { ScriptNode } from "./syntax.js";
 
 /** What an expression gives, or what a value of a type is. */
 export type Meaning = Pick<Definition, "value" | "signature" | "returns" | "declared">;
@@ -38,7 +38,7 @@ export interface At {
   ambient?: boolean;
 }
 
-export type Handler = (node: Syntax, at: At, hint: Hint) => Meaning | undefined;
+export type Handler = (node: ScriptNode, at: At, hint: Hint) => Meaning | undefined;
 export type Handlers = Record<string, Handler>;
 
 export const LIST = "list";
@@ -83,17 +83,17 @@ export class FileWalk {
     });
   }
 
-  text({ start, end }: Syntax): string {
+  text({ start, end }: ScriptNode): string {
     return this.facts.text.slice(start, end);
   }
 
   /** A name, a key or a string's content. Undefined for one that is computed. */
-  nameOf(node: Syntax | undefined): string | undefined {
+  nameOf(node: ScriptNode | undefined): string | undefined {
     if (node?.type === "string") return this.text(node).slice(1, -1);
     return node && (node.children.length === 0 || node.type === "nested_identifier") ? this.text(node) : undefined;
   }
 
-  handlerOf({ type }: Syntax): Handler | undefined {
+  handlerOf({ type }: ScriptNode): Handler | undefined {
     return this.handlers.get(type);
   }
 
@@ -103,17 +103,17 @@ export class FileWalk {
   }
 }
 
-export function visit(node: Syntax | undefined, at: At, hint = NO_HINT): Meaning | undefined {
+export function visit(node: ScriptNode | undefined, at: At, hint = NO_HINT): Meaning | undefined {
   if (!node) return undefined;
   const handler = at.file.handlerOf(node);
   return handler ? handler(node, at, hint) : visitChildren(node, at);
 }
 
-export function visitChildren(node: Syntax, at: At): undefined {
+export function visitChildren(node: ScriptNode, at: At): undefined {
   for (const child of node.children) visit(child, at);
 }
 
-export function valueAt(node: Syntax | undefined, at: At, hint?: Hint): Expr | undefined {
+export function valueAt(node: ScriptNode | undefined, at: At, hint?: Hint): Expr | undefined {
   return visit(node, at, hint)?.value;
 }
 
@@ -149,6 +149,6 @@ export function memberOf(of: Expr | undefined, name: string | undefined, space?:
 }
 
 /** A declared type holds even when nothing is known of it, as with `any`. */
-export function declaredBy(annotation: Syntax | undefined, at: At): Meaning | undefined {
+export function declaredBy(annotation: ScriptNode | undefined, at: At): Meaning | undefined {
   return annotation && at.file.typed ? { ...visit(annotation, at), declared: true } : undefined;
 }
