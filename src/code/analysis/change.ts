@@ -14,6 +14,13 @@ export interface TreeChange {
   paths: string[];
 }
 
+/** The key for what is cached about a change. */
+export function cacheKeyOf({ id, before, after, paths }: TreeChange): string {
+  return before.conflicted || after.conflicted
+    ? JSON.stringify([id, before.conflicted, after.conflicted, paths.length])
+    : id;
+}
+
 /** Lines of one side, or with `line` 0 a remark about its file. */
 export interface Quote {
   side: TreeChange;
@@ -45,7 +52,10 @@ export interface RuleReport {
   gaps: FileGap[];
 }
 
-/** One family of logical rules. It keeps whatever caches it needs, by `TreeChange.id` and blob id. */
+/**
+ * One family of logical rules. It keeps whatever caches it needs, by `cacheKeyOf` and blob id. No cached value may hold
+ * a `TreeChange`: callers tell whose a quote is by which object its `side` is.
+ */
 export interface Detector {
   /** Does ahead of time the work that every comparison with this change will need. */
   prepare(change: TreeChange): Promise<unknown>;

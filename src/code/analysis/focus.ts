@@ -6,17 +6,24 @@ import { folderOf, IN_CONFLICT } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
 /** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
-export async function focusOn(session: Session, large: TreeChange, small: Profile): Promise<Focus> {
+export async function focusOn(
+  session: Session,
+  large: TreeChange,
+  small: TreeChange,
+  profile: Profile,
+): Promise<Focus> {
   // A change to how modules are found can break any import.
-  if (small.change.paths.some(holdsModuleSettings)) return { paths: sourcePathsOf(large) };
-  const words = wordsOf(small);
+  if (small.paths.some(holdsModuleSettings)) return { paths: sourcePathsOf(large) };
+  const words = wordsOf(small, profile);
   const packages = new Set(
-    [...small.deltas.keys()].filter((path) => sourceKindOf(path)?.language.packageOf).map(folderOf),
+    [...profile.deltas.keys()].filter((path) => sourceKindOf(path)?.language.packageOf).map(folderOf),
   );
-  const added = [...small.deltas.values()].flatMap((delta) => [...delta.added].filter((name) => !name.includes("\0")));
+  const added = [...profile.deltas.values()].flatMap((delta) =>
+    [...delta.added].filter((name) => !name.includes("\0")),
+  );
   const paths = sourcePathsOf(large);
   const relevant = await session.map(paths, (path) => {
-    if (small.deltas.has(path) || small.dependencies.has(DEPENDS.onFacts(path))) return true;
+    if (profile.deltas.has(path) || profile.dependencies.has(DEPENDS.onFacts(path))) return true;
     const sought = packages.has(folderOf(path)) ? [...words, ...added] : words;
     const blob = large.after.blob(path);
     const text = sought.length > 0 && blob && blob !== IN_CONFLICT ? session.text(blob) : undefined;
@@ -25,7 +32,7 @@ export async function focusOn(session: Session, large: TreeChange, small: Profil
   return { paths: paths.filter((_, index) => relevant[index]), words };
 }
 
-function wordsOf({ deltas, change }: Profile): string[] {
+function wordsOf(change: TreeChange, { deltas }: Profile): string[] {
   const words = new Set<string>();
   for (const [path, { disturbed, names, whole, types }] of deltas) {
     for (const name of disturbed) words.add(name.slice(name.lastIndexOf("\0") + 1));

@@ -19,7 +19,6 @@ export interface Site {
 
 /** What a change offers to others and needs of them. With two of these, most pairs are settled by a few look-ups. */
 export interface Profile {
-  change: TreeChange;
   deltas: Map<string, Omit<Delta, "uses">>;
   /** The `DEPENDS` keys whose answers it changes, whatever name was sought. */
   touches: string[];
@@ -58,7 +57,6 @@ export async function profileOf(session: Session, change: TreeChange, focus: Foc
   });
   const deltas = new Map(read.map(({ path, delta: { uses: _uses, ...delta } }) => [path, delta]));
   return {
-    change,
     deltas,
     touches: touchesOf(change, deltas),
     sites: sites.flat(),

@@ -45,6 +45,8 @@ export class Listing {
 
 /** A tree as a few changes to a listed one, so that the merge of two independent changes needs no git. */
 export class Snapshot {
+  #conflicted: string | undefined;
+
   /** In `changes`, an empty blob id removes the file. */
   constructor(
     private readonly listing: Listing,
@@ -57,6 +59,15 @@ export class Snapshot {
 
   blob(path: string): string | undefined {
     return (this.changes.get(path) ?? this.listing.blobs.get(path)) || undefined;
+  }
+
+  /** The paths that are in conflict, as one text. A tree's id does not tell them, since not every conflict has markers. */
+  get conflicted(): string {
+    this.#conflicted ??= [...this.changes]
+      .flatMap(([path, blob]) => (blob === IN_CONFLICT ? path : []))
+      .sort()
+      .join("\0");
+    return this.#conflicted;
   }
 
   isFolder(folder: string): boolean {

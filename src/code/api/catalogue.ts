@@ -19,12 +19,12 @@ const documents = new LRUCache<string, { operations?: Omit<Operation, "file">[] 
   sizeCalculation: ({ operations }) => 1 + (operations?.length ?? 0),
 });
 
-export const isRelevant = (path: string): boolean => (isCode(path) || mayBeDocument(path)) && !isVendored(path);
+export const mayHoldApi = (path: string): boolean => (isCode(path) || mayBeDocument(path)) && !isVendored(path);
 
 function hintsOf(tree: Tree, path: string): Hint[] {
   const blob = tree.snapshot.blob(path);
   if (!blob || blob === IN_CONFLICT) return [];
-  const key = blob + (sourceKindOf(path)?.language.name ?? "");
+  const key = blob + (isCode(path) ? sourceKindOf(path)?.language.name : "");
   let found = hints.get(key);
   if (found) return found;
   const text = tree.text(path) ?? "";
@@ -56,7 +56,7 @@ export function documentAt(tree: Tree, file: string): Operation[] | undefined {
 
 /** Every operation of a tree, but for those of its tests. */
 export async function catalogueOf(sources: Sources, snapshot: Snapshot): Promise<Operation[]> {
-  const candidates = snapshot.filesBelow("").filter((path) => isRelevant(path) && !isTest(path));
+  const candidates = snapshot.filesBelow("").filter((path) => mayHoldApi(path) && !isTest(path));
   const paths = await hinted(sources, snapshot, candidates, ["serves", "document"]);
   const session = new Session(sources);
   const tree = new Tree(snapshot, session);

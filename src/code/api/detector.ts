@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import type { Break, Detector, RuleReport, TreeChange } from "../analysis/change.js";
+import { type Break, cacheKeyOf, type Detector, type RuleReport, type TreeChange } from "../analysis/change.js";
 import { Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { addedCalls, callsIn, type HttpCall } from "./calls.js";
-import { catalogueOf, documentAt, hinted, isRelevant } from "./catalogue.js";
+import { catalogueOf, documentAt, hinted, mayHoldApi } from "./catalogue.js";
 import { HOLE } from "./facts.js";
 import { isCode, isTest } from "./hints.js";
 import { identityOf, matches, type Operation } from "./operation.js";
@@ -16,7 +16,7 @@ import { judge, type Verdict } from "./verdict.js";
 const READ_AHEAD = 30;
 
 /** What is known of one change. Each part is read when it is first needed. */
-interface Profile {
+interface ApiProfile {
   paths: string[];
   calls?: Promise<HttpCall[]>;
   /** The files in which it may have taken something from an operation. */
@@ -27,7 +27,7 @@ interface Profile {
 
 /** The rule `api_contract`: one side breaks an HTTP operation that the other side has begun to call. */
 export class ApiDetector implements Detector {
-  readonly #profiles = new LRUCache<string, Profile>({
+  readonly #profiles = new LRUCache<string, ApiProfile>({
     maxSize: 200_000,
     sizeCalculation: ({ paths }) => 20 + paths.length,
   });
@@ -112,18 +112,18 @@ export class ApiDetector implements Detector {
     return found.flat();
   }
 
-  #profile(change: TreeChange): Profile {
-    let profile = this.#profiles.get(change.id);
+  #profile(change: TreeChange): ApiProfile {
+    let profile = this.#profiles.get(cacheKeyOf(change));
     if (!profile) {
-      profile = { paths: change.paths.filter(isRelevant).slice(0, LIMITS.analysedFiles) };
-      this.#profiles.set(change.id, profile);
+      profile = { paths: change.paths.filter(mayHoldApi).slice(0, LIMITS.analysedFiles) };
+      this.#profiles.set(cacheKeyOf(change), profile);
     }
     return profile;
   }
 
   /** A failure is not kept, so that the next comparison tries again. */
   #kept<T>(change: TreeChange, work: Promise<T>): Promise<T> {
-    work.catch(() => this.#profiles.delete(change.id));
+    work.catch(() => this.#profiles.delete(cacheKeyOf(change)));
     return work;
   }
 

@@ -1,7 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
-import type { Detector, DetectorSettings, FileGap, RuleReport, TreeChange } from "../analysis/change.js";
+import {
+  cacheKeyOf,
+  type Detector,
+  type DetectorSettings,
+  type FileGap,
+  type RuleReport,
+  type TreeChange,
+} from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { constantsOf } from "../languages/registry.js";
@@ -58,7 +65,7 @@ export class SettingsDetector implements Detector {
     const repeats = await inBatches(shared, (path) => this.#repeats(first, second, merged(), path, gaps));
     const found = [...repeats, ...(await this.#disagreements(first, second, merged))];
     const shown = found.slice(0, LIMITS.logicalFindings);
-    return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each))), gaps };
+    return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each, [first, second]))), gaps };
   }
 
   async #repeats(
@@ -73,10 +80,13 @@ export class SettingsDetector implements Detector {
     const both = await this.#read(merged, path, gaps);
     if (!both || new Set(both.map(({ slot }) => slot)).size === both.length) return [];
     const [ours, theirs] = await Promise.all([this.#read(first.after, path), this.#read(second.after, path)]);
-    return repeatsOf(ours ?? [], theirs ?? [], both).map(([one, two]) => ({
+    // A constant that both sides add is a duplicate definition. Only one that both moved is left for this rule.
+    const had = constantsOf(path) && new Set((await this.#read(first.before, path))?.map(({ name }) => name));
+    const repeats = repeatsOf(ours ?? [], theirs ?? [], both).filter(([{ name }]) => had?.has(name) ?? true);
+    return repeats.map(([one, two]) => ({
       cause: "repeated",
-      first: { ...one, side: first, path },
-      second: { ...two, side: second, path },
+      first: { ...one, path },
+      second: { ...two, path },
     }));
   }
 
@@ -92,8 +102,7 @@ export class SettingsDetector implements Detector {
       if (!(await this.#holds(merged(), found.first)) || !(await this.#holds(merged(), found.second))) return [];
       // A side that has both values itself means them to differ.
       if ((await this.#holds(first.after, found.second)) || (await this.#holds(second.after, found.first))) return [];
-      // Cached edits may name an earlier object for the same change.
-      return [{ ...found, first: { ...found.first, side: first }, second: { ...found.second, side: second } }];
+      return [found];
     });
   }
 
@@ -101,15 +110,16 @@ export class SettingsDetector implements Detector {
     return ((await this.#read(snapshot, path)) ?? []).some((each) => each.name === name && each.value === value);
   }
 
-  #filesOf({ id, paths, before, after }: TreeChange): Files {
-    let files = this.#files.get(id);
+  #filesOf(change: TreeChange): Files {
+    let files = this.#files.get(cacheKeyOf(change));
     if (!files) {
+      const { paths, before, after } = change;
       const kept = paths.filter((path) => holdsSettings(path) && after.blob(path));
       files = {
         repeatable: new Set(kept.filter((path) => constantsOf(path)?.repeatable ?? true)),
         comparable: kept.filter((path) => this.#groupsOf(path).length > 0 || (before.blob(path) && !standsAlone(path))),
       };
-      this.#files.set(id, files);
+      this.#files.set(cacheKeyOf(change), files);
     }
     return files;
   }
@@ -119,10 +129,10 @@ export class SettingsDetector implements Detector {
   }
 
   async #whole(change: TreeChange): Promise<SettingEdit[]> {
-    const known = this.#edits.get(change.id);
+    const known = this.#edits.get(cacheKeyOf(change));
     if (known) return known;
     const edits = await inBatches(this.#filesOf(change).comparable, (path) => this.#editsIn(change, path));
-    this.#edits.set(change.id, edits);
+    this.#edits.set(cacheKeyOf(change), edits);
     return edits;
   }
 
@@ -140,7 +150,7 @@ export class SettingsDetector implements Detector {
 
   async #editsIn(side: TreeChange, path: string): Promise<SettingEdit[]> {
     const [before, after] = await Promise.all([this.#read(side.before, path), this.#read(side.after, path)]);
-    return before && after ? editsOf({ side, path, groups: this.#groupsOf(path) }, before, after) : [];
+    return before && after ? editsOf({ path, groups: this.#groupsOf(path) }, before, after) : [];
   }
 
   /** A missing file has no assignments. Undefined when it cannot be read by key, as a template cannot. */
@@ -154,7 +164,7 @@ export class SettingsDetector implements Detector {
       const text = await this.sources.text(blob);
       if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
       // A copy, since slices would keep the whole file in memory.
-      parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(path, text)) };
+      parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(nameOf(path), text)) };
       this.#parsed.set(key, parsed);
     }
     return parsed.assignments;

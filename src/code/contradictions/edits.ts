@@ -1,5 +1,4 @@
 import { groupBy } from "../../base/collections.js";
-import type { TreeChange } from "../analysis/change.js";
 import { environmentOf, isDistinctive, isLikelySameKey, isSameKey, standsAlone, wordsOf } from "./keys.js";
 import type { Assignment } from "./read.js";
 import type { Contradiction, Placed } from "./wording.js";
@@ -25,7 +24,7 @@ export const mayDrift = ({ was, key, path }: Pick<SettingEdit, "was" | "key" | "
   was !== undefined && isDistinctive(key) && !standsAlone(path);
 
 export function editsOf(
-  file: { side: TreeChange; path: string; groups: number[] },
+  file: { path: string; groups: number[] },
   before: Assignment[],
   after: Assignment[],
 ): SettingEdit[] {

@@ -6,7 +6,6 @@ import type { Assignment } from "./read.js";
 
 /** A value that one side gave a key. */
 export interface Placed extends Assignment {
-  side: TreeChange;
   path: string;
 }
 
@@ -35,8 +34,8 @@ function shownValue({ kind, value }: Assignment, secret: boolean): string {
   return value.length > MAX_SHOWN ? `${value.slice(0, MAX_SHOWN)}…` : value || '""';
 }
 
-async function quoteOf(sources: Sources, placed: Placed, secret: boolean): Promise<Quote> {
-  const { side, path, line } = placed;
+async function quoteOf(sources: Sources, side: TreeChange, placed: Placed, secret: boolean): Promise<Quote> {
+  const { path, line } = placed;
   const text = await sources.text(side.after.blob(path) as string);
   const written = (isReadable(text) && text.split(/\r?\n/)[line - 1]) || "";
   // The line may hold another key's secret, or one in a comment.
@@ -44,7 +43,11 @@ async function quoteOf(sources: Sources, placed: Placed, secret: boolean): Promi
   return { side, path, line, text: safe ? written : `${nameOf(placed)} = ${shownValue(placed, secret)}` };
 }
 
-export async function breakOf(sources: Sources, { cause, first, second }: Contradiction): Promise<Break> {
+export async function breakOf(
+  sources: Sources,
+  { cause, first, second }: Contradiction,
+  sides: [first: TreeChange, second: TreeChange],
+): Promise<Break> {
   const secret = [first, second].some(
     ({ name, kind, value }) => namesSecret(name) || (kind === "scalar" && looksSecret(value)),
   );
@@ -55,7 +58,7 @@ export async function breakOf(sources: Sources, { cause, first, second }: Contra
     rule: "config_contradiction",
     severity: cause === "drifted" ? "medium" : "high",
     symbol: name,
-    quotes: await Promise.all([quoteOf(sources, second, secret), quoteOf(sources, first, secret)]),
+    quotes: await Promise.all([quoteOf(sources, sides[1], second, secret), quoteOf(sources, sides[0], first, secret)]),
     describe: ({ here, there, line }) =>
       `${here} sets ${name} to ${ours} at ${second.path}:${line}; ${there} sets ${other} to ${theirs}${where}, ${REASONS[cause]}`,
     recommendation: `Agree on one value for \`${name}\`, and ${cause === "repeated" ? "set it once" : "use it in both files"}`,

@@ -1,6 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { groupBy } from "../../base/collections.js";
-import type { Break, Detector, FileGap, Quote, RuleReport, TreeChange } from "../analysis/change.js";
+import {
+  type Break,
+  cacheKeyOf,
+  type Detector,
+  type FileGap,
+  type Quote,
+  type RuleReport,
+  type TreeChange,
+} from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { sourceKindOf } from "../languages/registry.js";
@@ -58,16 +66,17 @@ export class MigrationDetector implements Detector {
     return report;
   }
 
-  #touchedBy({ id, paths, before, after }: TreeChange): Touched {
-    let touched = this.#touched.get(id);
+  #touchedBy(change: TreeChange): Touched {
+    let touched = this.#touched.get(cacheKeyOf(change));
     if (!touched) {
+      const { paths, before, after } = change;
       const added = paths.filter((path) => after.blob(path) && !before.blob(path));
       const numbered = added.flatMap((path) => numberedOf(path) ?? []);
       touched = {
         added: groupBy(numbered, slotOf),
         graphs: new Set(paths.flatMap((path) => graphFolderOf(path) ?? [])),
       };
-      this.#touched.set(id, touched);
+      this.#touched.set(cacheKeyOf(change), touched);
     }
     return touched;
   }

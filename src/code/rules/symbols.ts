@@ -1,13 +1,19 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import type { Break, Detector, FileGap, RuleReport, TreeChange } from "../analysis/change.js";
+import {
+  type Break,
+  cacheKeyOf,
+  type Detector,
+  type FileGap,
+  type RuleReport,
+  type TreeChange,
+} from "../analysis/change.js";
 import { focusOn } from "../analysis/focus.js";
 import { type Profile, profileOf, type Site, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
 import { Session, type Sources } from "../analysis/session.js";
 import type { Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { duplicatesOf, suspectsOf } from "./duplicates.js";
-import type { Pair } from "./pair.js";
 import { unusedImportOf, weakenedImports } from "./unused-imports.js";
 import { breaksAt } from "./uses.js";
 
@@ -19,8 +25,8 @@ const CACHE_BYTES = 96 * 1024 * 1024;
 export class SymbolDetector implements Detector {
   readonly #profiles = new LRUCache<string, Profile, TreeChange>({
     maxSize: CACHE_BYTES,
-    sizeCalculation: ({ sites, dependencies, change }) =>
-      1000 + sites.length * 500 + (dependencies.size + change.paths.length * 4) * 100,
+    sizeCalculation: ({ sites, dependencies, touches }) =>
+      1000 + sites.length * 500 + (dependencies.size + touches.length * 4) * 100,
     // A profile that is evicted while it is being made is still wanted by its caller.
     ignoreFetchAbort: true,
     fetchMethod: (_id, _stale, { context }) => this.#profile(context),
@@ -33,8 +39,7 @@ export class SymbolDetector implements Detector {
   }
 
   async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
-    const profiles = await this.#profilesOf(first, second);
-    const [one, two] = profiles;
+    const [one, two] = await this.#profilesOf(first, second);
     const gaps = [...two.gaps, ...one.gaps];
     const risks = [sitesAtRisk(one, two), sitesAtRisk(two, one)].map(distinct) as [Site[], Site[]];
     const suspects = suspectsOf(one, two);
@@ -42,10 +47,8 @@ export class SymbolDetector implements Detector {
     if (risks[0].length + risks[1].length + suspects.length + imports.length === 0) return { breaks: [], gaps };
 
     const session = new Session(this.sources);
-    const [a, b] = profiles.map(({ change }) => ({ change, tree: new Tree(change.after, session) })) as [
-      Pair["own"],
-      Pair["own"],
-    ];
+    const alone = (change: TreeChange) => ({ change, tree: new Tree(change.after, session) });
+    const [a, b] = [alone(first), alone(second)];
     const tree = new Tree(merged(), session);
     const [forward, backward] = [
       { own: a, other: b, merged: tree },
@@ -63,16 +66,15 @@ export class SymbolDetector implements Detector {
   async #profilesOf(first: TreeChange, second: TreeChange): Promise<[Profile, Profile]> {
     const [one = 0, two = 0] = [first, second].map((change) => sourcePathsOf(change).length);
     if (Math.max(one, two) <= READ_WHOLE) return Promise.all([this.#whole(first), this.#whole(second)]);
-    const small = await this.#whole(one < two ? first : second);
-    const large = one < two ? second : first;
-    const session = new Session(this.sources);
-    const focus = await focusOn(session, large, small);
+    const [small, large] = one < two ? [first, second] : [second, first];
+    const whole = await this.#whole(small);
+    const focus = await focusOn(new Session(this.sources), large, small, whole);
     const focused = await this.#profile(large, focus.paths, focus.words);
-    return one < two ? [small, focused] : [focused, small];
+    return one < two ? [whole, focused] : [focused, whole];
   }
 
   #whole(change: TreeChange): Promise<Profile> {
-    return this.#profiles.forceFetch(change.id, { context: change });
+    return this.#profiles.forceFetch(cacheKeyOf(change), { context: change });
   }
 
   async #profile(change: TreeChange, paths = sourcePathsOf(change), words?: string[]): Promise<Profile> {

@@ -51,7 +51,7 @@ interface Package {
 /** A path that is not Java, or is not there, makes the engine treat the class as unknown rather than absent. */
 function classFiles(project: Project, place: Package, type: string): string[] {
   if (!/^[\p{Lu}_$]/u.test(type)) return type ? namedFiles(project, place, `${type}.java`) : [];
-  return project.remember(`java ${folderOf(place.from)} ${place.name} ${type}`, () => {
+  return project.remember(["java class", folderOf(place.from), place.name, type, ...place.folders].join("\0"), () => {
     for (const search of [ownFiles, secondaryFiles, strayFiles, unseenFiles]) {
       const paths = search(project, place, type);
       if (paths.length > 0) return paths;
