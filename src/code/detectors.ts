@@ -1,11 +1,13 @@
 import type { Detector, DetectorSettings } from "./analysis/change.js";
 import type { Sources } from "./analysis/session.js";
+import { mayHoldApi } from "./api/catalogue.js";
 import { ApiDetector } from "./api/detector.js";
 import { SettingsDetector } from "./contradictions/detector.js";
-import { sourceKindOf } from "./languages/registry.js";
+import { holdsSettings } from "./contradictions/read.js";
+import { isManifest, sourceKindOf } from "./languages/registry.js";
 import { MigrationDetector } from "./migrations/detector.js";
+import { numberedOf } from "./migrations/numbers.js";
 import { SymbolDetector } from "./rules/symbols.js";
-import { isConfig } from "./settings.js";
 
 /** Every family of logical rules, as one. */
 export function createRules(sources: Sources, settings: DetectorSettings): Detector {
@@ -24,7 +26,7 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
   };
 }
 
-/** Whether a change to this file can take part in a break. */
+/** Whether any logical rule reads this file: as source, a manifest, settings, an API document or a migration. */
 export function isAnalysed(path: string): boolean {
-  return sourceKindOf(path) !== undefined || isConfig(path);
+  return !!sourceKindOf(path) || isManifest(path) || holdsSettings(path) || mayHoldApi(path) || !!numberedOf(path);
 }
