@@ -11,6 +11,10 @@ export const words = (text: string): ReadonlySet<string> => new Set(text.trim().
 
 const LITERAL = String.raw`(-?\d[\w.]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[Tt]rue|[Ff]alse)`;
 
+const WHOLE_LITERAL = new RegExp(`^${LITERAL}$`);
+
+export const isLiteral = (text: string): boolean => WHOLE_LITERAL.test(text);
+
 /** A line that gives a name a literal and nothing more. `head` captures the name. */
 export const constantLine = (head: RegExp) =>
   new RegExp(String.raw`^${head.source}=[ \t]*${LITERAL}(?: as const)?[ \t]*;?[ \t]*$`);

@@ -92,11 +92,22 @@ describe("both sides add to one file", () => {
     expect(await both(top, bottom)).toEqual([`high duplicate_definition ${name}`]);
   });
 
-  test("a constant with two values is both defined twice and contradicted", async () => {
-    expect(await both("LIMIT = 1", "LIMIT = 2")).toEqual([
-      "high config_contradiction LIMIT",
-      "high duplicate_definition LIMIT",
-    ]);
+  test.each([
+    ["LIMIT", "1", "2"],
+    ["N", "1", "2"],
+    ["MODE", '"MODE_A"', '"MODE_B"'],
+    ["TITLE", '"a b"', '"ab"'],
+    ["LIMIT", "f(1)", "f(2)"],
+  ])("%s, added as %s and as %s, is one finding", async (name, top, bottom) => {
+    expect(await both(`${name} = ${top}`, `${name} = ${bottom}`)).toEqual([`high duplicate_definition ${name}`]);
+  });
+
+  test("a constant that both sides move and change is one finding", async () => {
+    const file = (top: string, centre: string, bottom: string) => ({
+      "m.py": `${top}${middle}${centre}${middle.replace(/^\w/gm, "x$&")}${bottom}`,
+    });
+    const found = await alarms(file("", "LIMIT = 0\n", ""), file("LIMIT = 1\n", "", ""), file("", "", "LIMIT = 2\n"));
+    expect(found).toEqual(["high config_contradiction LIMIT"]);
   });
 
   test("repeats that Python means to allow", async () => {

@@ -1,6 +1,6 @@
 import type { Definition, Expr } from "../../facts.js";
 import { spell } from "../../facts-builder.js";
-import { words } from "../common.js";
+import { isLiteral, words } from "../common.js";
 import { readAnnotation, readTypeComment } from "./annotations.js";
 import { isSpecial } from "./builtins.js";
 import { bind, type ClassInfo, isPermanent, memberOf, type PythonFrame, readOperand, receiverClass } from "./frame.js";
@@ -47,16 +47,20 @@ function noteVariable(frame: PythonFrame, definition: Definition, right: PythonN
   }
   if (!isPermanent(frame)) return;
   if (inClass?.bases.some((base) => base.startsWith("enum.")) && !name.startsWith("_")) definition.slots = ["name"];
-  else if (/^_*[A-Z][A-Z\d_]+$/.test(name)) noteConstant(frame, definition, right);
+  else if (/^_*[A-Z][A-Z\d_]*$/.test(name)) noteConstant(frame, definition, right);
 }
 
 /** A constant that is set twice clashes only when the second value differs and is not made from the first. */
 function noteConstant({ source, scope }: PythonFrame, definition: Definition, right: PythonNode): void {
   const key = `${scope} ${definition.name}`;
-  const text = source.text(right).replace(/\s/g, "").replaceAll("'", '"');
+  const written = source.text(right);
+  const literal = isLiteral(written);
+  // One capital names a type variable or a matrix as often as a constant.
+  if (!literal && /^_*[A-Z]$/.test(definition.name)) return;
+  const text = (literal ? written : written.replace(/\s/g, "")).replaceAll("'", '"');
   const first = source.constants.get(key);
   if (!first) source.constants.set(key, { definition, text });
-  else if (first.text !== text && !text.includes(definition.name)) {
+  else if (first.text !== text && (literal || !text.includes(definition.name))) {
     for (const each of [first.definition, definition]) each.slots = ["constant"];
   }
 }
