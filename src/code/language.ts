@@ -57,6 +57,8 @@ export interface Constants {
   bare(text: string): string;
   /** Captures the name, then the literal. */
   line: RegExp;
+  /** What may follow a number's digits to give its type. */
+  numberSuffix?: RegExp;
   /** A second declaration is legal, and replaces the first. */
   repeatable: boolean;
 }

@@ -15,9 +15,9 @@ const WHOLE_LITERAL = new RegExp(`^${LITERAL}$`);
 
 export const isLiteral = (text: string): boolean => WHOLE_LITERAL.test(text);
 
-/** A line that gives a name a literal and nothing more. `head` captures the name. */
-export const constantLine = (head: RegExp) =>
-  new RegExp(String.raw`^${head.source}=[ \t]*${LITERAL}(?: as const)?[ \t]*;?[ \t]*$`);
+/** A line that gives a name a literal and nothing more. `head` captures the name, and `tail` may follow. */
+export const constantLine = (head: RegExp, tail = "") =>
+  new RegExp(String.raw`^${head.source}=[ \t]*${LITERAL}(?:${tail})?[ \t]*;?[ \t]*$`);
 
 const STRING_OR_COMMENT = /"""[\s\S]*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g;
 

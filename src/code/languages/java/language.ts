@@ -14,6 +14,7 @@ export const java: Language = {
     files: /\.java$/,
     bare: bareBraces,
     line: constantLine(/(?:\t| {0,4})(?:[a-z]+ )?(?:static final|final static) [\w.]+ (\w+) */),
+    numberSuffix: /[LlFfDd]$/,
     repeatable: false,
   },
   migrationFiles: /\.java$/,

@@ -15,6 +15,7 @@ export const rust: Language = {
     files: /\.rs$/,
     bare: bareBraces,
     line: constantLine(/(?:pub(?:\(\w+\))? )?(?:const|static) (\w+) *:[^=]+/),
+    numberSuffix: /[iuf](?:\d+|size)$/,
     repeatable: false,
   },
   migrationFiles: /\.rs$/,

@@ -13,7 +13,8 @@ export const typescript: Language = {
   constants: {
     files: /\.[cm]?[jt]sx?$/,
     bare: bareBraces,
-    line: constantLine(/(?:export )?const ([\w$]+) *(?::[^=]+)?/),
+    line: constantLine(/(?:export )?const ([\w$]+) *(?::[^=]+)?/, " as const"),
+    numberSuffix: /n$/,
     repeatable: false,
   },
   http: {
