@@ -1,6 +1,6 @@
 import { holdsModuleSettings, importNameOf, sourceKindOf } from "../languages/registry.js";
 import type { TreeChange } from "./change.js";
-import { type Focus, type Profile, sourcePathsOf } from "./profile.js";
+import { type ChangeProfile, type Focus, sourcePathsOf } from "./profile.js";
 import { isReadable, type Session } from "./session.js";
 import { folderOf, IN_CONFLICT } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
@@ -10,7 +10,7 @@ export async function focusOn(
   session: Session,
   large: TreeChange,
   small: TreeChange,
-  profile: Profile,
+  profile: ChangeProfile,
 ): Promise<Focus> {
   // A change to how modules are found can break any import.
   if (small.paths.some(holdsModuleSettings)) return { paths: sourcePathsOf(large) };
@@ -32,7 +32,7 @@ export async function focusOn(
   return { paths: paths.filter((_, index) => relevant[index]), words };
 }
 
-function wordsOf(change: TreeChange, { deltas }: Profile): string[] {
+function wordsOf(change: TreeChange, { deltas }: ChangeProfile): string[] {
   const words = new Set<string>();
   for (const [path, { disturbed, names, whole, types }] of deltas) {
     for (const name of disturbed) words.add(name.slice(name.lastIndexOf("\0") + 1));

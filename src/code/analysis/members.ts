@@ -7,7 +7,7 @@ import {
   ABSENT,
   definitionsIn,
   type FileScope,
-  type Found,
+  type FoundDefinition,
   firstOf,
   isHit,
   type Lookup,
@@ -15,11 +15,11 @@ import {
   PERHAPS_ABSENT,
   UNKNOWN,
   type Value,
-  type Wanted,
+  type WantedName,
 } from "./values.js";
 
 /** One search. A scope is visited once, which ends cycles of wildcards and of bases. */
-interface Search extends Wanted {
+interface Search extends WantedName {
   seen: Set<Scope>;
   /** Passes over the files that cannot have the name themselves and do not look like barrels. */
   quick?: boolean;
@@ -35,11 +35,11 @@ interface Evaluator {
 }
 
 /** Finds names in scopes, modules and types. */
-export class Members {
+export class MemberFinder {
   constructor(private readonly resolver: Evaluator) {}
 
   /** Outwards from a scope. */
-  byName(file: SourceFile, start: number, wanted: Wanted): Lookup {
+  byName(file: SourceFile, start: number, wanted: WantedName): Lookup {
     const misses: Lookup[] = [];
     const global = file.language.isGlobal(wanted.name);
     for (let scope = file.facts.scopes[start]; scope; scope = file.facts.scopes[scope.parent ?? -1]) {
@@ -57,12 +57,12 @@ export class Members {
     return global ? UNKNOWN : firstOf(misses);
   }
 
-  of(owner: Value, wanted: Wanted): Lookup {
+  of(owner: Value, wanted: WantedName): Lookup {
     return this.#of(owner, { ...wanted, seen: new Set() });
   }
 
   /** Like `of`, but a member that is only required of implementers does not count. */
-  implementation(parts: FileScope[], wanted: Wanted): Lookup {
+  implementation(parts: FileScope[], wanted: WantedName): Lookup {
     return this.#inType(parts, { ...wanted, seen: new Set(), concrete: true });
   }
 
@@ -88,7 +88,7 @@ export class Members {
     this.resolver.names.add(nameKey(scope, wanted.name));
     const found = definitionsIn(scope, wanted)
       .filter(({ required }) => !(required && wanted.concrete))
-      .map((definition): Found => ({ file, scope, definition }));
+      .map((definition): FoundDefinition => ({ file, scope, definition }));
     if (found.length > 0) return { is: "found", found };
     return file.facts.damaged ? UNKNOWN : scope.open ? PERHAPS_ABSENT : ABSENT;
   }
@@ -142,7 +142,7 @@ export class Members {
     return firstOf([...lookups.filter(({ is }) => is !== "found"), module.open ? PERHAPS_ABSENT : ABSENT]);
   }
 
-  #importsItself(module: Module, { file, definition: { name, value } }: Found): boolean {
+  #importsItself(module: Module, { file, definition: { name, value } }: FoundDefinition): boolean {
     if (!module.child || value?.is !== "member" || value.name !== name || value.of.is !== "module") return false;
     const source = this.resolver.evaluate(file, value.of);
     return source.is === "module" && source.module.filesFor(name).includes(file.path);
@@ -161,7 +161,7 @@ export class Members {
   }
 
   #withOverloads(own: Lookup & { is: "found" }, parts: FileScope[], search: Search): Lookup {
-    const { file, definition } = own.found[0] as Found;
+    const { file, definition } = own.found[0] as FoundDefinition;
     if (!definition.signature || search.name === file.language.constructorName) return own;
     const inherited = this.#inherited(parts, search);
     if (inherited.is === "found") return { ...inherited, found: [...own.found, ...inherited.found] };
@@ -197,7 +197,7 @@ export class Members {
     return found.find(({ place }) => !overridden(place))?.lookup ?? firstOf(lookups);
   }
 
-  #outside(language: Language, type: string, { name }: Wanted): Lookup {
+  #outside(language: Language, type: string, { name }: WantedName): Lookup {
     const has = language.outsideHas?.(type, name);
     return has === undefined ? PERHAPS_ABSENT : has ? UNKNOWN : ABSENT;
   }

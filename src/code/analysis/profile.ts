@@ -1,7 +1,7 @@
 import type { Facts, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
 import { isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
-import { type Status, statusOf } from "../rules/status.js";
+import { statusOf, type UseStatus } from "../rules/status.js";
 import type { FileGap, TreeChange } from "./change.js";
 import { type Delta, deltaOf } from "./delta.js";
 import { isReadable, mapAll, type Session } from "./session.js";
@@ -9,20 +9,20 @@ import { folderOf, foldersAbove, nameOf } from "./snapshot.js";
 import { DEPENDS, type SourceFile, Tree } from "./tree.js";
 
 /** A use that a change added, and that holds in that change alone. */
-export interface Site {
+export interface UseSite {
   path: string;
   key: string;
-  status: Status;
+  status: UseStatus;
   /** The names on which that depends. */
   names: string[];
 }
 
 /** What a change offers to others and needs of them. With two of these, most pairs are settled by a few look-ups. */
-export interface Profile {
+export interface ChangeProfile {
   deltas: Map<string, Omit<Delta, "uses">>;
   /** The `DEPENDS` keys whose answers it changes, whatever name was sought. */
   touches: string[];
-  sites: Site[];
+  sites: UseSite[];
   /** The `DEPENDS` keys that its sites used. */
   dependencies: Set<string>;
   gaps: FileGap[];
@@ -35,7 +35,7 @@ export interface Focus {
   words?: string[];
 }
 
-export async function profileOf(session: Session, change: TreeChange, focus: Focus): Promise<Profile> {
+export async function profileOf(session: Session, change: TreeChange, focus: Focus): Promise<ChangeProfile> {
   const [before, after] = [new Tree(change.before, session), new Tree(change.after, session)];
   const gaps: FileGap[] = change.paths
     .filter((path) => isUnsupportedSource(path) && change.after.blob(path))
@@ -49,7 +49,7 @@ export async function profileOf(session: Session, change: TreeChange, focus: Foc
   for (const { path, cause } of read) if (cause) gaps.push({ path, cause });
 
   const uses = read.flatMap(({ path, uses: own }) => own.map((use) => ({ path, use })));
-  const sites = await session.map(uses, ({ path, use }): Site[] => {
+  const sites = await session.map(uses, ({ path, use }): UseSite[] => {
     const { status, names } = statusOf(after, after.source(path) as SourceFile, use);
     return status.is === "sound" || status.is === "unimplemented"
       ? [{ path, key: use.key, status, names: [...names] }]
@@ -77,7 +77,7 @@ function wanted({ scopes }: Facts, uses: Use[], words: string[] | undefined): Us
   return uses.filter(({ target, implementer }) => implementer || spells(spell(target), all));
 }
 
-function touchesOf({ before, after, paths }: TreeChange, deltas: Profile["deltas"]): string[] {
+function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["deltas"]): string[] {
   const touches = new Set<string>();
   const folders = new Set<string>();
   for (const path of paths) {
@@ -99,7 +99,7 @@ function touchesOf({ before, after, paths }: TreeChange, deltas: Profile["deltas
 }
 
 /** The sites of `own` whose status `other` may change. */
-export function sitesAtRisk(own: Profile, other: Profile): Site[] {
+export function sitesAtRisk(own: ChangeProfile, other: ChangeProfile): UseSite[] {
   if (own.sites.length === 0) return [];
   if (other.touches.some((key) => own.dependencies.has(key))) return own.sites;
   const changed = [...other.deltas]

@@ -1,7 +1,7 @@
 import type { Expr, Scope, Space } from "../facts.js";
-import { Members } from "./members.js";
+import { MemberFinder } from "./members.js";
 import type { SourceFile, Tree } from "./tree.js";
-import { type Found, type Lookup, UNKNOWN, type Value } from "./values.js";
+import { type FoundDefinition, type Lookup, UNKNOWN, type Value } from "./values.js";
 
 /** The most work that one use may cost. It ends cycles of imports and of assignments too. */
 const MAX_STEPS = 20_000;
@@ -11,7 +11,7 @@ const MAX_DEPTH = 60;
 export class Resolver {
   /** The `nameKey` of everything that was looked for. */
   readonly names = new Set<string>();
-  readonly members: Members;
+  readonly members: MemberFinder;
   readonly #open = new Set<Expr>();
   #steps = 0;
 
@@ -20,7 +20,7 @@ export class Resolver {
     /** The file of the use. */
     readonly origin: SourceFile,
   ) {
-    this.members = new Members(this);
+    this.members = new MemberFinder(this);
   }
 
   /** The last step of a name, a member or a module. */
@@ -110,7 +110,7 @@ export class Resolver {
     return from.is === "function" ? this.#returned(from.overloads) : UNKNOWN;
   }
 
-  #returned(overloads: Found[]): Value {
+  #returned(overloads: FoundDefinition[]): Value {
     const [first = UNKNOWN, ...rest] = overloads.map(({ file, definition }) => this.evaluate(file, definition.returns));
     return rest.every((value) => isSame(value, first)) ? first : UNKNOWN;
   }

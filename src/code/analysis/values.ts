@@ -9,7 +9,7 @@ export interface FileScope {
   scope: Scope;
 }
 
-export interface Found extends FileScope {
+export interface FoundDefinition extends FileScope {
   definition: Definition;
 }
 
@@ -17,7 +17,7 @@ export interface Found extends FileScope {
 export type Value =
   | { is: "module"; module: Module; language: Language }
   | { is: "type" | "instance"; parts: FileScope[]; inheritedOnly?: boolean }
-  | { is: "function"; overloads: Found[]; throughType: boolean }
+  | { is: "function"; overloads: FoundDefinition[]; throughType: boolean }
   | { is: "wrap"; tag: string; inner(): Value }
   | { is: "outside"; name: string }
   | { is: "unknown" };
@@ -25,7 +25,7 @@ export type Value =
 /** What looking for a name gave. An absence is not `sure` where something unseen could supply the name. */
 export type Lookup =
   /** `partial` when a base that cannot be seen may have more overloads. */
-  | { is: "found"; found: Found[]; throughType?: boolean; partial?: boolean }
+  | { is: "found"; found: FoundDefinition[]; throughType?: boolean; partial?: boolean }
   | { is: "value"; value: Value }
   | { is: "absent"; sure: boolean }
   | { is: "unknown" };
@@ -34,7 +34,7 @@ export const UNKNOWN = { is: "unknown" } as const;
 export const ABSENT: Lookup = { is: "absent", sure: true };
 export const PERHAPS_ABSENT: Lookup = { is: "absent", sure: false };
 
-export interface Wanted {
+export interface WantedName {
   name: string;
   space?: Space;
 }
@@ -55,7 +55,7 @@ export function firstOf(lookups: Lookup[]): Lookup {
 
 const byName = perOwner(({ definitions }: Scope) => groupBy(definitions, ({ name }) => name));
 
-export function definitionsIn(scope: Scope, { name, space }: Wanted): Definition[] {
+export function definitionsIn(scope: Scope, { name, space }: WantedName): Definition[] {
   const all = scope.definitions.length > 12 ? (byName(scope).get(name) ?? []) : scope.definitions;
   return all.filter((other) => other.name === name && (!space || !other.space || other.space === space));
 }

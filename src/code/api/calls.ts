@@ -3,27 +3,27 @@ import { Session, type Sources } from "../analysis/session.js";
 import type { Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { hinted } from "./catalogue.js";
-import { HOLE, type Keys, type Request } from "./facts.js";
+import { HOLE, type HttpKeys, type HttpRequestFact } from "./facts.js";
 import { link } from "./links.js";
-import { splitUrl, type Target, targetOf } from "./operation.js";
+import { type RequestTarget, splitUrl, targetOf } from "./operation.js";
 
 export interface HttpCall {
   path: string;
   key: string;
   line: number;
-  target: Target;
+  target: RequestTarget;
 }
 
 /** The calls of a file, or those with a `wanted` key. */
 export function callsIn(tree: Tree, path: string, wanted: (key: string) => boolean): HttpCall[] {
   const file = tree.source(path);
-  const callOf = ({ client, method, url, sends, key, line }: Request): HttpCall => {
+  const callOf = ({ client, method, url, sends, key, line }: HttpRequestFact): HttpCall => {
     const made = file && link(tree, file, client)?.thing;
     // A client that cannot be seen may add a base and headers. One that adds parameters is rare.
     const unseen =
       client === undefined ? { base: "", sends: { query: [], header: [] } } : { base: "", sends: { query: [] } };
-    const { base, sends: always }: { base: string; sends: Keys } = made?.is === "client" ? made : unseen;
-    const both = (place: keyof Keys) => always[place] && sends[place]?.concat(always[place]);
+    const { base, sends: always }: { base: string; sends: HttpKeys } = made?.is === "client" ? made : unseen;
+    const both = (place: keyof HttpKeys) => always[place] && sends[place]?.concat(always[place]);
     const isWhole = base === "" || url.startsWith(HOLE) || splitUrl(url).host !== undefined;
     const sent = { body: sends.body, query: both("query"), header: both("header") };
     return {

@@ -10,7 +10,7 @@ import { HOLE } from "./facts.js";
 import { isCode, isTest } from "./hints.js";
 import { identityOf, matches, type Operation } from "./operation.js";
 import { operationsOfCode } from "./routes.js";
-import { judge, type Verdict } from "./verdict.js";
+import { type BrokenCall, judge } from "./verdict.js";
 
 /** A larger change is read only when the other side gives a reason. */
 const READ_AHEAD = 30;
@@ -181,7 +181,7 @@ async function lostOperations(sources: Sources, { before, after }: TreeChange): 
   return had.filter((operation) => !kept.has(identityOf(operation)));
 }
 
-function breakOf({ severity, was, lacks }: Verdict, call: HttpCall, quotes: Break["quotes"]): Break {
+function breakOf({ severity, was, lacks }: BrokenCall, call: HttpCall, quotes: Break["quotes"]): Break {
   const symbol = `${call.target.method} ${was.path.replaceAll(HOLE, "*")}`;
   const fault = lacks.length > 0 ? `now requires the ${lacks.join(" and the ")}` : "removed or moved it";
   return {

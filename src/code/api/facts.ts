@@ -4,57 +4,57 @@ export const HOLE = "\u0001";
 export const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
 
 /** An index in `things`, or a dotted name that the file imports, or a module that it requires. */
-export type Ref = number | { names: string[]; module?: string };
+export type HttpObjectRef = number | { names: string[]; module?: string };
 
 export const PLACES = ["body", "query", "header"] as const;
 export type KeyPlace = (typeof PLACES)[number];
 
 /** Of an operation, the keys that it requires. Of a request, those that it sends, with none listed where unsure. */
-export type Keys = Partial<Record<KeyPlace, string[]>>;
+export type HttpKeys = Partial<Record<KeyPlace, string[]>>;
 
-export type Thing =
+export type HttpObject =
   /** A `root` is served as it is, unless something mounts it. */
   | { is: "router"; prefix: string; root?: boolean }
-  | { is: "client"; base: string; sends: Keys }
-  | { is: "model"; bases: Ref[]; required: string[]; optional: string[] };
+  | { is: "client"; base: string; sends: HttpKeys }
+  | { is: "model"; bases: HttpObjectRef[]; required: string[]; optional: string[] };
 
 export interface HttpRoute {
-  on?: Ref;
+  on?: HttpObjectRef;
   /** In capitals; `*` is any. */
   method: string;
   path: string;
   line: number;
-  needs: Keys;
+  needs: HttpKeys;
   /** Parameters that are the body if their type is a model. */
-  models: { name: string; type: Ref }[];
+  models: { name: string; type: HttpObjectRef }[];
 }
 
 export interface Mount {
-  on?: Ref;
-  router: Ref;
+  on?: HttpObjectRef;
+  router: HttpObjectRef;
   prefix: string;
   /** The prefix takes the place of the router's own. */
   replaces?: boolean;
 }
 
-export interface Request {
-  client?: Ref;
+export interface HttpRequestFact {
+  client?: HttpObjectRef;
   method: string;
   url: string;
   line: number;
-  sends: Keys;
+  sends: HttpKeys;
   /** The same in every version of the file that holds this call. */
   key: string;
 }
 
 /** The HTTP operations that one file serves, and those that it calls. */
 export interface HttpFacts {
-  things: Thing[];
+  things: HttpObject[];
   /** The top-level names of things. */
-  names: [name: string, ref: Ref][];
+  names: [name: string, ref: HttpObjectRef][];
   routes: HttpRoute[];
   mounts: Mount[];
-  requests: Request[];
+  requests: HttpRequestFact[];
   /** It could not be read, so it may serve or call anything. */
   unread?: boolean;
 }

@@ -1,20 +1,20 @@
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Expr } from "../facts.js";
 import type { Module } from "../language.js";
-import type { Ref, Thing } from "./facts.js";
+import type { HttpObject, HttpObjectRef } from "./facts.js";
 
-export interface Linked {
+export interface LinkedHttpObject {
   file: SourceFile;
-  thing: Thing;
+  thing: HttpObject;
 }
 
-type Reached = Linked | { module: Module } | undefined;
+type Reached = LinkedHttpObject | { module: Module } | undefined;
 
 /** Ends cycles of imports. */
 const MAX_STEPS = 200;
 
 /** The router, client or model that a file refers to, through imports and re-exports. */
-export function link(tree: Tree, origin: SourceFile, wanted: Ref | undefined): Linked | undefined {
+export function link(tree: Tree, origin: SourceFile, wanted: HttpObjectRef | undefined): LinkedHttpObject | undefined {
   let steps = 0;
 
   function ofModule({ language, path }: SourceFile, spec: string): Reached {
@@ -45,8 +45,8 @@ export function link(tree: Tree, origin: SourceFile, wanted: Ref | undefined): L
     return expr?.is === "name" ? ofName(file, expr.name, file.facts.scopes.slice(0, 1)) : undefined;
   }
 
-  function ofRef(file: SourceFile, ref: Ref): Reached {
-    if (typeof ref === "number") return { file, thing: file.facts.http?.things[ref] as Thing };
+  function ofRef(file: SourceFile, ref: HttpObjectRef): Reached {
+    if (typeof ref === "number") return { file, thing: file.facts.http?.things[ref] as HttpObject };
     const [first = "", ...rest] = ref.names;
     return ref.module === undefined ? rest.reduce(ofMember, ofName(file, first)) : ofModule(file, ref.module);
   }

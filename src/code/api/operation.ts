@@ -1,10 +1,10 @@
-import { HOLE, type Keys, PLACES } from "./facts.js";
+import { HOLE, type HttpKeys, PLACES } from "./facts.js";
 
 export interface Operation {
   method: string;
   /** With every prefix, as written. */
   path: string;
-  needs: Keys;
+  needs: HttpKeys;
   file: string;
   line: number;
   /** It may be served below a prefix that cannot be seen. */
@@ -14,13 +14,13 @@ export interface Operation {
 }
 
 /** A request, with its client's settings applied. */
-export interface Target {
+export interface RequestTarget {
   method: string;
   host?: string;
   segments: string[];
   /** An unknown base comes before the segments. */
   based: boolean;
-  sends: Keys;
+  sends: HttpKeys;
 }
 
 const LOOPBACK = /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|testserver)$/;
@@ -35,7 +35,7 @@ export function splitUrl(url: string): { host?: string; rest: string } {
   return { host: authority?.replace(/:[^:\]]*$/, "").toLowerCase(), rest };
 }
 
-export function targetOf(method: string, url: string, sends: Keys): Target {
+export function targetOf(method: string, url: string, sends: HttpKeys): RequestTarget {
   const { host, rest } = splitUrl(url);
   const [written = "", search = ""] = (rest.split("#")[0] ?? "").split(/\?(.*)/s);
   const based = written.startsWith(HOLE);
@@ -58,16 +58,16 @@ function fitsPath(pattern: string[], segments: string[], loosely: boolean): bool
   return pattern.length === segments.length;
 }
 
-function takes({ method }: Operation, target: Target): boolean {
+function takes({ method }: Operation, target: RequestTarget): boolean {
   return method === "*" || method === target.method || (method === "GET" && target.method === "HEAD");
 }
 
-export function matches(operation: Operation, target: Target): boolean {
+export function matches(operation: Operation, target: RequestTarget): boolean {
   return takes(operation, target) && fitsPath(segmentsOf(operation.path), target.segments, false);
 }
 
 /** Whether it would match for some value of what is unknown in either. */
-export function mayMatch(operation: Operation, target: Target): boolean {
+export function mayMatch(operation: Operation, target: RequestTarget): boolean {
   if (!takes(operation, target)) return false;
   const [pattern, { segments }] = [segmentsOf(operation.path), target];
   const tails = (parts: string[], cut?: boolean) => (cut ? [...parts.map((_, at) => parts.slice(at)), []] : [parts]);
@@ -82,7 +82,7 @@ const PLACE_NAMES = { body: "body field", query: "query parameter", header: "hea
 const IMPLIED_HEADER = /^(?:accept|content-|cookie|host|user-agent|origin|referer)/;
 
 /** What the operation requires and the request surely does not send. */
-export function lacking({ needs }: Operation, { sends }: Target): string[] {
+export function lacking({ needs }: Operation, { sends }: RequestTarget): string[] {
   return PLACES.flatMap((place) => {
     const fold = (key: string) => (place === "header" ? key.toLowerCase() : key);
     const sent = sends[place]?.map(fold);

@@ -1,7 +1,7 @@
 import { append } from "../../base/collections.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import { HOLE, type HttpRoute, type Mount, type Ref, type Thing } from "./facts.js";
+import { HOLE, type HttpObject, type HttpObjectRef, type HttpRoute, type Mount } from "./facts.js";
 import { link } from "./links.js";
 import { joinPaths, type Operation } from "./operation.js";
 
@@ -17,7 +17,7 @@ const MAX_PREFIXES = 32;
 /** The operations that some source files serve, each under every prefix that its router is mounted at. */
 export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
   const files = mapAll(paths, (path) => tree.source(path)).flatMap((file) => (file?.facts.http ? file : []));
-  const mounts = new Map<Thing | undefined, (Mount & { parent?: Thing })[]>();
+  const mounts = new Map<HttpObject | undefined, (Mount & { parent?: HttpObject })[]>();
   mapAll(files, (file) => {
     for (const mount of file.facts.http?.mounts ?? []) {
       const [router, parent] = [mount.router, mount.on].map((ref) => link(tree, file, ref)?.thing);
@@ -25,8 +25,8 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
     }
   });
 
-  const known = new Map<Thing, Prefix[]>();
-  function prefixesOf(router: Thing | undefined, depth: number): Prefix[] {
+  const known = new Map<HttpObject, Prefix[]>();
+  function prefixesOf(router: HttpObject | undefined, depth: number): Prefix[] {
     if (router?.is !== "router" || depth > MAX_DEPTH) return [UNSEEN];
     const below = (outer: Prefix, ...parts: string[]): Prefix => {
       const path = joinPaths(outer.path, ...parts);
@@ -64,7 +64,7 @@ function bodyOf(tree: Tree, file: SourceFile, { models }: HttpRoute): string[] {
 }
 
 /** Later entries override earlier ones. */
-function fieldsOf(tree: Tree, from: SourceFile, type: Ref, depth: number): (readonly [string, boolean])[] {
+function fieldsOf(tree: Tree, from: SourceFile, type: HttpObjectRef, depth: number): (readonly [string, boolean])[] {
   const found = depth > MAX_DEPTH ? undefined : link(tree, from, type);
   if (found?.thing.is !== "model") return [];
   const { bases, required, optional } = found.thing;

@@ -1,8 +1,8 @@
 import type { Severity } from "../../model/finding.js";
 import { HOLE } from "./facts.js";
-import { identityOf, lacking, matches, mayMatch, type Operation, segmentsOf, type Target } from "./operation.js";
+import { identityOf, lacking, matches, mayMatch, type Operation, type RequestTarget, segmentsOf } from "./operation.js";
 
-export interface Verdict {
+export interface BrokenCall {
   severity: Severity;
   /** What served the call on its own side. */
   was: Operation;
@@ -11,18 +11,23 @@ export interface Verdict {
   lacks: string[];
 }
 
-export function serving(operations: Operation[], target: Target): Operation[] {
+export function serving(operations: Operation[], target: RequestTarget): Operation[] {
   const isOurs = !target.host || operations.some(({ hosts }) => hosts?.includes(target.host ?? ""));
   return isOurs ? operations.filter((each) => matches(each, target) && lacking(each, target).length === 0) : [];
 }
 
 /** A path of parameters alone matches calls that were never meant for it. */
-function isMeant({ path }: Operation, { segments, based }: Target): boolean {
+function isMeant({ path }: Operation, { segments, based }: RequestTarget): boolean {
   return segmentsOf(path).some((part) => segments.includes(part)) || (segments.length === 0 && !based && path === "/");
 }
 
 /** Judges a call that is `before` among the operations of its own side, and `after` among those of the merge. */
-export function judge(own: Operation[], before: Target, merged: Operation[], after: Target): Verdict | undefined {
+export function judge(
+  own: Operation[],
+  before: RequestTarget,
+  merged: Operation[],
+  after: RequestTarget,
+): BrokenCall | undefined {
   const served = serving(own, before).filter((operation) => isMeant(operation, before));
   const left = serving(merged, { ...after, host: undefined });
   const known = new Set(own.map(identityOf));

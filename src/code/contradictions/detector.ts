@@ -16,7 +16,7 @@ import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js
 import { standsAlone } from "./keys.js";
 import { type Assignment, holdsSettings, readAssignments } from "./read.js";
 import { repeatsOf } from "./repeats.js";
-import { breakOf, type Contradiction, type Placed } from "./wording.js";
+import { breakOf, type Contradiction, type FileAssignment } from "./wording.js";
 
 /** The files of one change that each check reads. */
 interface Files {
@@ -106,7 +106,7 @@ export class SettingsDetector implements Detector {
     });
   }
 
-  async #holds(snapshot: Snapshot, { path, name, value }: Placed): Promise<boolean> {
+  async #holds(snapshot: Snapshot, { path, name, value }: FileAssignment): Promise<boolean> {
     return ((await this.#read(snapshot, path)) ?? []).some((each) => each.name === name && each.value === value);
   }
 

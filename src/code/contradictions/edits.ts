@@ -1,10 +1,10 @@
 import { groupBy } from "../../base/collections.js";
 import { environmentOf, isDistinctive, isLikelySameKey, isSameKey, standsAlone, wordsOf } from "./keys.js";
 import type { Assignment } from "./read.js";
-import type { Contradiction, Placed } from "./wording.js";
+import type { Contradiction, FileAssignment } from "./wording.js";
 
 /** A key that one side added or changed, and that may matter to another file. */
-export interface SettingEdit extends Placed {
+export interface SettingEdit extends FileAssignment {
   was?: string;
   /** The config groups that its file is in. */
   groups: number[];

@@ -5,14 +5,14 @@ import { keyText } from "../settings.js";
 import type { Assignment } from "./read.js";
 
 /** A value that one side gave a key. */
-export interface Placed extends Assignment {
+export interface FileAssignment extends Assignment {
   path: string;
 }
 
 export interface Contradiction {
   cause: "repeated" | "grouped" | "drifted";
-  first: Placed;
-  second: Placed;
+  first: FileAssignment;
+  second: FileAssignment;
 }
 
 const MAX_SHOWN = 80;
@@ -34,7 +34,7 @@ function shownValue({ kind, value }: Assignment, secret: boolean): string {
   return value.length > MAX_SHOWN ? `${value.slice(0, MAX_SHOWN)}…` : value || '""';
 }
 
-async function quoteOf(sources: Sources, side: TreeChange, placed: Placed, secret: boolean): Promise<Quote> {
+async function quoteOf(sources: Sources, side: TreeChange, placed: FileAssignment, secret: boolean): Promise<Quote> {
   const { path, line } = placed;
   const text = await sources.text(side.after.blob(path) as string);
   const written = (isReadable(text) && text.split(/\r?\n/)[line - 1]) || "";

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { HOLE, type HttpFacts, type Ref, type Thing } from "../api/facts.js";
+import { HOLE, type HttpFacts, type HttpObject, type HttpObjectRef } from "../api/facts.js";
 import { field, lineOf } from "./common.js";
 
 /** A base address whose value cannot be seen, but whose name says that it is someone else's. */
@@ -7,14 +7,14 @@ const FOREIGN_BASE =
   /(?:github|gitlab|bitbucket|stripe|paypal|slack|discord|twilio|sendgrid|openai|anthropic|google|aws|azure|auth0|okta|jira|sentry|shopify|external|third_?party|vendor|partner|upstream)\w*(?:url|uri|host|base|endpoint|api)\W*$/i;
 
 export type MaybeNode = Node | undefined;
-export type Entries = Map<string, Node>;
+export type NodesByKey = Map<string, Node>;
 
 export interface Invocation {
   node: Node;
   name: string;
   on: MaybeNode;
   args: Node[];
-  keywords: Entries;
+  keywords: NodesByKey;
   spread: boolean;
 }
 
@@ -106,13 +106,13 @@ export class HttpFile {
   }
 
   /** The index of the thing that a node makes. */
-  thing(node: Node, make: () => Thing): number {
+  thing(node: Node, make: () => HttpObject): number {
     if (!this.#things.has(node.id)) this.#things.set(node.id, this.facts.things.push(make()) - 1);
     return this.#things.get(node.id) as number;
   }
 
   /** Records the top-level name, if any, that is given to a node or to a chain of calls on it. */
-  publish(node: Node, refOf: (value: Node) => Ref | undefined): void {
+  publish(node: Node, refOf: (value: Node) => HttpObjectRef | undefined): void {
     let value = node;
     while (value.parent && /^(?:member|call|as)_expression$/.test(value.parent.type)) value = value.parent;
     const holder = value.parent ?? undefined;
@@ -180,11 +180,11 @@ export class HttpFile {
   }
 
   /** The entries of a literal object, when it can have no others. */
-  entries(wrapped: MaybeNode): Entries | undefined {
+  entries(wrapped: MaybeNode): NodesByKey | undefined {
     const node = this.value(wrapped);
     if (node?.type !== "object" && node?.type !== "dictionary") return undefined;
     if (node.id !== bare(wrapped)?.id && this.#mayChange(bare(wrapped)?.text ?? "")) return undefined;
-    const entries: Entries = new Map();
+    const entries: NodesByKey = new Map();
     for (const entry of childrenOf(node)) {
       const key = entry.type === "shorthand_property_identifier" ? entry : field(entry, "key");
       const name = key?.type.endsWith("property_identifier") ? key.text : this.string(key);
@@ -203,7 +203,7 @@ export class HttpFile {
   }
 
   /** A dotted name, for the analysis to follow through imports. */
-  imported(node: MaybeNode): Ref | undefined {
+  imported(node: MaybeNode): HttpObjectRef | undefined {
     const text = node?.text ?? "";
     return /^[\w$]+(?:\.[\w$]+)*$/.test(text) ? { names: text.split(".") } : undefined;
   }

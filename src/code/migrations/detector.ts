@@ -13,13 +13,13 @@ import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { sourceKindOf } from "../languages/registry.js";
 import { forkOf, type Migration, MigrationGraph, twinsOf } from "./graph.js";
-import { holdsAlone, type Numbered, numberedOf, slotOf } from "./numbers.js";
+import { holdsAlone, type NumberedMigration, numberedOf, slotOf } from "./numbers.js";
 import type { Revision } from "./revision.js";
 
 /** What the paths of one change say. */
 interface Touched {
   /** New files, by folder and number. */
-  added: Map<string, Numbered[]>;
+  added: Map<string, NumberedMigration[]>;
   graphs: Set<string>;
 }
 
@@ -60,7 +60,7 @@ export class MigrationDetector implements Detector {
     for (const [slot, ours] of one.added) {
       const theirs = two.added.get(slot);
       if (!theirs) continue;
-      const left = (files: Numbered[]) => files.filter(({ path }) => merged().blob(path) && !judged.has(path));
+      const left = (files: NumberedMigration[]) => files.filter(({ path }) => merged().blob(path) && !judged.has(path));
       report.breaks.push(...numberBreaks([first, second], left(ours), left(theirs)));
     }
     return report;
@@ -134,12 +134,12 @@ export class MigrationDetector implements Detector {
   }
 }
 
-function numberBreaks([first, second]: Sides, ours: Numbered[], theirs: Numbered[]): Break[] {
+function numberBreaks([first, second]: Sides, ours: NumberedMigration[], theirs: NumberedMigration[]): Break[] {
   const [one, two] = [ours, theirs].map((files) => files.find(({ undoes }) => !undoes));
   // With one title and one spelling of the number, the two are dialects of one migration.
   if (!one || !two || (one.title === two.title && one.written === two.written)) return [];
   if (!holdsAlone(first.after, one) || !holdsAlone(second.after, two)) return [];
-  const quote = (side: TreeChange, { path, written }: Numbered): Quote => {
+  const quote = (side: TreeChange, { path, written }: NumberedMigration): Quote => {
     return { side, path, line: 0, text: `takes migration number ${written}` };
   };
   return [

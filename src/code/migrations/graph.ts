@@ -1,6 +1,6 @@
 import { append } from "../../base/collections.js";
 import { folderOf, nameOf } from "../analysis/snapshot.js";
-import type { Link, Revision } from "./revision.js";
+import type { Revision, RevisionLink } from "./revision.js";
 
 export interface Migration extends Revision {
   id: string;
@@ -27,7 +27,7 @@ export class MigrationGraph {
 
   constructor(readonly migrations: Migration[]) {
     const app = appOf(migrations);
-    const own = (links: Link[]) => links.filter((link) => link.app === app).map(({ id }) => id);
+    const own = (links: RevisionLink[]) => links.filter((link) => link.app === app).map(({ id }) => id);
     const squashes = new Map(migrations.flatMap(({ id, replaces }) => own(replaces).map((old) => [old, id] as const)));
     const current = (written: string) => {
       let id = written;

@@ -2,7 +2,7 @@ import { folderOf, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { mayBeMigration } from "../languages/registry.js";
 
 /** A file of a migration that is ordered by the number in its name. */
-export interface Numbered {
+export interface NumberedMigration {
   path: string;
   /** The folder in which a number may be taken once. */
   folder: string;
@@ -29,7 +29,7 @@ const PLAIN = /^v?((?:19|20)\d\d(?:\d{4})?(?:[_T-]\d+)+|\d+(?:\.\d+)*)(?:[_.-](.
 const VARIANT =
   /^(up|down|do|undo|rollback|revert|sql|pg|postgres(ql)?|mysql|mariadb|sqlite3?|mssql|sqlserver|oracle|cockroach(db)?|h2)$/;
 
-function parseName(stem: string): Omit<Numbered, "path" | "folder"> | undefined {
+function parseName(stem: string): Omit<NumberedMigration, "path" | "folder"> | undefined {
   const flyway = FLYWAY.exec(stem);
   const [, written, rest = ""] = flyway ?? PLAIN.exec(stem) ?? [];
   if (written === undefined) return undefined;
@@ -53,7 +53,7 @@ function isMigration(folder: string, name: string): boolean {
   );
 }
 
-export function numberedOf(path: string): Numbered | undefined {
+export function numberedOf(path: string): NumberedMigration | undefined {
   const [folder, name] = [folderOf(path), nameOf(path)];
   const own = parseName(name.replace(/\.\w+$/, ""));
   if (own) return isMigration(folder, name) ? { ...own, path, folder } : undefined;
@@ -72,10 +72,10 @@ function titlesBelow(snapshot: Snapshot, folder: string, wanted: (each: string) 
   return titles;
 }
 
-export const slotOf = ({ folder, number }: Numbered): string => `${folder}\0${number}`;
+export const slotOf = ({ folder, number }: NumberedMigration): string => `${folder}\0${number}`;
 
 /** Whether a side alone gives the file's number to no other migration, in a folder where numbers are meant to be unique. */
-export function holdsAlone(side: Snapshot, file: Numbered): boolean {
+export function holdsAlone(side: Snapshot, file: NumberedMigration): boolean {
   // A folder for each schema version is young and small, so its siblings show the custom.
   const versioned = /^v?\d[\d.]*$/.test(nameOf(file.folder));
   const root = versioned ? folderOf(file.folder) : file.folder;

@@ -1,5 +1,5 @@
 /** Another migration. Some tools name its app too. */
-export interface Link {
+export interface RevisionLink {
   app?: string;
   id: string;
 }
@@ -10,9 +10,9 @@ export interface Revision {
   declaredId?: string;
   /** How its tool mends a fork. */
   remedy: string;
-  parents: Link[];
-  children: Link[];
-  replaces: Link[];
+  parents: RevisionLink[];
+  children: RevisionLink[];
+  replaces: RevisionLink[];
   /** It begins a branch on purpose. */
   labelled: boolean;
   /** Where it names its parents. */

@@ -1,23 +1,23 @@
 import { groupBy } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
-import type { Profile } from "../analysis/profile.js";
+import type { ChangeProfile } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import { folderOf } from "../analysis/snapshot.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import { nameKey } from "../analysis/values.js";
 import type { Scope } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
-import type { Alone, Pair } from "./pair.js";
-import type { Spot } from "./status.js";
+import type { MergeTrees, SideTree } from "./pair.js";
+import type { FileLine } from "./status.js";
 
 /** A name that both sides defined, and the files in which they did. */
-export interface Suspect {
+export interface SharedName {
   name: string;
   paths: string[];
 }
 
-export function suspectsOf(first: Profile, second: Profile): Suspect[] {
-  const suspects: Suspect[] = [];
+export function suspectsOf(first: ChangeProfile, second: ChangeProfile): SharedName[] {
+  const suspects: SharedName[] = [];
   for (const [path, { added }] of first.deltas) {
     if (added.size === 0) continue;
     const inPackage = sourceKindOf(path)?.language.packageOf;
@@ -33,7 +33,7 @@ export function suspectsOf(first: Profile, second: Profile): Suspect[] {
   return suspects;
 }
 
-interface Occupant extends Spot {
+interface Occupant extends FileLine {
   /** Equal for two definitions that cannot both stand. */
   seat: string;
   /** The seat as every version of the file names it. */
@@ -43,7 +43,7 @@ interface Occupant extends Spot {
 }
 
 /** The groups of definitions of a name that take one slot of one scope. */
-function clashesIn(tree: Tree, { name, paths }: Suspect): Map<string, Occupant[]> {
+function clashesIn(tree: Tree, { name, paths }: SharedName): Map<string, Occupant[]> {
   const files = mapAll(paths, (path) => tree.source(path)).filter(
     (file): file is SourceFile => !!file && !file.facts.damaged,
   );
@@ -77,7 +77,7 @@ function sharedSeat(
   return files.includes(path) ? [...files, scope.label].join("\0") : undefined;
 }
 
-export function duplicatesOf(pair: Pair, suspect: Suspect): Break[] {
+export function duplicatesOf(pair: MergeTrees, suspect: SharedName): Break[] {
   const merged = clashesIn(pair.merged, suspect);
   if (merged.size === 0) return [];
   const sides = mapAll([pair.own, pair.other], ({ tree }) => clashesIn(tree, suspect));
@@ -100,7 +100,7 @@ export function duplicatesOf(pair: Pair, suspect: Suspect): Break[] {
   });
 }
 
-function quoteOf({ change, tree }: Alone, { name, paths }: Suspect, { owner }: Occupant): Quote {
+function quoteOf({ change, tree }: SideTree, { name, paths }: SharedName, { owner }: Occupant): Quote {
   const spots = paths.flatMap((path) =>
     (tree.source(path)?.facts.scopes ?? [])
       .filter(({ label }) => label === owner)

@@ -4,15 +4,15 @@ import { nameOf } from "../analysis/snapshot.js";
 import type { Tree } from "../analysis/tree.js";
 
 /** One side alone. */
-export interface Alone {
+export interface SideTree {
   change: TreeChange;
   tree: Tree;
 }
 
 /** The three trees that decide whether a problem is a conflict, from the view of one side. */
-export interface Pair {
-  own: Alone;
-  other: Alone;
+export interface MergeTrees {
+  own: SideTree;
+  other: SideTree;
   merged: Tree;
 }
 
@@ -20,7 +20,7 @@ export interface Pair {
 const MAX_MOVES = 50;
 
 /** Where the merge may have put one of a side's files: at its path, unless the other side moved it. */
-export function mergedPaths({ other: { change }, merged }: Pair, path: string): string[] {
+export function mergedPaths({ other: { change }, merged }: MergeTrees, path: string): string[] {
   if (merged.snapshot.blob(path)) return [path];
   const carried = change.paths.filter(
     (to) => !change.before.blob(to) && merged.snapshot.blob(to) !== change.after.blob(to),

@@ -1,34 +1,39 @@
 import { Resolver } from "../analysis/resolver.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import type { FileScope, Found, Lookup, Value } from "../analysis/values.js";
+import type { FileScope, FoundDefinition, Lookup, Value } from "../analysis/values.js";
 import type { Call, Expr, Signature, Use } from "../facts.js";
 import { misfit } from "./fit.js";
 
-export interface Spot {
+export interface FileLine {
   path: string;
   /** From 1; 0 for a whole file. */
   line: number;
 }
 
 /** What a call reaches, and the call as that sees it: without a receiver that was passed as an argument. */
-export interface Callee extends Spot {
+export interface Callee extends FileLine {
   name: string;
   signatures: Signature[];
   call: Call;
 }
 
 /** How one use fares in one tree. It holds no facts, so that keeping it keeps no file in memory. */
-export type Status =
+export type UseStatus =
   | { is: "unknown" }
-  | { is: "sound"; definition?: Spot & { private?: boolean }; callee?: Callee }
+  | { is: "sound"; definition?: FileLine & { private?: boolean }; callee?: Callee }
   | { is: "missing"; sure: boolean }
   | { is: "mismatch"; sure: boolean; callee: Callee; why: string }
-  | { is: "unimplemented"; contract: string; implementer: string; members: (Spot & { name: string; sure: boolean })[] };
+  | {
+      is: "unimplemented";
+      contract: string;
+      implementer: string;
+      members: (FileLine & { name: string; sure: boolean })[];
+    };
 
-const UNKNOWN: Status = { is: "unknown" };
+const UNKNOWN: UseStatus = { is: "unknown" };
 
 /** Also gives the names on which the answer depends. */
-export function statusOf(tree: Tree, file: SourceFile, use: Use): { status: Status; names: Set<string> } {
+export function statusOf(tree: Tree, file: SourceFile, use: Use): { status: UseStatus; names: Set<string> } {
   const resolver = new Resolver(tree, file);
   const status = use.implementer ? conformance(resolver, use.target, use.implementer) : reach(resolver, use);
   return { status, names: resolver.names };
@@ -45,7 +50,7 @@ export function symbolOf(target: Expr): string {
         : "";
 }
 
-function reach(resolver: Resolver, { target, call }: Use): Status {
+function reach(resolver: Resolver, { target, call }: Use): UseStatus {
   const { origin } = resolver;
   const lookup = resolver.lookUp(origin, target);
   if (lookup.is === "unknown") return UNKNOWN;
@@ -53,7 +58,7 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
   if (lookup.is === "absent" && constructs)
     return lookup.sure && target.of.is === "super" ? withoutConstructor(origin, call) : UNKNOWN;
   if (lookup.is === "absent") return { is: "missing", sure: lookup.sure };
-  const hidden = ({ file, definition }: Found) =>
+  const hidden = ({ file, definition }: FoundDefinition) =>
     definition.private && !origin.facts.notes.unchecked && file.path !== origin.path;
   if (lookup.is === "found" && lookup.found.every(hidden)) return { is: "missing", sure: true };
 
@@ -68,12 +73,12 @@ function reach(resolver: Resolver, { target, call }: Use): Status {
 }
 
 /** A call of the inherited constructor, where no base has one. */
-function withoutConstructor({ path, language }: SourceFile, call: Call): Status {
+function withoutConstructor({ path, language }: SourceFile, call: Call): UseStatus {
   const callee = { name: language.constructorName, path, line: 0, signatures: [{ parameters: [] }], call };
   return misfit(call, { parameters: [] }) ? UNKNOWN : { is: "sound", callee };
 }
 
-function definitionOf(lookup: Lookup): (Spot & { private?: boolean }) | undefined {
+function definitionOf(lookup: Lookup): (FileLine & { private?: boolean }) | undefined {
   if (lookup.is === "value") {
     const [path] = lookup.value.is === "module" ? lookup.value.module.filesFor("") : [];
     return path === undefined ? undefined : { path, line: 0 };
@@ -112,7 +117,7 @@ function constructorOf(resolver: Resolver, type: Value & { parts: FileScope[] },
   return value.is === "function" ? calleeOf(resolver, value, call, { is: "scope", scope: 0 }) : undefined;
 }
 
-function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
+function conformance(resolver: Resolver, target: Expr, claimant: Expr): UseStatus {
   const { origin, members } = resolver;
   const [contract, implementer] = [target, claimant].map((expr) => resolver.evaluate(origin, expr)) as [Value, Value];
   if (!("parts" in contract) || !("parts" in implementer)) return UNKNOWN;
@@ -123,7 +128,7 @@ function conformance(resolver: Resolver, target: Expr, claimant: Expr): Status {
     );
   const { structural, exactMembers, inheritsOverloads } = origin.language;
   const lacking = required.flatMap(({ file, scope, definition: { name, line, space, signature } }) => {
-    const alike = ({ definition }: Found) =>
+    const alike = ({ definition }: FoundDefinition) =>
       !exactMembers || !signature || !definition.signature || arityOf(definition.signature) === arityOf(signature);
     // A nearer declaration may have given the member a body, or made it optional.
     const nearest = members.of({ is: "instance", parts: contract.parts }, { name, space });

@@ -9,7 +9,7 @@ import {
   type TreeChange,
 } from "../analysis/change.js";
 import { focusOn } from "../analysis/focus.js";
-import { type Profile, profileOf, type Site, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
+import { type ChangeProfile, profileOf, sitesAtRisk, sourcePathsOf, type UseSite } from "../analysis/profile.js";
 import { Session, type Sources } from "../analysis/session.js";
 import type { Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
@@ -23,7 +23,7 @@ const CACHE_BYTES = 96 * 1024 * 1024;
 
 /** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
 export class SymbolDetector implements Detector {
-  readonly #profiles = new LRUCache<string, Profile, TreeChange>({
+  readonly #profiles = new LRUCache<string, ChangeProfile, TreeChange>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ sites, dependencies, touches }) =>
       1000 + sites.length * 500 + (dependencies.size + touches.length * 4) * 100,
@@ -41,7 +41,7 @@ export class SymbolDetector implements Detector {
   async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const [one, two] = await this.#profilesOf(first, second);
     const gaps = [...two.gaps, ...one.gaps];
-    const risks = [sitesAtRisk(one, two), sitesAtRisk(two, one)].map(distinct) as [Site[], Site[]];
+    const risks = [sitesAtRisk(one, two), sitesAtRisk(two, one)].map(distinct) as [UseSite[], UseSite[]];
     const suspects = suspectsOf(one, two);
     const imports = weakenedImports(one, two);
     if (risks[0].length + risks[1].length + suspects.length + imports.length === 0) return { breaks: [], gaps };
@@ -63,7 +63,7 @@ export class SymbolDetector implements Detector {
     return { breaks: (await session.map(checks, (check) => check())).flat(), gaps };
   }
 
-  async #profilesOf(first: TreeChange, second: TreeChange): Promise<[Profile, Profile]> {
+  async #profilesOf(first: TreeChange, second: TreeChange): Promise<[ChangeProfile, ChangeProfile]> {
     const [one = 0, two = 0] = [first, second].map((change) => sourcePathsOf(change).length);
     if (Math.max(one, two) <= READ_WHOLE) return Promise.all([this.#whole(first), this.#whole(second)]);
     const [small, large] = one < two ? [first, second] : [second, first];
@@ -73,11 +73,11 @@ export class SymbolDetector implements Detector {
     return one < two ? [whole, focused] : [focused, whole];
   }
 
-  #whole(change: TreeChange): Promise<Profile> {
+  #whole(change: TreeChange): Promise<ChangeProfile> {
     return this.#profiles.forceFetch(cacheKeyOf(change), { context: change });
   }
 
-  async #profile(change: TreeChange, paths = sourcePathsOf(change), words?: string[]): Promise<Profile> {
+  async #profile(change: TreeChange, paths = sourcePathsOf(change), words?: string[]): Promise<ChangeProfile> {
     const profile = await profileOf(new Session(this.sources), change, {
       paths: paths.slice(0, LIMITS.analysedFiles),
       words,
@@ -88,6 +88,6 @@ export class SymbolDetector implements Detector {
 }
 
 /** Uses with one key are judged together. */
-function distinct(sites: Site[]): Site[] {
+function distinct(sites: UseSite[]): UseSite[] {
   return [...new Map(sites.map((site) => [`${site.path}\0${site.key}`, site])).values()];
 }

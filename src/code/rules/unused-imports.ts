@@ -1,27 +1,27 @@
 import type { Break, Quote } from "../analysis/change.js";
 import { mustBeUsed } from "../analysis/delta.js";
-import type { Profile } from "../analysis/profile.js";
+import type { ChangeProfile } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { Tree } from "../analysis/tree.js";
-import type { Alone, Pair } from "./pair.js";
+import type { MergeTrees, SideTree } from "./pair.js";
 
-export interface Import {
+export interface FileImport {
   path: string;
   name: string;
 }
 
 /** The imports of which each side removed a use. */
-export function weakenedImports(first: Profile, second: Profile): Import[] {
+export function weakenedImports(first: ChangeProfile, second: ChangeProfile): FileImport[] {
   return [...first.deltas].flatMap(([path, { lessUsed }]) =>
     lessUsed.filter((name) => second.deltas.get(path)?.lessUsed.includes(name)).map((name) => ({ path, name })),
   );
 }
 
-export function unusedImportOf(pair: Pair, imported: Import): Break[] {
+export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] {
   const { path, name } = imported;
   const [merged, own, other] = mapAll([pair.merged, pair.own.tree, pair.other.tree], (tree) => usageIn(tree, imported));
   if (merged?.uses.length !== 0 || !own?.uses[0] || !other?.uses[0]) return [];
-  const quote = ({ change, tree }: Alone, line: number): Quote => ({
+  const quote = ({ change, tree }: SideTree, line: number): Quote => ({
     side: change,
     path,
     line,
@@ -40,7 +40,7 @@ export function unusedImportOf(pair: Pair, imported: Import): Break[] {
   ];
 }
 
-function usageIn(tree: Tree, { path, name }: Import) {
+function usageIn(tree: Tree, { path, name }: FileImport) {
   const facts = tree.source(path)?.facts;
   const uses = facts && !facts.damaged ? mustBeUsed(facts).get(name) : undefined;
   return uses && { uses };

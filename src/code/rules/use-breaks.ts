@@ -1,18 +1,18 @@
 import type { Break, Quote } from "../analysis/change.js";
 import type { Use } from "../facts.js";
 import { describeCall, displaced } from "./fit.js";
-import type { Pair } from "./pair.js";
-import { type Callee, type Spot, symbolOf } from "./status.js";
+import type { MergeTrees } from "./pair.js";
+import { type Callee, type FileLine, symbolOf } from "./status.js";
 
-function quoteOther({ other, merged }: Pair, { path, line }: Spot): Quote {
+function quoteOther({ other, merged }: MergeTrees, { path, line }: FileLine): Quote {
   return { side: other.change, path, line, text: line === 0 ? "(has no constructor here)" : merged.line(path, line) };
 }
 
 export function missing(
-  pair: Pair,
+  pair: MergeTrees,
   here: Quote,
   { target }: Use,
-  was: (Spot & { private?: boolean }) | undefined,
+  was: (FileLine & { private?: boolean }) | undefined,
   sure: boolean,
 ): Break {
   const symbol = symbolOf(target);
@@ -40,7 +40,7 @@ export function missing(
 }
 
 export function mismatch(
-  pair: Pair,
+  pair: MergeTrees,
   here: Quote,
   { callee, why, sure }: { callee: Callee; why: string; sure: boolean },
 ): Break {
@@ -55,7 +55,7 @@ export function mismatch(
   };
 }
 
-export function stillFits(pair: Pair, here: Quote, before: Callee, callee: Callee): Break {
+export function stillFits(pair: MergeTrees, here: Quote, before: Callee, callee: Callee): Break {
   const [old, now] = [before, callee].map(({ signatures }) => (signatures.length === 1 ? signatures[0] : undefined));
   const moved = old && now && displaced(callee.call, old, now);
   if (!moved) return note(pair, here, callee);
@@ -64,7 +64,7 @@ export function stillFits(pair: Pair, here: Quote, before: Callee, callee: Calle
   return mismatch(pair, here, { callee, why: `takes \`${moved}\` in another place`, sure: surplus });
 }
 
-export function note(pair: Pair, here: Quote, callee: Callee): Break {
+export function note(pair: MergeTrees, here: Quote, callee: Callee): Break {
   return {
     rule: "signature_changed",
     severity: "low",
@@ -77,10 +77,10 @@ export function note(pair: Pair, here: Quote, callee: Callee): Break {
 }
 
 export function unimplemented(
-  pair: Pair,
+  pair: MergeTrees,
   here: Quote,
   { contract, implementer }: { contract: string; implementer: string },
-  member: Spot & { name: string; sure: boolean },
+  member: FileLine & { name: string; sure: boolean },
 ): Break {
   const who = implementer || "a value";
   return {

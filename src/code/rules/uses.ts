@@ -1,19 +1,19 @@
 import { groupBy, perOwner } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
-import type { Site } from "../analysis/profile.js";
+import type { UseSite } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Facts, Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
-import { mergedPaths, type Pair } from "./pair.js";
-import { type Callee, type Status, statusOf, symbolOf } from "./status.js";
+import { type MergeTrees, mergedPaths } from "./pair.js";
+import { type Callee, statusOf, symbolOf, type UseStatus } from "./status.js";
 import { isLeftToSubtype } from "./subtypes.js";
 import { mismatch, missing, note, stillFits, unimplemented } from "./use-breaks.js";
 
 interface Twin {
   path: string;
   use: Use;
-  status: Status;
+  status: UseStatus;
 }
 
 const CALLERS_TRIED = 20;
@@ -39,7 +39,7 @@ function problemsOf({ status }: Twin): string[] {
 }
 
 /** What becomes, in the merged tree, of a use that holds on its own side. */
-export function breaksAt(pair: Pair, site: Site): Break[] {
+export function breaksAt(pair: MergeTrees, site: UseSite): Break[] {
   const paths = mergedPaths(pair, site.path);
   const merged = twinsIn(pair.merged, paths, site.key);
   const changed = merged.filter((twin) => problemsOf(twin).length > 0 || signatureChanged(site.status, twin.status));
@@ -80,7 +80,7 @@ export function breaksAt(pair: Pair, site: Site): Break[] {
   return [isTolerated(pair, site.path, status.callee) ? note(pair, here, status.callee) : mismatch(pair, here, status)];
 }
 
-function signatureChanged(before: Status, after: Status): boolean {
+function signatureChanged(before: UseStatus, after: UseStatus): boolean {
   if (before.is !== "sound" || after.is !== "sound" || !before.callee || !after.callee) return false;
   const text = ({ signatures }: Callee) =>
     JSON.stringify(
@@ -94,7 +94,7 @@ function signatureChanged(before: Status, after: Status): boolean {
 }
 
 /** Where a language lets calls fall short, a side that leaves its own calls short has made the parameter optional. */
-function isTolerated({ other: { tree } }: Pair, path: string, callee: Callee): boolean {
+function isTolerated({ other: { tree } }: MergeTrees, path: string, callee: Callee): boolean {
   if (!callee.call.lenient && !callee.signatures.every(({ lenient }) => lenient)) return false;
   const language = sourceKindOf(path)?.language;
   const sources = tree.filesBelow("").filter((each) => sourceKindOf(each)?.language === language);

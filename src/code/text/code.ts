@@ -12,7 +12,7 @@ export const isLiteral = (token: string): boolean => token.startsWith('" ');
 export const isWord = (token: string): boolean => /^[\p{L}\p{N}_$]/u.test(token) && token !== "${";
 
 /** A pair of brackets, by their places in the code. */
-export interface Group {
+export interface BracketPair {
   open: number;
   close: number;
   /** How many groups are around it. */
@@ -23,17 +23,17 @@ export interface Group {
 }
 
 /** The tokens that are not comments, from which optional punctuation can be dropped. Places hold until `finish`. */
-export class Code {
+export class CodeTokens {
   readonly tokens: string[] = [];
-  readonly groups: Group[] = [];
+  readonly groups: BracketPair[] = [];
   /** For each token, the innermost group that holds it. A closing bracket has the group that it closes. */
-  readonly around: (Group | undefined)[] = [];
+  readonly around: (BracketPair | undefined)[] = [];
   readonly #places: number[] = [];
   readonly #dropped = new Set<number>();
   readonly #ended = new Set<number>();
 
   constructor(private readonly all: Tokens) {
-    const open: Group[] = [];
+    const open: BracketPair[] = [];
     for (const [place, token] of all.tokens.entries()) {
       if (isComment(token)) continue;
       const at = this.tokens.push(token) - 1;
@@ -62,7 +62,7 @@ export class Code {
   }
 
   /** The round brackets that hold something. */
-  parentheses(): Group[] {
+  parentheses(): BracketPair[] {
     return this.groups.filter(({ open, close }) => this.at(open) === "(" && this.at(close) === ")" && close > open + 1);
   }
 

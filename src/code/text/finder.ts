@@ -6,7 +6,7 @@ const PLACES = 32;
 const LOOKAHEAD = 24;
 
 /** Finds lines among the free tokens of a target, however they are wrapped there. Each token is given out once. */
-export class Finder {
+export class LineFinder {
   readonly #free: Uint8Array;
   readonly #places = new Map<string, number[]>();
 

@@ -1,4 +1,4 @@
-import type { Code } from "./code.js";
+import type { CodeTokens } from "./code.js";
 
 /** What a kind of file needs for its white space to be told from its meaning. */
 export interface Lexicon {
@@ -16,7 +16,7 @@ export interface Lexicon {
   scanner?(scan: TokenScan): (token: string) => void;
   /** Whether a lone comma before the end of this bracket may mean something. */
   mayBeTuple?(bracket: string, previous: string): boolean;
-  dropPunctuation?(code: Code): void;
+  dropPunctuation?(code: CodeTokens): void;
 }
 
 /** One text that is being split into tokens. */

@@ -1,5 +1,5 @@
 import { LANGUAGES } from "../languages/registry.js";
-import { CLOSERS, Code, isComment, OPENERS, type Tokens } from "./code.js";
+import { CLOSERS, CodeTokens, isComment, OPENERS, type Tokens } from "./code.js";
 import {
   commentWords,
   DOUBLE,
@@ -37,7 +37,7 @@ export function tokenize(path: string, text: string): Tokens {
   const known = LEXICONS.find(({ files }) => files.test(name)) ?? OTHER;
   const { tokens, rows } = new Scanner(known, text).read();
   if (!known.dropPunctuation) return { tokens, rows };
-  const code = new Code({ tokens, rows });
+  const code = new CodeTokens({ tokens, rows });
   known.dropPunctuation(code);
   return code.finish();
 }

@@ -1,4 +1,4 @@
-import { Finder } from "./finder.js";
+import { LineFinder } from "./finder.js";
 import { matchKeys, runsOf } from "./match.js";
 import type { TokenizedText, TokenLine } from "./source.js";
 
@@ -40,7 +40,7 @@ export function movedTo(
   other: TokenizedText,
   gained: TokenLine[],
 ): number[] {
-  const finder = new Finder(other, gained);
+  const finder = new LineFinder(other, gained);
   const moved = takeMoved(source, (index) => lost.has(index), finder);
   return believable(source, moved, trace.replaced, finder).map(([index]) => index);
 }
@@ -49,12 +49,12 @@ export function movedTo(
 export function alignInPlace(
   source: TokenizedText,
   target: TokenizedText,
-): { at: Int32Array; gaps: Gap[]; finder: Finder } {
+): { at: Int32Array; gaps: Gap[]; finder: LineFinder } {
   const keysOf = ({ lines }: TokenizedText) => lines.map(({ key }) => key);
   const match = matchKeys(keysOf(source), keysOf(target));
   for (const [from, to] of runsOf(match.length, (index) => match[index] === -1)) slide(source, match, from, to);
   const matched = new Set(match);
-  const finder = new Finder(
+  const finder = new LineFinder(
     target,
     target.lines.filter((_, index) => !matched.has(index)),
   );
@@ -105,7 +105,7 @@ function cutCost({ lines, text }: TokenizedText, index: number): number {
   return written.length - written.trimStart().length + (closes ? 50 : 0) - (line.row - above.row > 1 ? 100 : 0);
 }
 
-function takeMoved(source: TokenizedText, isLost: (index: number) => boolean, finder: Finder): Map<number, number> {
+function takeMoved(source: TokenizedText, isLost: (index: number) => boolean, finder: LineFinder): Map<number, number> {
   const moved = new Map<number, number>();
   let next = 0;
   for (const [index, line] of source.lines.entries()) {
@@ -118,7 +118,7 @@ function takeMoved(source: TokenizedText, isLost: (index: number) => boolean, fi
 }
 
 /** A short line such as `return null` has not moved when other text took its place, or it turns up amid new code. */
-function believable(source: TokenizedText, moved: Map<number, number>, replaced: Uint8Array, finder: Finder) {
+function believable(source: TokenizedText, moved: Map<number, number>, replaced: Uint8Array, finder: LineFinder) {
   return runsOf(source.lines.length, (index) => moved.has(index)).flatMap(([from, to]) => {
     const lines = source.lines.slice(from, to);
     const places = lines.map((_, offset): [number, number] => [from + offset, moved.get(from + offset) as number]);

@@ -5,36 +5,36 @@ import { lineOf } from "../common.js";
 import { isPredeclared } from "./builtins.js";
 
 /** A value, where it can be followed. */
-export type Maybe = Expr | undefined;
+export type MaybeExpr = Expr | undefined;
 
 const present = (node: Node | null): node is Node => !!node && node.isNamed && !node.isExtra;
 export const fields = (node: Node, name: string) => node.childrenForFieldName(name).filter(present);
 export const childrenOf = (node: Node | undefined) => node?.namedChildren.filter(present) ?? [];
 
-export const member = (of: Maybe, name: string): Maybe => of && { is: "member", of, name };
-export const instance = (of: Maybe): Maybe => of && { is: "instance", of };
-export const wrap = (tag: "elements" | "channel", of: Maybe): Maybe => of && { is: "wrap", tag, of };
-export const unwrap = (tag: "elements" | "channel", of: Maybe): Maybe => of && { is: "unwrap", tag, of };
+export const member = (of: MaybeExpr, name: string): MaybeExpr => of && { is: "member", of, name };
+export const instance = (of: MaybeExpr): MaybeExpr => of && { is: "instance", of };
+export const wrap = (tag: "elements" | "channel", of: MaybeExpr): MaybeExpr => of && { is: "wrap", tag, of };
+export const unwrap = (tag: "elements" | "channel", of: MaybeExpr): MaybeExpr => of && { is: "unwrap", tag, of };
 
 /** The slot of every declaration: Go has one space of names in a block, and no overloads. */
 export const ONCE = ["name"];
 
 /** What a name of some type offers: a value, or a signature if the type is a function's. */
-export type Typed = Pick<Definition, "value" | "signature" | "returns">;
+export type TypedName = Pick<Definition, "value" | "signature" | "returns">;
 
 export function withoutParentheses(node: Node | undefined): Node | undefined {
   return node?.type === "parenthesized_expression" ? withoutParentheses(childrenOf(node)[0]) : node;
 }
 
 /** Go's syntax is recursive, so its readers reach each other through the block. */
-export interface Readers {
-  expression(block: GoBlock, node: Node | undefined): Maybe;
+export interface GoReaders {
+  expression(block: GoBlock, node: Node | undefined): MaybeExpr;
   statements(block: GoBlock, node: Node | undefined): void;
-  function(block: GoBlock, node: Node): Typed;
+  function(block: GoBlock, node: Node): TypedName;
 }
 
 interface Source {
-  readers: Readers;
+  readers: GoReaders;
   facts: FactsBuilder;
   /** For each name, the newest scope from which it was read. */
   reads: Map<string, number>;
@@ -49,7 +49,7 @@ export class GoBlock {
     private readonly source: Source,
     public scope: number,
     /** Values of the result types of the enclosing function. */
-    public results: Maybe[] = [],
+    public results: MaybeExpr[] = [],
     /** Set at the top level, where declarations go to the package and their order means nothing. */
     readonly packageScope?: number,
   ) {
@@ -60,7 +60,7 @@ export class GoBlock {
     return new GoBlock(this.source, this.facts.addScope(this.scope, label), this.results);
   }
 
-  expression(node: Node | undefined): Maybe {
+  expression(node: Node | undefined): MaybeExpr {
     return this.source.readers.expression(this, node);
   }
 
@@ -68,7 +68,7 @@ export class GoBlock {
     this.source.readers.statements(this, node);
   }
 
-  function(node: Node): Typed {
+  function(node: Node): TypedName {
     return this.source.readers.function(this, node);
   }
 
@@ -80,7 +80,7 @@ export class GoBlock {
     return this.#declared.has(name);
   }
 
-  read(node: Node): Maybe {
+  read(node: Node): MaybeExpr {
     const name = this.text(node);
     if (name === "_") return undefined;
     const target = this.refer(name);
@@ -108,7 +108,7 @@ export class GoBlock {
   }
 
   /** Records that a value is put where one of the type of `place` is wanted. */
-  assign(place: Maybe, value: Maybe, node: Node): void {
+  assign(place: MaybeExpr, value: MaybeExpr, node: Node): void {
     if (!place || !value || place.is === "wrap" || value.is === "wrap") return;
     this.facts.use(place, lineOf(node), { implementer: value });
   }

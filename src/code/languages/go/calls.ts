@@ -1,12 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { childrenOf, type GoBlock, instance, type Maybe, member, unwrap, withoutParentheses } from "./block.js";
+import { childrenOf, type GoBlock, instance, type MaybeExpr, member, unwrap, withoutParentheses } from "./block.js";
 import { isPredeclared } from "./builtins.js";
 import { readType } from "./types.js";
 
 /** `results` is how many values the place of the call takes, where that is fixed. */
-export function readCall(block: GoBlock, node: Node, results: number | undefined): Maybe {
+export function readCall(block: GoBlock, node: Node, results: number | undefined): MaybeExpr {
   const callee = field(node, "function");
   const nodes = childrenOf(field(node, "arguments"));
   readType(block, field(node, "type_arguments"));
@@ -30,12 +30,12 @@ export function readCall(block: GoBlock, node: Node, results: number | undefined
   return { is: "result", of: target };
 }
 
-export function assignArguments(block: GoBlock, of: Expr, values: Maybe[], nodes: Node[]): void {
+export function assignArguments(block: GoBlock, of: Expr, values: MaybeExpr[], nodes: Node[]): void {
   for (const [index, node] of nodes.entries()) block.assign({ is: "parameter", of, index }, values[index], node);
 }
 
 /** It has a `line` when it is a name or a member, whose use is still to be recorded. */
-function calleeOf(block: GoBlock, node: Node | undefined): { target: Maybe; line?: number } {
+function calleeOf(block: GoBlock, node: Node | undefined): { target: MaybeExpr; line?: number } {
   if (node?.type === "identifier") return { target: block.refer(block.text(node)), line: lineOf(node) };
   if (node?.type !== "selector_expression") return { target: block.expression(node) };
   const name = field(node, "field") ?? node;
@@ -43,12 +43,12 @@ function calleeOf(block: GoBlock, node: Node | undefined): { target: Maybe; line
 }
 
 /** A callback is labelled by the call's first string, such as the title of a subtest. */
-function argument(block: GoBlock, node: Node, [first]: Node[]): Maybe {
+function argument(block: GoBlock, node: Node, [first]: Node[]): MaybeExpr {
   if (node.type !== "func_literal" || first?.type !== "interpreted_string_literal") return block.expression(node);
   return void block.inner(block.text(first)).function(node);
 }
 
-function builtin(block: GoBlock, name: string, [first, ...rest]: Maybe[], nodes: Node[]): Maybe {
+function builtin(block: GoBlock, name: string, [first, ...rest]: MaybeExpr[], nodes: Node[]): MaybeExpr {
   if (name === "new" || name === "make")
     return first?.is === "name" && isPredeclared(first.name) ? undefined : instance(first);
   if (name !== "append") return undefined;

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { childrenOf, fields, type GoBlock, type Maybe, ONCE, type Typed } from "./block.js";
+import { childrenOf, fields, type GoBlock, type MaybeExpr, ONCE, type TypedName } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { readValues } from "./expressions.js";
 import { declareTypeParameters, readMembers, readSignature, readType, readTyped } from "./types.js";
@@ -38,7 +38,7 @@ export function readVariables(block: GoBlock, node: Node): void {
 }
 
 /** Reads a function's signature and body. `inner` is the function's own block. */
-export function readFunction(inner: GoBlock, node: Node): Typed {
+export function readFunction(inner: GoBlock, node: Node): TypedName {
   declareTypeParameters(inner, field(node, "type_parameters"));
   const { typed, inputs, outputs } = readSignature(inner, node);
   for (const variable of [...inputs, ...outputs]) if (variable.name) inner.declare(variable.name, variable.typed);
@@ -62,7 +62,7 @@ export function readMethod(file: GoBlock, node: Node, extensions: Map<string, nu
   const inner = file.inner(`${owner}.${name}`);
   for (const parameter of parameters) if (parameter) inner.declare(parameter);
   const self = field(receiver, "name");
-  const value: Maybe = of && { is: "instance", of };
+  const value: MaybeExpr = of && { is: "instance", of };
   if (self) inner.declare(self, { value });
   const { signature, returns } = readFunction(inner, node);
   if (!of || !signature || name === "_") return;

@@ -1,13 +1,21 @@
 import type { Node } from "web-tree-sitter";
 import { field, lineOf } from "../common.js";
-import { childrenOf, type GoBlock, type Maybe, member, type Typed, unwrap, withoutParentheses } from "./block.js";
+import {
+  childrenOf,
+  type GoBlock,
+  type MaybeExpr,
+  member,
+  type TypedName,
+  unwrap,
+  withoutParentheses,
+} from "./block.js";
 import { isPredeclared } from "./builtins.js";
 import { readCall } from "./calls.js";
 import { readLiteral } from "./literals.js";
 import { readType, valueOfType } from "./types.js";
 
 /** Records the uses in an expression that stands for one value, and gives the way to that value. */
-export function readExpression(block: GoBlock, node: Node | undefined): Maybe {
+export function readExpression(block: GoBlock, node: Node | undefined): MaybeExpr {
   if (!node) return undefined;
   const { type } = node;
   switch (type) {
@@ -55,12 +63,12 @@ export function readExpression(block: GoBlock, node: Node | undefined): Maybe {
   }
 }
 
-function readAll(block: GoBlock, node: Node): Maybe[] {
+function readAll(block: GoBlock, node: Node): MaybeExpr[] {
   return childrenOf(node).map((child) => readExpression(block, child));
 }
 
 /** What the right side of an assignment or a `return` gives to each of `count` places. */
-export function readValues(block: GoBlock, nodes: Node[], count: number): Typed[] {
+export function readValues(block: GoBlock, nodes: Node[], count: number): TypedName[] {
   const only = nodes.length === 1 ? withoutParentheses(nodes[0]) : undefined;
   if (only?.type === "call_expression" && count > 1) {
     const tuple = readCall(block, only, count);

@@ -1,19 +1,19 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { childrenOf, type GoBlock, instance, type Maybe, member, unwrap } from "./block.js";
+import { childrenOf, type GoBlock, instance, type MaybeExpr, member, unwrap } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { assignArguments } from "./calls.js";
 import { LITERAL, valueOfType } from "./types.js";
 
-export function readLiteral(block: GoBlock, node: Node): Maybe {
+export function readLiteral(block: GoBlock, node: Node): MaybeExpr {
   const value = valueOfType(block, field(node, "type"));
   readElements(block, field(node, "body"), value);
   return value;
 }
 
 /** `owner` is the value being built. Unless it is written as a container, it is taken for a struct. */
-function readElements(block: GoBlock, body: Node | undefined, owner: Maybe): void {
+function readElements(block: GoBlock, body: Node | undefined, owner: MaybeExpr): void {
   const elements = childrenOf(body);
   const element = owner?.is === "wrap" ? owner.of : undefined;
   if (element || !owner || elements[0]?.type === "keyed_element") {
@@ -27,7 +27,7 @@ function readElements(block: GoBlock, body: Node | undefined, owner: Maybe): voi
   assignArguments(block, target, values, elements);
 }
 
-function readElement(block: GoBlock, node: Node, owner: Maybe, element: Maybe): void {
+function readElement(block: GoBlock, node: Node, owner: MaybeExpr, element: MaybeExpr): void {
   const keyed = node.type === "keyed_element";
   const [key] = keyed ? childrenOf(field(node, "key")) : [];
   let place = element;
@@ -39,7 +39,7 @@ function readElement(block: GoBlock, node: Node, owner: Maybe, element: Maybe): 
 }
 
 /** A nested literal may leave its type out, and then has that of its place. */
-function readValue(block: GoBlock, wrapper: Node | undefined, place: Maybe): Maybe {
+function readValue(block: GoBlock, wrapper: Node | undefined, place: MaybeExpr): MaybeExpr {
   const [node] = childrenOf(wrapper);
   return node?.type === "literal_value" ? void readElements(block, node, place) : block.expression(node);
 }

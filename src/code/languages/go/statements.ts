@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import { field } from "../common.js";
-import { childrenOf, fields, type GoBlock, type Typed, unwrap, withoutParentheses } from "./block.js";
+import { childrenOf, fields, type GoBlock, type TypedName, unwrap, withoutParentheses } from "./block.js";
 import { readCall } from "./calls.js";
 import { readTypeDeclaration, readVariables } from "./declarations.js";
 import { readExpression, readValues } from "./expressions.js";
@@ -66,7 +66,7 @@ export function readStatement(block: GoBlock, node: Node): unknown {
 }
 
 /** The left side of `=` or `:=`. */
-function bind(block: GoBlock, node: Node, values: Typed[]): void {
+function bind(block: GoBlock, node: Node, values: TypedName[]): void {
   const left = field(node, "left");
   const places = childrenOf(left);
   const declares = left?.nextSibling?.type === ":=";

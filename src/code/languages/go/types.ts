@@ -1,12 +1,22 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { childrenOf, fields, type GoBlock, instance, type Maybe, member, ONCE, type Typed, wrap } from "./block.js";
+import {
+  childrenOf,
+  fields,
+  type GoBlock,
+  instance,
+  type MaybeExpr,
+  member,
+  ONCE,
+  type TypedName,
+  wrap,
+} from "./block.js";
 import { CONSTRUCTOR, isPredeclared } from "./builtins.js";
 
 export interface GoVariable {
   name?: Node;
-  typed: Typed;
+  typed: TypedName;
   written: string;
   variadic: boolean;
 }
@@ -15,7 +25,7 @@ export interface GoVariable {
 export const LITERAL = "literal";
 
 /** Records the uses in a type, and gives the way to it. A pointer is what it points to. */
-export function readType(block: GoBlock, node: Node | undefined): Maybe {
+export function readType(block: GoBlock, node: Node | undefined): MaybeExpr {
   if (!node) return undefined;
   switch (node.type) {
     case "type_identifier":
@@ -51,13 +61,13 @@ export function readType(block: GoBlock, node: Node | undefined): Maybe {
   }
 }
 
-export function valueOfType(block: GoBlock, node: Node | undefined): Maybe {
+export function valueOfType(block: GoBlock, node: Node | undefined): MaybeExpr {
   const type = readType(block, node);
   if (type?.is === "name" && isPredeclared(type.name)) return undefined;
   return type?.is === "wrap" ? type : instance(type);
 }
 
-export function readTyped(block: GoBlock, node: Node | undefined, label = ""): Typed {
+export function readTyped(block: GoBlock, node: Node | undefined, label = ""): TypedName {
   return node?.type === "function_type" ? readSignature(block, node, label).typed : { value: valueOfType(block, node) };
 }
 
@@ -83,10 +93,10 @@ export function readSignature(block: GoBlock, node: Node, label = "") {
   );
   const signature = { parameters, morePositional: fixed.length < inputs.length, results: outputs.length };
   const returns = outputs.length > 1 ? tupleOf(block, outputs, label, lineOf(node)) : outputs[0]?.typed.value;
-  return { typed: { signature, returns } satisfies Typed, inputs, outputs };
+  return { typed: { signature, returns } satisfies TypedName, inputs, outputs };
 }
 
-function tupleOf({ facts, scope: around }: GoBlock, outputs: GoVariable[], label: string, line: number): Maybe {
+function tupleOf({ facts, scope: around }: GoBlock, outputs: GoVariable[], label: string, line: number): MaybeExpr {
   if (outputs.every(({ typed }) => !typed.value && !typed.signature)) return undefined;
   const scope = facts.addScope(undefined, `${label}()`, {}, around);
   for (const [index, { typed }] of outputs.entries()) facts.define(scope, { name: `#${index}`, line, ...typed });
@@ -108,7 +118,7 @@ export function readMembers(block: GoBlock, node: Node | undefined, name: string
 
 function readFields(block: GoBlock, struct: Node, scope: number, bases: Expr[]): void {
   const parameters: Parameter[] = [];
-  const add = (name: string, at: Node, typed: Typed) => {
+  const add = (name: string, at: Node, typed: TypedName) => {
     parameters.push({ name, value: typed.value });
     if (name !== "_") block.facts.define(scope, { name, line: lineOf(at), slots: ONCE, ...typed });
   };

@@ -8,7 +8,7 @@ const OBSCURE =
   /@(?:Accessors|Delegate|With|Wither|WithBy|SuperBuilder|FieldNameConstants|FieldDefaults|StandardException|ExtensionMethod)\b|\b(?:staticName|staticConstructor|builderMethodName|builderClassName)\s*=/;
 const LOGGER = /^@(?:X?Slf4j|Log|Log4j2?|CommonsLog|Flogger|JBossLog|CustomLog)$/;
 
-export interface Annotated {
+export interface LombokTarget {
   name: string;
   line: number;
   text: string;
@@ -20,7 +20,7 @@ const hasAny = (modifiers: Modifiers, ...names: string[]) => names.some((name) =
 const capitalised = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 
 /** Adds what Lombok generates to the type whose scope the frame is in. */
-export function addGenerated(type: Annotated, { facts, scope: index }: JavaFrame): void {
+export function addGenerated(type: LombokTarget, { facts, scope: index }: JavaFrame): void {
   const scope = facts.scope(index);
   const obscure = OBSCURE.test(type.text);
   // A builder that is written out is only the part that its author wanted to change.
@@ -52,7 +52,7 @@ export function addGenerated(type: Annotated, { facts, scope: index }: JavaFrame
   for (const definition of generated) if (!isWritten(definition)) facts.define(index, definition);
 }
 
-function accessorsOf(variable: JavaVariable, owner: Annotated): Definition[] {
+function accessorsOf(variable: JavaVariable, owner: LombokTarget): Definition[] {
   const { name, line, type, value, modifiers } = variable;
   const wants = (own: string, ...bundles: string[]) =>
     modifiers.has(own)
@@ -70,7 +70,7 @@ function accessorsOf(variable: JavaVariable, owner: Annotated): Definition[] {
 }
 
 /** The fields that each generated constructor takes. */
-function constructorsOf({ modifiers, fields }: Annotated, written: boolean): JavaVariable[][] {
+function constructorsOf({ modifiers, fields }: LombokTarget, written: boolean): JavaVariable[][] {
   const immutable = modifiers.has("@Value");
   const isFinal = (each: JavaVariable) =>
     each.modifiers.has("final") || (immutable && !each.modifiers.has("@NonFinal"));
@@ -86,7 +86,7 @@ function constructorsOf({ modifiers, fields }: Annotated, written: boolean): Jav
   return hasAny(modifiers, "@Value", "@Builder") ? [all] : modifiers.has("@Data") ? [required] : [];
 }
 
-function helpersOf({ name, line, text, modifiers }: Annotated): Definition[] {
+function helpersOf({ name, line, text, modifiers }: LombokTarget): Definition[] {
   const helpers: Definition[] = [];
   if ([...modifiers.keys()].some((key) => LOGGER.test(key))) helpers.push({ name: "log", line, space: VALUE });
   if (hasAny(modifiers, "@Data", "@EqualsAndHashCode")) helpers.push({ name: "canEqual", line, space: METHOD });

@@ -63,13 +63,14 @@ export interface PythonFrame {
 }
 
 /** The grammar is recursive and imports may not be, so its parts get back to the two dispatchers through this. */
-export interface Walk {
+export interface PythonWalk {
   expression(frame: PythonFrame, node: PythonNode | undefined, call?: Call): Expr | undefined;
   statement(frame: PythonFrame, node: PythonNode | undefined): void;
 }
 
-export const readOperand: Walk["expression"] = (frame, node, call) => frame.source.walk.expression(frame, node, call);
-export const readBody: Walk["statement"] = (frame, node) => frame.source.walk.statement(frame, node);
+export const readOperand: PythonWalk["expression"] = (frame, node, call) =>
+  frame.source.walk.expression(frame, node, call);
+export const readBody: PythonWalk["statement"] = (frame, node) => frame.source.walk.statement(frame, node);
 
 /** A call of a bare name, which may construct a class of this file. */
 export interface Construction {
@@ -96,7 +97,7 @@ export class PythonFile {
 
   constructor(
     readonly facts: FactsBuilder,
-    readonly walk: Walk,
+    readonly walk: PythonWalk,
   ) {
     const { text } = facts;
     for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.#lineStarts.push(at + 1);

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { HOLE, type HttpRoute, type KeyPlace, METHODS, type Ref } from "../../api/facts.js";
+import { HOLE, type HttpObjectRef, type HttpRoute, type KeyPlace, METHODS } from "../../api/facts.js";
 import { field, lineOf } from "../common.js";
 import { addRequest, bare, childrenOf, type HttpFile, type Invocation, invocationOf, type MaybeNode } from "../http.js";
 import { MODELS } from "./hints.js";
@@ -29,7 +29,7 @@ function prefixOf(source: HttpFile, { keywords, spread }: Invocation): string {
   return prefix || spread ? source.string(prefix) : "";
 }
 
-function routerOf(source: HttpFile, written: MaybeNode): Ref | undefined {
+function routerOf(source: HttpFile, written: MaybeNode): HttpObjectRef | undefined {
   const node = source.value(written);
   const call = invocationOf(node);
   if (!call || !MAKES_ROUTER.test(call.name)) return source.imported(node);

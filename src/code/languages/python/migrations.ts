@@ -1,5 +1,5 @@
 import { folderOf, nameOf } from "../../analysis/snapshot.js";
-import type { Link, Revision } from "../../migrations/revision.js";
+import type { Revision, RevisionLink } from "../../migrations/revision.js";
 import { barePython } from "./tokens.js";
 
 const DJANGO = "Renumber the later migration and make it depend on the other, or run `makemigrations --merge`";
@@ -26,7 +26,7 @@ function assigned(code: string, name: string): { value: string; line: number } |
 
 const stringsIn = (value = ""): string[] => Array.from(value.matchAll(/["']([^"'\n]+)["']/g), ([, id = ""]) => id);
 
-function linksIn(value = ""): Link[] {
+function linksIn(value = ""): RevisionLink[] {
   const pairs = value.matchAll(/[([]\s*["']?([\w.]+)["']?\s*,\s*["']([^"'\n]+)["']/g);
   return Array.from(pairs, ([, app, id = ""]) => ({ app, id }));
 }

@@ -1,4 +1,4 @@
-import { CLOSERS, type Code, type Group } from "../../text/code.js";
+import { type BracketPair, CLOSERS, type CodeTokens } from "../../text/code.js";
 import { DOUBLE, fenced, HASH, type Lexicon, lexicon, quoted, TRIPLE, withPlainQuotes } from "../../text/lexicon.js";
 
 const HEADS = new Set(["if", "elif", "while", "with", "assert", "raise"]);
@@ -23,13 +23,13 @@ export const pythonLexicon: Lexicon = {
 const isBreak = (token: string) => token === "" || token.startsWith("\n");
 
 /** Drops the parentheses and semicolons of Python that change nothing. */
-function dropPunctuation(code: Code): void {
+function dropPunctuation(code: CodeTokens): void {
   for (const [at, token] of code.tokens.entries()) if (token === ";" && isBreak(code.at(at + 1))) code.drop(at);
   for (const group of code.parentheses()) if (isWhole(code, group)) code.drop(group.open, group.close);
 }
 
 /** Parentheses around all of a value, a condition or a list of imports. */
-function isWhole(code: Code, { open, close, depth, comma, loop }: Group): boolean {
+function isWhole(code: CodeTokens, { open, close, depth, comma, loop }: BracketPair): boolean {
   const [before, after] = [code.at(open - 1), code.at(close + 1)];
   if (loop) return false;
   if (before === "import") return true;
@@ -41,7 +41,7 @@ function isWhole(code: Code, { open, close, depth, comma, loop }: Group): boolea
   return !comma && BEFORE_WHOLE.has(before) && (after === "," || CLOSERS.has(after) || isBreak(after));
 }
 
-function isLoopHead(code: Code, open: number): boolean {
+function isLoopHead(code: CodeTokens, open: number): boolean {
   let at = open - 2;
   while (!isBreak(code.at(at)) && code.at(at) !== "in" && code.at(at) !== "for") at -= 1;
   return code.at(at) === "for";

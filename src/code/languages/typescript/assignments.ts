@@ -4,7 +4,7 @@ import { assignExport, isExportsObject } from "./commonjs.js";
 import { settled } from "./members.js";
 import { destructure } from "./patterns.js";
 import { field, isNothing, type ScriptNode } from "./syntax.js";
-import { type At, type Handlers, type Meaning, memberOf, use, valueAt, visit } from "./walk.js";
+import { type Meaning, memberOf, type NodeHandlers, use, valueAt, visit, type WalkPosition } from "./walk.js";
 
 const MAX_HOPS = 12;
 
@@ -40,7 +40,7 @@ function membersOf(facts: FactsBuilder, expr: Expr | undefined, hops = 0): numbe
 }
 
 /** Marks a value as having members that cannot be seen. */
-export function openUp(owner: Expr | undefined, { file: { facts, deferred, typed } }: At): void {
+export function openUp(owner: Expr | undefined, { file: { facts, deferred, typed } }: WalkPosition): void {
   if (typed || !owner) return;
   deferred.push(() => {
     const scope = membersOf(facts, owner);
@@ -49,7 +49,12 @@ export function openUp(owner: Expr | undefined, { file: { facts, deferred, typed
 }
 
 /** Adds one more value that a name may have. The first that is not null takes the place of a blank. */
-function addValue({ file: { facts, blanks } }: At, scope: number, definition: Definition, isBlank: boolean): void {
+function addValue(
+  { file: { facts, blanks } }: WalkPosition,
+  scope: number,
+  definition: Definition,
+  isBlank: boolean,
+): void {
   const others = valuesNamed(facts, scope, definition.name);
   const [first] = others;
   if (first && (isBlank || others.length > 8 || others.some(({ declared }) => declared))) return;
@@ -59,7 +64,7 @@ function addValue({ file: { facts, blanks } }: At, scope: number, definition: De
   else facts.define(scope, definition);
 }
 
-export function assignName(target: ScriptNode, meaning: Meaning | undefined, at: At, isBlank = false): void {
+export function assignName(target: ScriptNode, meaning: Meaning | undefined, at: WalkPosition, isBlank = false): void {
   const name = at.file.text(target);
   at.file.deferred.push(() => {
     const home = homeOf(at.file.facts, name, at.scope);
@@ -68,7 +73,7 @@ export function assignName(target: ScriptNode, meaning: Meaning | undefined, at:
 }
 
 /** After `x instanceof T`, the declared type of `x` no longer says what members it has. */
-export function narrow(target: ScriptNode, at: At): void {
+export function narrow(target: ScriptNode, at: WalkPosition): void {
   const { facts, deferred } = at.file;
   const name = at.file.text(target);
   deferred.push(() => {
@@ -82,7 +87,7 @@ function assignMember(
   target: ScriptNode,
   owner: Expr | undefined,
   meaning: Meaning | undefined,
-  at: At,
+  at: WalkPosition,
   source?: ScriptNode,
 ) {
   const { facts, deferred, typed } = at.file;
@@ -103,7 +108,12 @@ function assignMember(
   });
 }
 
-export function assignTo(target: ScriptNode, meaning: Meaning | undefined, at: At, source?: ScriptNode): void {
+export function assignTo(
+  target: ScriptNode,
+  meaning: Meaning | undefined,
+  at: WalkPosition,
+  source?: ScriptNode,
+): void {
   if (target.type === "member_expression") {
     assignMember(target, valueAt(field(target, "object"), at), meaning, at, source);
   } else if (target.type === "subscript_expression") {
@@ -115,7 +125,7 @@ export function assignTo(target: ScriptNode, meaning: Meaning | undefined, at: A
   } else visit(target, at);
 }
 
-function readAssignment(node: ScriptNode, at: At): Meaning | undefined {
+function readAssignment(node: ScriptNode, at: WalkPosition): Meaning | undefined {
   const [target, source] = [field(node, "left"), field(node, "right")];
   if (!target) return undefined;
   const object = field(target, "object");
@@ -132,7 +142,7 @@ function readAssignment(node: ScriptNode, at: At): Meaning | undefined {
   return meaning;
 }
 
-export const assignmentHandlers: Handlers = {
+export const assignmentHandlers: NodeHandlers = {
   assignment_expression: readAssignment,
   augmented_assignment_expression(node, at) {
     const target = field(node, "left");

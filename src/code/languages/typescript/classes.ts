@@ -1,24 +1,24 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
-import { type Owner, readMethod, readProperty } from "./members.js";
+import { type MemberOwner, readMethod, readProperty } from "./members.js";
 import { childOfType, field, type ScriptNode } from "./syntax.js";
 import {
   ANYTHING,
-  type At,
   addType,
   define,
-  type Handler,
-  type Handlers,
   inNewScope,
+  type NodeHandler,
+  type NodeHandlers,
   use,
   valueAt,
   visit,
+  type WalkPosition,
 } from "./walk.js";
 
 /** A base of which nothing is known. */
 const UNSEEN: Expr = { is: "module", spec: "node:unseen" };
 
-function readClass(node: ScriptNode, outer: At, name: string): Expr {
+function readClass(node: ScriptNode, outer: WalkPosition, name: string): Expr {
   const members = addType(outer, name);
   const type = scopeOf(members);
   const at = { ...inNewScope(outer), self: instanceOf(type) };
@@ -38,7 +38,7 @@ function readClass(node: ScriptNode, outer: At, name: string): Expr {
   return type;
 }
 
-function readBase(heritage: ScriptNode | undefined, at: At, members: number): Expr | undefined {
+function readBase(heritage: ScriptNode | undefined, at: WalkPosition, members: number): Expr | undefined {
   const clause = childOfType(heritage, "extends_clause");
   const written = clause ? field(clause, "value") : heritage?.children[0];
   if (!written || written.type === "implements_clause") return undefined;
@@ -50,7 +50,7 @@ function readBase(heritage: ScriptNode | undefined, at: At, members: number): Ex
 }
 
 /** The type arguments of a React component are the types of its `props` and `state`. */
-function defineProps(clause: ScriptNode | undefined, at: At, members: number): void {
+function defineProps(clause: ScriptNode | undefined, at: WalkPosition, members: number): void {
   const written = field(clause, "value");
   const types = field(clause, "type_arguments")?.children.map((each) => valueAt(each, at)) ?? [];
   if (!written || !/^(?:React\.)?(?:Pure)?Component$/.test(at.file.text(written))) return;
@@ -63,7 +63,7 @@ function defineProps(clause: ScriptNode | undefined, at: At, members: number): v
   });
 }
 
-function readMember(node: ScriptNode, at: At, owner: Owner): void {
+function readMember(node: ScriptNode, at: WalkPosition, owner: MemberOwner): void {
   if (node.type.includes("method_")) readMethod(node, at, owner);
   else if (node.type.endsWith("field_definition")) readProperty(node, at, owner);
   else visit(node, at);
@@ -71,7 +71,7 @@ function readMember(node: ScriptNode, at: At, owner: Owner): void {
 }
 
 /** A class is taken to have whatever an interface of the same name declares or inherits. */
-function mergeInterfaces({ file: { facts }, scope }: At, name: string, members: number): void {
+function mergeInterfaces({ file: { facts }, scope }: WalkPosition, name: string, members: number): void {
   for (const { name: other, space, value } of facts.scope(scope).definitions) {
     if (other !== name || space !== "type" || value?.is !== "scope") continue;
     const { definitions, type } = facts.scope(value.scope);
@@ -80,7 +80,7 @@ function mergeInterfaces({ file: { facts }, scope }: At, name: string, members: 
   }
 }
 
-const declaration: Handler = (node, at) => {
+const declaration: NodeHandler = (node, at) => {
   const written = field(node, "name");
   const name = at.file.nameOf(written) ?? "default";
   const value = readClass(node, at, name);
@@ -89,7 +89,7 @@ const declaration: Handler = (node, at) => {
   return undefined;
 };
 
-export const classHandlers: Handlers = {
+export const classHandlers: NodeHandlers = {
   class_declaration: declaration,
   abstract_class_declaration: declaration,
   class: (node, at, { name }) => ({ value: readClass(node, at, at.file.nameOf(field(node, "name")) ?? name ?? "") }),

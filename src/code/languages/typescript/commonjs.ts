@@ -1,17 +1,17 @@
 import type { Expr } from "../../facts.js";
 import { instanceOf, scopeOf } from "../common.js";
 import type { ScriptNode } from "./syntax.js";
-import { type At, define, type FileWalk, type Meaning, named, use } from "./walk.js";
+import { define, type FileWalk, type Meaning, named, use, type WalkPosition } from "./walk.js";
 
 /** The export that stands for what `require` gives: the value assigned to `module.exports`, else all the exports. */
 const WHOLE = "module.exports";
 
-export function required(source: ScriptNode, at: At): Expr {
+export function required(source: ScriptNode, at: WalkPosition): Expr {
   return { is: "member", of: imported(source, at), name: WHOLE };
 }
 
 /** A module that is loaded inside `try` may be absent. */
-export function imported(source: ScriptNode, at: At): Expr {
+export function imported(source: ScriptNode, at: WalkPosition): Expr {
   const module: Expr = { is: "module", spec: at.file.nameOf(source) ?? "" };
   let around = source.parent;
   while (around && !(around.field === "body" && around.parent?.type === "try_statement")) around = around.parent;
@@ -19,7 +19,7 @@ export function imported(source: ScriptNode, at: At): Expr {
   return module;
 }
 
-export function isExportsObject(node: ScriptNode | undefined, at: At): boolean {
+export function isExportsObject(node: ScriptNode | undefined, at: WalkPosition): boolean {
   if (!node || node.end - node.start > WHOLE.length) return false;
   const text = at.file.text(node);
   return text === WHOLE || text === "exports";
@@ -30,7 +30,7 @@ export function assignExport(
   name: string | undefined,
   { line }: ScriptNode,
   meaning: Meaning | undefined,
-  at: At,
+  at: WalkPosition,
 ): void {
   const { exports, facts, systems } = at.file;
   const scope = facts.scope(exports);

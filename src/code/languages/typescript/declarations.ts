@@ -4,25 +4,30 @@ import { assignTo } from "./assignments.js";
 import { destructure } from "./patterns.js";
 import { childOfType, field, hasToken, isNothing, type ScriptNode } from "./syntax.js";
 import {
-  type At,
   declaredBy,
   define,
-  type Handler,
-  type Handlers,
   inNewScope,
   LIST,
   type Meaning,
+  type NodeHandler,
+  type NodeHandlers,
   named,
   unwrap,
   valueAt,
   visit,
   visitChildren,
+  type WalkPosition,
 } from "./walk.js";
 
 const DECLARES = /_declaration$|^switch_(?:case|default)$/;
 
 /** `var` belongs to the function, and may be repeated. */
-function declare(pattern: ScriptNode | undefined, meaning: Meaning | undefined, at: At, isVar: boolean): Definition[] {
+function declare(
+  pattern: ScriptNode | undefined,
+  meaning: Meaning | undefined,
+  at: WalkPosition,
+  isVar: boolean,
+): Definition[] {
   const definitions: Definition[] = [];
   destructure(pattern, meaning, at, (target, part) => {
     const definition = { name: at.file.text(target), line: target.line, space: "value", ...part };
@@ -31,7 +36,7 @@ function declare(pattern: ScriptNode | undefined, meaning: Meaning | undefined, 
   return definitions;
 }
 
-const declarator: Handler = (node, at) => {
+const declarator: NodeHandler = (node, at) => {
   const [pattern, initial] = [field(node, "name"), field(node, "value")];
   const declared = declaredBy(field(node, "type"), at);
   const meaning = visit(initial, at, { name: at.file.nameOf(pattern), bound: true, expected: declared?.value });
@@ -40,10 +45,10 @@ const declarator: Handler = (node, at) => {
   return undefined;
 };
 
-const block: Handler = (node, at) =>
+const block: NodeHandler = (node, at) =>
   visitChildren(node, node.children.some(({ type }) => DECLARES.test(type)) ? inNewScope(at) : at);
 
-const loop: Handler = (node, outer) => {
+const loop: NodeHandler = (node, outer) => {
   const source = valueAt(field(node, "right"), outer);
   const meaning = { value: hasToken(node, "of") ? unwrap(LIST, source) : undefined };
   const at = inNewScope(outer);
@@ -55,13 +60,13 @@ const loop: Handler = (node, outer) => {
 };
 
 /** A scope whose names are both members and plain names inside it. */
-function enterNamespace(name: string, line: number, at: At, slots?: string[]): At {
+function enterNamespace(name: string, line: number, at: WalkPosition, slots?: string[]): WalkPosition {
   const scope = at.file.facts.addScope(at.scope, name, { type: { name, bases: [] } });
   define(at, { name, line, value: scopeOf(scope), slots });
   return { ...at, scope, hoist: scope };
 }
 
-const namespace: Handler = (node, outer) => {
+const namespace: NodeHandler = (node, outer) => {
   const written = field(node, "name");
   let at = outer;
   if (written?.type === "string") at = inAugmentation(outer, outer.file.text(written));
@@ -79,12 +84,12 @@ const namespace: Handler = (node, outer) => {
 };
 
 /** `declare global` and `declare module` add to names that are defined elsewhere. */
-function inAugmentation(outer: At, name: string): At {
+function inAugmentation(outer: WalkPosition, name: string): WalkPosition {
   const scope = outer.file.facts.addScope(outer.scope, name, { open: true });
   return { ...outer, scope, hoist: scope };
 }
 
-const ambient: Handler = (node, outer) => {
+const ambient: NodeHandler = (node, outer) => {
   const at = { ...outer, ambient: true };
   const globals = childOfType(node, "statement_block");
   if (!globals) return visitChildren(node, at);
@@ -94,7 +99,7 @@ const ambient: Handler = (node, outer) => {
   return undefined;
 };
 
-const enumeration: Handler = (node, outer) => {
+const enumeration: NodeHandler = (node, outer) => {
   const at = enterNamespace(outer.file.nameOf(field(node, "name")) ?? "", node.line, outer, ["value"]);
   for (const entry of field(node, "body")?.children ?? []) {
     const name = at.file.nameOf(field(entry, "name") ?? entry);
@@ -104,7 +109,7 @@ const enumeration: Handler = (node, outer) => {
   return undefined;
 };
 
-export const declarationHandlers: Handlers = {
+export const declarationHandlers: NodeHandlers = {
   variable_declarator: declarator,
   statement_block: block,
   switch_body: block,

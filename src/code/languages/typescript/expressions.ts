@@ -5,14 +5,13 @@ import { narrow, openUp } from "./assignments.js";
 import { imported, isExportsObject, required } from "./commonjs.js";
 import { field, hasToken, isFunction, isTested, type ScriptNode } from "./syntax.js";
 import {
-  type At,
   declaredBy,
-  type Handler,
-  type Handlers,
-  type Hint,
   LIST,
   type Meaning,
   memberOf,
+  type NodeContext,
+  type NodeHandler,
+  type NodeHandlers,
   named,
   PROMISE,
   unwrap,
@@ -20,6 +19,7 @@ import {
   valueAt,
   visit,
   visitChildren,
+  type WalkPosition,
   wrap,
 } from "./walk.js";
 
@@ -29,12 +29,12 @@ const EXTENDERS = /^(?:assign|extend|inherits|mixin|merge|defaults|definePropert
 const IDENTITIES = /^(?:(?:React\.)?useCallback|Object\.(?:freeze|seal))$/;
 
 /** A member of the module's own exports. Handing them to other code lets that add to them. */
-function ownExports({ parent }: ScriptNode, { file }: At): Meaning {
+function ownExports({ parent }: ScriptNode, { file }: WalkPosition): Meaning {
   if (parent?.type !== "member_expression" && !hasToken(parent, "typeof")) file.facts.scope(file.exports).open = true;
   return { value: instanceOf(scopeOf(file.exports)) };
 }
 
-const identifier: Handler = (node, at, { call }) => {
+const identifier: NodeHandler = (node, at, { call }) => {
   const name = at.file.text(node);
   // In a JSX tag, the grammar takes `this` for a name.
   if (name === "this") return { value: at.self };
@@ -47,7 +47,7 @@ const identifier: Handler = (node, at, { call }) => {
   return { value };
 };
 
-const member: Handler = (node, at, { call }) => {
+const member: NodeHandler = (node, at, { call }) => {
   if (isExportsObject(node, at)) return ownExports(node, at);
   const [object, property] = [field(node, "object"), field(node, "property")];
   const owner = valueAt(object, at);
@@ -62,20 +62,20 @@ const member: Handler = (node, at, { call }) => {
   return { value };
 };
 
-function importedType(module: Expr, name: string | undefined, node: ScriptNode, at: At): Meaning {
+function importedType(module: Expr, name: string | undefined, node: ScriptNode, at: WalkPosition): Meaning {
   const type = memberOf(module, name);
   use(at, type, node.line);
   return { value: node.parent?.type === "type_query" ? type : instanceOf(type) };
 }
 
-function callOf(list: ScriptNode | undefined, at: At): Call | undefined {
+function callOf(list: ScriptNode | undefined, at: WalkPosition): Call | undefined {
   if (list?.type === "template_string") return undefined;
   const all = list?.children ?? [];
   const positional = all.filter(({ type }) => type !== "spread_element").length;
   return { positional, ...(positional < all.length && { spread: true }), ...(!at.file.typed && { lenient: true }) };
 }
 
-function loaded(callee: ScriptNode, source: ScriptNode | undefined, at: At): Meaning | undefined {
+function loaded(callee: ScriptNode, source: ScriptNode | undefined, at: WalkPosition): Meaning | undefined {
   if (source?.type !== "string") return undefined;
   if (callee.type === "import") return { value: wrap(PROMISE, imported(source, at)) };
   if (callee.type !== "identifier" || at.file.text(callee) !== "require") return undefined;
@@ -85,7 +85,7 @@ function loaded(callee: ScriptNode, source: ScriptNode | undefined, at: At): Mea
   return at.file.typed ? {} : { value };
 }
 
-const invocation: Handler = (node, at, hint) => {
+const invocation: NodeHandler = (node, at, hint) => {
   const callee = field(node, "function") ?? field(node, "constructor");
   const list = field(node, "arguments");
   const [first] = list?.children ?? [];
@@ -99,7 +99,7 @@ const invocation: Handler = (node, at, hint) => {
   const isIdentity = IDENTITIES.test(written);
   const wraps = hint.bound && node.type === "call_expression" && isFunction(first) && /^(?:_\.)?[\w$]+$/.test(written);
   const label = first?.type === "string" ? at.file.nameOf(first) : (hint.name ?? name);
-  const others: Hint = { name: label };
+  const others: NodeContext = { name: label };
   const [given] = (list?.children ?? []).map((each, index) =>
     visit(each, at, index === 0 && (wraps || isIdentity) ? { ...others, bound: true } : others),
   );
@@ -109,7 +109,7 @@ const invocation: Handler = (node, at, hint) => {
   return { value: of && { is: "result", of } };
 };
 
-const element: Handler = (node, at) => {
+const element: NodeHandler = (node, at) => {
   for (const child of node.children) {
     const isTag = child.field === "name" && child.type !== "member_expression";
     if (!isTag || /^[A-Z_$][\w$]*$/.test(at.file.text(child))) visit(child, at);
@@ -117,9 +117,9 @@ const element: Handler = (node, at) => {
   return undefined;
 };
 
-const same: Handler = (node, at, hint) => visit(node.children[0], at, hint);
+const same: NodeHandler = (node, at, hint) => visit(node.children[0], at, hint);
 
-export const expressionHandlers: Handlers = {
+export const expressionHandlers: NodeHandlers = {
   identifier,
   shorthand_property_identifier: identifier,
   member_expression: member,

@@ -4,19 +4,19 @@ import { neededParameters } from "./optional.js";
 import { destructure } from "./patterns.js";
 import { childOfType, field, hasToken, type ScriptNode } from "./syntax.js";
 import {
-  type At,
   addType,
   declaredBy,
   define,
-  type Handler,
-  type Handlers,
-  type Hint,
   type Meaning,
+  type NodeContext,
+  type NodeHandler,
+  type NodeHandlers,
   PROMISE,
   unwrap,
   valueAt,
   visit,
   visitChildren,
+  type WalkPosition,
   wrap,
 } from "./walk.js";
 
@@ -24,7 +24,12 @@ import {
 export type PropertySink = (parameter: ScriptNode, definition: Definition) => void;
 
 /** Anything with parameters: a function, a method, a signature or a function type. */
-export function readFunction(node: ScriptNode, outer: At, hint: Hint, onProperty?: PropertySink): Meaning {
+export function readFunction(
+  node: ScriptNode,
+  outer: WalkPosition,
+  hint: NodeContext,
+  onProperty?: PropertySink,
+): Meaning {
   const at = enter(node, outer, hint);
   visit(field(node, "type_parameters"), at);
   const parameters = field(node, "parameters")?.children ?? node.children.filter((each) => each.field === "parameter");
@@ -38,7 +43,7 @@ export function readFunction(node: ScriptNode, outer: At, hint: Hint, onProperty
   return { signature: signatureOf(node, parameters, at), returns: declared ? declared.value : inferred };
 }
 
-function enter(node: ScriptNode, outer: At, hint: Hint): At {
+function enter(node: ScriptNode, outer: WalkPosition, hint: NodeContext): WalkPosition {
   const { facts } = outer.file;
   const ownName = /^(?:function_expression|generator_function)$/.test(node.type) ? field(node, "name") : undefined;
   const scope = facts.addScope(outer.scope, hint.name ?? outer.file.nameOf(ownName) ?? "()");
@@ -47,7 +52,7 @@ function enter(node: ScriptNode, outer: At, hint: Hint): At {
   return { ...outer, scope, hoist: scope, self, guarded: new Set(outer.scope === 0 ? [] : outer.guarded) };
 }
 
-function readParameter(parameter: ScriptNode, at: At, onProperty: PropertySink | undefined): void {
+function readParameter(parameter: ScriptNode, at: WalkPosition, onProperty: PropertySink | undefined): void {
   const pattern = field(parameter, "pattern") ?? parameter;
   const declared = declaredBy(field(parameter, "type"), at);
   for (const child of parameter.children) if (child.type === "decorator" || child.field === "value") visit(child, at);
@@ -65,7 +70,7 @@ function readParameter(parameter: ScriptNode, at: At, onProperty: PropertySink |
 }
 
 /** Gives what the body returns, when it has one way to. */
-function readBody(body: ScriptNode | undefined, at: At, expected: Expr | undefined): Expr | undefined {
+function readBody(body: ScriptNode | undefined, at: WalkPosition, expected: Expr | undefined): Expr | undefined {
   const values: (Expr | undefined)[] = [];
   at.returns = { expected, values };
   if (body?.type === "statement_block") visitChildren(body, at);
@@ -74,7 +79,7 @@ function readBody(body: ScriptNode | undefined, at: At, expected: Expr | undefin
   return values.length === 1 && values[0] !== at.self ? values[0] : undefined;
 }
 
-function signatureOf(fn: ScriptNode, nodes: ScriptNode[], at: At): Signature {
+function signatureOf(fn: ScriptNode, nodes: ScriptNode[], at: WalkPosition): Signature {
   const { file } = at;
   const patternOf = (node: ScriptNode) => field(node, "pattern") ?? field(node, "left") ?? node;
   const fixed = nodes.filter((node) => !/^(?:this|rest_pattern|decorator)$/.test(patternOf(node).type));
@@ -98,7 +103,7 @@ function signatureOf(fn: ScriptNode, nodes: ScriptNode[], at: At): Signature {
 }
 
 /** Callers see only the overloads, never the implementation that follows them. */
-export function defineCallable(at: At, definition: Definition, hasBody: boolean, scope = at.scope): void {
+export function defineCallable(at: WalkPosition, definition: Definition, hasBody: boolean, scope = at.scope): void {
   const { facts, overloads } = at.file;
   const previous = facts.scope(scope).definitions.at(-1);
   if (!hasBody) overloads.add(define(at, { ...definition, slots: undefined }, scope));
@@ -106,7 +111,7 @@ export function defineCallable(at: At, definition: Definition, hasBody: boolean,
 }
 
 /** A JavaScript function whose prototype the file fills is a class. */
-export function readNamedFunction(node: ScriptNode, at: At, name: string): Meaning {
+export function readNamedFunction(node: ScriptNode, at: WalkPosition, name: string): Meaning {
   const { facts, typed } = at.file;
   if (typed || !/^_*[A-Z]/.test(name) || !facts.text.includes(`${name}.prototype`)) {
     return readFunction(node, at, { name, bound: true });
@@ -117,17 +122,17 @@ export function readNamedFunction(node: ScriptNode, at: At, name: string): Meani
   return { value: scopeOf(members) };
 }
 
-const declaration: Handler = (node, at) => {
+const declaration: NodeHandler = (node, at) => {
   const name = at.file.nameOf(field(node, "name")) ?? "default";
   const definition = { name, line: node.line, space: "value", slots: ["value"], ...readNamedFunction(node, at, name) };
   defineCallable(at, definition, field(node, "body") !== undefined);
   return undefined;
 };
 
-const expression: Handler = (node, at, hint) =>
+const expression: NodeHandler = (node, at, hint) =>
   hint.bound && hint.name && !hint.self ? readNamedFunction(node, at, hint.name) : readFunction(node, at, hint);
 
-export const functionHandlers: Handlers = {
+export const functionHandlers: NodeHandlers = {
   function_declaration: declaration,
   generator_function_declaration: declaration,
   function_signature: declaration,

@@ -1,13 +1,13 @@
-import { HOLE, type Keys, METHODS, type Ref } from "../../api/facts.js";
+import { HOLE, type HttpKeys, type HttpObjectRef, METHODS } from "../../api/facts.js";
 import { field, lineOf } from "../common.js";
 import {
   addRequest,
-  type Entries,
   type HttpFile,
   type Invocation,
   invocationOf,
   isFunction,
   type MaybeNode,
+  type NodesByKey,
 } from "../http.js";
 
 const SITES =
@@ -16,7 +16,7 @@ const MAKES_ROUTER = /^(?:express|Router|\w*Hono)$/;
 const CHAINS = new Set([...METHODS, "all", "on", "use", "route", "onError", "notFound"]);
 const ROUTER_NAME = /(?:app|router|routes|server)$/i;
 const CLIENT_NAME = /(?:axios|client|api|http|instance)$/i;
-const VALIDATED: Record<string, keyof Keys> = { json: "body", query: "query", header: "header" };
+const VALIDATED: Record<string, keyof HttpKeys> = { json: "body", query: "query", header: "header" };
 /** Zod types that refuse a missing value, and the methods that leave it so. */
 const STRICT_TYPE = /^(?:string|number|boolean|array|object|enum|literal|email|uuid|url|int|date|record|tuple)$/;
 const REFINES = /^(?:min|max|length|regex|trim|positive|nonnegative|nonempty|nullable|describe|openapi|strict|refine)$/;
@@ -34,11 +34,11 @@ export function readHttp(source: HttpFile): void {
     const holder = source.root.descendantForIndex(index, index + lead.length) ?? undefined;
     const ref = routerOf(source, field(holder, "value") ?? field(holder, "right"));
     const client = madeClient(source, field(holder, "value") ?? field(holder, "right"));
-    if ((client ?? ref) !== undefined) source.facts.names.push(["default", (client ?? ref) as Ref]);
+    if ((client ?? ref) !== undefined) source.facts.names.push(["default", (client ?? ref) as HttpObjectRef]);
   }
 }
 
-function routerOf(source: HttpFile, written: MaybeNode): Ref | undefined {
+function routerOf(source: HttpFile, written: MaybeNode): HttpObjectRef | undefined {
   const node = source.value(written);
   const call = invocationOf(node);
   if (!call) return source.imported(node);
@@ -95,12 +95,12 @@ function pathsOf(source: HttpFile, call: Invocation | undefined): string[] {
 }
 
 function readRoute(source: HttpFile, call: Invocation): void {
-  const needs: Keys = {};
+  const needs: HttpKeys = {};
   for (const argument of call.args) {
     const validator = invocationOf(argument);
     const target = validator && /validator$/i.test(validator.name) ? source.string(validator.args[0]) : "";
     if (Object.hasOwn(VALIDATED, target))
-      needs[VALIDATED[target] as keyof Keys] = requiredBy(source, validator?.args[1]);
+      needs[VALIDATED[target] as keyof HttpKeys] = requiredBy(source, validator?.args[1]);
   }
   const on = routerOf(source, call.on);
   const line = lineOf(call.args[0] ?? call.node);
@@ -134,7 +134,7 @@ function madeClient(source: HttpFile, node: MaybeNode): number | undefined {
   return source.thing(call.node, () => ({ is: "client", base, sends }));
 }
 
-function optionsOf(source: HttpFile, node: MaybeNode): Entries | undefined {
+function optionsOf(source: HttpFile, node: MaybeNode): NodesByKey | undefined {
   return node ? source.entries(node) : new Map();
 }
 

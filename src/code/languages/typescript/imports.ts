@@ -2,20 +2,20 @@ import type { Definition, Expr } from "../../facts.js";
 import { assignExport, imported, required } from "./commonjs.js";
 import { childOfType, field, hasToken, type ScriptNode } from "./syntax.js";
 import { reference } from "./types.js";
-import { type At, define, type Handler, type Handlers, named, use, visit } from "./walk.js";
+import { define, type NodeHandler, type NodeHandlers, named, use, visit, type WalkPosition } from "./walk.js";
 
-function bind(local: ScriptNode | undefined, value: Expr | undefined, at: At, isType = false): void {
+function bind(local: ScriptNode | undefined, value: Expr | undefined, at: WalkPosition, isType = false): void {
   const slots = ["import", isType ? "type" : "value"];
   if (local) define(at, { name: at.file.text(local), line: local.line, value, slots });
 }
 
-function take(module: Expr, name: string, line: number, at: At): Expr {
+function take(module: Expr, name: string, line: number, at: WalkPosition): Expr {
   const value: Expr = { is: "member", of: module, name };
   use(at, value, line);
   return value;
 }
 
-const importStatement: Handler = (node, at) => {
+const importStatement: NodeHandler = (node, at) => {
   if (at.scope === 0) at.file.systems.add("es");
   const legacy = childOfType(node, "import_require_clause");
   const source = field(legacy ?? node, "source");
@@ -37,11 +37,11 @@ const importStatement: Handler = (node, at) => {
 };
 
 /** Inside a namespace, every name is a member already. */
-function publish(at: At, definition: Definition): void {
+function publish(at: WalkPosition, definition: Definition): void {
   if (at.scope === 0) define(at, definition, at.file.exports);
 }
 
-function exportDeclaration(declaration: ScriptNode, isDefault: boolean, at: At): void {
+function exportDeclaration(declaration: ScriptNode, isDefault: boolean, at: WalkPosition): void {
   const { definitions } = at.file.facts.scope(at.scope);
   const before = definitions.length;
   visit(declaration, at);
@@ -52,7 +52,7 @@ function exportDeclaration(declaration: ScriptNode, isDefault: boolean, at: At):
   }
 }
 
-function exportList(clause: ScriptNode, module: Expr | undefined, at: At): void {
+function exportList(clause: ScriptNode, module: Expr | undefined, at: WalkPosition): void {
   for (const each of clause.children) {
     const name = at.file.nameOf(field(each, "name")) ?? "default";
     const value = module ? take(module, name, each.line, at) : named(name, at.scope);
@@ -64,7 +64,7 @@ function exportList(clause: ScriptNode, module: Expr | undefined, at: At): void 
   }
 }
 
-function exportAll(node: ScriptNode, module: Expr, at: At): void {
+function exportAll(node: ScriptNode, module: Expr, at: WalkPosition): void {
   const alias = childOfType(node, "namespace_export");
   const scope = at.file.facts.scope(at.scope || at.file.exports);
   const name = at.file.nameOf(alias?.children[0]) ?? "default";
@@ -73,7 +73,7 @@ function exportAll(node: ScriptNode, module: Expr, at: At): void {
 }
 
 /** A bare name may be a type as well as a value. */
-function exportValue(node: ScriptNode, written: ScriptNode, at: At): void {
+function exportValue(node: ScriptNode, written: ScriptNode, at: WalkPosition): void {
   const value = written.type === "identifier" ? named(at.file.text(written), at.scope) : undefined;
   use(at, value, written.line);
   const meaning = value ? { value } : visit(written, at, { name: "default", bound: true });
@@ -81,7 +81,7 @@ function exportValue(node: ScriptNode, written: ScriptNode, at: At): void {
   else if (at.scope === 0) assignExport(undefined, node, meaning, at);
 }
 
-const exportStatement: Handler = (node, at) => {
+const exportStatement: NodeHandler = (node, at) => {
   if (at.scope === 0) at.file.systems.add("es");
   for (const child of node.children) if (child.type === "decorator") visit(child, at);
   const [declaration, source] = [field(node, "declaration"), field(node, "source")];
@@ -95,7 +95,7 @@ const exportStatement: Handler = (node, at) => {
   return undefined;
 };
 
-export const importHandlers: Handlers = {
+export const importHandlers: NodeHandlers = {
   import_statement: importStatement,
   export_statement: exportStatement,
   import_alias: ({ children: [local, source] }, at) => void bind(local, reference(source, at), at),

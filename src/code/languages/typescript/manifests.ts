@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import type { Project } from "../../language.js";
 
-export type Json = Record<string, unknown>;
+export type ManifestObject = Record<string, unknown>;
 
-export function asObject(value: unknown): Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Json) : {};
+export function asObject(value: unknown): ManifestObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as ManifestObject) : {};
 }
 
 /** Every string in a value, in order. */
@@ -19,7 +19,7 @@ export function join(...parts: string[]): string {
 }
 
 /** Empty for a file that is missing or unreadable. */
-export function manifestAt(project: Project, path: string): Json {
+export function manifestAt(project: Project, path: string): ManifestObject {
   return project.remember(`js manifest ${path}`, () => asObject(parse(project.text(path) ?? "")));
 }
 
@@ -30,7 +30,7 @@ export function manifestsAbove(project: Project, folder: string, ...names: strin
 }
 
 /** What a map such as `paths` or `exports` gives for a key: its own entry, else that of the longest `*` pattern. */
-export function mapped(map: Json, key: string): string[] {
+export function mapped(map: ManifestObject, key: string): string[] {
   if (Object.hasOwn(map, key)) return stringsIn(map[key]);
   const [best] = Object.keys(map)
     .map((pattern) => pattern.split("*") as [string, string?])

@@ -1,10 +1,10 @@
 import type { Definition, Expr } from "../../facts.js";
 import { defineCallable, type PropertySink, readFunction } from "./functions.js";
 import { childOfType, field, hasToken, isNothing, type ScriptNode } from "./syntax.js";
-import { type At, declaredBy, define, type Meaning, UNIVERSAL, visit } from "./walk.js";
+import { declaredBy, define, type Meaning, UNIVERSAL, visit, type WalkPosition } from "./walk.js";
 
 /** The class, interface or object whose members are being read. */
-export interface Owner {
+export interface MemberOwner {
   scope: number;
   name: string;
   /** `this` in its methods. */
@@ -13,7 +13,7 @@ export interface Owner {
   contract?: boolean;
 }
 
-export function readMethod(node: ScriptNode, at: At, owner: Owner): void {
+export function readMethod(node: ScriptNode, at: WalkPosition, owner: MemberOwner): void {
   const member = memberAt(node, at, owner);
   const isAccessor = hasToken(node, "get", "set", "static get");
   const onProperty: PropertySink = (parameter, { space: _space, ...definition }) =>
@@ -26,7 +26,7 @@ export function readMethod(node: ScriptNode, at: At, owner: Owner): void {
 }
 
 /** A field of a class, a property of a type, or a key of an object with its value. */
-export function readProperty(node: ScriptNode, at: At, owner: Owner, inner = at): void {
+export function readProperty(node: ScriptNode, at: WalkPosition, owner: MemberOwner, inner = at): void {
   const member = memberAt(node, at, owner);
   const declared = declaredBy(field(node, "type"), at);
   const initial = field(node, "value");
@@ -42,12 +42,12 @@ export function settled(name: string, meaning: Meaning | undefined): Meaning | u
   return name === "state" ? undefined : meaning;
 }
 
-function labelOf(owner: Owner, member: Definition | undefined): string {
+function labelOf(owner: MemberOwner, member: Definition | undefined): string {
   return [owner.name, member?.name].filter(Boolean).join(".");
 }
 
 /** Undefined for a computed key, which opens the owner unless it is a symbol. */
-function memberAt(node: ScriptNode, at: At, owner: Owner): Definition | undefined {
+function memberAt(node: ScriptNode, at: WalkPosition, owner: MemberOwner): Definition | undefined {
   const key = field(node, "name") ?? field(node, "key") ?? field(node, "property");
   for (const child of node.children) if (child.type === "decorator") visit(child, at);
   const name = at.file.nameOf(key);
@@ -73,6 +73,6 @@ function slotsOf(node: ScriptNode): string[] {
   return hasToken(node, "static", "static get") ? slots.map((slot) => `static ${slot}`) : slots;
 }
 
-function isPrivate(node: ScriptNode, at: At): true | undefined {
+function isPrivate(node: ScriptNode, at: WalkPosition): true | undefined {
   return hasToken(childOfType(node, "accessibility_modifier"), "private") && at.file.typed ? true : undefined;
 }

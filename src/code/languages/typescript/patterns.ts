@@ -1,11 +1,16 @@
 import type { Expr } from "../../facts.js";
 import { field, type ScriptNode } from "./syntax.js";
-import { type At, type Meaning, memberOf, use, visit } from "./walk.js";
+import { type Meaning, memberOf, use, visit, type WalkPosition } from "./walk.js";
 
 /** Takes each name, or in an assignment each member, that a pattern gives a value. */
 export type Binder = (target: ScriptNode, meaning: Meaning | undefined) => void;
 
-export function destructure(pattern: ScriptNode | undefined, meaning: Meaning | undefined, at: At, bind: Binder): void {
+export function destructure(
+  pattern: ScriptNode | undefined,
+  meaning: Meaning | undefined,
+  at: WalkPosition,
+  bind: Binder,
+): void {
   if (!pattern) return;
   switch (pattern.type) {
     case "object_pattern":
@@ -25,7 +30,7 @@ export function destructure(pattern: ScriptNode | undefined, meaning: Meaning | 
   }
 }
 
-function takeProperty(property: ScriptNode, owner: Expr | undefined, at: At, bind: Binder): void {
+function takeProperty(property: ScriptNode, owner: Expr | undefined, at: WalkPosition, bind: Binder): void {
   const isPair = property.type === "pair_pattern";
   const target = isPair ? field(property, "value") : property;
   const key = isPair ? field(property, "key") : (field(property, "left") ?? property);

@@ -1,4 +1,4 @@
-import { CLOSERS, type Code, type Group, isLiteral, isWord } from "../../text/code.js";
+import { type BracketPair, CLOSERS, type CodeTokens, isLiteral, isWord } from "../../text/code.js";
 import { type Lexicon, lexicon, QUOTES, SLASHES, type TokenScan, withPlainQuotes } from "../../text/lexicon.js";
 import { words } from "../common.js";
 
@@ -70,7 +70,7 @@ function endsValue(token: string): boolean {
 }
 
 /** Drops the semicolons, commas and parentheses of JavaScript and TypeScript that change nothing. */
-function dropPunctuation(code: Code): void {
+function dropPunctuation(code: CodeTokens): void {
   for (const [at, token] of code.tokens.entries()) {
     if (token === ";") semicolon(code, at);
     else if (token === "," && code.at(at + 1) === ">") code.drop(at);
@@ -84,7 +84,7 @@ function dropPunctuation(code: Code): void {
   }
 }
 
-function isKeyword(code: Code, at: number, among: ReadonlySet<string>): boolean {
+function isKeyword(code: CodeTokens, at: number, among: ReadonlySet<string>): boolean {
   return among.has(code.at(at)) && code.at(at - 1) !== ".";
 }
 
@@ -93,7 +93,7 @@ function beginsStatement(token: string): boolean {
   return isWord(token) ? !INFIX.has(token) : token.startsWith('" "') || /^[@#!~]$/.test(token);
 }
 
-function semicolon(code: Code, at: number): void {
+function semicolon(code: CodeTokens, at: number): void {
   const inside = code.around[at];
   if ((inside && code.at(inside.open) === "(") || isEmptyBody(code, at)) return;
   const next = code.at(at + 1);
@@ -104,7 +104,7 @@ function semicolon(code: Code, at: number): void {
 }
 
 /** As in `if (ready);`, but not at the end of `do {} while (ready);`. */
-function isEmptyBody(code: Code, at: number): boolean {
+function isEmptyBody(code: CodeTokens, at: number): boolean {
   if (code.at(at - 1) !== ")") return code.at(at - 1) === "else";
   const head = (code.around[at - 1]?.open ?? 0) - 1;
   if (code.at(head) === "await") return code.at(head - 1) === "for";
@@ -112,17 +112,17 @@ function isEmptyBody(code: Code, at: number): boolean {
   return isKeyword(code, head, HEADS) && !(endsLoop && code.at(head) === "while");
 }
 
-function isLoneParameter(code: Code, { open, close }: Group): boolean {
+function isLoneParameter(code: CodeTokens, { open, close }: BracketPair): boolean {
   return close === open + 2 && isWord(code.at(open + 1)) && code.at(close + 1) === "=>";
 }
 
 /** JSX, which formatters wrap when it spans lines. */
-function isElement(code: Code, { open, close }: Group): boolean {
+function isElement(code: CodeTokens, { open, close }: BracketPair): boolean {
   return code.at(open + 1) === "<" && code.at(close - 1) === ">" && !endsValue(code.at(open - 1));
 }
 
 /** Parentheses around all of a value that is returned, assigned or passed. */
-function isWhole(code: Code, { open, close, comma }: Group): boolean {
+function isWhole(code: CodeTokens, { open, close, comma }: BracketPair): boolean {
   const [before, after] = [code.at(open - 1), code.at(close + 1)];
   if (comma || !isKeyword(code, open - 1, BEFORE_WHOLE)) return false;
   if (before === "=>" && code.at(open + 1) === "{") return false;

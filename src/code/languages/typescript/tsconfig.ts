@@ -1,10 +1,10 @@
 import type { Project } from "../../language.js";
-import { asObject, type Json, join, manifestAt, manifestsAbove, mapped, stringsIn } from "./manifests.js";
+import { asObject, join, type ManifestObject, manifestAt, manifestsAbove, mapped, stringsIn } from "./manifests.js";
 import { packageFolder, splitSpec } from "./packages.js";
 
 interface Aliases {
   baseUrl?: string;
-  paths?: Json;
+  paths?: ManifestObject;
   /** The folder of the file that set `paths`. */
   home?: string;
 }

@@ -5,21 +5,21 @@ import { readMethod, readProperty } from "./members.js";
 import { childOfType, field, type ScriptNode } from "./syntax.js";
 import {
   ANYTHING,
-  type At,
   addType,
   define,
-  type Handler,
-  type Handlers,
   inNewScope,
   LIST,
   type Meaning,
   memberOf,
+  type NodeHandler,
+  type NodeHandlers,
   named,
   PROMISE,
   use,
   valueAt,
   visit,
   visitChildren,
+  type WalkPosition,
   wrap,
 } from "./walk.js";
 
@@ -32,7 +32,7 @@ const CONTAINERS = new Map([
 const TRANSPARENT = new Set(["Readonly", "NonNullable"]);
 
 /** A name that may be qualified, as `a.b.C`. Only a namespace can qualify one, whatever values share its name. */
-export function reference(node: ScriptNode | undefined, at: At, space?: Space): Expr | undefined {
+export function reference(node: ScriptNode | undefined, at: WalkPosition, space?: Space): Expr | undefined {
   if (!node) return undefined;
   const [owner, last] = node.children;
   const name = at.file.text(last ?? node);
@@ -42,7 +42,7 @@ export function reference(node: ScriptNode | undefined, at: At, space?: Space): 
   return target;
 }
 
-function readMembers(body: ScriptNode | undefined, at: At, name: string, bases: Expr[] = []): number {
+function readMembers(body: ScriptNode | undefined, at: WalkPosition, name: string, bases: Expr[] = []): number {
   const owner = { scope: addType(at, name, bases), name, contract: true };
   for (const member of body?.children ?? []) {
     if (member.type === "property_signature") readProperty(member, at, owner);
@@ -57,7 +57,7 @@ function readMembers(body: ScriptNode | undefined, at: At, name: string, bases: 
 }
 
 /** A type with those bases. One that cannot be followed, such as a union, may have any member. */
-function readDerived(body: ScriptNode | undefined, written: ScriptNode[], at: At, name: string): Expr {
+function readDerived(body: ScriptNode | undefined, written: ScriptNode[], at: WalkPosition, name: string): Expr {
   const values = written.map((each) => valueAt(each, at, { name }));
   const bases = values.flatMap((value) => (value?.is === "instance" ? value.of : (value ?? [])));
   if (bases.length < written.length) bases.push(ANYTHING);
@@ -68,7 +68,7 @@ function operandsOf(node: ScriptNode): ScriptNode[] {
   return node.children.flatMap((child) => (child.type === node.type ? operandsOf(child) : child));
 }
 
-function withParameters(node: ScriptNode, outer: At): At {
+function withParameters(node: ScriptNode, outer: WalkPosition): WalkPosition {
   const parameters = field(node, "type_parameters");
   const at = parameters ? inNewScope(outer) : outer;
   visit(parameters, at);
@@ -77,8 +77,8 @@ function withParameters(node: ScriptNode, outer: At): At {
 
 function defineType(
   node: ScriptNode,
-  at: At,
-  read: (name: string, inner: At) => Meaning | undefined,
+  at: WalkPosition,
+  read: (name: string, inner: WalkPosition) => Meaning | undefined,
   slots?: string[],
 ) {
   const written = field(node, "name") ?? node;
@@ -87,11 +87,11 @@ function defineType(
   return undefined;
 }
 
-const typeName: Handler = (node, at) => ({ value: instanceOf(reference(node, at, "type")) });
-const inner: Handler = (node, at, hint) => visit(node.children[0], at, hint);
+const typeName: NodeHandler = (node, at) => ({ value: instanceOf(reference(node, at, "type")) });
+const inner: NodeHandler = (node, at, hint) => visit(node.children[0], at, hint);
 
 /** Its first child is a new type name. */
-const typeVariable: Handler = ({ type, children: [name, ...rest] }, at) => {
+const typeVariable: NodeHandler = ({ type, children: [name, ...rest] }, at) => {
   const scope = type === "infer_type" ? at.inferring : at.scope;
   if (name) define(at, { name: at.file.text(name), line: name.line, space: "type" }, scope);
   for (const child of rest) visit(child, at);
@@ -99,13 +99,13 @@ const typeVariable: Handler = ({ type, children: [name, ...rest] }, at) => {
 };
 
 /** Its `name` is only a label. */
-const labelled: Handler = (node, outer) => {
+const labelled: NodeHandler = (node, outer) => {
   const at = childOfType(node, "mapped_type_clause") ? inNewScope(outer) : outer;
   for (const child of node.children) if (child.field !== "name") visit(child, at);
   return undefined;
 };
 
-export const typeHandlers: Handlers = {
+export const typeHandlers: NodeHandlers = {
   type_identifier: typeName,
   nested_type_identifier: typeName,
   type_annotation: inner,

@@ -7,7 +7,7 @@ import type { ScriptNode } from "./syntax.js";
 export type Meaning = Pick<Definition, "value" | "signature" | "returns" | "declared">;
 
 /** What the code around a node says about it. */
-export interface Hint {
+export interface NodeContext {
   /** Labels the scope that the node opens. */
   name?: string;
   /** The value is kept under that name, so other code can reach it. */
@@ -21,7 +21,7 @@ export interface Hint {
 }
 
 /** Where the walk stands. */
-export interface At {
+export interface WalkPosition {
   file: FileWalk;
   scope: number;
   /** Where `var` defines. */
@@ -38,8 +38,8 @@ export interface At {
   ambient?: boolean;
 }
 
-export type Handler = (node: ScriptNode, at: At, hint: Hint) => Meaning | undefined;
-export type Handlers = Record<string, Handler>;
+export type NodeHandler = (node: ScriptNode, at: WalkPosition, hint: NodeContext) => Meaning | undefined;
+export type NodeHandlers = Record<string, NodeHandler>;
 
 export const LIST = "list";
 export const PROMISE = "promise";
@@ -51,7 +51,7 @@ export const UNIVERSAL = new Set([...Object.getOwnPropertyNames(Object.prototype
 export const ANYTHING: Expr = { is: "name", name: "Record", scope: 0, space: "type" };
 
 const MAX_CHAIN = 24;
-const NO_HINT: Hint = {};
+const NO_HINT: NodeContext = {};
 
 /** The state of reading one file. */
 export class FileWalk {
@@ -72,7 +72,7 @@ export class FileWalk {
   constructor(
     readonly facts: FactsBuilder,
     extension: string,
-    private readonly handlers: Map<string, Handler>,
+    private readonly handlers: Map<string, NodeHandler>,
   ) {
     this.typed = extension.includes("ts");
     this.exports = facts.addScope(undefined, "");
@@ -93,7 +93,7 @@ export class FileWalk {
     return node && (node.children.length === 0 || node.type === "nested_identifier") ? this.text(node) : undefined;
   }
 
-  handlerOf({ type }: ScriptNode): Handler | undefined {
+  handlerOf({ type }: ScriptNode): NodeHandler | undefined {
     return this.handlers.get(type);
   }
 
@@ -103,35 +103,40 @@ export class FileWalk {
   }
 }
 
-export function visit(node: ScriptNode | undefined, at: At, hint = NO_HINT): Meaning | undefined {
+export function visit(node: ScriptNode | undefined, at: WalkPosition, hint = NO_HINT): Meaning | undefined {
   if (!node) return undefined;
   const handler = at.file.handlerOf(node);
   return handler ? handler(node, at, hint) : visitChildren(node, at);
 }
 
-export function visitChildren(node: ScriptNode, at: At): undefined {
+export function visitChildren(node: ScriptNode, at: WalkPosition): undefined {
   for (const child of node.children) visit(child, at);
 }
 
-export function valueAt(node: ScriptNode | undefined, at: At, hint?: Hint): Expr | undefined {
+export function valueAt(node: ScriptNode | undefined, at: WalkPosition, hint?: NodeContext): Expr | undefined {
   return visit(node, at, hint)?.value;
 }
 
-export function use(at: At, target: Expr | undefined, line: number, details?: { call?: Call; implementer?: Expr }) {
+export function use(
+  at: WalkPosition,
+  target: Expr | undefined,
+  line: number,
+  details?: { call?: Call; implementer?: Expr },
+) {
   if (!target || at.file.isExcused(line) || (at.guarded.size > 0 && at.guarded.has(spell(target)))) return;
   at.file.facts.use(target, line, details);
 }
 
-export function define(at: At, definition: Definition, scope = at.scope): Definition {
+export function define(at: WalkPosition, definition: Definition, scope = at.scope): Definition {
   return at.file.facts.define(scope, definition);
 }
 
-export function inNewScope(at: At, name = ""): At {
+export function inNewScope(at: WalkPosition, name = ""): WalkPosition {
   return { ...at, scope: at.file.facts.addScope(at.scope, name) };
 }
 
 /** The scope of a type's members, which no bare name reaches. */
-export function addType(at: At, name: string, bases: Expr[] = []): number {
+export function addType(at: WalkPosition, name: string, bases: Expr[] = []): number {
   return at.file.facts.addScope(undefined, name, { type: { name, bases } }, at.scope);
 }
 
@@ -149,6 +154,6 @@ export function memberOf(of: Expr | undefined, name: string | undefined, space?:
 }
 
 /** A declared type holds even when nothing is known of it, as with `any`. */
-export function declaredBy(annotation: ScriptNode | undefined, at: At): Meaning | undefined {
+export function declaredBy(annotation: ScriptNode | undefined, at: WalkPosition): Meaning | undefined {
   return annotation && at.file.typed ? { ...visit(annotation, at), declared: true } : undefined;
 }
