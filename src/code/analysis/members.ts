@@ -1,39 +1,45 @@
-import type { Scope } from "../facts.js";
+import type { Expr, Scope } from "../facts.js";
 import type { Language, Module } from "../language.js";
-import type { Resolver } from "./resolver.js";
+import { mayBeBarrel } from "../languages/registry.js";
 import { mapAll } from "./session.js";
-import type { SourceFile } from "./tree.js";
+import type { SourceFile, Tree } from "./tree.js";
 import {
   ABSENT,
   definitionsIn,
-  type Found,
+  type FileScope,
+  type FoundDefinition,
   firstOf,
   isHit,
   type Lookup,
   nameKey,
   PERHAPS_ABSENT,
-  type Place,
   UNKNOWN,
   type Value,
-  type Wanted,
+  type WantedName,
 } from "./values.js";
 
 /** One search. A scope is visited once, which ends cycles of wildcards and of bases. */
-interface Search extends Wanted {
+interface Search extends WantedName {
   seen: Set<Scope>;
   /** Passes over the files that cannot have the name themselves and do not look like barrels. */
   quick?: boolean;
   concrete?: boolean;
 }
 
-const BARREL = /(?:^|\/)(?:index|__init__|mod|lib|prelude)\.[^/]*$/;
+/** What a search needs of the resolver that runs it. */
+interface Evaluator {
+  tree: Tree;
+  origin: SourceFile;
+  names: Set<string>;
+  evaluate(file: SourceFile, expr: Expr): Value;
+}
 
 /** Finds names in scopes, modules and types. */
-export class Members {
-  constructor(private readonly resolver: Resolver) {}
+export class MemberFinder {
+  constructor(private readonly resolver: Evaluator) {}
 
   /** Outwards from a scope. */
-  byName(file: SourceFile, start: number, wanted: Wanted): Lookup {
+  byName(file: SourceFile, start: number, wanted: WantedName): Lookup {
     const misses: Lookup[] = [];
     const global = file.language.isGlobal(wanted.name);
     for (let scope = file.facts.scopes[start]; scope; scope = file.facts.scopes[scope.parent ?? -1]) {
@@ -51,17 +57,17 @@ export class Members {
     return global ? UNKNOWN : firstOf(misses);
   }
 
-  of(owner: Value, wanted: Wanted): Lookup {
+  of(owner: Value, wanted: WantedName): Lookup {
     return this.#of(owner, { ...wanted, seen: new Set() });
   }
 
   /** Like `of`, but a member that is only required of implementers does not count. */
-  implementation(parts: Place[], wanted: Wanted): Lookup {
+  implementation(parts: FileScope[], wanted: WantedName): Lookup {
     return this.#inType(parts, { ...wanted, seen: new Set(), concrete: true });
   }
 
   /** A type's own scopes, and those of all its bases. */
-  lineage(parts: Place[], seen = new Set<Scope>()): Place[] {
+  lineage(parts: FileScope[], seen = new Set<Scope>()): FileScope[] {
     const fresh = parts.filter(({ scope }) => !seen.has(scope));
     for (const { scope } of fresh) {
       seen.add(scope);
@@ -78,16 +84,16 @@ export class Members {
     return lookup.is === "found" ? { ...lookup, throughType: owner.is === "type" && !owner.inheritedOnly } : lookup;
   }
 
-  #own({ file, scope }: Place, wanted: Search): Lookup {
+  #own({ file, scope }: FileScope, wanted: Search): Lookup {
     this.resolver.names.add(nameKey(scope, wanted.name));
     const found = definitionsIn(scope, wanted)
       .filter(({ required }) => !(required && wanted.concrete))
-      .map((definition): Found => ({ file, scope, definition }));
+      .map((definition): FoundDefinition => ({ file, scope, definition }));
     if (found.length > 0) return { is: "found", found };
     return file.facts.damaged ? UNKNOWN : scope.open ? PERHAPS_ABSENT : ABSENT;
   }
 
-  #inScope(place: Place, search: Search): Lookup {
+  #inScope(place: FileScope, search: Search): Lookup {
     const { file, scope } = place;
     if (search.seen.has(scope)) return ABSENT;
     search.seen.add(scope);
@@ -98,7 +104,7 @@ export class Members {
     return isHit(inPackage) ? inPackage : firstOf([own, inPackage, this.#inWildcards(place, search)]);
   }
 
-  #inWildcards({ file, scope }: Place, search: Search): Lookup {
+  #inWildcards({ file, scope }: FileScope, search: Search): Lookup {
     if (!scope.wildcards?.length) return ABSENT;
     const sources = mapAll(scope.wildcards, (expr) => this.resolver.evaluate(file, expr));
     const through = (pass: Search) =>
@@ -117,7 +123,7 @@ export class Members {
     let paths = module.filesFor(search.name);
     if (search.quick) {
       const holding = tree.mentioning(paths, [search.name]);
-      paths = paths.filter((path) => holding.includes(path) || BARREL.test(path));
+      paths = paths.filter((path) => holding.includes(path) || mayBeBarrel(path));
     }
     const files = mapAll(paths, (path) => tree.source(path));
     const lookups = mapAll(files, (file): Lookup => {
@@ -136,13 +142,13 @@ export class Members {
     return firstOf([...lookups.filter(({ is }) => is !== "found"), module.open ? PERHAPS_ABSENT : ABSENT]);
   }
 
-  #importsItself(module: Module, { file, definition: { name, value } }: Found): boolean {
+  #importsItself(module: Module, { file, definition: { name, value } }: FoundDefinition): boolean {
     if (!module.child || value?.is !== "member" || value.name !== name || value.of.is !== "module") return false;
     const source = this.resolver.evaluate(file, value.of);
     return source.is === "module" && source.module.filesFor(name).includes(file.path);
   }
 
-  #inType(parts: Place[], search: Search): Lookup {
+  #inType(parts: FileScope[], search: Search): Lookup {
     for (const { scope } of parts) this.resolver.names.add(scope.type?.name ?? "");
     const fresh = parts.filter(({ scope }) => !search.seen.has(scope));
     const direct = merged(mapAll(fresh, (part) => this.#inScope(part, search)));
@@ -154,8 +160,8 @@ export class Members {
     return isHit(extended) ? extended : firstOf([direct, extended, this.#inherited([...fresh, ...extensions], search)]);
   }
 
-  #withOverloads(own: Lookup & { is: "found" }, parts: Place[], search: Search): Lookup {
-    const { file, definition } = own.found[0] as Found;
+  #withOverloads(own: Lookup & { is: "found" }, parts: FileScope[], search: Search): Lookup {
+    const { file, definition } = own.found[0] as FoundDefinition;
     if (!definition.signature || search.name === file.language.constructorName) return own;
     const inherited = this.#inherited(parts, search);
     if (inherited.is === "found") return { ...inherited, found: [...own.found, ...inherited.found] };
@@ -163,7 +169,7 @@ export class Members {
     return { ...own, partial: !complete };
   }
 
-  #inherited(parts: Place[], search: Search): Lookup {
+  #inherited(parts: FileScope[], search: Search): Lookup {
     const language = parts[0]?.file.language;
     const lookups = mapAll(this.#basesOf(parts), (base): Lookup => {
       if ("parts" in base) return this.#inType(base.parts, search);
@@ -186,22 +192,22 @@ export class Members {
     const found = lookups.flatMap((lookup) =>
       lookup.is === "found" && lookup.found[0] ? [{ lookup, place: lookup.found[0] }] : [],
     );
-    const overridden = ({ scope }: Place) =>
+    const overridden = ({ scope }: FileScope) =>
       found.some(({ place }) => place.scope !== scope && this.lineage([place]).some((above) => above.scope === scope));
     return found.find(({ place }) => !overridden(place))?.lookup ?? firstOf(lookups);
   }
 
-  #outside(language: Language, type: string, { name }: Wanted): Lookup {
+  #outside(language: Language, type: string, { name }: WantedName): Lookup {
     const has = language.outsideHas?.(type, name);
     return has === undefined ? PERHAPS_ABSENT : has ? UNKNOWN : ABSENT;
   }
 
-  #basesOf(parts: Place[]): Value[] {
+  #basesOf(parts: FileScope[]): Value[] {
     const bases = parts.flatMap(({ file, scope }) => (scope.type?.bases ?? []).map((base) => ({ file, base })));
     return mapAll(bases, ({ file, base }) => this.resolver.evaluate(file, base));
   }
 
-  #extensionsOf({ file, scope }: Place, member: string): Place[] {
+  #extensionsOf({ file, scope }: FileScope, member: string): FileScope[] {
     const { tree } = this.resolver;
     const name = scope.type?.name;
     const paths = name === undefined ? [] : (file.language.extenders?.(tree, file.path, name, member) ?? []);

@@ -1,32 +1,31 @@
 import type { Facts, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
 import { isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
-import { type Status, statusOf } from "../rules/status.js";
-import type { Change, Gap } from "./change.js";
+import { statusOf, type UseStatus } from "../rules/status.js";
+import type { FileGap, TreeChange } from "./change.js";
 import { type Delta, deltaOf } from "./delta.js";
 import { isReadable, mapAll, type Session } from "./session.js";
 import { folderOf, foldersAbove, nameOf } from "./snapshot.js";
 import { DEPENDS, type SourceFile, Tree } from "./tree.js";
 
 /** A use that a change added, and that holds in that change alone. */
-export interface Site {
+export interface UseSite {
   path: string;
   key: string;
-  status: Status;
+  status: UseStatus;
   /** The names on which that depends. */
   names: string[];
 }
 
 /** What a change offers to others and needs of them. With two of these, most pairs are settled by a few look-ups. */
-export interface Profile {
-  change: Change;
+export interface ChangeProfile {
   deltas: Map<string, Omit<Delta, "uses">>;
   /** The `DEPENDS` keys whose answers it changes, whatever name was sought. */
   touches: string[];
-  sites: Site[];
+  sites: UseSite[];
   /** The `DEPENDS` keys that its sites used. */
   dependencies: Set<string>;
-  gaps: Gap[];
+  gaps: FileGap[];
 }
 
 /** The part of a large change that is worth reading. */
@@ -36,9 +35,9 @@ export interface Focus {
   words?: string[];
 }
 
-export async function profileOf(session: Session, change: Change, focus: Focus): Promise<Profile> {
+export async function profileOf(session: Session, change: TreeChange, focus: Focus): Promise<ChangeProfile> {
   const [before, after] = [new Tree(change.before, session), new Tree(change.after, session)];
-  const gaps: Gap[] = change.paths
+  const gaps: FileGap[] = change.paths
     .filter((path) => isUnsupportedSource(path) && change.after.blob(path))
     .map((path) => ({ path, cause: "unsupported" }));
   const read = await session.map(focus.paths, (path) => {
@@ -50,7 +49,7 @@ export async function profileOf(session: Session, change: Change, focus: Focus):
   for (const { path, cause } of read) if (cause) gaps.push({ path, cause });
 
   const uses = read.flatMap(({ path, uses: own }) => own.map((use) => ({ path, use })));
-  const sites = await session.map(uses, ({ path, use }): Site[] => {
+  const sites = await session.map(uses, ({ path, use }): UseSite[] => {
     const { status, names } = statusOf(after, after.source(path) as SourceFile, use);
     return status.is === "sound" || status.is === "unimplemented"
       ? [{ path, key: use.key, status, names: [...names] }]
@@ -58,7 +57,6 @@ export async function profileOf(session: Session, change: Change, focus: Focus):
   });
   const deltas = new Map(read.map(({ path, delta: { uses: _uses, ...delta } }) => [path, delta]));
   return {
-    change,
     deltas,
     touches: touchesOf(change, deltas),
     sites: sites.flat(),
@@ -67,7 +65,7 @@ export async function profileOf(session: Session, change: Change, focus: Focus):
   };
 }
 
-export function sourcePathsOf({ paths }: Change): string[] {
+export function sourcePathsOf({ paths }: TreeChange): string[] {
   return paths.filter((path) => sourceKindOf(path));
 }
 
@@ -79,7 +77,7 @@ function wanted({ scopes }: Facts, uses: Use[], words: string[] | undefined): Us
   return uses.filter(({ target, implementer }) => implementer || spells(spell(target), all));
 }
 
-function touchesOf({ before, after, paths }: Change, deltas: Profile["deltas"]): string[] {
+function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["deltas"]): string[] {
   const touches = new Set<string>();
   const folders = new Set<string>();
   for (const path of paths) {
@@ -101,7 +99,7 @@ function touchesOf({ before, after, paths }: Change, deltas: Profile["deltas"]):
 }
 
 /** The sites of `own` whose status `other` may change. */
-export function sitesAtRisk(own: Profile, other: Profile): Site[] {
+export function sitesAtRisk(own: ChangeProfile, other: ChangeProfile): UseSite[] {
   if (own.sites.length === 0) return [];
   if (other.touches.some((key) => own.dependencies.has(key))) return own.sites;
   const changed = [...other.deltas]

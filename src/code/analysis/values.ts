@@ -1,23 +1,23 @@
-import { groupBy } from "../../base/collections.js";
+import { groupBy, perOwner } from "../../base/collections.js";
 import type { Definition, Scope, Space } from "../facts.js";
 import type { Language, Module } from "../language.js";
 import type { SourceFile } from "./tree.js";
 
 /** A scope of a file. */
-export interface Place {
+export interface FileScope {
   file: SourceFile;
   scope: Scope;
 }
 
-export interface Found extends Place {
+export interface FoundDefinition extends FileScope {
   definition: Definition;
 }
 
 /** What an expression stands for. A type has several parts where its declarations merge. */
 export type Value =
   | { is: "module"; module: Module; language: Language }
-  | { is: "type" | "instance"; parts: Place[]; inheritedOnly?: boolean }
-  | { is: "function"; overloads: Found[]; throughType: boolean }
+  | { is: "type" | "instance"; parts: FileScope[]; inheritedOnly?: boolean }
+  | { is: "function"; overloads: FoundDefinition[]; throughType: boolean }
   | { is: "wrap"; tag: string; inner(): Value }
   | { is: "outside"; name: string }
   | { is: "unknown" };
@@ -25,7 +25,7 @@ export type Value =
 /** What looking for a name gave. An absence is not `sure` where something unseen could supply the name. */
 export type Lookup =
   /** `partial` when a base that cannot be seen may have more overloads. */
-  | { is: "found"; found: Found[]; throughType?: boolean; partial?: boolean }
+  | { is: "found"; found: FoundDefinition[]; throughType?: boolean; partial?: boolean }
   | { is: "value"; value: Value }
   | { is: "absent"; sure: boolean }
   | { is: "unknown" };
@@ -34,7 +34,7 @@ export const UNKNOWN = { is: "unknown" } as const;
 export const ABSENT: Lookup = { is: "absent", sure: true };
 export const PERHAPS_ABSENT: Lookup = { is: "absent", sure: false };
 
-export interface Wanted {
+export interface WantedName {
   name: string;
   space?: Space;
 }
@@ -53,18 +53,10 @@ export function firstOf(lookups: Lookup[]): Lookup {
   );
 }
 
-const indexes = new WeakMap<Scope, Map<string, Definition[]>>();
+const byName = perOwner(({ definitions }: Scope) => groupBy(definitions, ({ name }) => name));
 
-export function definitionsIn(scope: Scope, { name, space }: Wanted): Definition[] {
-  let all = scope.definitions;
-  if (all.length > 12) {
-    if (!indexes.has(scope))
-      indexes.set(
-        scope,
-        groupBy(all, (definition) => definition.name),
-      );
-    all = indexes.get(scope)?.get(name) ?? [];
-  }
+export function definitionsIn(scope: Scope, { name, space }: WantedName): Definition[] {
+  const all = scope.definitions.length > 12 ? (byName(scope).get(name) ?? []) : scope.definitions;
   return all.filter((other) => other.name === name && (!space || !other.space || other.space === space));
 }
 

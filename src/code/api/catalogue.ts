@@ -2,13 +2,13 @@ import { LRUCache } from "lru-cache";
 import { Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
-import { CALLS, isCode, isTest, isVendored, MODELS, mayBeDocument, SERVES } from "./hints.js";
+import { isVendored, sourceKindOf } from "../languages/registry.js";
+import { type CodeHint, hintsInCode, isCode, isTest, mayBeDocument } from "./hints.js";
 import { isDocument, operationsOfDocument } from "./openapi.js";
 import type { Operation } from "./operation.js";
 import { operationsOfCode } from "./routes.js";
 
-const HINTS = { serves: SERVES, models: MODELS, calls: CALLS };
-export type Hint = keyof typeof HINTS | "document";
+type Hint = CodeHint | "document";
 
 /** Bounds the text that is held at once. */
 const FILES_AT_ONCE = 400;
@@ -19,17 +19,16 @@ const documents = new LRUCache<string, { operations?: Omit<Operation, "file">[] 
   sizeCalculation: ({ operations }) => 1 + (operations?.length ?? 0),
 });
 
-export const isRelevant = (path: string): boolean => (isCode(path) || mayBeDocument(path)) && !isVendored(path);
+export const mayHoldApi = (path: string): boolean => (isCode(path) || mayBeDocument(path)) && !isVendored(path);
 
 function hintsOf(tree: Tree, path: string): Hint[] {
   const blob = tree.snapshot.blob(path);
   if (!blob || blob === IN_CONFLICT) return [];
-  const key = `${blob}${isCode(path)}`;
+  const key = blob + (isCode(path) ? sourceKindOf(path)?.language.name : "");
   let found = hints.get(key);
   if (found) return found;
   const text = tree.text(path) ?? "";
-  if (isCode(path))
-    found = Object.entries(HINTS).flatMap(([name, pattern]) => (pattern.test(text) ? [name as Hint] : []));
+  if (isCode(path)) found = hintsInCode(path, text);
   else found = isDocument(text) ? ["document"] : [];
   hints.set(key, found);
   return found;
@@ -57,7 +56,7 @@ export function documentAt(tree: Tree, file: string): Operation[] | undefined {
 
 /** Every operation of a tree, but for those of its tests. */
 export async function catalogueOf(sources: Sources, snapshot: Snapshot): Promise<Operation[]> {
-  const candidates = snapshot.filesBelow("").filter((path) => isRelevant(path) && !isTest(path));
+  const candidates = snapshot.filesBelow("").filter((path) => mayHoldApi(path) && !isTest(path));
   const paths = await hinted(sources, snapshot, candidates, ["serves", "document"]);
   const session = new Session(sources);
   const tree = new Tree(snapshot, session);

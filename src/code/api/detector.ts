@@ -1,24 +1,24 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import type { Break, Change, Detector, Report } from "../analysis/change.js";
+import { type Break, cacheKeyOf, type Detector, type RuleReport, type TreeChange } from "../analysis/change.js";
 import { Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
-import { addedCalls, type Call, callsIn } from "./calls.js";
-import { catalogueOf, documentAt, hinted, isRelevant } from "./catalogue.js";
+import { addedCalls, callsIn, type HttpCall } from "./calls.js";
+import { catalogueOf, documentAt, hinted, mayHoldApi } from "./catalogue.js";
 import { HOLE } from "./facts.js";
 import { isCode, isTest } from "./hints.js";
 import { identityOf, matches, type Operation } from "./operation.js";
 import { operationsOfCode } from "./routes.js";
-import { judge, type Verdict } from "./verdict.js";
+import { type BrokenCall, judge } from "./verdict.js";
 
 /** A larger change is read only when the other side gives a reason. */
 const READ_AHEAD = 30;
 
 /** What is known of one change. Each part is read when it is first needed. */
-interface Profile {
+interface ApiProfile {
   paths: string[];
-  calls?: Promise<Call[]>;
+  calls?: Promise<HttpCall[]>;
   /** The files in which it may have taken something from an operation. */
   altered?: Promise<string[]>;
   /** The operations that are no longer as they were. */
@@ -27,20 +27,20 @@ interface Profile {
 
 /** The rule `api_contract`: one side breaks an HTTP operation that the other side has begun to call. */
 export class ApiDetector implements Detector {
-  readonly #profiles = new LRUCache<string, Profile>({
+  readonly #profiles = new LRUCache<string, ApiProfile>({
     maxSize: 200_000,
     sizeCalculation: ({ paths }) => 20 + paths.length,
   });
 
   constructor(private readonly sources: Sources) {}
 
-  async prepare(change: Change): Promise<unknown> {
+  async prepare(change: TreeChange): Promise<unknown> {
     return (
       this.#profile(change).paths.length <= READ_AHEAD && Promise.all([this.#calls(change), this.#altered(change)])
     );
   }
 
-  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+  async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const breaks: Break[] = [];
     if (this.#profile(first).paths.length === 0 || this.#profile(second).paths.length === 0)
       return { breaks, gaps: [] };
@@ -54,7 +54,7 @@ export class ApiDetector implements Detector {
     return { breaks, gaps: [] };
   }
 
-  async #atRisk(caller: Change, server: Change): Promise<Call[]> {
+  async #atRisk(caller: TreeChange, server: TreeChange): Promise<HttpCall[]> {
     const isCallerSmaller = this.#profile(caller).paths.length <= this.#profile(server).paths.length;
     if ((await (isCallerSmaller ? this.#calls(caller) : this.#altered(server))).length === 0) return [];
     const [calls, altered] = await Promise.all([this.#calls(caller), this.#altered(server)]);
@@ -76,7 +76,7 @@ export class ApiDetector implements Detector {
     );
   }
 
-  async #judge(calls: Call[], caller: Change, server: Change, snapshot: Snapshot): Promise<Break[]> {
+  async #judge(calls: HttpCall[], caller: TreeChange, server: TreeChange, snapshot: Snapshot): Promise<Break[]> {
     const session = new Session(this.sources);
     const [own, other, old, merged] = [caller.after, server.after, server.before, snapshot].map(
       (each) => new Tree(each, session),
@@ -112,34 +112,34 @@ export class ApiDetector implements Detector {
     return found.flat();
   }
 
-  #profile(change: Change): Profile {
-    let profile = this.#profiles.get(change.id);
+  #profile(change: TreeChange): ApiProfile {
+    let profile = this.#profiles.get(cacheKeyOf(change));
     if (!profile) {
-      profile = { paths: change.paths.filter(isRelevant).slice(0, LIMITS.analysedFiles) };
-      this.#profiles.set(change.id, profile);
+      profile = { paths: change.paths.filter(mayHoldApi).slice(0, LIMITS.analysedFiles) };
+      this.#profiles.set(cacheKeyOf(change), profile);
     }
     return profile;
   }
 
   /** A failure is not kept, so that the next comparison tries again. */
-  #kept<T>(change: Change, work: Promise<T>): Promise<T> {
-    work.catch(() => this.#profiles.delete(change.id));
+  #kept<T>(change: TreeChange, work: Promise<T>): Promise<T> {
+    work.catch(() => this.#profiles.delete(cacheKeyOf(change)));
     return work;
   }
 
-  #calls(change: Change): Promise<Call[]> {
+  #calls(change: TreeChange): Promise<HttpCall[]> {
     const profile = this.#profile(change);
     profile.calls ??= this.#kept(change, addedCalls(this.sources, change, profile.paths));
     return profile.calls;
   }
 
-  #altered(change: Change): Promise<string[]> {
+  #altered(change: TreeChange): Promise<string[]> {
     const profile = this.#profile(change);
     profile.altered ??= this.#kept(change, alteredFiles(this.sources, change, profile.paths));
     return profile.altered;
   }
 
-  #lost(change: Change): Promise<Operation[]> {
+  #lost(change: TreeChange): Promise<Operation[]> {
     const profile = this.#profile(change);
     profile.lost ??= this.#kept(change, lostOperations(this.sources, change));
     return profile.lost;
@@ -154,7 +154,7 @@ function isUnreadable(tree: Tree, path: string): boolean {
     : !documentAt(tree, path);
 }
 
-async function alteredFiles(sources: Sources, { before, after }: Change, paths: string[]): Promise<string[]> {
+async function alteredFiles(sources: Sources, { before, after }: TreeChange, paths: string[]): Promise<string[]> {
   const serving = await hinted(sources, before, paths, ["serves", "models", "document"]);
   const session = new Session(sources);
   const [old, current] = [new Tree(before, session), new Tree(after, session)];
@@ -175,13 +175,13 @@ async function alteredFiles(sources: Sources, { before, after }: Change, paths: 
   return (await session.map(serving, (path) => (isAltered(path) ? [path] : []))).flat();
 }
 
-async function lostOperations(sources: Sources, { before, after }: Change): Promise<Operation[]> {
+async function lostOperations(sources: Sources, { before, after }: TreeChange): Promise<Operation[]> {
   const had = await catalogueOf(sources, before);
   const kept = new Set((await catalogueOf(sources, after)).map(identityOf));
   return had.filter((operation) => !kept.has(identityOf(operation)));
 }
 
-function breakOf({ severity, was, lacks }: Verdict, call: Call, quotes: Break["quotes"]): Break {
+function breakOf({ severity, was, lacks }: BrokenCall, call: HttpCall, quotes: Break["quotes"]): Break {
   const symbol = `${call.target.method} ${was.path.replaceAll(HOLE, "*")}`;
   const fault = lacks.length > 0 ? `now requires the ${lacks.join(" and the ")}` : "removed or moved it";
   return {

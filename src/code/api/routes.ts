@@ -1,7 +1,7 @@
 import { append } from "../../base/collections.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import { HOLE, type Mount, type Ref, type Route, type Thing } from "./facts.js";
+import { HOLE, type HttpObject, type HttpObjectRef, type HttpRoute, type Mount } from "./facts.js";
 import { link } from "./links.js";
 import { joinPaths, type Operation } from "./operation.js";
 
@@ -17,7 +17,7 @@ const MAX_PREFIXES = 32;
 /** The operations that some source files serve, each under every prefix that its router is mounted at. */
 export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
   const files = mapAll(paths, (path) => tree.source(path)).flatMap((file) => (file?.facts.http ? file : []));
-  const mounts = new Map<Thing | undefined, (Mount & { parent?: Thing })[]>();
+  const mounts = new Map<HttpObject | undefined, (Mount & { parent?: HttpObject })[]>();
   mapAll(files, (file) => {
     for (const mount of file.facts.http?.mounts ?? []) {
       const [router, parent] = [mount.router, mount.on].map((ref) => link(tree, file, ref)?.thing);
@@ -25,8 +25,8 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
     }
   });
 
-  const known = new Map<Thing, Prefix[]>();
-  function prefixesOf(router: Thing | undefined, depth: number): Prefix[] {
+  const known = new Map<HttpObject, Prefix[]>();
+  function prefixesOf(router: HttpObject | undefined, depth: number): Prefix[] {
     if (router?.is !== "router" || depth > MAX_DEPTH) return [UNSEEN];
     const below = (outer: Prefix, ...parts: string[]): Prefix => {
       const path = joinPaths(outer.path, ...parts);
@@ -44,7 +44,7 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
     return known.get(router) as Prefix[];
   }
 
-  const operationsOf = (file: SourceFile, route: Route): Operation[] =>
+  const operationsOf = (file: SourceFile, route: HttpRoute): Operation[] =>
     prefixesOf(link(tree, file, route.on)?.thing, 0).map(({ path, floating }) => {
       const full = joinPaths(path, route.path);
       // A parameter that a prefix names is part of the path.
@@ -56,7 +56,7 @@ export function operationsOfCode(tree: Tree, paths: string[]): Operation[] {
 }
 
 /** One model is the body itself, and several are its fields. */
-function bodyOf(tree: Tree, file: SourceFile, { models }: Route): string[] {
+function bodyOf(tree: Tree, file: SourceFile, { models }: HttpRoute): string[] {
   const [first, ...more] = models.filter(({ type }) => link(tree, file, type)?.thing.is === "model");
   if (!first || more.length > 0) return first ? [first, ...more].map(({ name }) => name) : [];
   const fields = new Map(fieldsOf(tree, file, first.type, 0));
@@ -64,7 +64,7 @@ function bodyOf(tree: Tree, file: SourceFile, { models }: Route): string[] {
 }
 
 /** Later entries override earlier ones. */
-function fieldsOf(tree: Tree, from: SourceFile, type: Ref, depth: number): (readonly [string, boolean])[] {
+function fieldsOf(tree: Tree, from: SourceFile, type: HttpObjectRef, depth: number): (readonly [string, boolean])[] {
   const found = depth > MAX_DEPTH ? undefined : link(tree, from, type);
   if (found?.thing.is !== "model") return [];
   const { bases, required, optional } = found.thing;

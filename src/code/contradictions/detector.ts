@@ -1,19 +1,26 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
-import type { Change, Detector, DetectorSettings, Gap, Report } from "../analysis/change.js";
+import {
+  cacheKeyOf,
+  type Detector,
+  type DetectorSettings,
+  type FileGap,
+  type RuleReport,
+  type TreeChange,
+} from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
-import { holdsConstants } from "./constants.js";
-import { disagreementsOf, type Edit, editsOf, mayDrift } from "./edits.js";
+import { constantsOf } from "../languages/registry.js";
+import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
 import { standsAlone } from "./keys.js";
 import { type Assignment, holdsSettings, readAssignments } from "./read.js";
 import { repeatsOf } from "./repeats.js";
-import { breakOf, type Contradiction, type Placed } from "./wording.js";
+import { breakOf, type Contradiction, type FileAssignment } from "./wording.js";
 
 /** The files of one change that each check reads. */
 interface Files {
-  /** Where a key may come twice. In code other than Python that is a duplicate definition. */
+  /** Where a key may come twice. In most code that is a duplicate definition. */
   repeatable: Set<string>;
   comparable: string[];
 }
@@ -30,7 +37,10 @@ export class SettingsDetector implements Detector {
     maxSize: 500_000,
     sizeCalculation: ({ repeatable, comparable }) => 10 + repeatable.size + comparable.length,
   });
-  readonly #edits = new LRUCache<string, Edit[]>({ maxSize: 50_000, sizeCalculation: ({ length }) => 1 + length });
+  readonly #edits = new LRUCache<string, SettingEdit[]>({
+    maxSize: 50_000,
+    sizeCalculation: ({ length }) => 1 + length,
+  });
   readonly #parsed = new LRUCache<string, { assignments?: Assignment[] }>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ assignments = [] }) => assignments.reduce((sum, { value }) => sum + 400 + value.length, 200),
@@ -43,35 +53,44 @@ export class SettingsDetector implements Detector {
     this.#groups = (settings.configGroups ?? []).map((group) => claimMatcher(group));
   }
 
-  async prepare(change: Change): Promise<unknown> {
+  async prepare(change: TreeChange): Promise<unknown> {
     return this.#filesOf(change).comparable.length <= READ_WHOLE && this.#whole(change);
   }
 
-  async compare(first: Change, second: Change, merged: () => Snapshot): Promise<Report> {
+  async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
     const [one, two] = [this.#filesOf(first).repeatable, this.#filesOf(second).repeatable];
     const [few, many] = one.size < two.size ? [one, two] : [two, one];
-    const gaps: Gap[] = [];
+    const gaps: FileGap[] = [];
     const shared = [...few].filter((path) => many.has(path));
     const repeats = await inBatches(shared, (path) => this.#repeats(first, second, merged(), path, gaps));
     const found = [...repeats, ...(await this.#disagreements(first, second, merged))];
     const shown = found.slice(0, LIMITS.logicalFindings);
-    return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each))), gaps };
+    return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each, [first, second]))), gaps };
   }
 
-  async #repeats(first: Change, second: Change, merged: Snapshot, path: string, gaps: Gap[]): Promise<Contradiction[]> {
+  async #repeats(
+    first: TreeChange,
+    second: TreeChange,
+    merged: Snapshot,
+    path: string,
+    gaps: FileGap[],
+  ): Promise<Contradiction[]> {
     const blob = merged.blob(path);
     if (blob === first.after.blob(path) || blob === second.after.blob(path)) return [];
     const both = await this.#read(merged, path, gaps);
     if (!both || new Set(both.map(({ slot }) => slot)).size === both.length) return [];
     const [ours, theirs] = await Promise.all([this.#read(first.after, path), this.#read(second.after, path)]);
-    return repeatsOf(ours ?? [], theirs ?? [], both).map(([one, two]) => ({
+    // A constant that both sides add is a duplicate definition. Only one that both moved is left for this rule.
+    const had = constantsOf(path) && new Set((await this.#read(first.before, path))?.map(({ name }) => name));
+    const repeats = repeatsOf(ours ?? [], theirs ?? [], both).filter(([{ name }]) => had?.has(name) ?? true);
+    return repeats.map(([one, two]) => ({
       cause: "repeated",
-      first: { ...one, side: first, path },
-      second: { ...two, side: second, path },
+      first: { ...one, path },
+      second: { ...two, path },
     }));
   }
 
-  async #disagreements(first: Change, second: Change, merged: () => Snapshot): Promise<Contradiction[]> {
+  async #disagreements(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<Contradiction[]> {
     const [one, two] = [this.#filesOf(first).comparable.length, this.#filesOf(second).comparable.length];
     if (one === 0 || two === 0) return [];
     const [small, large] = one < two ? [first, second] : [second, first];
@@ -83,24 +102,24 @@ export class SettingsDetector implements Detector {
       if (!(await this.#holds(merged(), found.first)) || !(await this.#holds(merged(), found.second))) return [];
       // A side that has both values itself means them to differ.
       if ((await this.#holds(first.after, found.second)) || (await this.#holds(second.after, found.first))) return [];
-      // Cached edits may name an earlier object for the same change.
-      return [{ ...found, first: { ...found.first, side: first }, second: { ...found.second, side: second } }];
+      return [found];
     });
   }
 
-  async #holds(snapshot: Snapshot, { path, name, value }: Placed): Promise<boolean> {
+  async #holds(snapshot: Snapshot, { path, name, value }: FileAssignment): Promise<boolean> {
     return ((await this.#read(snapshot, path)) ?? []).some((each) => each.name === name && each.value === value);
   }
 
-  #filesOf({ id, paths, before, after }: Change): Files {
-    let files = this.#files.get(id);
+  #filesOf(change: TreeChange): Files {
+    let files = this.#files.get(cacheKeyOf(change));
     if (!files) {
+      const { paths, before, after } = change;
       const kept = paths.filter((path) => holdsSettings(path) && after.blob(path));
       files = {
-        repeatable: new Set(kept.filter((path) => path.endsWith(".py") || !holdsConstants(path))),
+        repeatable: new Set(kept.filter((path) => constantsOf(path)?.repeatable ?? true)),
         comparable: kept.filter((path) => this.#groupsOf(path).length > 0 || (before.blob(path) && !standsAlone(path))),
       };
-      this.#files.set(id, files);
+      this.#files.set(cacheKeyOf(change), files);
     }
     return files;
   }
@@ -109,16 +128,16 @@ export class SettingsDetector implements Detector {
     return this.#groups.flatMap((matches, index) => (matches(path) ? index : []));
   }
 
-  async #whole(change: Change): Promise<Edit[]> {
-    const known = this.#edits.get(change.id);
+  async #whole(change: TreeChange): Promise<SettingEdit[]> {
+    const known = this.#edits.get(cacheKeyOf(change));
     if (known) return known;
     const edits = await inBatches(this.#filesOf(change).comparable, (path) => this.#editsIn(change, path));
-    this.#edits.set(change.id, edits);
+    this.#edits.set(cacheKeyOf(change), edits);
     return edits;
   }
 
   /** The edits in grouped files, and in those that may have held what the other side changed. */
-  #near(change: Change, others: Edit[]): Promise<Edit[]> {
+  #near(change: TreeChange, others: SettingEdit[]): Promise<SettingEdit[]> {
     const words = [...new Set(others.filter(mayDrift).map(({ lastWord }) => lastWord))];
     return inBatches(this.#filesOf(change).comparable, async (path) => {
       if (this.#groupsOf(path).length > 0) return this.#editsIn(change, path);
@@ -129,13 +148,13 @@ export class SettingsDetector implements Detector {
     });
   }
 
-  async #editsIn(side: Change, path: string): Promise<Edit[]> {
+  async #editsIn(side: TreeChange, path: string): Promise<SettingEdit[]> {
     const [before, after] = await Promise.all([this.#read(side.before, path), this.#read(side.after, path)]);
-    return before && after ? editsOf({ side, path, groups: this.#groupsOf(path) }, before, after) : [];
+    return before && after ? editsOf({ path, groups: this.#groupsOf(path) }, before, after) : [];
   }
 
   /** A missing file has no assignments. Undefined when it cannot be read by key, as a template cannot. */
-  async #read(snapshot: Snapshot, path: string, gaps: Gap[] = []): Promise<Assignment[] | undefined> {
+  async #read(snapshot: Snapshot, path: string, gaps: FileGap[] = []): Promise<Assignment[] | undefined> {
     const blob = snapshot.blob(path);
     if (blob === IN_CONFLICT) return undefined;
     if (!blob) return [];
@@ -145,7 +164,7 @@ export class SettingsDetector implements Detector {
       const text = await this.sources.text(blob);
       if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
       // A copy, since slices would keep the whole file in memory.
-      parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(path, text)) };
+      parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(nameOf(path), text)) };
       this.#parsed.set(key, parsed);
     }
     return parsed.assignments;

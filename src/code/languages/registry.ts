@@ -1,4 +1,5 @@
-import type { Language } from "../language.js";
+import { folderOf, nameOf } from "../analysis/snapshot.js";
+import type { Constants, Language } from "../language.js";
 import { go } from "./go/language.js";
 import { java } from "./java/language.js";
 import { python } from "./python/language.js";
@@ -10,6 +11,8 @@ export const LANGUAGES: Language[] = [typescript, python, go, java, rust];
 /** Programming languages that no module reads. A changed file in one is named in a warning. */
 const UNSUPPORTED =
   /\.(?:c|h|cc|cpp|cxx|hpp|cs|fs|vb|rb|php|swift|kt|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
+/** Those of them in which migrations are written. */
+const UNSUPPORTED_MIGRATION = /\.(?:rb|kt|scala|groovy|php|exs|cs)$/;
 
 const BY_EXTENSION = new Map(
   LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),
@@ -26,3 +29,29 @@ export function sourceKindOf(path: string): { language: Language; extension: str
 export function isUnsupportedSource(path: string): boolean {
   return UNSUPPORTED.test(path) && !sourceKindOf(path);
 }
+
+export const constantsOf = (path: string): Constants | undefined =>
+  LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants;
+
+const matching = (kind: "testFiles" | "manifests" | "moduleSettings" | "vendored") => (path: string) =>
+  LANGUAGES.some((language) => language[kind]?.test(path));
+
+export const isTestFile = matching("testFiles");
+export const isManifest = matching("manifests");
+export const holdsModuleSettings = matching("moduleSettings");
+export const isVendored = matching("vendored");
+
+export const mayBeMigration = (name: string): boolean =>
+  UNSUPPORTED_MIGRATION.test(name) || LANGUAGES.some(({ migrationFiles }) => migrationFiles.test(name));
+
+// Projects borrow these names from other languages, as Deno's do `mod.ts`.
+const INDEXES = LANGUAGES.flatMap(({ indexName }) => indexName ?? []);
+const BARRELS = [...INDEXES, ...LANGUAGES.flatMap(({ barrelNames = [] }) => barrelNames)];
+
+const stemOf = (path: string) => nameOf(path).split(".", 1)[0] ?? "";
+
+export const mayBeBarrel = (path: string): boolean => BARRELS.includes(stemOf(path));
+
+/** The word by which an import names a file. */
+export const importNameOf = (path: string): string =>
+  INDEXES.includes(stemOf(path)) ? nameOf(folderOf(path)) : stemOf(path);

@@ -1,7 +1,8 @@
 import { folderOf, nameOf, type Snapshot } from "../analysis/snapshot.js";
+import { mayBeMigration } from "../languages/registry.js";
 
 /** A file of a migration that is ordered by the number in its name. */
-export interface Numbered {
+export interface NumberedMigration {
   path: string;
   /** The folder in which a number may be taken once. */
   folder: string;
@@ -14,8 +15,7 @@ export interface Numbered {
 }
 
 const SQL = /\.(sql|cql|psql|pgsql|ddl)(\.\w+)?$/i;
-const CODE = /\.(rb|go|py|[cm]?[jt]s|java|kt|scala|groovy|rs|php|exs|cs)$/;
-const NOT_RUN = /(_test\.go|\.(test|spec|d)\.\w+|\.(md|txt|bak|orig|snap|out))$/;
+const NOT_RUN = /(\.(test|spec|d)\.\w+|\.(md|txt|bak|orig|snap|out))$/;
 const MIGRATIONS = /(^|[/_.-])(migrat(e|ions?)|flyway|goose)([/_.-]|$)/i;
 const SHOWN_ONLY = /(^|\/)(docs?|adrs?|examples?|samples?|tutorials?|testdata|(__)?fixtures(__)?)(\/|$)/i;
 const OTHER_SQL = /(^|[/_.-])(tests?|quer(y|ies)|reports?|seeds?|models|analy[a-z]+|bench[a-z]*|init(db)?)([/_.-]|$)/i;
@@ -29,7 +29,7 @@ const PLAIN = /^v?((?:19|20)\d\d(?:\d{4})?(?:[_T-]\d+)+|\d+(?:\.\d+)*)(?:[_.-](.
 const VARIANT =
   /^(up|down|do|undo|rollback|revert|sql|pg|postgres(ql)?|mysql|mariadb|sqlite3?|mssql|sqlserver|oracle|cockroach(db)?|h2)$/;
 
-function parseName(stem: string): Omit<Numbered, "path" | "folder"> | undefined {
+function parseName(stem: string): Omit<NumberedMigration, "path" | "folder"> | undefined {
   const flyway = FLYWAY.exec(stem);
   const [, written, rest = ""] = flyway ?? PLAIN.exec(stem) ?? [];
   if (written === undefined) return undefined;
@@ -46,14 +46,14 @@ function parseName(stem: string): Omit<Numbered, "path" | "folder"> | undefined 
 
 function isMigration(folder: string, name: string): boolean {
   if (NOT_RUN.test(name) || SHOWN_ONLY.test(folder)) return false;
-  if (MIGRATIONS.test(folder)) return SQL.test(name) || CODE.test(name) || /\.(up|down)\.\w+$/.test(name);
+  if (MIGRATIONS.test(folder)) return SQL.test(name) || mayBeMigration(name) || /\.(up|down)\.\w+$/.test(name);
   return (
     SQL.test(name) &&
     (/^[VU][\d._]+__|\.(up|down)\./.test(name) || (SCHEMA.test(folder) && !OTHER_SQL.test(nameOf(folder))))
   );
 }
 
-export function numberedOf(path: string): Numbered | undefined {
+export function numberedOf(path: string): NumberedMigration | undefined {
   const [folder, name] = [folderOf(path), nameOf(path)];
   const own = parseName(name.replace(/\.\w+$/, ""));
   if (own) return isMigration(folder, name) ? { ...own, path, folder } : undefined;
@@ -72,10 +72,10 @@ function titlesBelow(snapshot: Snapshot, folder: string, wanted: (each: string) 
   return titles;
 }
 
-export const slotOf = ({ folder, number }: Numbered): string => `${folder}\0${number}`;
+export const slotOf = ({ folder, number }: NumberedMigration): string => `${folder}\0${number}`;
 
 /** Whether a side alone gives the file's number to no other migration, in a folder where numbers are meant to be unique. */
-export function holdsAlone(side: Snapshot, file: Numbered): boolean {
+export function holdsAlone(side: Snapshot, file: NumberedMigration): boolean {
   // A folder for each schema version is young and small, so its siblings show the custom.
   const versioned = /^v?\d[\d.]*$/.test(nameOf(file.folder));
   const root = versioned ? folderOf(file.folder) : file.folder;

@@ -1,12 +1,22 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
 import { field, lineOf } from "../common.js";
-import { type Block, childrenOf, fields, instance, type Maybe, member, ONCE, type Typed, wrap } from "./block.js";
+import {
+  childrenOf,
+  fields,
+  type GoBlock,
+  instance,
+  type MaybeExpr,
+  member,
+  ONCE,
+  type TypedName,
+  wrap,
+} from "./block.js";
 import { CONSTRUCTOR, isPredeclared } from "./builtins.js";
 
-export interface Variable {
+export interface GoVariable {
   name?: Node;
-  typed: Typed;
+  typed: TypedName;
   written: string;
   variadic: boolean;
 }
@@ -15,7 +25,7 @@ export interface Variable {
 export const LITERAL = "literal";
 
 /** Records the uses in a type, and gives the way to it. A pointer is what it points to. */
-export function readType(block: Block, node: Node | undefined): Maybe {
+export function readType(block: GoBlock, node: Node | undefined): MaybeExpr {
   if (!node) return undefined;
   switch (node.type) {
     case "type_identifier":
@@ -51,17 +61,17 @@ export function readType(block: Block, node: Node | undefined): Maybe {
   }
 }
 
-export function valueOfType(block: Block, node: Node | undefined): Maybe {
+export function valueOfType(block: GoBlock, node: Node | undefined): MaybeExpr {
   const type = readType(block, node);
   if (type?.is === "name" && isPredeclared(type.name)) return undefined;
   return type?.is === "wrap" ? type : instance(type);
 }
 
-export function readTyped(block: Block, node: Node | undefined, label = ""): Typed {
+export function readTyped(block: GoBlock, node: Node | undefined, label = ""): TypedName {
   return node?.type === "function_type" ? readSignature(block, node, label).typed : { value: valueOfType(block, node) };
 }
 
-function variablesOf(block: Block, list: Node | undefined): Variable[] {
+function variablesOf(block: GoBlock, list: Node | undefined): GoVariable[] {
   if (list && list.type !== "parameter_list") return [{ typed: readTyped(block, list), written: "", variadic: false }];
   return childrenOf(list).flatMap((declaration) => {
     const type = field(declaration, "type");
@@ -74,7 +84,7 @@ function variablesOf(block: Block, list: Node | undefined): Variable[] {
 }
 
 /** Of a function, a method or a function type. Several results are the members `#0`, `#1`... of one value. */
-export function readSignature(block: Block, node: Node, label = "") {
+export function readSignature(block: GoBlock, node: Node, label = "") {
   const inputs = variablesOf(block, field(node, "parameters"));
   const outputs = variablesOf(block, field(node, "result"));
   const fixed = inputs.filter(({ variadic }) => !variadic);
@@ -83,10 +93,10 @@ export function readSignature(block: Block, node: Node, label = "") {
   );
   const signature = { parameters, morePositional: fixed.length < inputs.length, results: outputs.length };
   const returns = outputs.length > 1 ? tupleOf(block, outputs, label, lineOf(node)) : outputs[0]?.typed.value;
-  return { typed: { signature, returns } satisfies Typed, inputs, outputs };
+  return { typed: { signature, returns } satisfies TypedName, inputs, outputs };
 }
 
-function tupleOf({ facts, scope: around }: Block, outputs: Variable[], label: string, line: number): Maybe {
+function tupleOf({ facts, scope: around }: GoBlock, outputs: GoVariable[], label: string, line: number): MaybeExpr {
   if (outputs.every(({ typed }) => !typed.value && !typed.signature)) return undefined;
   const scope = facts.addScope(undefined, `${label}()`, {}, around);
   for (const [index, { typed }] of outputs.entries()) facts.define(scope, { name: `#${index}`, line, ...typed });
@@ -94,7 +104,7 @@ function tupleOf({ facts, scope: around }: Block, outputs: Variable[], label: st
 }
 
 /** Makes the scope of a type, from what its declaration says it is. */
-export function readMembers(block: Block, node: Node | undefined, name: string): number {
+export function readMembers(block: GoBlock, node: Node | undefined, name: string): number {
   const bases: Expr[] = [];
   const scope = block.facts.addScope(undefined, name || CONSTRUCTOR, { type: { name, bases } }, block.scope);
   if (node?.type === "struct_type") readFields(block, node, scope, bases);
@@ -106,9 +116,9 @@ export function readMembers(block: Block, node: Node | undefined, name: string):
   return scope;
 }
 
-function readFields(block: Block, struct: Node, scope: number, bases: Expr[]): void {
+function readFields(block: GoBlock, struct: Node, scope: number, bases: Expr[]): void {
   const parameters: Parameter[] = [];
-  const add = (name: string, at: Node, typed: Typed) => {
+  const add = (name: string, at: Node, typed: TypedName) => {
     parameters.push({ name, value: typed.value });
     if (name !== "_") block.facts.define(scope, { name, line: lineOf(at), slots: ONCE, ...typed });
   };
@@ -127,7 +137,7 @@ function readFields(block: Block, struct: Node, scope: number, bases: Expr[]): v
   block.facts.define(scope, { name: CONSTRUCTOR, space: LITERAL, line: lineOf(struct), signature: { parameters } });
 }
 
-function readMethods(block: Block, node: Node, scope: number, bases: Expr[]): void {
+function readMethods(block: GoBlock, node: Node, scope: number, bases: Expr[]): void {
   for (const element of childrenOf(node)) {
     if (element.type !== "method_elem") {
       const base = readType(block, element);
@@ -142,7 +152,7 @@ function readMethods(block: Block, node: Node, scope: number, bases: Expr[]): vo
 }
 
 /** Type parameters have no value: they only hide other names. */
-export function declareTypeParameters(block: Block, list: Node | undefined): void {
+export function declareTypeParameters(block: GoBlock, list: Node | undefined): void {
   const declarations = childrenOf(list);
   for (const name of declarations.flatMap((each) => fields(each, "name"))) block.declare(name);
   for (const declaration of declarations) readType(block, field(declaration, "type"));

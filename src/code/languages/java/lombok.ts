@@ -1,26 +1,26 @@
 import type { Definition } from "../../facts.js";
 import type { Modifiers } from "./modifiers.js";
-import { CONSTRUCTOR, type Frame, METHOD, TYPE, VALUE } from "./syntax.js";
-import { signatureOf, type Variable } from "./variables.js";
+import { CONSTRUCTOR, type JavaFrame, METHOD, TYPE, VALUE } from "./syntax.js";
+import { type JavaVariable, signatureOf } from "./variables.js";
 
 /** Annotations and options that add members whose names are not worked out here. */
 const OBSCURE =
   /@(?:Accessors|Delegate|With|Wither|WithBy|SuperBuilder|FieldNameConstants|FieldDefaults|StandardException|ExtensionMethod)\b|\b(?:staticName|staticConstructor|builderMethodName|builderClassName)\s*=/;
 const LOGGER = /^@(?:X?Slf4j|Log|Log4j2?|CommonsLog|Flogger|JBossLog|CustomLog)$/;
 
-export interface Annotated {
+export interface LombokTarget {
   name: string;
   line: number;
   text: string;
   modifiers: Modifiers;
-  fields: Variable[];
+  fields: JavaVariable[];
 }
 
 const hasAny = (modifiers: Modifiers, ...names: string[]) => names.some((name) => modifiers.has(name));
 const capitalised = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 
 /** Adds what Lombok generates to the type whose scope the frame is in. */
-export function addGenerated(type: Annotated, { facts, scope: index }: Frame): void {
+export function addGenerated(type: LombokTarget, { facts, scope: index }: JavaFrame): void {
   const scope = facts.scope(index);
   const obscure = OBSCURE.test(type.text);
   // A builder that is written out is only the part that its author wanted to change.
@@ -52,7 +52,7 @@ export function addGenerated(type: Annotated, { facts, scope: index }: Frame): v
   for (const definition of generated) if (!isWritten(definition)) facts.define(index, definition);
 }
 
-function accessorsOf(variable: Variable, owner: Annotated): Definition[] {
+function accessorsOf(variable: JavaVariable, owner: LombokTarget): Definition[] {
   const { name, line, type, value, modifiers } = variable;
   const wants = (own: string, ...bundles: string[]) =>
     modifiers.has(own)
@@ -70,10 +70,11 @@ function accessorsOf(variable: Variable, owner: Annotated): Definition[] {
 }
 
 /** The fields that each generated constructor takes. */
-function constructorsOf({ modifiers, fields }: Annotated, written: boolean): Variable[][] {
+function constructorsOf({ modifiers, fields }: LombokTarget, written: boolean): JavaVariable[][] {
   const immutable = modifiers.has("@Value");
-  const isFinal = (each: Variable) => each.modifiers.has("final") || (immutable && !each.modifiers.has("@NonFinal"));
-  const isPreset = (each: Variable) => each.initialised && !each.modifiers.has("@Default");
+  const isFinal = (each: JavaVariable) =>
+    each.modifiers.has("final") || (immutable && !each.modifiers.has("@NonFinal"));
+  const isPreset = (each: JavaVariable) => each.initialised && !each.modifiers.has("@Default");
   const all = fields.filter((each) => !each.modifiers.has("static") && !(isFinal(each) && isPreset(each)));
   const required = all.filter((each) => !isPreset(each) && (isFinal(each) || each.modifiers.has("@NonNull")));
   const explicit = [
@@ -85,7 +86,7 @@ function constructorsOf({ modifiers, fields }: Annotated, written: boolean): Var
   return hasAny(modifiers, "@Value", "@Builder") ? [all] : modifiers.has("@Data") ? [required] : [];
 }
 
-function helpersOf({ name, line, text, modifiers }: Annotated): Definition[] {
+function helpersOf({ name, line, text, modifiers }: LombokTarget): Definition[] {
   const helpers: Definition[] = [];
   if ([...modifiers.keys()].some((key) => LOGGER.test(key))) helpers.push({ name: "log", line, space: VALUE });
   if (hasAny(modifiers, "@Data", "@EqualsAndHashCode")) helpers.push({ name: "canEqual", line, space: METHOD });

@@ -1,15 +1,14 @@
-import { HOLE, type Keys, METHODS, type Ref } from "./facts.js";
+import { HOLE, type HttpKeys, type HttpObjectRef, METHODS } from "../../api/facts.js";
+import { field, lineOf } from "../common.js";
 import {
   addRequest,
-  type Entries,
-  field,
+  type HttpFile,
   type Invocation,
   invocationOf,
   isFunction,
-  lineOf,
-  type Maybe,
-  type Source,
-} from "./syntax.js";
+  type MaybeNode,
+  type NodesByKey,
+} from "../http.js";
 
 const SITES =
   /(?<=\.)(?:get|post|put|patch|delete|head|options|all|on|use|route|request|create)(?=[(<])(?!\(["'][\w-]+["']\))|\b(?:fetch|axios|express|Router|\w*Hono)(?=[(<])/g;
@@ -17,13 +16,13 @@ const MAKES_ROUTER = /^(?:express|Router|\w*Hono)$/;
 const CHAINS = new Set([...METHODS, "all", "on", "use", "route", "onError", "notFound"]);
 const ROUTER_NAME = /(?:app|router|routes|server)$/i;
 const CLIENT_NAME = /(?:axios|client|api|http|instance)$/i;
-const VALIDATED: Record<string, keyof Keys> = { json: "body", query: "query", header: "header" };
+const VALIDATED: Record<string, keyof HttpKeys> = { json: "body", query: "query", header: "header" };
 /** Zod types that refuse a missing value, and the methods that leave it so. */
 const STRICT_TYPE = /^(?:string|number|boolean|array|object|enum|literal|email|uuid|url|int|date|record|tuple)$/;
 const REFINES = /^(?:min|max|length|regex|trim|positive|nonnegative|nonempty|nullable|describe|openapi|strict|refine)$/;
 
 /** Express and Hono routes, and fetch and axios calls. */
-export function readScript(source: Source): void {
+export function readHttp(source: HttpFile): void {
   for (const call of source.calls(SITES)) {
     if (MAKES_ROUTER.test(call.name)) source.publish(call.node, (value) => routerOf(source, value));
     else if (call.name === "create") source.publish(call.node, (value) => madeClient(source, value));
@@ -35,11 +34,11 @@ export function readScript(source: Source): void {
     const holder = source.root.descendantForIndex(index, index + lead.length) ?? undefined;
     const ref = routerOf(source, field(holder, "value") ?? field(holder, "right"));
     const client = madeClient(source, field(holder, "value") ?? field(holder, "right"));
-    if ((client ?? ref) !== undefined) source.facts.names.push(["default", (client ?? ref) as Ref]);
+    if ((client ?? ref) !== undefined) source.facts.names.push(["default", (client ?? ref) as HttpObjectRef]);
   }
 }
 
-function routerOf(source: Source, written: Maybe): Ref | undefined {
+function routerOf(source: HttpFile, written: MaybeNode): HttpObjectRef | undefined {
   const node = source.value(written);
   const call = invocationOf(node);
   if (!call) return source.imported(node);
@@ -59,7 +58,7 @@ function routerOf(source: Source, written: Maybe): Ref | undefined {
   return router;
 }
 
-function readMount(source: Source, { name, on, args }: Invocation): void {
+function readMount(source: HttpFile, { name, on, args }: Invocation): void {
   if (!on || (name === "route" && args.length < 2)) return;
   const prefixes = source.strings(args[0]);
   const isPrefixed =
@@ -72,7 +71,7 @@ function readMount(source: Source, { name, on, args }: Invocation): void {
   }
 }
 
-function isRoute(source: Source, { name, on, args }: Invocation): boolean {
+function isRoute(source: HttpFile, { name, on, args }: Invocation): boolean {
   if (!on || args.length === 0 || name === "request" || name === "fetch") return false;
   if (args.length === 1 && (!invocationOf(on) || source.string(args[0]) !== HOLE)) return false;
   if (name === "on" && args.length < 3) return false;
@@ -85,7 +84,7 @@ function isRoute(source: Source, { name, on, args }: Invocation): boolean {
 }
 
 /** A chained route that names no path has that of the link before it. */
-function pathsOf(source: Source, call: Invocation | undefined): string[] {
+function pathsOf(source: HttpFile, call: Invocation | undefined): string[] {
   if (!call || !CHAINS.has(call.name) || call.name === "route") return [""];
   const paths = source.strings(call.args[call.name === "on" ? 1 : 0]);
   const inherits =
@@ -95,13 +94,13 @@ function pathsOf(source: Source, call: Invocation | undefined): string[] {
   return inherits ? pathsOf(source, invocationOf(call.on)) : paths;
 }
 
-function readRoute(source: Source, call: Invocation): void {
-  const needs: Keys = {};
+function readRoute(source: HttpFile, call: Invocation): void {
+  const needs: HttpKeys = {};
   for (const argument of call.args) {
     const validator = invocationOf(argument);
     const target = validator && /validator$/i.test(validator.name) ? source.string(validator.args[0]) : "";
     if (Object.hasOwn(VALIDATED, target))
-      needs[VALIDATED[target] as keyof Keys] = requiredBy(source, validator?.args[1]);
+      needs[VALIDATED[target] as keyof HttpKeys] = requiredBy(source, validator?.args[1]);
   }
   const on = routerOf(source, call.on);
   const line = lineOf(call.args[0] ?? call.node);
@@ -111,21 +110,21 @@ function readRoute(source: Source, call: Invocation): void {
   }
 }
 
-function requiredBy(source: Source, schema: Maybe): string[] {
+function requiredBy(source: HttpFile, schema: MaybeNode): string[] {
   const call = invocationOf(source.value(schema));
   if (call && REFINES.test(call.name)) return requiredBy(source, call.on);
   const fields = call && /^(?:object|strictObject)$/.test(call.name) ? source.entries(call.args[0]) : undefined;
   return [...(fields ?? [])].filter(([, type]) => isRequired(source, type)).map(([name]) => name);
 }
 
-function isRequired(source: Source, type: Maybe): boolean {
+function isRequired(source: HttpFile, type: MaybeNode): boolean {
   const call = invocationOf(source.value(type));
   if (!call) return false;
   if (call.on?.text === "z") return STRICT_TYPE.test(call.name);
   return (REFINES.test(call.name) || STRICT_TYPE.test(call.name)) && isRequired(source, call.on);
 }
 
-function madeClient(source: Source, node: Maybe): number | undefined {
+function madeClient(source: HttpFile, node: MaybeNode): number | undefined {
   const call = invocationOf(source.value(node));
   if (call?.name !== "create" || call.on?.text !== "axios") return undefined;
   const config = optionsOf(source, call.args[0]);
@@ -135,11 +134,11 @@ function madeClient(source: Source, node: Maybe): number | undefined {
   return source.thing(call.node, () => ({ is: "client", base, sends }));
 }
 
-function optionsOf(source: Source, node: Maybe): Entries | undefined {
+function optionsOf(source: HttpFile, node: MaybeNode): NodesByKey | undefined {
   return node ? source.entries(node) : new Map();
 }
 
-function readRequest(source: Source, call: Invocation): void {
+function readRequest(source: HttpFile, call: Invocation): void {
   const { name, on, args } = call;
   if (call.spread || args.length === 0) return;
   const isFetch = name === "fetch" && (!on || /^(?:window|globalThis|self)$/.test(on.text));
@@ -154,11 +153,11 @@ function readRequest(source: Source, call: Invocation): void {
 }
 
 /** Hono's `app.request` is shaped like fetch, and an app is often imported. */
-function isApp(source: Source, node: Maybe): boolean {
+function isApp(source: HttpFile, node: MaybeNode): boolean {
   return node?.text === "app" || typeof routerOf(source, node) === "number";
 }
 
-function readAxios(source: Source, call: Invocation): void {
+function readAxios(source: HttpFile, call: Invocation): void {
   const { name, on, args } = call;
   const isGeneral = name === "axios" || name === "request";
   if (!isGeneral && !METHODS.includes(name)) return;

@@ -1,19 +1,20 @@
 import type { Node } from "web-tree-sitter";
-import { HOLE, type HttpFacts, type Ref, type Thing } from "./facts.js";
+import { HOLE, type HttpFacts, type HttpObject, type HttpObjectRef } from "../api/facts.js";
+import { field, lineOf } from "./common.js";
 
 /** A base address whose value cannot be seen, but whose name says that it is someone else's. */
 const FOREIGN_BASE =
   /(?:github|gitlab|bitbucket|stripe|paypal|slack|discord|twilio|sendgrid|openai|anthropic|google|aws|azure|auth0|okta|jira|sentry|shopify|external|third_?party|vendor|partner|upstream)\w*(?:url|uri|host|base|endpoint|api)\W*$/i;
 
-export type Maybe = Node | undefined;
-export type Entries = Map<string, Node>;
+export type MaybeNode = Node | undefined;
+export type NodesByKey = Map<string, Node>;
 
 export interface Invocation {
   node: Node;
   name: string;
-  on: Maybe;
+  on: MaybeNode;
   args: Node[];
-  keywords: Entries;
+  keywords: NodesByKey;
   spread: boolean;
 }
 
@@ -22,20 +23,18 @@ const WRAPPER =
 const FUNCTION = /^(?:function_(?:definition|declaration|expression)|arrow_function|method_definition|lambda)$/;
 const MAX_STEPS = 2000;
 
-export const field = (node: Maybe, name: string): Maybe => node?.childForFieldName(name) ?? undefined;
-export const isFunction = (node: Maybe): boolean => FUNCTION.test(node?.type ?? "");
-export const lineOf = (node: Node): number => node.startPosition.row + 1;
+export const isFunction = (node: MaybeNode): boolean => FUNCTION.test(node?.type ?? "");
 
-export function childrenOf(node: Maybe): Node[] {
+export function childrenOf(node: MaybeNode): Node[] {
   return (node?.namedChildren ?? []).filter((child): child is Node => !!child && child.type !== "comment");
 }
 
-export function bare(node: Maybe): Maybe {
+export function bare(node: MaybeNode): MaybeNode {
   return node && WRAPPER.test(node.type) ? bare(childrenOf(node)[0]) : node;
 }
 
 /** A call or a `new`, in either grammar. */
-export function invocationOf(wrapped: Maybe): Invocation | undefined {
+export function invocationOf(wrapped: MaybeNode): Invocation | undefined {
   const node = bare(wrapped);
   if (!node || !/^(?:call|call_expression|new_expression)$/.test(node.type)) return undefined;
   const callee = bare(field(node, "function") ?? field(node, "constructor"));
@@ -52,7 +51,7 @@ export function invocationOf(wrapped: Maybe): Invocation | undefined {
   return call;
 }
 
-function functionAround(node: Node): Maybe {
+function functionAround(node: Node): MaybeNode {
   let around = node.parent;
   while (around && !isFunction(around)) around = around.parent;
   return around ?? undefined;
@@ -62,10 +61,28 @@ function hasParameter(owner: Node, name: string): boolean {
   return (field(owner, "parameters") ?? field(owner, "parameter"))?.text.split(/[^\w$]+/).includes(name) ?? false;
 }
 
+const noFacts = (): HttpFacts => ({ things: [], names: [], routes: [], mounts: [], requests: [] });
+
+/** Runs one language's `read`. Undefined for a file that has nothing to do with HTTP. */
+export function collectHttp(root: Node, text: string, read: (source: HttpFile) => void): HttpFacts | undefined {
+  const source = new HttpFile(root, text);
+  try {
+    read(source);
+  } catch (error) {
+    // Names that are defined by each other must not cost the file its other facts.
+    if (error instanceof RangeError) return { ...noFacts(), unread: true };
+    throw error;
+  }
+  // Through JSON, since slices would keep the whole file in memory.
+  return Object.values(source.facts).some((list) => list.length > 0)
+    ? JSON.parse(JSON.stringify(source.facts))
+    : undefined;
+}
+
 /** Reads the constants of one TypeScript or Python file, and collects its facts. */
-export class Source {
-  readonly facts: HttpFacts = { things: [], names: [], routes: [], mounts: [], requests: [] };
-  readonly #bindings = new Map<string, { value: Maybe; owner: number | undefined }[]>();
+export class HttpFile {
+  readonly facts = noFacts();
+  readonly #bindings = new Map<string, { value: MaybeNode; owner: number | undefined }[]>();
   readonly #things = new Map<number, number>();
   #steps = 0;
 
@@ -89,13 +106,13 @@ export class Source {
   }
 
   /** The index of the thing that a node makes. */
-  thing(node: Node, make: () => Thing): number {
+  thing(node: Node, make: () => HttpObject): number {
     if (!this.#things.has(node.id)) this.#things.set(node.id, this.facts.things.push(make()) - 1);
     return this.#things.get(node.id) as number;
   }
 
   /** Records the top-level name, if any, that is given to a node or to a chain of calls on it. */
-  publish(node: Node, refOf: (value: Node) => Ref | undefined): void {
+  publish(node: Node, refOf: (value: Node) => HttpObjectRef | undefined): void {
     let value = node;
     while (value.parent && /^(?:member|call|as)_expression$/.test(value.parent.type)) value = value.parent;
     const holder = value.parent ?? undefined;
@@ -105,7 +122,7 @@ export class Source {
   }
 
   /** What a name was given, when it was given one thing; any other node as it is. */
-  value(wrapped: Maybe): Maybe {
+  value(wrapped: MaybeNode): MaybeNode {
     const node = bare(wrapped);
     if (++this.#steps > MAX_STEPS) return undefined;
     if (!node || !/^(?:identifier|shorthand_property_identifier|attribute|member_expression)$/.test(node.type))
@@ -125,9 +142,9 @@ export class Source {
   }
 
   /** A string, with a hole for each part that is not constant. */
-  string(wrapped: Maybe): string {
+  string(wrapped: MaybeNode): string {
     const node = this.value(wrapped);
-    const join = (parts: Maybe[]) =>
+    const join = (parts: MaybeNode[]) =>
       parts
         .map((part) => this.string(part))
         .join("")
@@ -155,7 +172,7 @@ export class Source {
   }
 
   /** One string, or each of a list. */
-  strings(wrapped: Maybe): string[] {
+  strings(wrapped: MaybeNode): string[] {
     const node = this.value(wrapped);
     return (/^(?:array|list|tuple|set)$/.test(node?.type ?? "") ? childrenOf(node) : [node]).map((item) =>
       this.string(item),
@@ -163,11 +180,11 @@ export class Source {
   }
 
   /** The entries of a literal object, when it can have no others. */
-  entries(wrapped: Maybe): Entries | undefined {
+  entries(wrapped: MaybeNode): NodesByKey | undefined {
     const node = this.value(wrapped);
     if (node?.type !== "object" && node?.type !== "dictionary") return undefined;
     if (node.id !== bare(wrapped)?.id && this.#mayChange(bare(wrapped)?.text ?? "")) return undefined;
-    const entries: Entries = new Map();
+    const entries: NodesByKey = new Map();
     for (const entry of childrenOf(node)) {
       const key = entry.type === "shorthand_property_identifier" ? entry : field(entry, "key");
       const name = key?.type.endsWith("property_identifier") ? key.text : this.string(key);
@@ -178,7 +195,7 @@ export class Source {
   }
 
   /** The keys of a literal object: none when it is left out, and undefined when they cannot be told. */
-  keys(node: Maybe): string[] | undefined {
+  keys(node: MaybeNode): string[] | undefined {
     if (!node) return [];
     const call = invocationOf(this.value(node));
     const entries = this.entries(call?.name === "stringify" || call?.name === "dumps" ? call.args[0] : node);
@@ -186,7 +203,7 @@ export class Source {
   }
 
   /** A dotted name, for the analysis to follow through imports. */
-  imported(node: Maybe): Ref | undefined {
+  imported(node: MaybeNode): HttpObjectRef | undefined {
     const text = node?.text ?? "";
     return /^[\w$]+(?:\.[\w$]+)*$/.test(text) ? { names: text.split(".") } : undefined;
   }
@@ -215,7 +232,7 @@ export class Source {
 
 /** Adds a request, unless nothing about its URL is known. */
 export function addRequest(
-  source: Source,
+  source: HttpFile,
   { node }: Invocation,
   request: Omit<HttpFacts["requests"][0], "line" | "key">,
 ): void {

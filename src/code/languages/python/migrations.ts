@@ -1,37 +1,15 @@
-import { folderOf, nameOf } from "../analysis/snapshot.js";
+import { folderOf, nameOf } from "../../analysis/snapshot.js";
+import type { Revision, RevisionLink } from "../../migrations/revision.js";
+import { barePython } from "./tokens.js";
 
-/** Another migration. Only Django names an app. */
-export interface Link {
-  app?: string;
-  id: string;
-}
+const DJANGO = "Renumber the later migration and make it depend on the other, or run `makemigrations --merge`";
+const ALEMBIC = "Point the later revision's `down_revision` at the other side's head, or run `alembic merge heads`";
 
-/** What a Django or Alembic migration says of its place in the graph. */
-export interface Revision {
-  tool: "django" | "alembic";
-  /** Django's is the name of the file. */
-  id?: string;
-  parents: Link[];
-  children: Link[];
-  replaces: Link[];
-  /** It begins a branch on purpose. */
-  labelled: boolean;
-  /** Where it names its parents. */
-  line: number;
-}
-
-/** The folder of the graph that a file may belong to. Alembic's versions may lie in folders below it. */
+/** Alembic's versions may lie in folders below it. */
 export function graphFolderOf(path: string): string | undefined {
   if (!path.endsWith(".py") || /^[_~]/.test(nameOf(path))) return undefined;
   const versions = /^(?:.*\/)?versions(?=\/)/.exec(path)?.[0];
   return versions ?? (/migrat|alembic|revisions/i.test(folderOf(path)) ? folderOf(path) : undefined);
-}
-
-const STRING_OR_COMMENT = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*/g;
-
-/** Without comments and long strings, on the same lines. */
-export function barePython(text: string): string {
-  return text.replace(STRING_OR_COMMENT, (found) => (/^(#|"""|''')/.test(found) ? found.replace(/.+/g, "") : found));
 }
 
 function assigned(code: string, name: string): { value: string; line: number } | undefined {
@@ -48,11 +26,12 @@ function assigned(code: string, name: string): { value: string; line: number } |
 
 const stringsIn = (value = ""): string[] => Array.from(value.matchAll(/["']([^"'\n]+)["']/g), ([, id = ""]) => id);
 
-function linksIn(value = ""): Link[] {
+function linksIn(value = ""): RevisionLink[] {
   const pairs = value.matchAll(/[([]\s*["']?([\w.]+)["']?\s*,\s*["']([^"'\n]+)["']/g);
   return Array.from(pairs, ([, app, id = ""]) => ({ app, id }));
 }
 
+/** Django and Alembic. */
 export function readRevision(text: string): Revision | undefined {
   const code = barePython(text);
   const [id] = stringsIn(assigned(code, "revision")?.value);
@@ -60,14 +39,14 @@ export function readRevision(text: string): Revision | undefined {
   if (id && down) {
     const parents = stringsIn(down.value).map((parent) => ({ id: parent }));
     const labelled = stringsIn(assigned(code, "branch_labels")?.value).length > 0;
-    return { tool: "alembic", id, parents, children: [], replaces: [], labelled, line: down.line };
+    return { declaredId: id, remedy: ALEMBIC, parents, children: [], replaces: [], labelled, line: down.line };
   }
   const start = code.search(/^class Migration\b/m);
   if (start < 0) return undefined;
   const body = code.slice(0, start).replace(/.+/g, "") + code.slice(start);
   const dependencies = assigned(body, "dependencies");
   return {
-    tool: "django",
+    remedy: DJANGO,
     parents: linksIn(dependencies?.value),
     children: linksIn(assigned(body, "run_before")?.value),
     replaces: linksIn(assigned(body, "replaces")?.value),
