@@ -1,6 +1,5 @@
 import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import type { ServedSettings } from "./app/repos.js";
 import { accessOf } from "./config/access.js";
 import { defaultDataDir, mirrorDir } from "./config/data-dir.js";
 import { type Remote, type RemoteFlags, remoteOf } from "./config/remote.js";
@@ -19,7 +18,7 @@ export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
 export type { Flags, Remote, RemoteFlags };
 
 export interface Config extends ServiceSettings {
-  repos: ServedSettings[];
+  repos: RepoSettings[];
   host: string;
   port: number;
   access: AccessSettings;
@@ -68,7 +67,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
   const dataDir = setting("data_dir") ?? (await dataDirFor(repos));
   const fetch = { intervalMs: setting("fetch_interval"), timeoutMs: setting("fetch_timeout") };
 
-  function withMirror(repo: RepoSettings): ServedSettings {
+  function withMirror(repo: RepoSettings): RepoSettings {
     if (repo.url === undefined) return repo;
     const url = parseRemoteUrl(repo.url);
     return { ...repo, mirror: { url, dir: mirrorDir(dataDir, repo.name, url.shown), gitPath, env, ...fetch } };

@@ -6,7 +6,7 @@ import type { Feed } from "../store/feed.js";
 import type { Store } from "../store/store.js";
 
 const JUDGING = ["merge_gate", "predispatch", "scan"] as const;
-export type Work = (typeof JUDGING)[number] | "matrix" | "train" | "plan";
+type AnswerKind = (typeof JUDGING)[number] | "matrix" | "train" | "plan";
 
 const SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 const SCANS_AT_ONCE = 200;
@@ -49,14 +49,14 @@ export class Metrics {
   }
 
   /** A request that is refused gets no answer, and is not counted. */
-  async timed<Answer>(kind: Work, work: () => Promise<Answer>): Promise<Answer> {
+  async timed<Answer>(kind: AnswerKind, work: () => Promise<Answer>): Promise<Answer> {
     const end = this.#durations.startTimer({ kind });
     const answer = await work();
     end();
     return answer;
   }
 
-  async judged<Verdict extends { outcome: Outcome }>(kind: Work, work: () => Promise<Verdict>): Promise<Verdict> {
+  async judged<Verdict extends { outcome: Outcome }>(kind: AnswerKind, work: () => Promise<Verdict>): Promise<Verdict> {
     const verdict = await this.timed(kind, work);
     this.#verdicts.inc({ kind, outcome: verdict.outcome });
     return verdict;

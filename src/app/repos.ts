@@ -1,59 +1,30 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { discover } from "../git/discover.js";
-import { Mirror, noticingMisses } from "../git/mirror.js";
-import { Remote } from "../git/mirror-fetcher.js";
-import type { MirrorSettings } from "../git/mirror-git.js";
-import { Repository } from "../git/repository.js";
-import type { GitRunner } from "../git/runner.js";
-import type { Logic } from "../judge/names/logic.js";
 import type { RepoSelector } from "../model/check.js";
-import { DeconflictError, messageOf } from "../model/errors.js";
+import { DeconflictError } from "../model/errors.js";
 import type { RepoInfo } from "../model/repo.js";
-import type { RepoSettings } from "../model/settings.js";
-import { ServedRepo } from "./served-repo.js";
+import type { RepoRuntime } from "./runtime.js";
 
-/** A repository with a `url` has a `mirror`. */
-export type ServedSettings = RepoSettings & { mirror?: MirrorSettings };
-
-export interface Selection {
-  repo: ServedRepo;
+interface Selection {
+  runtime: RepoRuntime;
   /** The work tree that the request named, whose `HEAD` it means. */
   worktree?: string;
 }
 
 /** The served repositories. No request reaches any other path. */
 export class Repos {
-  private constructor(readonly all: ServedRepo[]) {}
-
-  static async open(settings: ServedSettings[], run: GitRunner, scratchDir: string, logic: Logic): Promise<Repos> {
-    const open = async ({ mirror: mirrored, ...repo }: ServedSettings) => {
-      if (mirrored) {
-        const mirror = new Mirror(mirrored);
-        const remote = new Remote(repo.name, mirror);
-        const seeking = noticingMisses(run, () => void remote.seek());
-        const options = { scratchDir, assertReadable: () => remote.assertReadable() };
-        return new ServedRepo(repo, new Repository(seeking, mirror.layout, options), logic, remote);
-      }
-      const { path } = repo;
-      if (path === undefined) return new ServedRepo(repo, undefined, logic);
-      // A mistyped URL is read as a path, and may hold a password.
-      const shown = path.replace(/:[^/]*@/, ":***@");
-      const layout = await discover(run, path).catch((cause) => {
-        throw new DeconflictError("startup", `cannot read the repository at ${shown}: ${messageOf(cause)}`, { cause });
-      });
-      if (!layout) throw new DeconflictError("startup", `${shown} is not a git repository`);
-      return new ServedRepo(repo, new Repository(run, layout, { scratchDir }), logic);
-    };
-    return new Repos(await Promise.all(settings.map(open)));
-  }
+  constructor(readonly all: RepoRuntime[]) {}
 
   list(): Promise<RepoInfo[]> {
-    return Promise.all(this.all.map((repo) => repo.info()));
+    return Promise.all(this.all.map(({ repo }) => repo.info()));
   }
 
-  async select(selector: RepoSelector): Promise<ServedRepo> {
-    return (await this.locate(selector)).repo;
+  named(name: string): RepoRuntime | undefined {
+    return this.all.find((runtime) => runtime.name === name);
+  }
+
+  async select(selector: RepoSelector): Promise<RepoRuntime> {
+    return (await this.locate(selector)).runtime;
   }
 
   /** The name that a list route filters by; undefined for all. */
@@ -77,7 +48,7 @@ export class Repos {
         hint,
       });
     }
-    if (named.length === 1) return { repo: first };
+    if (named.length === 1) return { runtime: first };
     throw new DeconflictError("invalid_request", "repo is required, since several repositories are served", {
       field: "repo",
       hint,
@@ -85,21 +56,22 @@ export class Repos {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.all.map((repo) => repo.git?.close()));
+    await Promise.all(this.all.map((runtime) => runtime.stop()));
+    await Promise.all(this.all.map(({ repo }) => repo.git?.close()));
   }
 }
 
-async function atPath(repos: ServedRepo[], dir: string): Promise<Selection | undefined> {
+async function atPath(runtimes: RepoRuntime[], dir: string): Promise<Selection | undefined> {
   if (dir === "") return undefined;
   const real = (path: string) => realpath(path).catch(() => resolve(path));
   const wanted = await real(dir);
-  const direct =
-    repos.find(({ git }) => git?.layout.root === wanted) ?? repos.find(({ git }) => git?.layout.commonDir === wanted);
-  if (direct) return { repo: direct, worktree: wanted };
-  for (const repo of repos) {
-    const worktrees = (await repo.git?.worktrees().catch(() => [])) ?? [];
+  const at = (key: "root" | "commonDir") => runtimes.find(({ repo }) => repo.git?.layout[key] === wanted);
+  const direct = at("root") ?? at("commonDir");
+  if (direct) return { runtime: direct, worktree: wanted };
+  for (const runtime of runtimes) {
+    const worktrees = (await runtime.repo.git?.worktrees().catch(() => [])) ?? [];
     const paths = await Promise.all(worktrees.map(({ path }) => real(path)));
-    if (paths.includes(wanted)) return { repo, worktree: wanted };
+    if (paths.includes(wanted)) return { runtime, worktree: wanted };
   }
   return undefined;
 }

@@ -1,26 +1,23 @@
+import { zip } from "../base/collections.js";
 import type { Blocks } from "../conflicts/blocks.js";
 import { ConflictLedger } from "../conflicts/ledger.js";
-import { gitVersion } from "../git/discover.js";
-import { createGitRunner } from "../git/runner.js";
-import { Logic } from "../judge/names/logic.js";
+import { createGitRunner, gitVersion } from "../git/index.js";
+import { Analysers } from "../judge/names/analysers.js";
 import { messageOf } from "../model/errors.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
 import { openDataFolder, scratchDirOf } from "../store/data-folder.js";
 import { Feed } from "../store/feed.js";
 import { History } from "../store/history.js";
-import { CheckLog } from "./check-log.js";
-import type { Checks } from "./checks.js";
-import type { Fleet } from "./fleet.js";
-import { Handoffs } from "./handoffs.js";
+import { openRepo } from "../work/open-repo.js";
+import { CheckLog } from "./checks/check-log.js";
+import { Checks } from "./checks/checks.js";
+import { Fleet } from "./fleet/fleet.js";
 import { Metrics } from "./metrics.js";
-import { MeasuredChecks, MeasuredFleet } from "./metrics-calls.js";
 import { Repos } from "./repos.js";
-import { ScanQueue } from "./scan/queue.js";
-import { Scans } from "./scans.js";
-import type { ServedRepo } from "./served-repo.js";
-import { TaskBoard } from "./task-board.js";
-import { Tasks } from "./tasks.js";
-import { Watcher } from "./watcher.js";
+import { RepoRuntime } from "./runtime.js";
+import { Handoffs } from "./scans/handoffs.js";
+import { Scans } from "./scans/scans.js";
+import { Tasks } from "./tasks/tasks.js";
 
 /** Everything that the ways in and out may call. */
 export interface Services {
@@ -43,39 +40,24 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const { log, clock = () => new Date() } = deps;
   const run = createGitRunner(settings);
   const version = await gitVersion(run);
-  const logic = new Logic(settings);
-  const repos = await Repos.open(settings.repos, run, scratchDirOf(settings.dataDir), logic);
+  const analysers = new Analysers(settings);
+  const served = await Promise.all(settings.repos.map((repo) => openRepo(repo, run, scratchDirOf(settings.dataDir))));
   const folder = openDataFolder(settings.dataDir, clock);
   const { store } = folder;
 
   const ledger = new ConflictLedger(store, clock);
-  const boards = new Map<string, TaskBoard>();
-  const watchers = new Map<ServedRepo, Watcher>();
-  const queues = new Map<string, ScanQueue>();
   const feed = new Feed(store, log);
-  for (const repo of repos.all) {
-    const board = new TaskBoard(repo, await repo.directories(), { store, ledger, clock, log });
-    repo.isExcused = (finding) => ledger.isExcused(repo.name, finding);
-    boards.set(repo.name, board);
-    queues.set(repo.name, new ScanQueue(board, { store, ledger, clock, log, settings: settings.scans }));
-    watchers.set(repo, new Watcher(repo, { board, ledger, clock, log }));
-  }
-  const metrics = new Metrics({ store, feed, repos: [...boards.keys()], clock, log });
-  const checks = new MeasuredChecks(metrics, {
-    repos,
-    store,
-    log: new CheckLog(store, ledger, clock),
-    watchers,
-    boards,
-    gitVersion: version,
-  });
+  const shared = { store, ledger, analysers, clock, log, settings: settings.scans };
+  const directories = await Promise.all(served.map((repo) => repo.directories()));
+  const repos = new Repos(zip(served, directories).map(([repo, known]) => new RepoRuntime(repo, known, shared)));
+  const metrics = new Metrics({ store, feed, repos: served.map(({ name }) => name), clock, log });
   return {
     repos,
-    checks,
-    fleet: new MeasuredFleet(metrics, (selector) => checks.contextOf(selector)),
-    tasks: new Tasks({ repos, boards, clock }),
-    scans: new Scans({ repos, queues, store, clock }),
-    handoffs: new Handoffs({ repos, store, clock, recorded: (repo) => queues.get(repo)?.unsettle() }),
+    checks: new Checks({ repos, metrics, log: new CheckLog(store, ledger, clock), gitVersion: version }),
+    fleet: new Fleet(repos, metrics),
+    tasks: new Tasks({ repos, clock }),
+    scans: new Scans({ repos, store, clock }),
+    handoffs: new Handoffs({ repos, store, clock }),
     blocks: ledger.blocks,
     feed,
     conflicts: ledger,
@@ -84,7 +66,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     async readiness() {
       const probes: [string, () => unknown][] = [
         ["the database", () => store.ping()],
-        ...repos.all.map((repo): [string, () => unknown] => [`repository '${repo.name}'`, () => repo.git?.refs()]),
+        ...served.map((repo): [string, () => unknown] => [`repository '${repo.name}'`, () => repo.git?.refs()]),
       ];
       const results = await Promise.allSettled(probes.map(async ([, probe]) => probe()));
       const problems = results.flatMap((result, index) =>
@@ -94,9 +76,8 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     },
     async close() {
       metrics.stop();
-      await Promise.all([...watchers.values(), ...queues.values(), feed].map((part) => part.stop()));
-      for (const board of boards.values()) board.stop();
-      await Promise.all([repos.close(), logic.close()]);
+      await Promise.all([repos.close(), feed.stop()]);
+      await analysers.close();
       folder.close();
     },
   };

@@ -2,20 +2,21 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { discover, gitVersion } from "../git/discover.js";
-import { Repository } from "../git/repository.js";
-import { createGitRunner, type GitRunner } from "../git/runner.js";
-import { Logic } from "../judge/names/logic.js";
+import type { GitRunner } from "../git/index.js";
+import { createGitRunner, discover, gitVersion, Repository } from "../git/index.js";
+import type { RepoContext } from "../judge/inquiry.js";
+import { Analysers } from "../judge/names/analysers.js";
+import { Policy } from "../judge/policy.js";
 import type { GateRequest, GateVerdict, PredispatchRequest, PredispatchVerdict } from "../model/check.js";
 import { asDeconflictError, DeconflictError, messageOf } from "../model/errors.js";
 import type { Matrix, MatrixRequest } from "../model/fleet.js";
 import type { RepoSettings, ServiceSettings } from "../model/settings.js";
 import { TaskSet } from "../tasks/task-set.js";
-import type { CheckContext } from "./inspection.js";
-import { ServedRepo } from "./served-repo.js";
+import { ServedRepo } from "../work/served-repo.js";
+import { NO_COMPLETIONS } from "../work/survey.js";
+import type { CheckContext } from "./checks/context.js";
 
-export type { GitResult } from "../git/process.js";
-export type { GitCall, GitRunner } from "../git/runner.js";
+export type { GitCall, GitResult, GitRunner } from "../git/index.js";
 
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
 const scratchDirs = new Set<string>();
@@ -54,10 +55,9 @@ function neverThrowing(run: GitRunner): GitRunner {
 class Unopened extends ServedRepo {
   constructor(
     settings: RepoSettings,
-    logic: Logic,
     private readonly error: DeconflictError,
   ) {
-    super(settings, undefined, logic);
+    super(settings, undefined);
   }
 
   override view<T>(): Promise<T> {
@@ -69,21 +69,21 @@ class Unopened extends ServedRepo {
 /** Checks with no store and no tasks. Each has its own scratch folder; the parsers and their cache are shared. */
 export class Standalone {
   readonly run: GitRunner;
-  readonly #logic: Logic;
+  readonly #analysers: Analysers;
 
   constructor(settings: ServiceSettings) {
     this.run = createGitRunner(settings);
-    this.#logic = new Logic(settings);
+    this.#analysers = new Analysers(settings);
   }
 
   async gate(repo: RepoSettings, request: GateRequest, run?: GitRunner): Promise<GateVerdict> {
-    const { inspectGate } = await import("./gate.js");
+    const { inspectGate } = await import("./checks/gate.js");
     const { verdict } = await this.#inspect(repo, (context) => inspectGate(context, request), run);
     return { ...verdict, check_id: "" };
   }
 
   async predispatch(repo: RepoSettings, request: PredispatchRequest, run?: GitRunner): Promise<PredispatchVerdict> {
-    const { inspectPredispatch } = await import("./predispatch.js");
+    const { inspectPredispatch } = await import("./checks/predispatch.js");
     const { verdict } = await this.#inspect(repo, (context) => inspectPredispatch(context, request), run);
     return { ...verdict, check_id: "" };
   }
@@ -95,25 +95,29 @@ export class Standalone {
   }
 
   /** Rejects when the repository cannot be opened. */
-  async withRepo<T>(settings: RepoSettings, use: (repo: ServedRepo) => Promise<T>, runner = this.run): Promise<T> {
+  async withRepo<T>(settings: RepoSettings, use: (context: RepoContext) => Promise<T>, runner = this.run): Promise<T> {
     const run = neverThrowing(runner);
     await gitVersion(run);
     const layout = settings.path ? await discover(run, settings.path) : undefined;
     if (!layout) throw new DeconflictError("no_repository", `${settings.path || "''"} is not a git repository`);
     return withScratch(async (scratchDir) => {
       const git = new Repository(run, layout, { scratchDir });
-      return use(new ServedRepo(settings, git, this.#logic)).finally(() => git.close().catch(() => {}));
+      return use(this.#contextOf(new ServedRepo(settings, git))).finally(() => git.close().catch(() => {}));
     });
   }
 
   close(): Promise<void> {
-    return this.#logic.close();
+    return this.#analysers.close();
   }
 
   async #inspect<T>(settings: RepoSettings, inspect: (context: CheckContext) => Promise<T>, run?: GitRunner) {
-    const check = (repo: ServedRepo) => inspect({ repo, tasks: TaskSet.EMPTY });
     // Where the failure is a refusal of the request itself, the second attempt rejects with it too.
-    const unknown = (error: unknown) => check(new Unopened(settings, this.#logic, asDeconflictError(error)));
-    return this.withRepo(settings, check, run).catch(unknown);
+    const unknown = (error: unknown) => inspect(this.#contextOf(new Unopened(settings, asDeconflictError(error))));
+    return this.withRepo(settings, inspect, run).catch(unknown);
+  }
+
+  #contextOf(repo: ServedRepo): RepoContext {
+    const policy = new Policy(repo.settings.rules);
+    return { repo, policy, analysers: this.#analysers, tasks: TaskSet.EMPTY, completions: NO_COMPLETIONS };
   }
 }

@@ -12,7 +12,8 @@ function tokenOf(entry: unknown, position: number): Token {
   if (!role || typeof name !== "string" || name.trim() === "" || secret === "") {
     throw refuse(`must be ROLE:NAME:SECRET, with the role ${ROLES.join(", ")}`);
   }
-  if (name === SERVICE_ACTOR) throw refuse(`has the name '${SERVICE_ACTOR}', which the history keeps for the service`);
+  if (name === SERVICE_ACTOR.name)
+    throw refuse(`has the name '${SERVICE_ACTOR}', which the history keeps for the service`);
   if (!/^[!-~]+$/.test(secret))
     throw refuse("has a secret that cannot be sent in a header; use printable ASCII without spaces");
   return { role, name, secret };

@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ServedRepo } from "../app/served-repo.js";
-import { claimOverlap, taskRef } from "../judge/claim-overlap.js";
+import { sharedClaim } from "../judge/findings/claim-overlap.js";
+import type { Policy } from "../judge/policy.js";
 import type { Side, Sighting } from "../model/conflict.js";
 import { isConflict } from "../model/finding.js";
 import type { ClaimPair, Task } from "../model/task.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
+import { claimOf, sideOf } from "../work/work.js";
 import { conflictId } from "./identity.js";
 import type { ConflictLedger } from "./ledger.js";
 
@@ -29,11 +30,12 @@ export class ClaimConflicts {
   #steps: Step[] = [];
 
   constructor(
-    private readonly repo: ServedRepo,
+    private readonly repo: string,
+    private readonly policy: Policy,
     private readonly store: Store,
     private readonly ledger: ConflictLedger,
   ) {
-    for (const { conflict_id, subject } of ledger.openBetweenClaims(repo.name)) {
+    for (const { conflict_id, subject } of ledger.openBetweenClaims(repo)) {
       const [a = "", b = ""] = subject.sides.map((side) => side.task_id);
       this.#recorded.set(keyOf(a, b), { a, b, signature: "", conflictId: conflict_id });
     }
@@ -101,16 +103,14 @@ export class ClaimConflicts {
     signature: string,
   ): Recorded {
     const [first, second] = sides;
-    const [finding] = this.repo.weigh([
-      claimOverlap(claimantOf(first, shared_files), claimantOf(second, shared_files)),
-    ]);
+    const [finding] = this.policy.apply([sharedClaim(first, second, shared_files)]);
     if (!finding || !isConflict(finding)) {
       this.#clear(key, "the rule is low or off for the files that they share");
       return { a, b, signature, conflictId: undefined };
     }
-    const sighting: Sighting = { finding, subject: { sides: [sideOf(first), sideOf(second)] } };
-    this.ledger.record(this.repo.name, "tasks", [sighting]);
-    return { a, b, signature, conflictId: conflictId(this.repo.name, sighting) };
+    const sighting: Sighting = { finding, subject: { sides: [claimSide(first), claimSide(second)] } };
+    this.ledger.record(this.repo, "tasks", [sighting]);
+    return { a, b, signature, conflictId: conflictId(this.repo, sighting) };
   }
 
   #clear(key: string, reason: string): void {
@@ -131,10 +131,6 @@ function whyEnded({ a, b }: Recorded, tasks: TaskSet, truncated: boolean): strin
   return holds ? undefined : "the claims no longer overlap";
 }
 
-export function claimantOf({ id, branch, owner }: Task, claimed: string[]) {
-  return { ref: branch ?? taskRef(id), taskId: id, agent: owner, claimed, changed: [] };
-}
-
-function sideOf({ id, branch = "", owner }: Task): Side {
-  return { ref: branch, sha: "", task_id: id, ...(owner ? { agent: owner } : {}) };
+function claimSide(task: Task): Side {
+  return sideOf(claimOf(task), task.branch ?? "");
 }

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { canonicalJson, digestOf } from "../base/canonical.js";
+import { maskSecrets } from "../code/secrets.js";
 import type { Sighting } from "../model/conflict.js";
 import { type Finding, isConflict } from "../model/finding.js";
 
@@ -19,9 +21,14 @@ export function conflictsAmong(repo: string, sightings: Sighting[]): Map<string,
   return conflicts;
 }
 
-/** Changes with the clashing text, and not with commits, line numbers or which side came first. */
-export function clashDigest({ files, evidence }: Finding): string {
-  return digestOf([files, [...new Set(evidence.map(({ path, text }) => `${path}\0${text}`))].sort()]);
+/** Whether two findings quote the same clashing text, whatever their commits, line numbers and order of sides. */
+export function isSameClash(a: Finding, b: Finding): boolean {
+  // A finding that an earlier version stored may quote a secret.
+  const clashOf = ({ files, evidence }: Finding) => [
+    files,
+    new Set(evidence.map(({ path, text }) => `${path}\0${maskSecrets(text, path)}`)),
+  ];
+  return isDeepStrictEqual(a.files, b.files) && isDeepStrictEqual(clashOf(a), clashOf(b));
 }
 
 /**

@@ -1,26 +1,40 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Decisions } from "../judge/policy.js";
+import type { Actor } from "../model/access.js";
 import { currentCaller, requireRole, SERVICE_ACTOR } from "../model/access.js";
 import type { Conflict, ConflictSource, ResolveRequest, Sighting } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
+import type { ConflictEventData, NewEvent } from "../model/event.js";
 import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type Page, toPage } from "../model/page.js";
 import type { Clock } from "../model/settings.js";
 import { type StoredConflict, toConflict } from "../store/conflict-row.js";
-import type { OpenConflict } from "../store/conflicts.js";
+import type { KeptConflict } from "../store/conflicts.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import { Blocks } from "./blocks.js";
-import { clashDigest, conflictsAmong, restates } from "./identity.js";
+import { conflictId, conflictsAmong, isSameClash, restates } from "./identity.js";
 
 /** `last_seen` of an unchanged conflict moves no more often, so that ETags hold and most polls write nothing. */
 const LAST_SEEN_STEP_MS = 60_000;
+
+/** How long a conflict waits for a side that has gone to come back. */
+const DORMANT_MS = 30 * 86_400_000;
 
 /** A scan as the witness of its sightings. Only a scan makes a conflict blocking. */
 export interface ScanWitness {
   /** The task that completed; empty for an audit. */
   wpId: string;
   tasks: TaskSet;
+}
+
+/** A conflict holds, as this sighting if there is one; or it has ended, and why. */
+export type Ruling = { holds: Sighting | undefined } | { ended: string; sideGone?: boolean };
+
+function wasResolved(stored: StoredConflict | undefined, finding: Finding): boolean {
+  return stored?.status === "resolved" && isSameClash(stored.finding, finding);
 }
 
 /** Gives conflicts their life cycle. Each change of status commits together with its events and blocks. */
@@ -52,33 +66,33 @@ export class ConflictLedger {
     return this.#view(this.#stored(id));
   }
 
-  /** The open conflicts between refs that only checks have seen. */
-  open(repo: string): OpenConflict[] {
-    return this.#store.conflicts.open(repo, "checks");
+  /** The open conflicts between pieces of work; with `taskId`, only that task's. */
+  open(repo: string, taskId?: string): KeptConflict[] {
+    return this.#store.conflicts.open(repo, "work", taskId);
   }
 
-  openBetweenClaims(repo: string): OpenConflict[] {
-    return this.#store.conflicts.open(repo, "tasks");
+  openBetweenClaims(repo: string): KeptConflict[] {
+    return this.#store.conflicts.open(repo, "claims");
   }
 
-  openFromScans(repo: string, taskId?: string): OpenConflict[] {
-    return this.#store.conflicts.open(repo, "scans", taskId);
+  /** The conflicts that reopen if a side that has gone comes back. */
+  dormant(repo: string): KeptConflict[] {
+    return this.#store.conflicts.dormant(repo, new Date(this.#clock().getTime() - DORMANT_MS).toISOString());
   }
 
-  /** Whether this clash was resolved as one to live with. The sides play no part, since one becomes the base when it lands. */
-  isExcused(repo: string, finding: Finding): boolean {
-    const filter = { repo, status: "resolved", type: finding.type, file: finding.files[0] } as const;
-    const clash = clashDigest(finding);
-    return this.#store.conflicts
-      .find(filter, undefined, LIMITS.pageSize)
-      .some(({ finding: { rule, symbol }, life }) => {
-        return (
-          rule === finding.rule &&
-          symbol === finding.symbol &&
-          life?.resolved?.clash === clash &&
-          life.resolved.resolution !== "fixed"
-        );
-      });
+  decisionsIn(repo: string): Decisions {
+    const { conflicts, handoffs } = this.#store;
+    return {
+      // The sides play no part, since one becomes the base when it lands.
+      isExcused: (finding) =>
+        conflicts
+          .find({ repo, status: "resolved", type: finding.type, file: finding.files[0] }, undefined, LIMITS.pageSize)
+          .filter(({ finding: { rule, symbol } }) => rule === finding.rule && symbol === finding.symbol)
+          .some((stored) => stored.life?.resolved?.resolution !== "fixed" && wasResolved(stored, finding)),
+      wasResolved: (sighting) => wasResolved(conflicts.get(conflictId(repo, sighting)), sighting.finding),
+      sidesOf: (id) => conflicts.get(id)?.subject.sides ?? [],
+      handoffsOf: (name) => handoffs.involving(repo, name),
+    };
   }
 
   /** Stores the medium and high findings, and returns their ids. */
@@ -90,19 +104,35 @@ export class ConflictLedger {
     return [...conflicts.keys()];
   }
 
-  /** An open conflict was looked at again and holds, as `sighting` if there is one. */
-  confirm(id: string, sighting?: Sighting): void {
-    this.#whileOpen(id, (stored) => this.#update(stored, sighting ?? stored));
+  /** Applies a ruling, unless the conflict has changed since it was read for it. */
+  settle(read: KeptConflict, ruling: Ruling, { tasks, autoClear }: { tasks: TaskSet; autoClear: boolean }): void {
+    const { conflict_id: id, source, status, scanned, subject } = read;
+    this.#store.transaction(() => {
+      const stored = this.#stored(id);
+      const isAsRead =
+        stored.status === status && !!stored.life?.scanned === scanned && isDeepStrictEqual(stored.subject, subject);
+      if (!isAsRead) return;
+      if (status === "open") {
+        if ("ended" in ruling) this.clear(id, ruling.ended, { sideGone: ruling.sideGone, evenIfBlocking: autoClear });
+        else this.#update(stored, ruling.holds ?? stored);
+      } else if ("holds" in ruling) {
+        const scan = scanned ? { tasks, wpId: subject.sides[1].task_id ?? "" } : undefined;
+        this.#see(id, stored.repo, scanned ? "scan" : source, ruling.holds ?? stored, scan);
+      } else if (!ruling.sideGone) this.#store.conflicts.put({ ...stored, life: { ...stored.life, sideGone: false } });
+    });
   }
 
   /** An open conflict no longer holds. One that blocks is only marked, unless `evenIfBlocking`. */
-  clear(id: string, reason: string, evenIfBlocking = false): void {
-    this.#whileOpen(id, (stored) => {
-      const absent = { ...stored, life: { ...stored.life, absent: true } };
+  clear(id: string, reason: string, { sideGone = false, evenIfBlocking = false } = {}): void {
+    this.#store.transaction(() => {
+      const stored = this.#store.conflicts.get(id);
+      if (stored?.status !== "open") return;
+      const life = { ...stored.life, absent: true };
       if (!stored.blocking || evenIfBlocking) {
-        this.#commit({ ...absent, status: "cleared" }, "conflict.cleared", { reason });
+        this.#commit({ ...stored, status: "cleared", life: { ...life, sideGone } }, "conflict.cleared", { reason });
         this.blocks.lift(id, `the conflict cleared: ${reason}`, SERVICE_ACTOR);
-      } else if (!stored.life?.absent) this.#commit(absent, "conflict.updated", { still_present: false, reason });
+      } else if (!stored.life?.absent)
+        this.#commit({ ...stored, life }, "conflict.updated", { still_present: false, reason });
     });
   }
 
@@ -116,7 +146,7 @@ export class ConflictLedger {
     return this.#store.transaction(() => {
       const stored = this.#stored(id);
       if (stored.status !== "open") throw new DeconflictError("not_open", `conflict ${id} is already ${stored.status}`);
-      const resolved = { resolution, note, actor, at: this.#clock().toISOString(), clash: clashDigest(stored.finding) };
+      const resolved = { resolution, note, actor, at: this.#clock().toISOString() };
       const ended: StoredConflict = { ...stored, status: "resolved", life: { ...stored.life, resolved } };
       this.#commit(ended, "conflict.resolved", { resolution, note }, actor);
       this.blocks.lift(id, `${actor} resolved the conflict as ${resolution}`, actor);
@@ -128,7 +158,7 @@ export class ConflictLedger {
     const stored = this.#store.conflicts.get(id);
     const blocking = scan !== undefined && sighting.finding.severity === "high";
     const open = stored?.status === "open";
-    if (stored?.status === "resolved" && stored.life?.resolved?.clash === clashDigest(sighting.finding)) {
+    if (stored && wasResolved(stored, sighting.finding)) {
       this.#touch(stored);
     } else if (!open || (scan && !stored.life?.scanned) || (blocking && !stored.blocking)) {
       const now = this.#clock().toISOString();
@@ -169,21 +199,24 @@ export class ConflictLedger {
       this.#store.conflicts.touch(conflict_id, now.toISOString());
   }
 
-  #whileOpen(id: string, change: (stored: StoredConflict) => void): void {
-    this.#store.transaction(() => {
-      const stored = this.#store.conflicts.get(id);
-      if (stored?.status === "open") change(stored);
-    });
-  }
-
-  #commit(stored: StoredConflict, type: string, data: Record<string, unknown>, actor = SERVICE_ACTOR): void {
+  #commit<Type extends keyof ConflictEventData>(
+    stored: StoredConflict,
+    type: Type,
+    data: ConflictEventData[Type],
+    actor: Actor = SERVICE_ACTOR,
+  ): void {
     this.#store.conflicts.put(stored);
     this.#announce(stored, type, data, actor);
   }
 
-  #announce(stored: StoredConflict, type: string, data: Record<string, unknown>, actor: string): void {
+  #announce<Type extends keyof ConflictEventData>(
+    stored: StoredConflict,
+    type: Type,
+    data: ConflictEventData[Type],
+    actor: Actor,
+  ): void {
     const { repo, conflict_id, task_ids, agents } = toConflict(stored);
-    this.#store.events.append({ repo, type, actor, task_ids, conflict_id, data: { ...data, agents } });
+    this.#store.events.append({ repo, type, actor, task_ids, conflict_id, data: { ...data, agents } } as NewEvent);
   }
 
   #stored(id: string): StoredConflict {

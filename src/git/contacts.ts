@@ -4,25 +4,12 @@ import { Footprint, parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
 import type { Fork, Landing } from "./projector.js";
 
-/** Where other work can meet a candidate. Changed paths alone would miss renames, directories and shared history. */
-export interface Exposure {
-  paths: string[];
-  roots: string[];
-  /** No work can be ruled out. */
-  everywhere: boolean;
-}
-
-export function exposureOf({ bases, own, upstream }: Fork, roots: string[]): Exposure {
+/** Where the tip moved or removed what a change touches, its edits end up at paths outside its footprint. */
+function staysInPlace({ bases, own, upstream }: Fork): boolean {
   const footprint = new Footprint(own);
-  // Where the tip moved or removed what the candidate touches, its edits end up at paths outside its footprint.
-  const staysInPlace = upstream.every(
-    ({ path, status }) => !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M"),
-  );
-  return {
-    paths: own.map(({ path }) => path),
-    roots,
-    everywhere: bases.length !== 1 || !staysInPlace || hidesHistory(roots),
-  };
+  const isHarmless = ({ path, status }: Change) =>
+    !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M");
+  return bases.length === 1 && upstream.every(isHarmless);
 }
 
 export function changesAttributes(changes: Change[]): boolean {
@@ -38,7 +25,8 @@ export class Contacts {
   readonly #byRoot: Index = new Map();
   /** Those that are not yet part of the tip's history. */
   readonly #pending: number[] = [];
-  readonly #withAttributes: number[] = [];
+  /** Those that can change any merge: by their attributes, or by history that is cut off. */
+  readonly #reachingAll: number[] = [];
   readonly #count: number;
 
   constructor(landings: Landing[]) {
@@ -46,7 +34,7 @@ export class Contacts {
     for (const [place, { roots, changes }] of landings.entries()) {
       if (roots.length === 0) continue;
       this.#pending.push(place);
-      if (changesAttributes(changes) || hidesHistory(roots)) this.#withAttributes.push(place);
+      if (changesAttributes(changes) || hidesHistory(roots)) this.#reachingAll.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
       for (const { path } of changes) {
         enter(this.#at, path, place);
@@ -56,14 +44,14 @@ export class Contacts {
   }
 
   /** For each landing, 0 where merging the candidate onto it provably adds no conflict, and 1 otherwise. */
-  of({ paths, roots, everywhere }: Exposure): Uint8Array {
+  of(fork: Fork): Uint8Array {
     const contact = new Uint8Array(this.#count);
     const mark = (places: number[] = []) => {
       for (const place of places) contact[place] = 1;
     };
-    mark(everywhere ? this.#pending : this.#withAttributes);
-    for (const root of roots) mark(this.#byRoot.get(root));
-    for (const path of paths) {
+    mark(staysInPlace(fork) && !hidesHistory(fork.roots) ? this.#reachingAll : this.#pending);
+    for (const root of fork.roots) mark(this.#byRoot.get(root));
+    for (const { path } of fork.own) {
       mark(this.#below.get(path));
       for (const each of [path, ...parentsOf(path)]) mark(this.#at.get(each));
     }

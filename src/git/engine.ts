@@ -5,6 +5,7 @@ import { Graph } from "./graph.js";
 import { Merger } from "./merger.js";
 import { Objects } from "./objects.js";
 import { Projector } from "./projector.js";
+import { Renames } from "./renames.js";
 import type { Shadow } from "./shadow.js";
 
 /** One shadow and the caches that name its objects. They are made and dropped together. */
@@ -16,6 +17,7 @@ export class Engine {
   readonly graph: Graph;
   readonly projector: Projector;
   readonly clashes: ClashReader;
+  readonly renames: Renames;
 
   constructor(readonly shadow: Shadow) {
     this.objects = new Objects(shadow);
@@ -24,6 +26,7 @@ export class Engine {
     this.diffs = new Diffs(shadow);
     this.graph = new Graph(shadow);
     this.projector = new Projector(this);
+    this.renames = new Renames(shadow);
     this.clashes = new ClashReader(this.objects);
   }
 }

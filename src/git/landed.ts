@@ -3,7 +3,7 @@ import { failed, orThrow } from "../model/errors.js";
 import { changedFiles } from "./diffs.js";
 import type { Engine } from "./engine.js";
 import type { Commit } from "./objects.js";
-import type { Landing } from "./projector.js";
+import type { Fork, Landing } from "./projector.js";
 
 /** How many base commits after a fork are searched for a squash or rebase, and how many of those are merged to confirm it. */
 const MAX_SEARCHED = 2000;
@@ -14,18 +14,16 @@ const known = new WeakMap<Landing, boolean>();
 /**
  * Whether each piece of work is in the base: as an ancestor, or because merging it into the tip, or into a base
  * commit since its fork, changes nothing. Work whose history cannot be searched counts as not landed.
+ * The landings have one tip.
  */
 export async function hasLanded(engine: Engine, landings: Landing[]): Promise<boolean[]> {
   const open = landings.filter(
     (landing) => !known.has(landing) && !inTip(landing) && !landing.forks.includes(landing.tip.sha),
   );
-  // Asked for together first, so that the questions about each landing find their answers cached.
-  const spans = open.flatMap(({ work, tip, forks: [from] }) =>
-    from ? [work, tip].map(({ sha }) => ({ from, to: sha })) : [],
-  );
-  await engine.diffs.many(spans);
-  for (const landing of open) {
-    const squashed = await wasSquashed(engine, landing).catch(() => undefined);
+  const commits = open.map(({ work }) => work);
+  const forks = open[0] ? await engine.projector.forks(open[0].tip, commits) : [];
+  for (const [landing, fork] of zip(open, forks)) {
+    const squashed = failed(fork) ? undefined : await wasSquashed(engine, landing, fork).catch(() => undefined);
     if (squashed !== undefined) known.set(landing, squashed);
   }
   return landings.map((landing) => inTip(landing) || known.get(landing) === true);
@@ -35,8 +33,7 @@ function inTip({ tip, merge, roots }: Landing): boolean {
   return roots.length === 0 || (merge.conflicts.length === 0 && merge.tree === tip.tree);
 }
 
-async function wasSquashed(engine: Engine, { tip, work }: Landing): Promise<boolean> {
-  const { bases, own } = await engine.projector.fork(tip, work);
+async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: Fork): Promise<boolean> {
   if (!bases[0]) return false;
   const suspects = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
   const attributes = await engine.attributes.of(tip.tree);

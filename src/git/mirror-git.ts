@@ -1,16 +1,7 @@
 import { dirname } from "node:path";
-import { type RemoteUrl, withoutSecrets } from "../model/remote-url.js";
+import { withoutSecrets } from "../model/remote-url.js";
+import type { MirrorSettings } from "../model/settings.js";
 import { GitProcess } from "./process.js";
-
-export interface MirrorSettings {
-  url: RemoteUrl;
-  /** The bare repository. Whatever lies beside it is the mirror of an earlier URL. */
-  dir: string;
-  gitPath: string;
-  env: Record<string, string | undefined>;
-  intervalMs: number;
-  timeoutMs: number;
-}
 
 /** Defined for each call and never stored. No remote in the user's own config is likely to have this name. */
 export const REMOTE = "deconflict-source";

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { MirrorSettings } from "../model/settings.js";
 import type { Layout } from "./discover.js";
-import { MirrorGit, type MirrorSettings, REMOTE } from "./mirror-git.js";
+import { MirrorGit, REMOTE } from "./mirror-git.js";
 import { HEADS, TAGS } from "./refs.js";
 import type { GitRunner } from "./runner.js";
 

@@ -2,7 +2,7 @@ import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { zip } from "../base/collections.js";
 import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Attributes } from "./attributes.js";
-import { Contacts, changesAttributes, exposureOf } from "./contacts.js";
+import { changesAttributes } from "./contacts.js";
 import { type Change, type Diffs, sizeOfChanges } from "./diffs.js";
 import type { Divergence, Graph } from "./graph.js";
 import type { Merge } from "./merge-output.js";
@@ -20,7 +20,7 @@ export interface Landing extends Divergence {
 }
 
 /** What a commit changed since it left the tip's history, and what the tip changed meanwhile. */
-export interface Fork {
+export interface Fork extends Pick<Divergence, "roots"> {
   bases: string[];
   own: Change[];
   upstream: Change[];
@@ -57,8 +57,12 @@ export class Projector {
 
   /** The merge of `work` into `tip` alone. */
   async merge(tip: Commit, work: Commit): Promise<Merge> {
+    return orThrow((await this.merges(tip, [work]))[0] as Attempt<Merge>);
+  }
+
+  async merges(tip: Commit, works: Commit[]): Promise<Attempt<Merge>[]> {
     const attributes = await this.parts.attributes.of(tip.tree);
-    return orThrow(await this.parts.merger.one({ ours: tip.sha, theirs: work.sha, attributes }));
+    return this.parts.merger.many(works.map(({ sha }) => ({ ours: tip.sha, theirs: sha, attributes })));
   }
 
   land(tip: Commit, works: Commit[]): Promise<Attempt<Landing>[]> {
@@ -72,33 +76,23 @@ export class Projector {
 
   async forks(tip: Commit, works: Commit[]): Promise<Attempt<Fork>[]> {
     const { graph, diffs } = this.parts;
+    const divergences = await graph.divergences(
+      tip.sha,
+      works.map(({ sha }) => sha),
+    );
     const allBases = await Promise.all(works.map(({ sha }) => graph.mergeBases(tip.sha, sha).catch(asDeconflictError)));
     const spans = zip(works, allBases).map(([work, bases]) => {
       const from = failed(bases) ? undefined : bases[0];
       return from ? [work, tip].map(({ sha }) => ({ from, to: sha })) : [];
     });
     const changes = new Map(zip(spans.flat(), await diffs.many(spans.flat())));
-    return zip(allBases, spans).map(([bases, pair]) => {
+    return zip(zip(allBases, divergences), spans).map(([[bases, divergence], pair]) => {
       const [own = [], upstream = []] = pair.map((span) => changes.get(span));
       if (failed(bases)) return bases;
+      if (failed(divergence)) return divergence;
       if (failed(own)) return own;
-      return failed(upstream) ? upstream : { bases, own, upstream };
+      return failed(upstream) ? upstream : { bases, roots: divergence.roots, own, upstream };
     });
-  }
-
-  /** The candidate merged onto each landing; undefined where that provably adds no conflict. */
-  async after(tip: Commit, candidate: Commit, landings: Landing[]): Promise<Attempt<Merge | undefined>[]> {
-    const fork = await this.fork(tip, candidate);
-    const [divergence] = (await this.parts.graph.divergences(tip.sha, [candidate.sha])).map(orThrow);
-    const contact = new Contacts(landings).of(exposureOf(fork, divergence?.roots ?? []));
-    const needed = landings.filter((_, index) => contact[index]);
-    const merges = new Map(zip(needed, await this.onto(needed, candidate)));
-    return landings.map((landing) => merges.get(landing));
-  }
-
-  /** The candidate merged onto each landing, with nothing skipped. */
-  onto(landings: Landing[], candidate: Commit): Promise<Attempt<Merge>[]> {
-    return this.inTurn(landings.map((landing) => ({ landing, later: candidate })));
   }
 
   /** Each later commit merged onto its landing. */
@@ -131,15 +125,11 @@ export class Projector {
 
   /** Every batch has one tip, since `land` takes one. */
   async #land(pairs: { tip: Commit; work: Commit }[]): Promise<Attempt<Landing>[]> {
-    const { attributes, merger, graph, diffs } = this.parts;
+    const { graph, diffs } = this.parts;
     const tip = pairs[0]?.tip as Commit;
-    const shas = pairs.map(({ work }) => work.sha);
-    const [divergences, merges] = await Promise.all([
-      graph.divergences(tip.sha, shas),
-      attributes
-        .of(tip.tree)
-        .then((set) => merger.many(shas.map((theirs) => ({ ours: tip.sha, theirs, attributes: set })))),
-    ]);
+    const works = pairs.map(({ work }) => work);
+    const shas = works.map(({ sha }) => sha);
+    const [divergences, merges] = await Promise.all([graph.divergences(tip.sha, shas), this.merges(tip, works)]);
     const trees = merges.map((merge) => (failed(merge) ? tip.tree : merge.tree));
     const effects = await diffs.many(trees.map((to) => ({ from: tip.tree, to, trees: true })));
     return zip(zip(pairs, merges), zip(divergences, effects)).map(([[{ work }, merge], [divergence, changes]]) => {

@@ -1,42 +1,39 @@
 import { someOf } from "../base/wording.js";
-import type { Change } from "../git/diffs.js";
-import type { Engine } from "../git/engine.js";
-import type { Commit } from "../git/objects.js";
-import type { Landing } from "../git/projector.js";
-import type { Warning } from "../model/finding.js";
+import type { Change, Landing } from "../git/index.js";
+import type { Work } from "../work/work.js";
 import type { Clash } from "./clashes.js";
-import type { Party } from "./party.js";
+import type { GitInquiry } from "./inquiry.js";
+import type { Inspection } from "./inspection.js";
 
-export function staleWarning(party: Party, base: Party, landing: Landing): Warning {
-  const files = someOf(landing.merge.conflicts.map(({ path }) => path));
-  return { code: "stale_ref", message: `${party.name} itself conflicts with ${base.name} in ${files}` };
+export function warnIfStale({ git, inspection }: GitInquiry, { name }: Work, { merge }: Landing): void {
+  const files = merge.conflicts.map(({ path }) => path);
+  if (files.length > 0)
+    inspection.warn("stale_ref", `${name} itself conflicts with ${git.base.name} in ${someOf(files)}`);
 }
 
-export function submoduleWarnings(clashes: Clash[]): Warning[] {
-  const paths = new Set(
-    clashes.filter(({ file }) => file.submodule && file.ours && file.theirs).map(({ file }) => file.path),
-  );
-  if (paths.size === 0) return [];
-  const message = `both sides moved the submodule ${someOf([...paths])}; it counts as a conflict, since whether one commit contains the other cannot be judged without the submodule's history`;
-  return [{ code: "submodule_not_judged", message }];
+export function warnOfSubmodules(inspection: Inspection, clashes: Clash[]): void {
+  const moved = clashes.filter(({ file }) => file.submodule && file.ours && file.theirs);
+  const paths = [...new Set(moved.map(({ file }) => file.path))];
+  const message = `both sides moved the submodule ${someOf(paths)}; it counts as a conflict, since whether one commit contains the other cannot be judged without the submodule's history`;
+  if (paths.length > 0) inspection.warn("submodule_not_judged", message, "", paths);
 }
 
 /** Names the files that the repository would merge with a program of its own, which is never run. */
-export async function driverWarnings(
-  engine: Engine,
-  tip: Commit,
-  candidate: Commit,
-  landings: Landing[],
-): Promise<Warning[]> {
-  const attributes = await engine.attributes.of(tip.tree);
-  if (!attributes.namesCustomDriver) return [];
-  const { own, upstream } = await engine.projector.fork(tip, candidate);
+export async function warnOfDrivers(
+  { git, inspection, signal }: GitInquiry,
+  candidate: Work,
+  landings: () => Landing[],
+): Promise<void> {
+  const { engine } = git.view;
+  const attributes = await engine.attributes.of(git.base.commit.tree);
+  if (!attributes.namesCustomDriver) return;
+  signal?.throwIfAborted();
+  const { own, upstream } = await engine.projector.fork(git.base.commit, candidate.commit);
   const ours = new Map(own.map(({ path, after }) => [path, after]));
   const contested = ({ path, after }: Change) => after !== "" && Boolean(ours.get(path)) && ours.get(path) !== after;
-  const others = [upstream, ...landings.map(({ changes }) => changes)];
+  const others = [upstream, ...landings().map(({ changes }) => changes)];
   const paths = new Set(others.flatMap((changes) => changes.filter(contested).map(({ path }) => path)));
   const custom = await engine.attributes.withCustomDriver(attributes, [...paths].sort());
-  if (custom.length === 0) return [];
   const message = `${someOf(custom, 20)} would be merged by a custom driver, which is never run; a text merge was used instead`;
-  return [{ code: "custom_merge_driver", message }];
+  if (custom.length > 0) inspection.warn("custom_merge_driver", message, candidate.name, custom);
 }

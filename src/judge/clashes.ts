@@ -1,9 +1,6 @@
 import { zip } from "../base/collections.js";
-import type { ClashText } from "../git/clash-reader.js";
-import type { Engine } from "../git/engine.js";
-import { type FileConflict, hasLines, type Merge } from "../git/merge-output.js";
-import type { Commit } from "../git/objects.js";
-import type { Landing } from "../git/projector.js";
+import type { Change, ClashText, Commit, Engine, FileConflict, Landing, Merge } from "../git/index.js";
+import { hasLines } from "../git/index.js";
 import { type Attempt, failed } from "../model/errors.js";
 
 /** One file that two sides cannot merge. */
@@ -19,7 +16,8 @@ export async function clashesWithBase(engine: Engine, merge: Merge): Promise<Cla
   return zip(merge.conflicts, texts).map(([file, text]) => ({ file, text, stale: false }));
 }
 
-export interface Candidate {
+/** The side that is merged onto other work. */
+export interface LaterSide {
   commit: Commit;
   /** The paths that it changed since its fork. */
   own: Set<string>;
@@ -27,19 +25,23 @@ export interface Candidate {
   withBase: Clash[];
 }
 
-/** A candidate that lands after other work. `merge` is the candidate merged onto that landing, unless skipped. */
-export interface Sequel {
-  candidate: Candidate;
+export function laterSide(commit: Commit, own: Change[], withBase: Clash[]): LaterSide {
+  return { commit, own: new Set(own.map(({ path }) => path)), withBase };
+}
+
+/** `merge` is the candidate merged onto the landing. */
+interface Sequel {
+  candidate: LaterSide;
   landing: Landing;
-  merge: Attempt<Merge | undefined>;
+  merge: Attempt<Merge>;
 }
 
 /** For each pair, the clashes in which the landing's own edits take part. */
 export async function clashesAfter(engine: Engine, pairs: Sequel[]): Promise<Attempt<Clash[]>[]> {
-  const repeated = ({ withBase }: Candidate, file: FileConflict) =>
+  const repeated = ({ withBase }: LaterSide, file: FileConflict) =>
     withBase.find((clash) => sameFile(clash.file, file));
   const requests = pairs.flatMap(({ candidate, landing, merge }) => {
-    if (!merge || failed(merge)) return [];
+    if (failed(merge)) return [];
     const fresh = merge.conflicts.filter((file) => !sameBlobs(file, repeated(candidate, file)?.file));
     return fresh.map((file) => ({ merge, file, oursSource: landing.work.sha }));
   });
@@ -53,7 +55,7 @@ export async function clashesAfter(engine: Engine, pairs: Sequel[]): Promise<Att
   const found = pairs.map(({ candidate, landing, merge }) => {
     if (failed(merge)) return merge;
     const stale = new Set(landing.merge.conflicts.map(({ path }) => path));
-    return (merge?.conflicts ?? []).flatMap((file) => {
+    return merge.conflicts.flatMap((file) => {
       const text = texts.get(file);
       const beyondBase = text && withoutRepeats(text, repeated(candidate, file)?.text);
       return beyondBase ? [{ file, text: beyondBase, stale: stale.has(file.path) }] : [];

@@ -1,100 +1,77 @@
 import { zip } from "../base/collections.js";
-import type { Engine } from "../git/engine.js";
-import { hasLanded } from "../git/landed.js";
-import type { Merge } from "../git/merge-output.js";
-import type { Landing } from "../git/projector.js";
-import { type Attempt, type DeconflictError, failed } from "../model/errors.js";
-import type { Finding, Warning } from "../model/finding.js";
-import { driverWarnings, staleWarning, submoduleWarnings } from "./caveats.js";
-import { type Clash, clashesAfter, clashesWithBase } from "./clashes.js";
-import { mergeConflict } from "./merge-conflict.js";
-import type { Party } from "./party.js";
-
-/** What the candidate's comparison with one other side gave. */
-export interface Pairing {
-  other: Party;
-  findings: Finding[];
-  clashes: Clash[];
-  /** The other side on the base tip, and the candidate merged onto that unless the two are independent. */
-  landing?: Landing;
-  merge?: Merge;
-  error?: DeconflictError;
-}
+import type { Merge } from "../git/index.js";
+import { Contacts } from "../git/index.js";
+import type { DeconflictError } from "../model/errors.js";
+import { failed, orThrow } from "../model/errors.js";
+import { pendingLandings } from "../work/landing.js";
+import type { AnyWork, Work } from "../work/work.js";
+import { hasCommit } from "../work/work.js";
+import { warnIfStale, warnOfDrivers } from "./caveats.js";
+import { clashesWithBase, laterSide } from "./clashes.js";
+import type { GitInquiry, Pairing } from "./inquiry.js";
+import { PairJudge } from "./pairs.js";
 
 export interface Comparison {
   /** The candidate merged into the base alone. */
   merge: Merge;
   withBase: Pairing;
-  /** In the order given. */
+  /** For each of the others that has a commit, in the order given. */
   withOthers: Pairing[];
-  warnings: Warning[];
-  /** Why the logical findings may be incomplete. */
-  analysisError?: DeconflictError;
 }
 
 /** Compares a candidate with the base, then with each of `others` landed first. Throws only when the base cannot be compared. */
-export async function compare(engine: Engine, base: Party, candidate: Party, others: Party[]): Promise<Comparison> {
-  const tip = base.commit;
+export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyWork[] = []): Promise<Comparison> {
+  const { git, repo, inspection, analysers } = inquiry;
+  const { engine } = git.view;
+  const tip = git.base.commit;
+  const readsNames = inspection.logical !== "off";
+  const committed = others.filter(hasCommit);
+  // A failure here shows again in the analysis itself.
+  if (readsNames)
+    void analysers.attempt(engine, repo.settings, (analyser) => analyser.readAhead(tip, candidate.commit));
+
   const alone = engine.projector.merge(tip, candidate.commit);
-  const [merge, withBase, { landings, usable, merges, own }] = await Promise.all([
+  // When several steps fail, the merge with the base has the best explanation.
+  const afterMerge = <T>(step: Promise<T>) => step.catch((error) => alone.then(() => Promise.reject(error)));
+  const ownLanding = readsNames ? engine.projector.land(tip, [candidate.commit]) : undefined;
+  const [merge, clashes, landings, fork] = await Promise.all([
     alone,
     alone.then((result) => clashesWithBase(engine, result)),
-    // When both fail, the merge with the base has the better explanation.
-    afterEach(engine, base, candidate, others).catch((error) => alone.then(() => Promise.reject(error))),
+    afterMerge(pendingLandings(git, committed)),
+    committed.length > 0 ? afterMerge(engine.projector.fork(tip, candidate.commit)) : undefined,
   ]);
-  const later = { commit: candidate.commit, own: new Set(own.map(({ path }) => path)), withBase };
-  const pairs = zip(usable, merges).map(([landing, merged]) => ({ candidate: later, landing, merge: merged }));
-  const clashesOf = new Map(zip(usable, await clashesAfter(engine, pairs)));
 
-  const mergeOf = new Map(zip(usable, merges));
-  const warnings: Warning[] = [];
-  const allClashes = [...withBase];
-  const pairing = (other: Party, clashes: Attempt<Clash[]>): Pairing => {
-    if (failed(clashes)) return { other, findings: [], clashes: [], error: clashes };
-    return {
-      other,
-      clashes,
-      findings: clashes.length > 0 ? [mergeConflict(other, candidate, clashes, other === base)] : [],
-    };
-  };
-  const withOthers = zip(others, landings).map(([other, landing]) => {
-    if (!landing || failed(landing)) return pairing(other, landing ?? []);
-    if (landing.merge.conflicts.length > 0) warnings.push(staleWarning(other, base, landing));
-    const clashes = clashesOf.get(landing) ?? [];
-    if (!failed(clashes)) allClashes.push(...clashes);
-    const merged = mergeOf.get(landing);
-    return { ...pairing(other, clashes), landing, merge: failed(merged) ? undefined : merged };
+  const pending = zip(committed, landings).flatMap(([work, landing]) =>
+    landing && !failed(landing) ? [{ work, landing }] : [],
+  );
+  const contact = fork && new Contacts(pending.map(({ landing }) => landing)).of(fork);
+  const later = laterSide(candidate.commit, fork?.own ?? [], clashes);
+  const judge = new PairJudge(inquiry);
+  const merged = await judge.merge(
+    pending.map(({ work, landing }, place) => ({
+      first: work,
+      second: candidate,
+      orders: [contact?.[place] ? { landing, candidate: later } : undefined],
+    })),
+  );
+  const own = (await ownLanding)?.map(orThrow)[0];
+  for (const [pair, { landing }] of zip(merged, pending)) pair.landings = own && [landing, own];
+  const againstBase = { work: candidate, clashes, landing: own };
+  await judge.analyse([againstBase], merged);
+
+  const withBase = judge.withBase(againstBase);
+  const pairings = new Map<AnyWork, Pairing>(merged.map((pair) => [pair.first, judge.between(pair)]));
+  const withOthers = zip(committed, landings).map(([first, landing]): Pairing => {
+    const nothing = { first, second: candidate, clashes: [], findings: [] };
+    return pairings.get(first) ?? (failed(landing) ? { ...nothing, error: landing } : nothing);
   });
-  warnings.push(...submoduleWarnings(allClashes), ...(await driverWarnings(engine, tip, candidate.commit, usable)));
-  warnings.push(...engine.shadow.inputs.warnings);
-  return { merge, withBase: pairing(base, withBase), withOthers, warnings };
-}
-
-async function afterEach(engine: Engine, base: Party, candidate: Party, others: Party[]) {
-  if (others.length === 0) return { landings: [], usable: [], merges: [], own: [] };
-  const [landings, { own }] = await Promise.all([
-    pendingLandings(engine, base, others),
-    engine.projector.fork(base.commit, candidate.commit),
-  ]);
-  const usable = [
-    ...new Set(landings.filter((landing): landing is Landing => landing !== undefined && !failed(landing))),
-  ];
-  return { landings, usable, own, merges: await engine.projector.after(base.commit, candidate.commit, usable) };
-}
-
-/** Each party landed on the base; undefined for one that only looks stale because it was squashed and the base moved on. */
-export async function pendingLandings(
-  engine: Engine,
-  base: Party,
-  parties: Party[],
-): Promise<Attempt<Landing | undefined>[]> {
-  const landings = await engine.projector.land(
-    base.commit,
-    parties.map(({ commit }) => commit),
-  );
-  const stale = landings.filter(
-    (landing): landing is Landing => !failed(landing) && landing.merge.conflicts.length > 0,
-  );
-  const landed = new Map(zip(stale, await hasLanded(engine, stale)));
-  return landings.map((landing) => (!failed(landing) && landed.get(landing) ? undefined : landing));
+  const errors = new Map<AnyWork, DeconflictError | undefined>(withOthers.map(({ first, error }) => [first, error]));
+  for (const other of others) {
+    const error = other.error ?? errors.get(other);
+    if (error) inspection.skip(other, error);
+  }
+  for (const { work, landing } of pending) warnIfStale(inquiry, work, landing);
+  await warnOfDrivers(inquiry, candidate, () => pending.map(({ landing }) => landing));
+  judge.finish();
+  return { merge, withBase, withOthers };
 }

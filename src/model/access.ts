@@ -1,8 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { DeconflictError } from "./errors.js";
 
-/** The `actor` of what the service does by itself. */
-export const SERVICE_ACTOR = "deconflict";
+/** The actor of what the service does by itself. It is no text, so that no request can pass for it. */
+export const SERVICE_ACTOR = { name: "deconflict" } as const;
+export type Actor = string | typeof SERVICE_ACTOR;
 
 /** Each may do all that the one before it may. */
 export const ROLES = ["reader", "agent", "reviewer"] as const;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Coverage } from "./coverage.js";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
@@ -26,6 +27,10 @@ export const LogicalMode = z
   .describe("Whether logical findings are skipped, listed, or counted as conflicts");
 export type LogicalMode = z.infer<typeof LogicalMode>;
 
+export const RequestedMode = LogicalMode.optional().describe(
+  "Whether logical findings are skipped, listed, or counted as conflicts; by default the `logical` setting",
+);
+
 export const Outcome = z
   .enum(["clean", "conflict", "unknown"])
   .describe("`unknown` means that the work could not be inspected");
@@ -34,9 +39,9 @@ export type Outcome = z.infer<typeof Outcome>;
 export const GateRequest = z
   .strictObject({
     ...RepoSelector.shape,
-    base_ref: Ref.describe("Where the work will land"),
+    base_ref: Ref.optional().describe("Where the work will land; the base branch by default"),
     topic_ref: Ref.describe("The work to land"),
-    logical: LogicalMode.default("warn"),
+    logical: RequestedMode,
     task_id: TaskId.optional(),
   })
   .meta({ id: "GateRequest" });
@@ -59,7 +64,7 @@ export const PredispatchRequest = z
       .optional()
       .describe("Work expected to land first; all work in flight by default. `agent/*` expands, and `[]` means none"),
     advisory: z.boolean().default(true).describe("Whether an error lets dispatch go ahead"),
-    logical: LogicalMode.default("warn"),
+    logical: RequestedMode,
   })
   .meta({ id: "PredispatchRequest" });
 export type PredispatchRequest = z.infer<typeof PredispatchRequest>;
@@ -72,6 +77,7 @@ const verdictShape = {
   error_code: z.string().describe("A stable name for `error`; empty when nothing failed"),
   findings: z.array(Finding),
   warnings: z.array(Warning),
+  coverage: Coverage,
 };
 
 export const GateVerdict = z
@@ -117,7 +123,9 @@ export const CheckRecord = z
     request: z.record(z.string(), z.unknown()).describe("The request, with its defaults filled in"),
     resolved: z.record(z.string(), z.string()).describe("The commit that each ref named at the time"),
     git_version: z.string(),
-    verdict: z.union([GateVerdict, PredispatchVerdict]),
+    verdict: z
+      .union([GateVerdict.partial({ coverage: true }), PredispatchVerdict.partial({ coverage: true })])
+      .describe("As it was given, so one that is older than `coverage` has none"),
   })
   .meta({ id: "CheckRecord" });
 export type CheckRecord = z.infer<typeof CheckRecord>;

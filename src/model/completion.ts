@@ -1,5 +1,5 @@
 import type { Warning } from "./finding.js";
-import type { Signal } from "./scan.js";
+import type { ScanStatus, Signal } from "./scan.js";
 
 /** Where a completion's commit stood when it could first be read. Landing it later changes none of this. */
 export interface Place {
@@ -33,3 +33,18 @@ export interface Completion {
   awaiting?: boolean;
   landed?: boolean;
 }
+
+/** One entry of the queue: a completion, or an audit when it has none. */
+export interface ScanRecord {
+  scan_id: string;
+  repo: string;
+  received_at: string;
+  status: ScanStatus;
+  due_at: number | undefined;
+  attempts: number;
+  /** Its commit may still be in flight, or arrive. The others are retired, and cost a check nothing. */
+  live: boolean;
+  completion: Completion | undefined;
+}
+
+export type CompletionRecord = ScanRecord & { completion: Completion };

@@ -33,7 +33,7 @@ export const Conflict = z
     conflict_id: z.string().describe("The same for the same repository, rule, symbol and two sides"),
     repo: z.string(),
     ...Finding.shape,
-    source: ConflictSource.describe("Where it was first seen"),
+    source: z.string().describe("Where it was first seen. An open set").meta({ example: "scan" }),
     status: ConflictStatus,
     blocking: z.boolean(),
     agents: z.array(z.string()),
@@ -49,7 +49,7 @@ export const Conflict = z
   .meta({ id: "Conflict", description: "A stored finding of medium or high severity" });
 export type Conflict = z.infer<typeof Conflict>;
 
-/** One of the two parties to a finding. Its identity is `task_id` when it has one, else `ref`. */
+/** A piece of work as a conflict remembers it. Its identity is `task_id` when it has one, else `ref`. */
 export interface Side {
   /** Empty for a claim that has no branch. */
   ref: string;

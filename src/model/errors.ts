@@ -36,6 +36,7 @@ export type InspectionErrorCode =
   | "fetch_failed"
   | "analysis_timeout"
   | "analysis_failed"
+  | "too_many_files"
   | "git_failed";
 
 /** `startup` stops the service before it listens. */
@@ -91,4 +92,8 @@ export function messageOf(error: unknown): string {
 
 export function asDeconflictError(error: unknown): DeconflictError {
   return failed(error) ? error : new DeconflictError("internal", messageOf(error), { cause: error });
+}
+
+export function succeeds<T>(attempt: Attempt<T>): attempt is T {
+  return !failed(attempt);
 }

@@ -1,6 +1,12 @@
 import { z } from "zod";
+import type { Actor } from "./access.js";
+import type { GateVerdict, PredispatchVerdict } from "./check.js";
 import { RepoSelector } from "./check.js";
+import type { Conflict, ConflictSource, Resolution } from "./conflict.js";
+import type { Finding } from "./finding.js";
 import { PageQuery } from "./page.js";
+import type { Handoff, Scan, Signal, SignalOrigin } from "./scan.js";
+import type { Lease, Task } from "./task.js";
 import { TimeRange } from "./time-range.js";
 
 export const HistoryEvent = z
@@ -8,7 +14,7 @@ export const HistoryEvent = z
     seq: z.int().describe("The event's place in the log, from 1 and without gaps"),
     at: z.iso.datetime(),
     repo: z.string(),
-    type: z.string().meta({ example: "check.merge_gate" }),
+    type: z.string().describe("An open set").meta({ example: "check.merge_gate" }),
     actor: z.string().describe("Who caused it: `deconflict` for the service itself, empty when nobody is named"),
     task_ids: z.array(z.string()),
     conflict_id: z.string().describe("Empty unless the event is about one conflict"),
@@ -18,14 +24,58 @@ export const HistoryEvent = z
   .meta({ id: "HistoryEvent" });
 export type HistoryEvent = z.infer<typeof HistoryEvent>;
 
-export interface NewEvent {
-  repo: string;
-  type: string;
-  actor?: string;
-  task_ids?: string[];
-  conflict_id?: string;
-  data: Record<string, unknown>;
+type CheckSummary<Verdict> = Omit<Verdict, "schema" | "findings" | "warnings" | "coverage"> & {
+  request: Record<string, unknown>;
+  conflict_ids: string[];
+  record_digest: string;
+};
+
+/** The `data` of each event about one conflict, besides its `agents`. */
+export interface ConflictEventData {
+  "conflict.detected": Omit<Finding, "evidence" | "recommendation" | "task_ids"> & {
+    source: ConflictSource;
+    seen_by: ConflictSource;
+    wp_id?: string;
+    blocking: boolean;
+    reopened: boolean;
+  };
+  "conflict.escalated": { conflict: Conflict; wp_id: string };
+  "conflict.updated": { still_present: boolean; reason?: string };
+  "conflict.resolved": { resolution: Resolution; note: string };
+  "conflict.cleared": { reason: string };
 }
+
+/** The `data` of each type of event. */
+export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[Type] & { agents: string[] } } & {
+  "check.merge_gate": CheckSummary<GateVerdict>;
+  "check.predispatch": CheckSummary<PredispatchVerdict>;
+  "signal.received": { scan_id: string; signal: Signal; origin: SignalOrigin };
+  "signal.rejected": { cause: string; origin: SignalOrigin; text: string };
+  "scan.completed": Pick<Scan, "scan_id" | "status" | "outcome" | "conflict_ids" | "blocked_wp_ids"> & {
+    wp_id: string;
+    duration_ms: number;
+    error: string;
+  };
+  "handoff.recorded": Omit<Handoff, "repo" | "at">;
+  "task.blocked": { blocked_wp_ids: string[]; reason: string };
+  "task.unblocked": { unblocked_wp_ids: string[]; reason: string };
+  "tasks.replaced": { task_count: number; added: string[]; changed: string[]; removed: string[] };
+  "task.updated": { task: Task };
+  "task.deleted": Record<string, never>;
+  "task.claimed": Omit<Lease, "claimed_at">;
+  "task.released": Pick<Lease, "owner" | "files"> & { reason: "released" | "expired" | "finished" | "removed" };
+  "history.archived": { first_seq: number; last_seq: number; last_hash: string; file: string };
+};
+export type EventType = keyof EventData;
+
+/** An event to append, but for its repository. */
+export type EventBody = {
+  [Type in EventType]: { type: Type; data: EventData[Type]; actor?: Actor; task_ids?: string[]; conflict_id?: string };
+}[EventType];
+export type NewEvent = EventBody & { repo: string };
+
+/** A stored event that is known to be of one type. */
+export type EventOf<Type extends EventType> = HistoryEvent & { type: Type; data: EventData[Type] };
 
 export const HistoryQuery = z.object({
   ...RepoSelector.shape,
@@ -65,7 +115,7 @@ export const ChainReport = z
 export type ChainReport = z.infer<typeof ChainReport>;
 
 /** The events after which a conflict's report and note are written again. */
-export const ESCALATION_CHANGES = [
+export const ESCALATION_CHANGES: EventType[] = [
   "conflict.detected",
   "conflict.updated",
   "conflict.resolved",

@@ -22,7 +22,7 @@ export type Evidence = z.infer<typeof Evidence>;
 export const Finding = z
   .object({
     type: FindingType,
-    rule: z.string().meta({ example: "merge_conflict" }),
+    rule: z.string().describe("An open set").meta({ example: "merge_conflict" }),
     severity: Severity,
     description: z.string(),
     files: z.array(z.string()).describe("Sorted and unquoted"),
@@ -36,7 +36,7 @@ export const Finding = z
 export type Finding = z.infer<typeof Finding>;
 
 export const Warning = z
-  .object({ code: z.string().meta({ example: "stale_ref" }), message: z.string() })
+  .object({ code: z.string().describe("An open set").meta({ example: "stale_ref" }), message: z.string() })
   .meta({ id: "Warning" });
 export type Warning = z.infer<typeof Warning>;
 

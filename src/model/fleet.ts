@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { LogicalMode, Outcome, Ref, RepoSelector, TaskSetInput } from "./check.js";
+import { Outcome, Ref, RepoSelector, RequestedMode, TaskSetInput } from "./check.js";
+import { Coverage } from "./coverage.js";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
@@ -11,7 +12,7 @@ const fleetShape = {
     .max(LIMITS.refs)
     .optional()
     .describe("All work in flight by default. `agent/*` and `worktree:*` expand"),
-  logical: LogicalMode.default("warn"),
+  logical: RequestedMode,
 };
 
 export const MatrixRequest = z.strictObject(fleetShape).meta({ id: "MatrixRequest" });
@@ -30,6 +31,7 @@ const answerShape = {
   error: z.string().describe("Why nothing could be inspected; empty otherwise"),
   error_code: z.string(),
   warnings: z.array(Warning),
+  coverage: Coverage,
 };
 
 const conflictShape = { conflicted_files: z.array(z.string()), findings: z.array(Finding) };
@@ -81,6 +83,7 @@ export const Plan = z
     waves: z.array(z.array(z.string())).describe("`waves[0]` can start now, and is empty if nothing can"),
     waiting: z.array(z.object({ task_id: z.string(), reason: z.string() })),
     warnings: z.array(Warning),
+    coverage: Coverage,
   })
   .meta({ id: "Plan" });
 export type Plan = z.infer<typeof Plan>;

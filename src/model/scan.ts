@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Outcome, RepoSelector, TaskId } from "./check.js";
+import { Coverage } from "./coverage.js";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
@@ -30,6 +31,7 @@ export const ScanResult = z.object({
   conflict_ids: z.array(z.string()),
   blocked_wp_ids: z.array(z.string()).describe("The tasks that those conflicts held back when the scan ended"),
   warnings: z.array(Warning),
+  coverage: Coverage,
 });
 export type ScanResult = z.infer<typeof ScanResult>;
 

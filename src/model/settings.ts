@@ -1,3 +1,5 @@
+import type { LogicalMode } from "./check.js";
+import type { RemoteUrl } from "./remote-url.js";
 import type { RuleOverride } from "./rules.js";
 
 export interface RepoSettings {
@@ -6,7 +8,11 @@ export interface RepoSettings {
   path?: string;
   /** In place of `path`: where a private mirror is fetched from. It may hold a password. */
   url?: string;
+  /** Set when `url` is. */
+  mirror?: MirrorSettings;
   baseBranch?: string;
+  /** The mode of requests that give none; `warn` by default. */
+  logical?: LogicalMode;
   /** Absolute. A task set that another tool rewrites. */
   tasksFile?: string;
   /** Absolute. A folder of completion signals, which is only read. */
@@ -14,6 +20,16 @@ export interface RepoSettings {
   rules?: RuleOverride[];
   /** Each group lists the paths and globs of files that must agree on their settings. */
   configGroups?: string[][];
+}
+
+export interface MirrorSettings {
+  url: RemoteUrl;
+  /** The bare repository. Whatever lies beside it is the mirror of an earlier URL. */
+  dir: string;
+  gitPath: string;
+  env: Record<string, string | undefined>;
+  intervalMs: number;
+  timeoutMs: number;
 }
 
 export interface ScanSettings {

@@ -5,8 +5,9 @@ export interface Life {
   /** A scan has seen it since it last opened. */
   scanned?: boolean;
   absent?: boolean;
-  /** `clash` is a digest of the text that the person judged. */
-  resolved?: { resolution: Resolution; note: string; actor: string; at: string; clash: string };
+  /** It cleared because a side had gone, and reopens if that side comes back. */
+  sideGone?: boolean;
+  resolved?: { resolution: Resolution; note: string; actor: string; at: string };
 }
 
 /** A conflict as it is kept: its latest sighting, and its life so far. */

@@ -1,5 +1,6 @@
 import { type Conflict, type ConflictSource, ConflictStatus, type Subject } from "../model/conflict.js";
 import type { ConflictFilter } from "../model/conflict-query.js";
+import type { Finding } from "../model/finding.js";
 import { type ConflictRow, fromRow, type StoredConflict, toConflict, toRow } from "./conflict-row.js";
 import type { Bindings, Connection } from "./connection.js";
 import { encodeText } from "./text.js";
@@ -23,21 +24,19 @@ const FIELDS = Object.keys(TERMS) as (keyof typeof TERMS)[];
 /** A place in the newest-first order. Neither part ever changes for a conflict. */
 export type ConflictCursor = Pick<ConflictRow, "first_seen" | "position">;
 
-/** What it takes to check an open conflict again. */
-export interface OpenConflict {
+/** What it takes to check a conflict again. */
+export interface KeptConflict extends Pick<Finding, "type" | "rule" | "symbol" | "files"> {
   conflict_id: string;
   source: ConflictSource;
+  status: ConflictStatus;
   subject: Subject;
-  rule: string;
-  files: string[];
   blocking: boolean;
+  /** A scan has seen it, and not only checks. */
+  scanned: boolean;
 }
 
-const KEPT_BY = {
-  tasks: "c.source = 'tasks'",
-  checks: "c.source != 'tasks' AND NOT coalesce(c.life ->> 'scanned', 0)",
-  scans: "c.source != 'tasks' AND c.life ->> 'scanned'",
-};
+const KEPT = `c.conflict_id, c.source, c.status, c.subject, c.blocking, c.life ->> 'scanned' AS scanned,
+  c.finding ->> 'type' AS type, c.finding ->> 'rule' AS rule, c.finding ->> 'symbol' AS symbol, c.finding -> 'files' AS files`;
 
 export class ConflictTable {
   readonly #db: Connection;
@@ -87,28 +86,40 @@ export class ConflictTable {
       .map(fromRow);
   }
 
-  /** The open conflicts that one part of the service looks after, oldest first; with `taskId`, only that task's. */
-  open(repo: string, keeper: keyof typeof KEPT_BY, taskId?: string): OpenConflict[] {
-    const rows = this.#db.all<Record<keyof OpenConflict, string>>(
-      `SELECT c.conflict_id, c.source, c.subject, c.blocking, c.finding ->> 'rule' AS rule, c.finding -> 'files' AS files
-       FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-       WHERE t.field = :field AND t.value = :value AND t.status = 'open' AND c.repo = :repo AND ${KEPT_BY[keeper]}
-       ORDER BY t.first_seen, t.position`,
+  /** The open conflicts between claims, or between work, oldest first; with `taskId`, only that task's. */
+  open(repo: string, between: "claims" | "work", taskId?: string): KeptConflict[] {
+    return this.#kept(
+      `conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
+       WHERE t.field = :field AND t.value = :value AND t.status = 'open' AND c.repo = :repo
+       AND c.source ${between === "claims" ? "=" : "!="} 'tasks' ORDER BY t.first_seen, t.position`,
       { repo: encodeText(repo), field: taskId === undefined ? "repo" : "task_id", value: encodeText(taskId ?? repo) },
     );
-    return rows.map((row) => ({
-      ...row,
-      source: row.source as ConflictSource,
-      blocking: Boolean(row.blocking),
-      subject: JSON.parse(row.subject),
-      files: JSON.parse(row.files),
-    }));
+  }
+
+  /** Those that cleared because a side had gone, and were last seen no earlier than `since`. */
+  dormant(repo: string, since: string): KeptConflict[] {
+    return this.#kept(
+      `conflicts c INDEXED BY conflicts_dormant
+       WHERE repo = :repo AND status = 'cleared' AND life ->> 'sideGone' AND last_seen >= :since`,
+      { repo: encodeText(repo), since },
+    );
   }
 
   blocking(repo: string): StoredConflict[] {
     const sql =
       "SELECT * FROM conflicts INDEXED BY conflicts_blocking WHERE repo = :repo AND status = 'open' AND blocking = 1";
     return this.#db.all<ConflictRow>(sql, { repo: encodeText(repo) }).map(fromRow);
+  }
+
+  #kept(from: string, bindings: Bindings): KeptConflict[] {
+    type Row = Omit<KeptConflict, "subject" | "files"> & { subject: string; files: string };
+    return this.#db.all<Row>(`SELECT ${KEPT} FROM ${from}`, bindings).map((row) => ({
+      ...row,
+      blocking: Boolean(row.blocking),
+      scanned: Boolean(row.scanned),
+      subject: JSON.parse(row.subject),
+      files: JSON.parse(row.files),
+    }));
   }
 
   #index(conflict: Conflict): void {

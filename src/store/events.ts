@@ -1,5 +1,5 @@
 import { canonicalJson } from "../base/canonical.js";
-import { currentCaller, SERVICE_ACTOR } from "../model/access.js";
+import { currentCaller } from "../model/access.js";
 import type { EventFilter, HistoryEvent, NewEvent } from "../model/event.js";
 import type { Clock } from "../model/settings.js";
 import { type ChainLink, GENESIS, hashEvent } from "./chain.js";
@@ -44,10 +44,10 @@ export class EventTable {
         at: this.#clock().toISOString(),
         repo: event.repo,
         type: event.type,
-        actor: (event.actor !== SERVICE_ACTOR && currentCaller()?.name) || (event.actor ?? ""),
+        actor: typeof event.actor === "object" ? event.actor.name : (currentCaller()?.name ?? event.actor ?? ""),
         task_ids: [...new Set(event.task_ids)],
         conflict_id: event.conflict_id ?? "",
-        data: event.data,
+        data: { ...event.data },
       };
       const stored = { ...fields, hash: hashEvent(head.hash, fields) };
       const behindClock = fields.at < head.latest_at;

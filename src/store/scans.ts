@@ -1,22 +1,11 @@
-import type { Completion } from "../model/completion.js";
-import type { ScanResult, ScanStatus } from "../model/scan.js";
+import type { Completion, CompletionRecord, ScanRecord } from "../model/completion.js";
+import type { Coverage } from "../model/coverage.js";
+import type { ScanResult } from "../model/scan.js";
 import type { Bindings, Connection } from "./connection.js";
 import { decodeText, encodeText } from "./text.js";
 
-/** One entry of the queue: a completion, or an audit when it has none. */
-export interface ScanRecord {
-  scan_id: string;
-  repo: string;
-  received_at: string;
-  status: ScanStatus;
-  due_at: number | undefined;
-  attempts: number;
-  live: boolean;
-  completion: Completion | undefined;
-}
-
-export type CompletionRecord = ScanRecord & { completion: Completion };
-export type StoredResult = ScanResult & { finished_at: string };
+/** A result that is older than `coverage` has none. */
+export type StoredResult = Omit<ScanResult, "coverage"> & { finished_at: string; coverage?: Coverage };
 
 type Row = Omit<ScanRecord, "due_at" | "live" | "completion"> & {
   due_at: number | null;
@@ -82,8 +71,11 @@ export class ScanTable {
     return this.db.get(sql, { repo: encodeText(repo), wpId: encodeText(wpId), timestamp }) !== undefined;
   }
 
-  anyAwaiting(repo: string): boolean {
-    return this.#inRepo(repo, "live = 1 AND completion ->> 'awaiting' LIMIT 1", {}, "scans_live").length > 0;
+  /** Puts a task's completions that have not landed back among the live ones. */
+  revive(repo: string, wpId: string): void {
+    for (const { scan_id, live, completion } of this.ofTask(repo, wpId)) {
+      if (!live && completion.signal.commit_hash && !completion.landed) this.update(scan_id, { live: true });
+    }
   }
 
   live(repo: string): CompletionRecord[] {
@@ -101,7 +93,7 @@ export class ScanTable {
   /** The newest completions that landed after their signal came. */
   landedLater(repo: string, limit: number): CompletionRecord[] {
     const rest =
-      "live = 0 AND wp_id != '' AND completion ->> '$.place.basis' != 'first_parent' ORDER BY received_at DESC LIMIT :limit";
+      "completion ->> 'landed' AND completion ->> '$.place.basis' != 'first_parent' ORDER BY received_at DESC LIMIT :limit";
     return this.#inRepo(repo, rest, { limit }, "scans_by_arrival");
   }
 

@@ -54,6 +54,10 @@ export class TaskSet {
     return this.#active;
   }
 
+  get abandoned(): Task[] {
+    return this.all.filter(isAbandoned);
+  }
+
   /** The claims of the active tasks. */
   get claims(): ClaimIndex {
     this.#claims ??= this.indexOf(this.active);

@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createGitRunner } from "../../src/git/runner.js";
-import { compare } from "../../src/judge/compare.js";
-import { openRepository, partiesOf, runGit } from "../support/engine.js";
+import { compareInGit, openRepository, partiesOf, runGit } from "../support/engine.js";
 import { GIT_ENV, lines, TestRepo, tempDir } from "../support/repo.js";
 import { eventually } from "../support/service.js";
 
@@ -15,7 +14,7 @@ function fleet(count) {
   const check = (repository) =>
     repository.view(async (view) => {
       const [base, candidate, ...others] = await partiesOf(view, ["main", ...names]);
-      const { withOthers } = await compare(view.engine, base, candidate, others);
+      const { withOthers } = await compareInGit(view, base, candidate, others);
       return {
         shadow: view.engine.shadow,
         results: withOthers.map(({ findings, error }) => error?.code ?? findings.length),

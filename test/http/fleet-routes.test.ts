@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Fleet } from "../../src/app/fleet.js";
+import { Fleet } from "../../src/app/fleet/fleet.js";
 import { LIMITS } from "../../src/model/limits.js";
 import { TestRepo } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";

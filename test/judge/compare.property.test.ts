@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { compare } from "../../src/judge/compare.js";
-import { openRepository, partiesOf } from "../support/engine.js";
+import { expect, test, vi } from "vitest";
+import { Contacts } from "../../src/git/contacts.js";
+import { compareInGit, openRepository, partiesOf } from "../support/engine.js";
 import { buildHistories, history } from "../support/histories.js";
 
-// A longer hunt: HISTORIES=2000 SEED=7 npm test -- test/detect
+// A longer hunt: HISTORIES=2000 SEED=7 npm test -- test/judge
 const numRuns = Number(process.env.HISTORIES ?? 40);
 const seed = Number(process.env.SEED ?? 1);
 
@@ -21,15 +21,14 @@ test("skipping and caching never change an answer", { timeout: numRuns * 3000 },
   const seen = { pairs: 0, skipped: 0, conflicts: 0 };
   for (const branches of names) {
     const cold = await openRepository(repo);
+    const skipNothing = vi.spyOn(Contacts.prototype, "of").mockReturnValue(new Uint8Array(branches.length).fill(1));
     const exhaustive = await cold.view(async (view) => {
-      const { projector } = view.engine;
-      projector.after = (_tip, candidate, landings) => projector.onto(landings, candidate);
       const [base, ...work] = await partiesOf(view, branches);
       const answers = [];
       for (const candidate of work) {
         answers.push(
-          await compare(
-            view.engine,
+          await compareInGit(
+            view,
             base,
             candidate,
             work.filter((other) => other !== candidate),
@@ -38,6 +37,7 @@ test("skipping and caching never change an answer", { timeout: numRuns * 3000 },
       }
       return answers;
     });
+    skipNothing.mockRestore();
     await cold.close();
 
     await warm.view(async (view) => {
@@ -45,7 +45,7 @@ test("skipping and caching never change an answer", { timeout: numRuns * 3000 },
       // In the other order and twice, so that each answer is also given from other cached parts.
       for (const candidate of [...work.toReversed(), ...work]) {
         const others = work.filter((other) => other !== candidate);
-        const answer = await compare(view.engine, base, candidate, others).then(summary, (error) => error.code);
+        const answer = await compareInGit(view, base, candidate, others).then(summary, (error) => error.code);
         expect(answer, candidate.name).toEqual(exhaustive[work.indexOf(candidate)]);
         if (typeof answer === "string") continue;
         const landings = (
@@ -54,9 +54,9 @@ test("skipping and caching never change an answer", { timeout: numRuns * 3000 },
             others.map(({ commit }) => commit),
           )
         ).filter((landing) => landing.merge);
-        const merges = await view.engine.projector.after(base.commit, candidate.commit, landings);
+        const contact = new Contacts(landings).of(await view.engine.projector.fork(base.commit, candidate.commit));
         seen.pairs += others.length / 2;
-        seen.skipped += merges.filter((merge) => merge === undefined).length / 2;
+        seen.skipped += contact.filter((touches) => !touches).length / 2;
         seen.conflicts += answer.pairings.slice(1).filter((findings) => findings.length > 0).length / 2;
       }
     });
@@ -83,7 +83,7 @@ test("the answers are those of really merging in a work tree", { timeout: numRun
   for (const branches of names.filter((list) => list.length > 2)) {
     await repository.view(async (view) => {
       const [base, other, candidate] = await partiesOf(view, branches.slice(0, 3));
-      const { merge, withOthers } = await compare(view.engine, base, candidate, [other]);
+      const { merge, withOthers } = await compareInGit(view, base, candidate, [other]);
       startFrom(base.name);
       const alone = reallyMerge(candidate.name);
       expect(merge.conflicts.length === 0 ? merge.tree : undefined, candidate.name).toBe(alone);

@@ -1,10 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { comparePairs } from "../../src/app/fleet/pairs.js";
-import { Inspection } from "../../src/app/inspection.js";
+import { compareAll } from "../../src/judge/compare-all.js";
 import { DeconflictError } from "../../src/model/errors.js";
-import { openRepository, partiesOf } from "../support/engine.js";
+import { inquiryOf, openRepository, partiesOf } from "../support/engine.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 import { startService } from "../support/service.js";
 
@@ -78,50 +77,51 @@ test.each([
   });
 });
 
-async function withRoster(use) {
+async function withRivals(use) {
   const repository = await openRepository(rivals());
   await repository.view(async (view) => {
-    const [base, ...parties] = await partiesOf(view, ["main", ...RIVALS]);
-    const repo = { weigh: (findings) => findings };
-    const { signal } = new AbortController();
-    await use({ repo, view, base, parties, logical: "off", inspection: new Inspection(), signal, giveUp: vi.fn() });
+    const [base, ...works] = await partiesOf(view, ["main", ...RIVALS]);
+    await use((logical) => inquiryOf(view, base, logical), works, view.engine.projector);
   });
 }
 
 test("stops at the limit, and says so", () =>
-  withRoster(async (roster) => {
-    expect(await comparePairs(roster, 2)).toMatchObject({ pairs: { length: 2 }, truncated: true });
-    expect(await comparePairs(roster, 3)).toMatchObject({ pairs: { length: 3 }, truncated: false });
+  withRivals(async (inquiry, works) => {
+    expect(await compareAll(inquiry(), works, 2)).toMatchObject({ pairs: { length: 2 }, truncated: true });
+    expect(await compareAll(inquiry(), works, 3)).toMatchObject({ pairs: { length: 3 }, truncated: false });
   }));
 
 test("merges no pair once the client has left", () =>
-  withRoster(async (roster) => {
+  withRivals(async (inquiry, works, projector) => {
     const controller = new AbortController();
-    const merging = vi.spyOn(roster.view.engine.projector, "inTurn");
-    const running = comparePairs({ ...roster, signal: controller.signal });
+    const merging = vi.spyOn(projector, "inTurn");
+    const running = compareAll({ ...inquiry(), signal: controller.signal }, works);
     controller.abort();
     await expect(running).rejects.toMatchObject({ name: "AbortError" });
     expect(merging).not.toHaveBeenCalled();
   }));
 
 test("gives up on the ref whose merges fail, and answers for the rest", () =>
-  withRoster(async (roster) => {
-    const { projector } = roster.view.engine;
-    const [a, b, c] = roster.parties;
+  withRivals(async (inquiry, works, projector) => {
+    const [a, b, c] = works;
     const error = new DeconflictError("timeout", "git took too long");
     const inTurn = projector.inTurn.bind(projector);
     projector.inTurn = async (turns) =>
       (await inTurn(turns)).map((merge, index) => (turns[index].later.sha === b.commit.sha ? error : merge));
-    expect((await comparePairs(roster)).pairs).toMatchObject([{ a, b: c }]);
-    expect(new Set(roster.giveUp.mock.calls.map(([ref]) => ref))).toEqual(new Set([b.name]));
+    const asked = inquiry();
+    expect((await compareAll(asked, works)).pairs).toMatchObject([{ first: a, second: c }]);
+    expect(asked.inspection.unchecked).toEqual(new Set([b.name]));
   }));
 
 test("an analysis that does not finish is an error only under block", () =>
-  withRoster(async (roster) => {
-    roster.repo.analyse = async () => new DeconflictError("analysis_timeout", "too slow");
-    expect((await comparePairs({ ...roster, logical: "warn" })).pairs).toHaveLength(3);
-    expect(roster.inspection).toMatchObject({ failure: { error_code: "" } });
-    expect(roster.inspection.warnings[0].code).toBe("analysis_timeout");
-    await comparePairs({ ...roster, logical: "block" });
-    expect(roster.inspection.failure.error_code).toBe("analysis_timeout");
+  withRivals(async (inquiry, works) => {
+    const analysers = { attempt: async () => new DeconflictError("analysis_timeout", "too slow") };
+    const [warned, blocked] = ["warn", "block"].map((logical) => ({ ...inquiry(logical), analysers }));
+    expect((await compareAll(warned, works)).pairs).toHaveLength(3);
+    expect(warned.inspection.conclude(false)).toMatchObject({
+      error_code: "",
+      warnings: [{ code: "analysis_timeout" }],
+    });
+    await compareAll(blocked, works);
+    expect(blocked.inspection.conclude(false).error_code).toBe("analysis_timeout");
   }));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { onTestFinished } from "vitest";
-import { CheckLog } from "../../src/app/check-log.js";
+import { CheckLog } from "../../src/app/checks/check-log.js";
 import { ConflictLedger } from "../../src/conflicts/ledger.js";
 import { History } from "../../src/store/history.js";
 import { openStore } from "../../src/store/store.js";

@@ -1,6 +1,9 @@
 import { discover } from "../../src/git/discover.js";
 import { Repository } from "../../src/git/repository.js";
 import { createGitRunner } from "../../src/git/runner.js";
+import { compare } from "../../src/judge/compare.js";
+import { Inspection } from "../../src/judge/inspection.js";
+import { Policy } from "../../src/judge/policy.js";
 import { orThrow } from "../../src/model/errors.js";
 import { GIT_ENV, tempDir } from "./repo.js";
 
@@ -12,4 +15,13 @@ export async function openRepository(repo, { run = runGit, ...options } = {}) {
 
 export async function partiesOf(view, names) {
   return (await view.resolve(names.map((name) => ({ name, role: "topic" })))).map(orThrow);
+}
+
+/** A question to the judge with no tasks and no overrides. */
+export function inquiryOf(view, base, logical = "off") {
+  return { git: { view, base }, repo: { settings: {} }, policy: new Policy(), inspection: new Inspection(logical) };
+}
+
+export function compareInGit(view, base, candidate, others) {
+  return compare(inquiryOf(view, base), candidate, others);
 }

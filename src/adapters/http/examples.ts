@@ -1,5 +1,6 @@
 import type { CheckRecord, GateVerdict, PredispatchVerdict } from "../../model/check.js";
 import type { Conflict } from "../../model/conflict.js";
+import type { Coverage } from "../../model/coverage.js";
 import type { HistoryEvent } from "../../model/event.js";
 import type { Finding } from "../../model/finding.js";
 import type { RepoInfo } from "../../model/repo.js";
@@ -27,6 +28,8 @@ export const finding: Finding = {
   recommendation: "Land agent/a first, then rebase agent/b",
 };
 
+export const coverage: Coverage = { levels: ["merge", "names"], complete: true, gaps: [] };
+
 const clean: GateVerdict = {
   schema: "mac.merge_gate.v1",
   clean: true,
@@ -40,6 +43,7 @@ const clean: GateVerdict = {
   error_code: "",
   findings: [],
   warnings: [],
+  coverage,
 };
 
 const refused: GateVerdict = { ...clean, clean: false, merged_tree_sha: "" };
@@ -59,6 +63,7 @@ export const gateVerdicts: Record<string, GateVerdict> = {
     outcome: "unknown",
     error: "cannot resolve topic ref 'agent/b'",
     error_code: "unresolved_ref",
+    coverage: { levels: [], complete: false, gaps: [{ level: "merge", ref: "", files: [], code: "unresolved_ref" }] },
   },
 };
 
@@ -76,6 +81,7 @@ export const predispatchVerdict: PredispatchVerdict = {
   error_code: "",
   findings: [finding],
   warnings: [],
+  coverage,
 };
 
 export const checkRecord: CheckRecord = {

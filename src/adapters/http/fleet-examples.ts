@@ -1,5 +1,5 @@
 import type { Matrix, Plan, Train } from "../../model/fleet.js";
-import { finding, MAIN, MERGED_TREE } from "./examples.js";
+import { coverage, finding, MAIN, MERGED_TREE } from "./examples.js";
 
 const clash = { conflicted_files: finding.files, findings: [finding] };
 
@@ -11,6 +11,7 @@ const frame = {
   error: "",
   error_code: "",
   warnings: [],
+  coverage,
 };
 
 export const matrix: Matrix = {
@@ -33,4 +34,5 @@ export const plan: Plan = {
   waves: [["10", "12"], ["11"]],
   waiting: [{ task_id: "9", reason: "claims src/retry.ts, which active task 7 claims too" }],
   warnings: [],
+  coverage: { ...coverage, levels: ["merge"] },
 };

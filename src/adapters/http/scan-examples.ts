@@ -1,7 +1,7 @@
 import type { Block } from "../../model/block.js";
 import type { Conflict } from "../../model/conflict.js";
 import type { Handoff, Scan } from "../../model/scan.js";
-import { AGENT_B, AT, conflict, predispatchVerdict } from "./examples.js";
+import { AGENT_B, AT, conflict, coverage, predispatchVerdict } from "./examples.js";
 
 export const signal = {
   wp_id: "9",
@@ -23,9 +23,10 @@ export const queued: Scan = {
   conflict_ids: [],
   blocked_wp_ids: [],
   warnings: [],
+  coverage: { levels: [], complete: false, gaps: [{ level: "merge", ref: "", files: [], code: "not_run" }] },
 };
 
-export const clean: Scan = { ...queued, status: "done", finished_at: AT, outcome: "clean" };
+export const clean: Scan = { ...queued, status: "done", finished_at: AT, outcome: "clean", coverage };
 
 export const blocking: Scan = {
   ...clean,

@@ -1,49 +1,40 @@
+import { compareAll } from "../../judge/compare-all.js";
+import type { Pairing } from "../../judge/inquiry.js";
+import { conflictedFiles } from "../../judge/inquiry.js";
+import { counts } from "../../judge/policy.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { Matrix, MatrixRequest } from "../../model/fleet.js";
 import { LIMITS } from "../../model/limits.js";
-import { counts } from "../comparison.js";
-import type { CheckContext } from "../inspection.js";
-import { comparePairs } from "./pairs.js";
-import type { Trouble } from "./pairs-model.js";
-import { overFleet } from "./roster.js";
+import type { FleetContext } from "./over-fleet.js";
+import { overFleet } from "./over-fleet.js";
 
 type Answer = Pick<Matrix, "refs" | "base_conflicts" | "pairs" | "pairs_truncated">;
 
 /** Which refs conflict with the base, and which with each other. */
-export function inspectMatrix(
-  context: CheckContext & { signal: AbortSignal },
-  request: MatrixRequest,
-): Promise<Matrix> {
+export function inspectMatrix(context: FleetContext, request: MatrixRequest): Promise<Matrix> {
   const nothing: Answer = { refs: [], base_conflicts: [], pairs: [], pairs_truncated: false };
-  const shown = ({ conflicted, findings }: Trouble) => {
-    const broken = findings.filter((finding) => finding.type === "logical" && counts(finding, request.logical));
-    return {
-      conflicted_files: [...new Set([...conflicted, ...broken.flatMap(({ files }) => files)])].sort(),
-      findings,
+  return overFleet(context, request, nothing, async (inquiry, works) => {
+    const { inspection } = inquiry;
+    const counted = ({ findings }: Pairing) => findings.filter((finding) => counts(finding, inspection.logical));
+    const shown = (pairing: Pairing) => {
+      const broken = counted(pairing).flatMap(({ type, files }) => (type === "logical" ? files : []));
+      return {
+        conflicted_files: [...new Set([...conflictedFiles(pairing), ...broken])].sort(),
+        findings: pairing.findings,
+      };
     };
-  };
-  return overFleet(context, request, nothing, async (roster) => {
-    const compared = new Set(roster.parties.map(({ name }) => name));
-    const { withBase, pairs, truncated } = await comparePairs({
-      ...roster,
-      giveUp(ref, error) {
-        compared.delete(ref);
-        roster.giveUp(ref, error);
-      },
-    });
-    const conflict = [...withBase, ...pairs].some(({ findings }) =>
-      findings.some((each) => counts(each, request.logical)),
-    );
+    const { withBase, pairs, truncated } = await compareAll(inquiry, works);
+    const conflict = [...withBase, ...pairs].some((pairing) => counted(pairing).length > 0);
     if (truncated) {
       const message = `more than ${LIMITS.matrixPairs} pairs have findings, so the rest were not compared; send fewer refs`;
       // The pairs that were left out may hold the conflict, so this must not end as clean.
-      if (conflict) roster.inspection.warn("pairs_truncated", message);
-      else roster.inspection.fail(new DeconflictError("too_large", message));
+      if (conflict) inspection.warn("pairs_truncated", message);
+      else inspection.fail(new DeconflictError("too_large", message));
     }
     const answer = {
-      refs: [...compared].sort(),
-      base_conflicts: withBase.map((entry) => ({ ref: entry.party.name, ...shown(entry) })),
-      pairs: pairs.map((entry) => ({ ref_a: entry.a.name, ref_b: entry.b.name, ...shown(entry) })),
+      refs: [...new Set(works.map(({ name }) => name))].filter((name) => !inspection.unchecked.has(name)).sort(),
+      base_conflicts: withBase.map((pairing) => ({ ref: pairing.second.name, ...shown(pairing) })),
+      pairs: pairs.map((pairing) => ({ ref_a: pairing.first.name, ref_b: pairing.second.name, ...shown(pairing) })),
       pairs_truncated: truncated,
     };
     return { answer, conflict };

@@ -1,37 +1,37 @@
 import { setImmediate } from "node:timers/promises";
-import { zip } from "../../base/collections.js";
-import type { View } from "../../git/repository.js";
-import { changedPaths } from "../../judge/changed-paths.js";
+import { compareText } from "../../base/collections.js";
+import type { View } from "../../git/index.js";
+import type { WorkPaths } from "../../judge/claims.js";
+import { overlapCounts, pathsInFlight } from "../../judge/claims.js";
+import type { Inquiry } from "../../judge/inquiry.js";
+import { Inspection } from "../../judge/inspection.js";
 import { DeconflictError, failed } from "../../model/errors.js";
 import { isConflict } from "../../model/finding.js";
 import type { Plan, PlanRequest } from "../../model/fleet.js";
 import type { Task } from "../../model/task.js";
-import { readTasks } from "../../tasks/input.js";
-import { TaskSet } from "../../tasks/task-set.js";
+import { Contention } from "../../tasks/plan/contention.js";
+import { reasonsToWait } from "../../tasks/plan/waiting.js";
+import { inOrderOfUrgency, Waves } from "../../tasks/plan/waves.js";
 import { shown, WarningList } from "../../tasks/warnings.js";
-import { inOrderOfUrgency, Waves } from "../../tasks/waves.js";
-import { findInFlight, othersThan, reportFailure } from "../in-flight.js";
-import { type CheckContext, Inspection } from "../inspection.js";
-import { type Changes, Contention } from "./plan-contention.js";
-import { reasonsToWait } from "./plan-waiting.js";
+import { otherThan, workInFlight } from "../../work/in-flight.js";
+import { obstaclesOf, tasksFor } from "../checks/context.js";
+import type { FleetContext } from "./over-fleet.js";
 
 const STEPS_BETWEEN_PAUSES = 256;
 
 /** The pending tasks in waves that can run side by side, and why the others wait. */
-export async function inspectPlan(
-  context: CheckContext & { signal: AbortSignal },
-  request: PlanRequest,
-): Promise<Plan> {
-  const { repo, signal } = context;
-  const inspection = new Inspection();
-  const tasks = await tasksToPlan(context, request, inspection);
+export async function inspectPlan(context: FleetContext, request: PlanRequest): Promise<Plan> {
+  const { policy, signal } = context;
+  const inspection = new Inspection("off");
+  const tasks = await tasksFor(context, inspection, request.tasks, true);
   const pending = tasks.all.filter(({ status }) => status === "pending");
-  const contention = new Contention(repo, tasks, pending);
+  const contention = new Contention(tasks, pending, (path) => overlapCounts(policy, path));
   await inTurn(pending, signal, (task) => contention.noteClaim(task));
-  const inFlight = pending.length > 0 ? await changesInFlight({ ...context, tasks }, inspection) : [];
-  await inTurn(inFlight, signal, (changes) => contention.noteChanges(changes));
+  const inFlight = pending.length > 0 ? await changesInFlight({ ...context, tasks, inspection }) : [];
+  await inTurn(inFlight, signal, ({ work, paths }) => contention.noteChanges(work, paths));
 
-  const reasons = reasonsToWait(tasks, (task) => blockOn(context, task) ?? contention.obstacleTo(task));
+  const blockOn = ({ id }: Task) => obstaclesOf(context, id).find(isConflict)?.description;
+  const reasons = reasonsToWait(tasks, (task) => blockOn(task) ?? contention.obstacleTo(task));
   const planned = pending.filter(({ id }) => !reasons.has(id));
   const waves = new Waves(contention.rivals, request.max_parallel);
   await inTurn(inOrderOfUrgency(planned, contention.rivals), signal, (job) => waves.add(job));
@@ -39,21 +39,11 @@ export async function inspectPlan(
   const unchecked = new WarningList();
   for (const { id } of planned.filter(({ files }) => files.length === 0))
     unchecked.add("no_files", `task ${shown(id)} declares no files, so it could not be checked for overlaps`);
-  const warnings = [...inspection.warnings, ...tasks.warnings, ...unchecked.all];
-  return {
-    waves: waves.ids,
-    waiting: [...reasons].sort(([a], [b]) => (a < b ? -1 : 1)).map(([task_id, reason]) => ({ task_id, reason })),
-    warnings: [...new Map(warnings.map((warning) => [warning.message, warning])).values()],
-  };
-}
-
-async function tasksToPlan({ repo, tasks }: CheckContext, request: PlanRequest, inspection: Inspection) {
-  const directories = await repo.directories();
-  if (request.tasks === undefined)
-    return directories === tasks.directories ? tasks : new TaskSet(tasks.all, directories);
-  const given = readTasks(request.tasks, await repo.roots());
-  for (const { code, message } of given.warnings) inspection.warn(code, message);
-  return new TaskSet(given.tasks, directories);
+  if (unchecked.all.length > 0) inspection.gap("merge", "no_files");
+  inspection.note([...tasks.warnings, ...unchecked.all]);
+  const { warnings, coverage } = inspection.conclude(false);
+  const waiting = [...reasons].sort(([a], [b]) => compareText(a, b)).map(([task_id, reason]) => ({ task_id, reason }));
+  return { waves: waves.ids, waiting, warnings, coverage };
 }
 
 /** Lets other requests run now and then, and stops once the client has left. */
@@ -65,33 +55,21 @@ async function inTurn<Item>(items: Item[], signal: AbortSignal, step: (item: Ite
   }
 }
 
-function blockOn({ obstaclesOf }: CheckContext, { id }: Task): string | undefined {
-  return obstaclesOf?.(id).find(isConflict)?.description;
-}
-
-async function changesInFlight(context: CheckContext, inspection: Inspection): Promise<Changes[]> {
-  const { repo, tasks, worktree } = context;
-  if (!repo.git) return [];
+async function changesInFlight(inquiry: FleetContext & Inquiry): Promise<WorkPaths[]> {
+  const { repo, tasks, inspection } = inquiry;
+  const read = async (view: View) => {
+    const base = await repo.base(view);
+    const { works } = await workInFlight(inquiry, view);
+    inspection.admit(works);
+    inspection.ran();
+    return pathsInFlight({ ...inquiry, git: { view, base } }, otherThan(works, base));
+  };
   try {
-    return await repo.recentView([], inspection, (view) => readChanges(context, view, inspection), worktree);
+    return repo.git ? await repo.recentView([], (age) => inspection.note([age]), read, inquiry.worktree) : [];
   } catch (error) {
     // Claims alone can be planned in a repository that has no commits yet.
     const harmless = failed(error) && error.code === "no_base_branch" && !tasks.active.some(({ branch }) => branch);
     if (!harmless) inspection.fail(error);
     return [];
   }
-}
-
-async function readChanges(context: CheckContext, view: View, inspection: Inspection): Promise<Changes[]> {
-  const base = await context.repo.base(view);
-  const known = { tasks: context.tasks, completed: async () => (await context.completed?.(view)) ?? [] };
-  const entries = othersThan(base, undefined, await findInFlight(view, inspection, undefined, known));
-  const parties = entries.flatMap(({ party }) => (failed(party) ? [] : [party]));
-  const changed = new Map(zip(parties, await changedPaths(view.engine, base, parties)));
-  return entries.flatMap((entry) => {
-    const { party } = entry;
-    const paths = failed(party) ? party : (changed.get(party) ?? []);
-    if (failed(paths)) reportFailure(inspection, entry, paths);
-    return failed(party) || failed(paths) ? [] : [{ party, paths }];
-  });
 }

@@ -1,82 +1,218 @@
-import type { Party } from "../../judge/party.js";
+import { zip } from "../../base/collections.js";
+import { someOf } from "../../base/wording.js";
+import { compare } from "../../judge/compare.js";
+import { compareAll } from "../../judge/compare-all.js";
+import type { Pairing } from "../../judge/inquiry.js";
+import { stoppingFiles, stopsLanding } from "../../judge/inquiry.js";
+import { Inspection } from "../../judge/inspection.js";
+import { stopsMerge } from "../../judge/policy.js";
+import type { DeconflictError } from "../../model/errors.js";
+import { asDeconflictError, failed } from "../../model/errors.js";
+import type { Finding } from "../../model/finding.js";
 import type { Train, TrainRequest } from "../../model/fleet.js";
-import { stopsMerge } from "../comparison.js";
-import type { CheckContext } from "../inspection.js";
-import { comparePairs } from "./pairs.js";
-import { overFleet, type Roster } from "./roster.js";
-import { explainEjection } from "./train-blame.js";
+import { changedPaths } from "../../work/landing.js";
+import type { Work } from "../../work/work.js";
+import { commitsOf } from "../../work/work.js";
+import { obstaclesOf } from "../checks/context.js";
+import type { FleetContext, FleetInquiry } from "./over-fleet.js";
+import { overFleet } from "./over-fleet.js";
+import type { Edges } from "./train-order.js";
 import { dependenciesAmong, dependenciesFirst, leastContendedFirst } from "./train-order.js";
-import { hasLanded, type Run, runTrain } from "./train-run.js";
 
 type Answer = Pick<Train, "landable" | "ejected" | "merged_tree_sha" | "findings">;
 
+/** What became of one ref when its turn came. */
+interface Stop {
+  work: Work;
+  /** The refs that had landed by then. */
+  after: Work[];
+  hasLanded: boolean;
+  conflicted: string[];
+  findings: Finding[];
+  /** An ejected ref whose task this one's waits for. */
+  awaited?: Work;
+  error?: DeconflictError;
+}
+
+interface Run {
+  stops: Stop[];
+  landed: Work[];
+  tree: string;
+}
+
 /** Which refs land, one after another. Only an order that was really merged is returned. */
-export function inspectTrain(context: CheckContext & { signal: AbortSignal }, request: TrainRequest): Promise<Train> {
+export function inspectTrain(context: FleetContext, request: TrainRequest): Promise<Train> {
   const nothing: Answer = { landable: [], ejected: [], merged_tree_sha: "", findings: [] };
-  return overFleet(context, request, nothing, async (roster) => {
-    const needs = dependenciesAmong(roster.parties, roster.tasks);
-    const given = await runTrain(
-      roster,
-      request.reorder ? dependenciesFirst(roster.parties, needs) : roster.parties,
-      needs,
-    );
+  return overFleet(context, request, nothing, async (inquiry, works) => {
+    const needs = dependenciesAmong(works, inquiry.tasks);
+    const given = await runTrain(inquiry, request.reorder ? dependenciesFirst(works, needs) : works, needs);
     const run =
-      request.reorder && given.landed.length < roster.parties.length ? await improve(roster, given, needs) : given;
-    warnOfEarlyLandings(roster, run.landed, needs);
+      request.reorder && given.landed.length < works.length ? await improve(inquiry, works, given, needs) : given;
+    warnOfEarlyLandings(inquiry, works, run.landed, needs);
 
     const ejected: Answer["ejected"] = [];
-    for (const turn of run.turns.filter((each) => !hasLanded(each))) {
-      if (turn.error) roster.giveUp(turn.party.name, turn.error);
-      else ejected.push(await explainEjection(roster, turn));
+    for (const stop of run.stops.filter(({ hasLanded }) => !hasLanded)) {
+      if (stop.error) inquiry.inspection.leaveOut(stop.work.name, stop.error);
+      else
+        ejected.push({
+          ref: stop.work.name,
+          conflicted_files: stop.conflicted,
+          ...(await explainEjection(inquiry, stop)),
+        });
     }
-    const findings = run.turns.filter(hasLanded).flatMap((turn) => turn.findings);
+    const findings = run.stops.flatMap((stop) => (stop.hasLanded ? stop.findings : []));
     const answer = { landable: run.landed.map(({ name }) => name), ejected, merged_tree_sha: run.tree, findings };
     return { answer, conflict: ejected.length > 0 };
   });
 }
 
-/** The pairs suggest an order, and it is kept only if it really lands more. */
-async function improve(roster: Roster, given: Run, needs: Map<Party, Party[]>): Promise<Run> {
-  const logical = roster.logical === "block" ? "block" : "off";
-  const { withBase, pairs } = await comparePairs({ ...roster, logical, giveUp() {} });
-  const stops = (entry: (typeof withBase)[number] | (typeof pairs)[number]) =>
-    entry.conflicted.length > 0 || entry.findings.some((finding) => stopsMerge(finding, logical));
-  const stale = new Set(withBase.filter(stops).map(({ party }) => party));
-  const rivals = new Map(roster.parties.map((party) => [party, new Set<Party>()]));
-  for (const { a, b } of pairs.filter(stops)) {
-    rivals.get(a)?.add(b);
-    rivals.get(b)?.add(a);
+/** The same inquiry on another base, with an account of its own. */
+function aside(inquiry: FleetInquiry, base = inquiry.git.base, logical = inquiry.inspection.logical): FleetInquiry {
+  inquiry.signal.throwIfAborted();
+  return { ...inquiry, git: { ...inquiry.git, base }, inspection: new Inspection(logical) };
+}
+
+function advance({ git }: FleetInquiry, head: Work, work: Work, tree: string): Work {
+  return {
+    name: `${git.base.name} with the train`,
+    commit: git.view.engine.shadow.commit(
+      tree,
+      commitsOf([head, work]).map(({ sha }) => sha),
+    ),
+  };
+}
+
+/** Lands the refs one after another in the shadow. `needs` gives the refs that each one's task waits for. */
+async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Promise<Run> {
+  const { git, inspection, signal } = inquiry;
+  const stops: Stop[] = [];
+  const left = new Set<Work>();
+  let landed: Work[] = [];
+  let head = git.base;
+  for (const work of order) {
+    const awaited = needs.get(work)?.find((other) => left.has(other));
+    const stop: Stop = {
+      work,
+      after: landed,
+      hasLanded: false,
+      conflicted: [],
+      findings: obstaclesOf(inquiry, work.taskId),
+      awaited,
+    };
+    stops.push(stop);
+    left.add(work);
+    if (awaited) continue;
+    try {
+      const step = aside(inquiry, head);
+      const { merge, withBase } = await compare(step, work);
+      const found = { clashes: withBase.clashes, findings: [...withBase.findings, ...stop.findings] };
+      inspection.absorb(step.inspection, head === git.base ? undefined : head.name);
+      Object.assign(stop, { findings: found.findings, conflicted: stoppingFiles(found, inspection.logical) });
+      if (stopsLanding(found, inspection.logical)) continue;
+      if (step.inspection.failure) throw step.inspection.failure.error;
+      [head, landed] = [advance(inquiry, head, work, merge.tree), [...landed, work]];
+      stop.hasLanded = left.delete(work);
+    } catch (error) {
+      signal.throwIfAborted();
+      stop.error = asDeconflictError(error);
+    }
   }
-  const hopeful = roster.parties.filter(
-    (party) => ![party, ...(needs.get(party) ?? [])].some((each) => stale.has(each)),
-  );
-  const first = leastContendedFirst(hopeful, rivals, needs);
-  const order = dependenciesFirst(
-    [...roster.parties.filter((party) => first.includes(party)), ...roster.parties],
+  return { stops, landed, tree: head.commit.tree };
+}
+
+/** The pairs suggest an order, and it is kept only if it really lands more. */
+async function improve(inquiry: FleetInquiry, works: Work[], given: Run, needs: Edges): Promise<Run> {
+  const logical = inquiry.inspection.logical === "block" ? "block" : "off";
+  const { withBase, pairs } = await compareAll(aside(inquiry, undefined, logical), works);
+  const stops = (pairing: Pairing) => stopsLanding(pairing, logical);
+  const isBlocked = ({ taskId }: Work) => obstaclesOf(inquiry, taskId).some((finding) => stopsMerge(finding, logical));
+  const hopeless = new Set([...withBase.filter(stops).map(({ second }) => second), ...works.filter(isBlocked)]);
+  const rivals = new Map(works.map((work) => [work, new Set<Work>()]));
+  for (const { first, second } of pairs.filter(stops)) {
+    rivals.get(first)?.add(second);
+    rivals.get(second)?.add(first);
+  }
+  const hopeful = works.filter((work) => ![work, ...(needs.get(work) ?? [])].some((each) => hopeless.has(each)));
+  const chosen = leastContendedFirst(hopeful, rivals, needs);
+  const other = await runTrain(
+    inquiry,
+    dependenciesFirst([...works.filter((work) => chosen.includes(work)), ...works], needs),
     needs,
   );
-  const other = await runTrain(roster, order, needs);
   return other.landed.length > given.landed.length ? other : given;
 }
 
-function warnOfEarlyLandings(
-  { inspection, tasks, parties }: Roster,
-  landed: Party[],
-  needs: Map<Party, Party[]>,
-): void {
-  const before = new Set<Party>();
-  const aboard = new Set(parties.map(({ taskId }) => taskId));
+/** Says which of the refs ahead of an ejected one it really conflicts with. */
+async function explainEjection(
+  inquiry: FleetInquiry,
+  stop: Stop,
+): Promise<Omit<Train["ejected"][number], "ref" | "conflicted_files">> {
+  const { work, after, awaited } = stop;
+  const { logical } = inquiry.inspection;
+  const blocks = stop.findings.filter(({ rule }) => rule === "blocked");
+  const own = stop.findings.filter((finding) => !blocks.includes(finding));
+  if (awaited)
+    return {
+      conflicts_with: [],
+      findings: blocks,
+      reason: `its task waits for that of ${awaited.name}, which did not land`,
+    };
+  const block = blocks.find((finding) => stopsMerge(finding, logical));
+  if (block) return { conflicts_with: [], findings: stop.findings, reason: block.description };
+
+  const onlyText = !own.some(({ type }) => type === "logical");
+  const { withBase, withOthers } = await compare(aside(inquiry, undefined, onlyText ? "off" : logical), work, after);
+  const causes = [withBase, ...withOthers].filter((pairing) => stopsLanding(pairing, logical));
+  const namesOf = (pairings: Pairing[]) => pairings.map(({ first }) => first.name);
+  if (causes.length > 0) {
+    return {
+      conflicts_with: namesOf(causes.filter((pairing) => pairing !== withBase)),
+      findings: [...causes.flatMap(({ findings }) => findings), ...blocks],
+      reason: `it conflicts with ${someOf(namesOf(causes))}`,
+    };
+  }
+  const together = (await smallestCause(inquiry, stop)).map(({ name }) => name);
+  return {
+    conflicts_with: together,
+    findings: [...own.map((finding) => ({ ...finding, refs: [...together, work.name] })), ...blocks],
+    reason: `it conflicts with ${someOf(together)} together, and with none alone`,
+  };
+}
+
+/** A set of the refs ahead that still stops it, and from which none can be left out. */
+async function smallestCause(inquiry: FleetInquiry, { work, after, conflicted }: Stop): Promise<Work[]> {
+  const { git, inspection } = inquiry;
+  const stoppedBy = async (works: Work[]) => {
+    let head = git.base;
+    for (const each of works)
+      head = advance(inquiry, head, each, (await git.view.engine.projector.merge(head.commit, each.commit)).tree);
+    return stopsLanding((await compare(aside(inquiry, head), work)).withBase, inspection.logical);
+  };
+  const near = zip(after, await changedPaths(git, after))
+    .filter(([, paths]) => failed(paths) || paths.some((path) => conflicted.includes(path)))
+    .map(([each]) => each);
+  let cause = (await stoppedBy(near)) ? near : after;
+  // Halves are dropped first, so that a long train costs few tries.
+  for (let size = Math.ceil(cause.length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    for (let from = 0; from < cause.length; ) {
+      const rest = cause.toSpliced(from, size);
+      if (await stoppedBy(rest)) cause = rest;
+      else from += size;
+    }
+  }
+  return cause;
+}
+
+function warnOfEarlyLandings({ inspection, tasks }: FleetInquiry, works: Work[], landed: Work[], needs: Edges): void {
+  const before = new Set<Work>();
+  const aboard = new Set(works.map(({ taskId }) => taskId));
   const isOutstanding = (id: string) => !aboard.has(id) && (tasks.get(id)?.status ?? "completed") !== "completed";
-  for (const party of landed) {
-    const late = needs.get(party)?.find((other) => !before.has(other));
-    if (late)
-      inspection.warn("dependency_order", `${party.name} lands ahead of ${late.name}, whose task its own waits for`);
-    const absent = tasks.get(party.taskId ?? "")?.blocked_by.find(isOutstanding);
-    if (absent)
-      inspection.warn(
-        "dependency_order",
-        `the task of ${party.name} waits for task ${absent}, which is unfinished and not in the train`,
-      );
-    before.add(party);
+  const warn = (message: string) => inspection.warn("dependency_order", message);
+  for (const work of landed) {
+    const late = needs.get(work)?.find((other) => !before.has(other));
+    if (late) warn(`${work.name} lands ahead of ${late.name}, whose task its own waits for`);
+    const absent = tasks.get(work.taskId ?? "")?.blocked_by.find(isOutstanding);
+    if (absent) warn(`the task of ${work.name} waits for task ${absent}, which is unfinished and not in the train`);
+    before.add(work);
   }
 }

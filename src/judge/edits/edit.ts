@@ -1,16 +1,7 @@
-import type { Change } from "../../git/diffs.js";
+import type { Change } from "../../git/index.js";
 import type { Evidence } from "../../model/finding.js";
-import { remark } from "../evidence.js";
-import type { Party } from "../party.js";
-
-/** What one party changed. */
-export interface Edit {
-  party: Party;
-  /** The commit that the change starts from, which may be a scratch commit. */
-  start: string;
-  /** The files changed from `start` to the party's commit. */
-  changes: Change[];
-}
+import type { Work } from "../../work/work.js";
+import { remark } from "../findings/evidence.js";
 
 /** A file that two edits changed. */
 export interface FileOverlap {
@@ -20,6 +11,8 @@ export interface FileOverlap {
   evidence: Evidence[][];
   /** The clashing config keys. */
   keys: string[];
+  /** It is a config file that could not be read by key. */
+  unread?: boolean;
 }
 
 /** One version of a file. `oid` is empty where there is no such file. */
@@ -42,12 +35,12 @@ export function stepOf({ path, before, after }: Change): Step {
   return { before: { path, oid: before }, after: { path, oid: after } };
 }
 
-/** Says what a party did to a file as a whole. */
-export function deed(party: Party, { before, after }: Step, caveat = ""): Evidence {
+/** Says what a work did to a file as a whole. */
+export function deed(work: Work, { before, after }: Step, caveat = ""): Evidence {
   let text = "changed this file";
   if (!after.oid) text = "deleted this file";
   else if (!before.oid) text = "added this file";
   else if (before.path !== after.path) text = `moved this file from ${before.path}`;
   else if (before.oid === after.oid) text = "changed the mode of this file";
-  return remark(party, after.path, text + caveat);
+  return remark(work, after.path, text + caveat);
 }

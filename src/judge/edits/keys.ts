@@ -1,9 +1,9 @@
 import { type ConfigEntry, isConfig, keyText, trackSettings } from "../../code/settings.js";
 import type { Evidence } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
-import { quote, remark } from "../evidence.js";
-import type { Party } from "../party.js";
-import type { Edit, FileOverlap, Step, Text } from "./edit.js";
+import type { MeasuredWork, Work } from "../../work/work.js";
+import { quote, remark } from "../findings/evidence.js";
+import type { FileOverlap, Step, Text } from "./edit.js";
 import { idOf, type Reader } from "./reader.js";
 import { type FileHistory, otherSteps } from "./shared-files.js";
 
@@ -21,33 +21,33 @@ function setSince(before: Entries, after: Entries): ConfigEntry[] {
   return [...after.values()].filter(({ id, value }) => before.get(id)?.value !== value);
 }
 
-/** The keys that a step set. None when its file cannot be read by key. */
-export async function keysSetBy(reader: Reader, { before, after }: Step): Promise<ConfigEntry[]> {
+/** The keys that a step set. Undefined for a config file that cannot be read by key. */
+export async function keysSetBy(reader: Reader, { before, after }: Step): Promise<ConfigEntry[] | undefined> {
   if (!isConfig(after.path) || !after.oid) return [];
   return reader.keysSet(`${idOf(before)}\0${idOf(after)}`, async () => {
     const texts = await reader.texts([before, after]);
     const [old, now] = (texts && entriesOf(reader, texts)) ?? [];
-    return old && now ? setSince(old, now) : [];
+    return old && now ? setSince(old, now) : undefined;
   });
 }
 
 /** The keys that both sides set, to different values. */
 export function contestedKeys(
   path: string,
-  parties: [Party, Party],
+  sides: [Work, Work],
   ours: ConfigEntry[],
   theirs: ConfigEntry[],
 ): KeyClashes {
   const byId = new Map(theirs.map((entry) => [entry.id, entry]));
   const contested = ours.filter(({ id, value }) => byId.has(id) && byId.get(id)?.value !== value);
   return clashesOf(contested, (entry) => [
-    setting(parties[0], path, entry),
-    setting(parties[1], path, byId.get(entry.id) as ConfigEntry),
+    setting(sides[0], path, entry),
+    setting(sides[1], path, byId.get(entry.id) as ConfigEntry),
   ]);
 }
 
 /** The keys that the earlier edit set and the later one changed or removed. Undefined when lines must decide. */
-export async function rewrittenKeys(reader: Reader, earlier: Edit, later: Edit, history: FileHistory) {
+export async function rewrittenKeys(reader: Reader, earlier: MeasuredWork, later: MeasuredWork, history: FileHistory) {
   const { original, written, found, left } = history;
   const [old, set, start, end] = entriesOf(reader, [original, written, found, left]) ?? [];
   if (!old || !set || !start || !end) return undefined;
@@ -56,15 +56,15 @@ export async function rewrittenKeys(reader: Reader, earlier: Edit, later: Edit, 
   );
   for (const step of otherSteps(later, { before: found, after: left })) {
     if (lost.every(({ id }) => end.has(id))) break;
-    const gained = new Set((await keysSetBy(reader, step)).map(statement));
+    const gained = new Set((await keysSetBy(reader, step))?.map(statement));
     lost = lost.filter((entry) => end.has(entry.id) || !gained.has(statement(entry)));
   }
   return clashesOf(lost, (entry) => {
     const now = end.get(entry.id);
     const removal = left.oid ? `removed ${keyText(entry.key)}` : "deleted this file";
     return [
-      setting(earlier.party, written.path, entry),
-      now ? setting(later.party, left.path, now) : remark(later.party, left.path, removal),
+      setting(earlier, written.path, entry),
+      now ? setting(later, left.path, now) : remark(later, left.path, removal),
     ];
   });
 }
@@ -81,7 +81,7 @@ function clashesOf(entries: ConfigEntry[], evidenceOf: (entry: ConfigEntry) => E
   };
 }
 
-function setting(party: Party, path: string, { key, value, line, leaf }: ConfigEntry): Evidence {
+function setting(work: Work, path: string, { key, value, line, leaf }: ConfigEntry): Evidence {
   const shown = leaf ? value : [...value].join("…");
-  return quote(party, { path, line, lines: `${keyText(key)} = ${shown}`.split("\n") });
+  return quote(work, { path, line, lines: `${keyText(key)} = ${shown}`.split("\n") });
 }

@@ -1,11 +1,13 @@
 import { firstAtLeast, runsOf } from "../../code/text/match.js";
 import { onlyFormatting, type TokenizedText, type TokenLine } from "../../code/text/source.js";
 import { movedTo } from "../../code/text/trace.js";
-import type { Excerpt } from "../../git/clash-reader.js";
+import type { Excerpt } from "../../git/index.js";
 import type { Evidence } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
-import { quote } from "../evidence.js";
-import { deed, type Edit, type Step, type Text } from "./edit.js";
+import type { MeasuredWork } from "../../work/work.js";
+import { quote } from "../findings/evidence.js";
+import type { Step, Text } from "./edit.js";
+import { deed } from "./edit.js";
 import type { Reader } from "./reader.js";
 import { type FileHistory, otherSteps } from "./shared-files.js";
 
@@ -16,7 +18,7 @@ interface Held {
 }
 
 /** The lines that the earlier edit wrote and the later one rewrote or deleted, with what stands there now. */
-export async function rewrittenLines(reader: Reader, earlier: Edit, later: Edit, history: FileHistory) {
+export async function rewrittenLines(reader: Reader, earlier: MeasuredWork, later: MeasuredWork, history: FileHistory) {
   const { original, written, found, left } = history;
   const reformats = (from: Text, to: Text) => onlyFormatting(reader.source(from).tokens, reader.source(to).tokens);
   if (reformats(original, written) || reformats(found, left)) return [];
@@ -33,10 +35,10 @@ export async function rewrittenLines(reader: Reader, earlier: Edit, later: Edit,
   return stretchesOf(rewritten.filter((line) => own.has(line.written)))
     .slice(0, LIMITS.evidencePerFinding / 2)
     .map(([first, last]): Evidence[] => [
-      quote(earlier.party, excerpt(written.path, reader.source(written), first.written, last.written + 1)),
+      quote(earlier, excerpt(written.path, reader.source(written), first.written, last.written + 1)),
       left.oid
-        ? quote(later.party, replacement(reader, history, first.found, last.found))
-        : deed(later.party, { before: found, after: left }),
+        ? quote(later, replacement(reader, history, first.found, last.found))
+        : deed(later, { before: found, after: left }),
     ]);
 }
 

@@ -1,11 +1,13 @@
-import type { Engine } from "../../git/engine.js";
-import { deed, type Edit, type FileOverlap, stepOf } from "./edit.js";
+import type { Engine } from "../../git/index.js";
+import { partAfter } from "../../work/relation.js";
+import type { MeasuredWork } from "../../work/work.js";
+import type { FileOverlap } from "./edit.js";
+import { deed, stepOf } from "./edit.js";
 import { contestedKeys, type KeyClashes, keysSetBy, rewrittenKeys } from "./keys.js";
 import { rewrittenLines } from "./lines.js";
 import { type Reader, readerOf } from "./reader.js";
-import { after, type SharedFile, sharedFiles } from "./shared-files.js";
-
-export type { Edit, FileOverlap } from "./edit.js";
+import type { SharedFile } from "./shared-files.js";
+import { sharedFiles } from "./shared-files.js";
 
 const NO_CLASH: KeyClashes = { keys: [], evidence: [] };
 
@@ -13,25 +15,32 @@ const NO_CLASH: KeyClashes = { keys: [], evidence: [] };
  * The files that two edits of one branch both changed. They clash where the later rewrote or deleted what the earlier
  * had written and nobody had rewritten in between. A renamed file goes by its path in the earlier commit.
  */
-export async function overlapsInSequence(engine: Engine, earlier: Edit, later: Edit): Promise<FileOverlap[]> {
-  const own = await after(engine, earlier, later);
+export async function overlapsInSequence(
+  engine: Engine,
+  earlier: MeasuredWork,
+  later: MeasuredWork,
+): Promise<FileOverlap[]> {
+  const own = await partAfter(engine, earlier, later);
   const overlaps: FileOverlap[] = [];
   for (const file of await sharedFiles(engine, earlier, own)) {
     const clashes = await clashesInSequence(readerOf(engine), earlier, own, file);
-    const deeds = [deed(earlier.party, file.earlier), deed(later.party, file.later)];
+    const deeds = [deed(earlier, file.earlier), deed(later, file.later)];
     overlaps.push(overlapOf(file.earlier.after.path, clashes, deeds));
   }
   return overlaps;
 }
 
 /** For each pair of diverged edits, the files that both changed. They clash only in config keys; lines are git's. */
-export async function overlapsInParallel(engine: Engine, pairs: [Edit, Edit][]): Promise<FileOverlap[][]> {
+export async function overlapsInParallel(
+  engine: Engine,
+  pairs: [MeasuredWork, MeasuredWork][],
+): Promise<FileOverlap[][]> {
   const overlaps: FileOverlap[][] = [];
   for (const [first, second] of pairs) overlaps.push(await overlapsOfPair(readerOf(engine), first, second));
   return overlaps;
 }
 
-async function overlapsOfPair(reader: Reader, first: Edit, second: Edit): Promise<FileOverlap[]> {
+async function overlapsOfPair(reader: Reader, first: MeasuredWork, second: MeasuredWork): Promise<FileOverlap[]> {
   const others = new Map(second.changes.map((change) => [change.path, change]));
   const overlaps: FileOverlap[] = [];
   for (const change of first.changes) {
@@ -39,20 +48,26 @@ async function overlapsOfPair(reader: Reader, first: Edit, second: Edit): Promis
     if (!other) continue;
     const [ours, theirs] = [stepOf(change), stepOf(other)];
     const keys = await Promise.all([keysSetBy(reader, ours), keysSetBy(reader, theirs)]);
-    const clashes = contestedKeys(change.path, [first.party, second.party], ...keys);
-    overlaps.push(overlapOf(change.path, clashes, [deed(first.party, ours), deed(second.party, theirs)]));
+    const clashes = contestedKeys(change.path, [first, second], keys[0] ?? [], keys[1] ?? []);
+    const overlap = overlapOf(change.path, clashes, [deed(first, ours), deed(second, theirs)]);
+    overlaps.push(keys.includes(undefined) ? { ...overlap, unread: true } : overlap);
   }
   return overlaps;
 }
 
-async function clashesInSequence(reader: Reader, earlier: Edit, later: Edit, file: SharedFile): Promise<KeyClashes> {
+async function clashesInSequence(
+  reader: Reader,
+  earlier: MeasuredWork,
+  later: MeasuredWork,
+  file: SharedFile,
+): Promise<KeyClashes> {
   const versions = [file.earlier.before, file.earlier.after, file.later.before, file.later.after] as const;
   const [original, written, found, left] = versions.map(({ oid }) => oid);
   if (!written || !found || original === written || found === left) return NO_CLASH;
   const texts = file.submodule ? undefined : await reader.texts([...versions]);
   if (!texts) {
     const caveat = file.submodule ? ", a submodule" : ", which is binary or too large to compare by line";
-    return { keys: [], evidence: [[deed(earlier.party, file.earlier, caveat), deed(later.party, file.later, caveat)]] };
+    return { keys: [], evidence: [[deed(earlier, file.earlier, caveat), deed(later, file.later, caveat)]] };
   }
   const history = { original: texts[0], written: texts[1], found: texts[2], left: texts[3] };
   const byKey = await rewrittenKeys(reader, earlier, later, history);

@@ -1,14 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { BatchCache, MEGABYTE } from "../../base/batch.js";
-import { decodeText } from "../../base/text.js";
+import { perOwner } from "../../base/collections.js";
+import { decodeBlob } from "../../base/text.js";
 import type { ConfigNode } from "../../code/settings.js";
 import { type ConfigEntry, parseConfig } from "../../code/settings.js";
 import { conflictsOnlyInFormatting } from "../../code/text/merge.js";
 import { readSource, type TokenizedText } from "../../code/text/source.js";
 import { type Trace, traceLines } from "../../code/text/trace.js";
-import type { Engine } from "../../git/engine.js";
-import type { Objects } from "../../git/objects.js";
-import { Renames } from "../../git/renames.js";
+import type { Engine, Objects } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Text, Version } from "./edit.js";
@@ -16,21 +15,17 @@ import type { Text, Version } from "./edit.js";
 /** Roughly what a byte of text grows to once it is parsed. */
 const PARSED_BYTES = 12;
 
-const readers = new WeakMap<Engine, Reader>();
+type KeyFinder = () => Promise<ConfigEntry[] | undefined>;
 
 /** An engine's reader, whose caches end with it. */
-export function readerOf(engine: Engine): Reader {
-  const reader = readers.get(engine) ?? new Reader(engine.objects, new Renames(engine.shadow));
-  readers.set(engine, reader);
-  return reader;
-}
+export const readerOf = perOwner((engine: Engine) => new Reader(engine.objects));
 
 /** Reads versions of files as text, lines and settings, and remembers them by blob id. */
 export class Reader {
   readonly #texts = new BatchCache<string, { text?: string }>({
     key: (oid) => oid,
     compute: async (oids) =>
-      (await this.objects.blobs(oids, LIMITS.quotedFileBytes)).map((blob) => ({ text: blob && textOf(blob) })),
+      (await this.objects.blobs(oids, LIMITS.quotedFileBytes)).map((blob) => ({ text: blob && decodeBlob(blob) })),
     sizeOf: ({ text = "" }) => 100 + text.length * 2,
     maxBytes: 8 * MEGABYTE,
   });
@@ -38,17 +33,15 @@ export class Reader {
   readonly #configs = new Memo<ConfigNode[] | undefined>(16 * MEGABYTE);
   readonly #traces = new Memo<Trace>(4 * MEGABYTE);
   readonly #merges = new Memo<boolean>(MEGABYTE);
-  readonly #keysSet = new BatchCache<{ id: string; find(): Promise<ConfigEntry[]> }, ConfigEntry[]>({
+  readonly #keysSet = new BatchCache<{ id: string; find: KeyFinder }, { entries?: ConfigEntry[] }>({
     key: ({ id }) => id,
-    compute: (requests) => Promise.all(requests.map(({ find }) => find())),
-    sizeOf: (entries) => entries.reduce((sum, { id, value }) => sum + 200 + (id.length + value.length) * 2, 100),
+    compute: (requests) => Promise.all(requests.map(async ({ find }) => ({ entries: await find() }))),
+    sizeOf: ({ entries = [] }) =>
+      entries.reduce((sum, { id, value }) => sum + 200 + (id.length + value.length) * 2, 100),
     maxBytes: 8 * MEGABYTE,
   });
 
-  constructor(
-    private readonly objects: Objects,
-    readonly renames: Renames,
-  ) {}
+  constructor(private readonly objects: Objects) {}
 
   /** Undefined unless every one is text, and small enough to compare. */
   async texts<const Versions extends Version[]>(
@@ -78,8 +71,8 @@ export class Reader {
   }
 
   /** Remembers the keys that a change set, since it is compared with many others. */
-  async keysSet(id: string, find: () => Promise<ConfigEntry[]>): Promise<ConfigEntry[]> {
-    return orThrow(await this.#keysSet.one({ id, find }));
+  async keysSet(id: string, find: KeyFinder): ReturnType<KeyFinder> {
+    return orThrow(await this.#keysSet.one({ id, find })).entries;
   }
 
   conflictsOnlyInFormatting(base: Text, ours: Text, theirs: Text): boolean {
@@ -115,15 +108,4 @@ class Memo<Value> {
 /** The path takes part, since it decides how the text is read. */
 export function idOf({ path, oid }: Version): string {
   return `${oid} ${path}`;
-}
-
-function textOf(blob: Buffer): string | undefined {
-  let text: string;
-  try {
-    text = decodeText(blob);
-  } catch {
-    text = blob.toString("latin1");
-  }
-  // git's own test for a binary file.
-  return text.slice(0, 8000).includes("\0") ? undefined : text;
 }

@@ -1,8 +1,9 @@
-import { type Change, changedFiles } from "../../git/diffs.js";
-import type { Engine } from "../../git/engine.js";
+import type { Change, Engine } from "../../git/index.js";
+import { changedFiles } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
-import { type Edit, type Step, stepOf, type Text, type Version } from "./edit.js";
-import { readerOf } from "./reader.js";
+import type { MeasuredWork } from "../../work/work.js";
+import type { Step, Text, Version } from "./edit.js";
+import { stepOf } from "./edit.js";
 
 /** A file that two edits changed one after the other, followed through renames. */
 export interface SharedFile {
@@ -23,21 +24,12 @@ async function changesBetween(engine: Engine, from: string, to: string): Promise
   return from === to ? [] : changedFiles(orThrow(await engine.diffs.one({ from, to })));
 }
 
-/** The later edit without the earlier one, which it takes in when it names a start from before that. */
-export async function after(engine: Engine, earlier: Edit, later: Edit): Promise<Edit> {
-  const start = earlier.party.commit.sha;
-  const originals = new Map(earlier.changes.map(({ path, before }) => [path, before]));
-  if (later.start === start || !later.changes.some(({ path, before }) => originals.get(path) === before)) return later;
-  if (!(await engine.graph.mergeBases(start, later.start)).includes(later.start)) return later;
-  return { ...later, start, changes: await changesBetween(engine, start, later.party.commit.sha) };
-}
-
-export async function sharedFiles(engine: Engine, earlier: Edit, later: Edit): Promise<SharedFile[]> {
-  const span = { from: earlier.party.commit.sha, to: later.start };
+export async function sharedFiles(engine: Engine, earlier: MeasuredWork, later: MeasuredWork): Promise<SharedFile[]> {
+  const span = { from: earlier.commit.sha, to: later.start };
   const between = await changesBetween(engine, span.from, span.to);
   const own = new Set(earlier.changes.map(({ path }) => path));
   const removed = between.some(({ path, status }) => status === "D" && own.has(path));
-  const renamed = removed ? await readerOf(engine).renames.of(span, between) : new Map<string, string>();
+  const renamed = removed ? await engine.renames.of(span, between) : new Map<string, string>();
   const laterChanges = new Map(later.changes.map((change) => [change.path, change]));
   const pairs = earlier.changes.flatMap((first) => {
     const second = laterChanges.get(renamed.get(first.path) ?? first.path);
@@ -56,8 +48,8 @@ export async function sharedFiles(engine: Engine, earlier: Edit, later: Edit): P
   }));
 }
 
-async function movesOf(engine: Engine, { start, party, changes }: Edit): Promise<Step[]> {
-  const renames = await readerOf(engine).renames.of({ from: start, to: party.commit.sha }, changes);
+async function movesOf(engine: Engine, { start, commit, changes }: MeasuredWork): Promise<Step[]> {
+  const renames = await engine.renames.of({ from: start, to: commit.sha }, changes);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const version = (path: string, side: "before" | "after"): Version => ({ path, oid: byPath.get(path)?.[side] ?? "" });
   return [...renames].map(([from, to]) => ({ before: version(from, "before"), after: version(to, "after") }));
@@ -67,7 +59,7 @@ async function movesOf(engine: Engine, { start, party, changes }: Edit): Promise
 const OTHER_FILES = 200;
 
 /** The edit's changes to files other than those of `step`, added and deleted ones first. */
-export function otherSteps({ changes }: Edit, { before, after }: Step): Step[] {
+export function otherSteps({ changes }: MeasuredWork, { before, after }: Step): Step[] {
   const others = changes.filter(({ path, kind }) => kind === "file" && path !== before.path && path !== after.path);
   const modified = ({ status }: Change) => Number(status === "M");
   return others

@@ -1,5 +1,5 @@
-import type { Engine } from "../../git/engine.js";
-import { type FileConflict, hasLines } from "../../git/merge-output.js";
+import type { Engine, FileConflict } from "../../git/index.js";
+import { hasLines } from "../../git/index.js";
 import { type Reader, readerOf } from "./reader.js";
 
 /** Whether each merge conflict vanishes when white space without meaning is ignored. */

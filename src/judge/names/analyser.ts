@@ -1,33 +1,24 @@
 import { LRUCache } from "lru-cache";
-import type { Detector, DetectorFactory, DetectorSettings, FileGap, TreeChange } from "../../code/analysis/change.js";
-import { ApiDetector } from "../../code/api/detector.js";
-import { SettingsDetector } from "../../code/contradictions/detector.js";
+import { perOwner, uniqueBy, zip } from "../../base/collections.js";
+import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
+import type { Snapshot } from "../../code/analysis/snapshot.js";
+import { createRules } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
-import { MigrationDetector } from "../../code/migrations/detector.js";
-import { SymbolDetector } from "../../code/rules/symbols.js";
-import type { Engine } from "../../git/engine.js";
-import type { Merge } from "../../git/merge-output.js";
-import type { Commit } from "../../git/objects.js";
-import type { Landing } from "../../git/projector.js";
+import type { Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
-import type { Finding } from "../../model/finding.js";
-import type { Edit } from "../edits/overlaps.js";
-import type { Party } from "../party.js";
-import { findingsOf } from "./findings.js";
+import type { MeasuredWork } from "../../work/work.js";
+import type { Analysis, WorkSides } from "./findings.js";
+import { analysisOf, withNames } from "./findings.js";
 import { type BlobCache, BlobSources } from "./sources.js";
 import { type Meeting, Trees } from "./trees.js";
-
-const DETECTORS: DetectorFactory[] = [
-  (sources) => new SymbolDetector(sources),
-  (sources) => new MigrationDetector(sources),
-  (sources, settings) => new SettingsDetector(sources, settings),
-  (sources) => new ApiDetector(sources),
-];
 
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
 const CHANGES_AT_ONCE = 16;
 const READ_AHEAD = 30;
 const FORKS_PREPARED = 20;
+/** Pairs grow with the square of the fleet, so they are remembered for few tips, and up to a limit. */
+const TIPS_REMEMBERED = 3;
+const PAIRS_REMEMBERED = 500_000;
 
 export async function eachChange<Item>(
   items: Item[],
@@ -41,50 +32,92 @@ export async function eachChange<Item>(
   await Promise.all(Array.from({ length: CHANGES_AT_ONCE }, worker));
 }
 
-export interface Analysis {
-  findings: Finding[];
-  gaps: FileGap[];
+/** Two landings on one tip. `merge` is the later one merged onto the earlier, unless they are known to be independent. */
+export interface TipMeeting {
+  earlier: Landing;
+  later: Landing;
+  merge: Merge | undefined;
+  sides: WorkSides;
 }
 
-/** Finds what git merges without a word, in one shadow. Every method rejects when the analysis itself fails. */
+/** The analyses of the pairs on one tip, by the earlier landing and then the later. */
+class KnownPairs {
+  readonly #after = perOwner((_earlier: Landing) => new WeakMap<Landing, Analysis>());
+  #count = 0;
+
+  get({ earlier, later }: TipMeeting): Analysis | undefined {
+    return this.#after(earlier).get(later);
+  }
+
+  set({ earlier, later }: TipMeeting, analysis: Analysis): void {
+    if (this.#count++ < PAIRS_REMEMBERED) this.#after(earlier).set(later, analysis);
+  }
+}
+
+/**
+ * Finds what git merges without a word, in one shadow. Every method rejects when the analysis itself fails.
+ * What it remembers holds no names: those are put in after the look-up.
+ */
 export class Analyser {
   readonly #trees: Trees;
-  readonly #detectors: Detector[];
+  readonly #rules: Detector;
   readonly #sources: BlobSources;
-  readonly #preparedForks = new LRUCache<string, true>({ max: 200 });
-  readonly #withBase = new LRUCache<string, Analysis>({ max: 2000 });
+  readonly #withBase = new WeakMap<Landing, Analysis>();
+  readonly #onTip = new LRUCache<string, KnownPairs>({ max: TIPS_REMEMBERED, memoMethod: () => new KnownPairs() });
 
   constructor(
     private readonly engine: Engine,
     cache: BlobCache,
     settings: DetectorSettings = {},
   ) {
-    const sources = new BlobSources(engine.objects, cache);
-    this.#sources = sources;
+    this.#sources = new BlobSources(engine.objects, cache);
     this.#trees = new Trees(engine);
-    this.#detectors = DETECTORS.map((create) => create(sources, settings));
+    this.#rules = createRules(this.#sources, settings);
   }
 
-  async withBase(landing: Landing, parties: [base: Party, candidate: Party]): Promise<Analysis> {
-    // A dispatcher polls, and a base that has moved far is read afresh for each comparison.
-    const key = JSON.stringify(parties.map(({ name, commit, taskId }) => [name, commit.sha, taskId]));
-    const analysis = this.#withBase.get(key) ?? (await this.#analyse(await this.#trees.withBase(landing), parties));
-    this.#withBase.set(key, analysis);
-    return analysis;
+  async withBase(landing: Landing, sides: WorkSides): Promise<Analysis> {
+    const analysis = this.#withBase.get(landing) ?? (await this.#analyse(await this.#trees.withBase(landing), sides));
+    this.#withBase.set(landing, analysis);
+    return withNames(analysis, sides);
   }
 
-  /** `merge` is the later one merged onto the earlier one's landing, unless they are known to be independent. */
-  async onTip(earlier: Landing, later: Landing, merge: Merge | undefined, parties: [Party, Party]): Promise<Analysis> {
-    const tip = await this.#trees.at(earlier.tip);
-    return this.#analyse(await this.#trees.onTip(tip, earlier, later, merge), parties);
+  /** Tells `found` of each meeting as it is done, until `signal` is aborted. The meetings have one tip. */
+  async onTip<Some extends TipMeeting>(
+    meetings: Some[],
+    signal: AbortSignal,
+    found: (meeting: Some, analysis: Analysis) => void,
+  ): Promise<void> {
+    const tip = meetings[0]?.earlier.tip;
+    if (!tip) return;
+    const known = this.#onTip.memo(tip.sha);
+    const fresh = meetings.filter((meeting) => {
+      const analysis = known.get(meeting);
+      if (analysis) found(meeting, withNames(analysis, meeting.sides));
+      return !analysis;
+    });
+    if (fresh.length === 0) return;
+    const merges = fresh.flatMap(({ merge }) => merge ?? []);
+    const [snapshot, diffs] = await Promise.all([
+      this.#trees.at(tip),
+      this.engine.diffs.many(merges.map(({ tree }) => ({ from: tip.tree, to: tree, trees: true }))),
+    ]);
+    const changesOf = new Map(zip(merges, diffs.map(orThrow)));
+    await eachChange(fresh, signal, async (meeting) => {
+      const { earlier, later, merge, sides } = meeting;
+      const both = merge && { merge, changes: changesOf.get(merge) ?? [] };
+      const analysis = await this.#analyse(this.#trees.onTip(snapshot, earlier, later, both), sides);
+      known.set(meeting, analysis);
+      found(meeting, withNames(analysis, sides));
+    });
   }
 
   /** Two changes on one shared branch. In the `entangled` files they cannot be told apart, so those are not read. */
-  async inSequence(earlier: Edit, later: Edit): Promise<Analysis & { entangled: string[] }> {
+  async inSequence(earlier: MeasuredWork, later: MeasuredWork): Promise<Analysis & { entangled: string[] }> {
     const starts = await this.engine.objects.commits([earlier.start, later.start]);
     const [first, second] = starts.map(orThrow) as [Commit, Commit];
-    const meeting = await this.#trees.inSequence([first, earlier.party.commit], [second, later.party.commit]);
-    return { ...(await this.#analyse(meeting, [earlier.party, later.party])), entangled: meeting.entangled };
+    const meeting = await this.#trees.inSequence([first, earlier.commit], [second, later.commit]);
+    const analysis = await this.#analyse(meeting, [earlier, later]);
+    return { ...withNames(analysis, [earlier, later]), entangled: meeting.entangled };
   }
 
   /** Starts parsing a small candidate's own files, so that the parsers work while git merges. */
@@ -100,40 +133,23 @@ export class Analyser {
     await Promise.all(blobs);
   }
 
-  /** Reads what the base has changed since the fleet's newest forks, where the next candidates will have forked too. */
-  async prepareForks(landings: Landing[], signal: AbortSignal): Promise<void> {
-    const byFork = new Map(
-      landings
-        .filter(({ forks }) => forks.length === 1)
-        .map((landing) => [`${landing.forks[0]} ${landing.tip.sha}`, landing]),
-    );
-    const fresh = [...byFork].slice(0, FORKS_PREPARED).filter(([key]) => !this.#preparedForks.has(key));
-    await eachChange(fresh, signal, async ([key, landing]) => {
-      this.#preparedForks.set(key, true);
-      const { first } = await this.#trees.withBase(landing);
-      await Promise.all(this.#detectors.map((detector) => detector.prepare(first)));
-    });
-  }
-
-  /** Reads landings ahead of their comparisons. */
+  /** Reads landings, and what the base has changed since their newest forks, ahead of their comparisons. */
   async prepare(landings: Landing[], signal: AbortSignal): Promise<void> {
-    const prepare = (change: TreeChange) => Promise.all(this.#detectors.map((detector) => detector.prepare(change)));
     await eachChange(landings, signal, async (landing) =>
-      prepare(this.#trees.landed(await this.#trees.at(landing.tip), landing)),
+      this.#rules.prepare(this.#trees.landed(await this.#trees.at(landing.tip), landing)),
     );
-    await this.prepareForks(landings, signal);
+    const byFork = uniqueBy(
+      landings.filter(({ forks }) => forks.length === 1),
+      ({ forks }) => forks[0],
+    );
+    await eachChange(byFork.slice(0, FORKS_PREPARED), signal, async (landing) =>
+      this.#rules.prepare((await this.#trees.withBase(landing)).first),
+    );
   }
 
-  async #analyse({ first, second, merged }: Meeting, parties: [Party, Party]): Promise<Analysis> {
-    let snapshot: ReturnType<Meeting["merged"]> | undefined;
-    const once = () => (snapshot ??= merged());
-    const reports = await Promise.all(this.#detectors.map((detector) => detector.compare(first, second, once)));
-    const findings = await findingsOf(
-      this.engine.objects,
-      reports.flatMap(({ breaks }) => breaks),
-      first,
-      parties,
-    );
-    return { findings, gaps: reports.flatMap(({ gaps }) => gaps) };
+  async #analyse(meeting: Meeting, sides: WorkSides): Promise<Analysis> {
+    let snapshot: Snapshot | undefined;
+    const report = await this.#rules.compare(meeting.first, meeting.second, () => (snapshot ??= meeting.merged()));
+    return analysisOf(this.engine.objects, report, meeting, [sides[0].commit.sha, sides[1].commit.sha]);
   }
 }

@@ -1,22 +1,71 @@
+import { randomUUID } from "node:crypto";
 import { groupBy } from "../../base/collections.js";
-import { someOf } from "../../base/wording.js";
-import type { Break, FileGap, Quote, TreeChange } from "../../code/analysis/change.js";
+import type { Break, FileGap, Quote, RuleReport } from "../../code/analysis/change.js";
 import { maskStrings } from "../../code/secrets.js";
-import type { Objects } from "../../git/objects.js";
-import { splitLines } from "../../git/regions.js";
-import { type Evidence, type Finding, higherOf, type Warning } from "../../model/finding.js";
+import type { Objects } from "../../git/index.js";
+import { splitLines } from "../../git/index.js";
+import type { Evidence, Finding } from "../../model/finding.js";
+import { higherOf } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
-import { type Party, taskIdsOf } from "../party.js";
+import type { Work } from "../../work/work.js";
+import { taskIdsOf } from "../../work/work.js";
+import type { Meeting } from "./trees.js";
+
+export type WorkSides = [Work, Work];
+
+export interface Analysis {
+  findings: Finding[];
+  /** Each with the side that changed the file. */
+  gaps: (FileGap & { ref: string })[];
+}
+
+export const NOTHING_FOUND: Analysis = { findings: [], gaps: [] };
+
+/** What an analysis calls its two sides until it is given their names. No file can hold these by chance. */
+const UNNAMED = [randomUUID(), randomUUID()] as const;
+const ANY_UNNAMED = new RegExp(UNNAMED.join("|"), "g");
+
+export function withNames(analysis: Analysis, sides: WorkSides): Analysis {
+  if (analysis === NOTHING_FOUND) return analysis;
+  const named = (text: string) => text.replace(ANY_UNNAMED, (mark) => sides[mark === UNNAMED[0] ? 0 : 1].name);
+  return {
+    findings: analysis.findings.map((finding) => ({
+      ...finding,
+      description: named(finding.description),
+      refs: sides.map(({ name }) => name),
+      task_ids: taskIdsOf(...sides),
+      evidence: finding.evidence.map((evidence) => ({ ...evidence, ref: named(evidence.ref) })),
+    })),
+    gaps: analysis.gaps.map((gap) => ({ ...gap, ref: named(gap.ref) })),
+  };
+}
+
+/** `shas` are the commits of the two sides, whose lines the evidence numbers. */
+export async function analysisOf(
+  objects: Objects,
+  { breaks, gaps }: RuleReport,
+  { first, second }: Meeting,
+  shas: [string, string],
+): Promise<Analysis> {
+  if (breaks.length + gaps.length === 0) return NOTHING_FOUND;
+  const [ours, theirs] = [first, second].map(({ paths }) => new Set(gaps.length > 0 ? paths : []));
+  const refsOf = (path: string) => (!ours?.has(path) ? [UNNAMED[1]] : theirs?.has(path) ? UNNAMED : [UNNAMED[0]]);
+  const sideOfQuote = ({ side }: Quote) => {
+    const index = side.id === first.id ? 0 : 1;
+    return { ref: UNNAMED[index], sha: shas[index] };
+  };
+  return {
+    findings: breaks.length > 0 ? await findingsOf(objects, breaks, sideOfQuote) : [],
+    gaps: gaps.flatMap((gap) => refsOf(gap.path).map((ref) => ({ ...gap, ref }))),
+  };
+}
 
 /** One finding for each rule and symbol, with the most severe first. */
-export async function findingsOf(
+async function findingsOf(
   objects: Objects,
   breaks: Break[],
-  first: TreeChange,
-  parties: [Party, Party],
+  sideOfQuote: (quote: Quote) => Pick<Evidence, "ref" | "sha">,
 ): Promise<Finding[]> {
-  if (breaks.length === 0) return [];
-  const partyOf = ({ side }: Quote) => parties[side.id === first.id ? 0 : 1];
   const ranked = breaks.toSorted((a, b) =>
     a.severity === b.severity ? 0 : higherOf(a.severity, b.severity) === a.severity ? -1 : 1,
   );
@@ -24,7 +73,7 @@ export async function findingsOf(
     .slice(0, LIMITS.logicalFindings)
     .map((group) => group.filter(({ severity }) => severity === group[0]?.severity));
   const shown = (group: Break[]) => group.slice(0, LIMITS.evidencePerFinding / 2).flatMap(({ quotes }) => quotes);
-  const nameOf = (quote: Quote) => `${partyOf(quote).commit.sha}:${quote.path}`;
+  const nameOf = (quote: Quote) => `${sideOfQuote(quote).sha}:${quote.path}`;
   const names = [
     ...new Set(
       groups
@@ -37,19 +86,21 @@ export async function findingsOf(
   const files = new Map(names.map((name, index) => [name, blobs[index] ? splitLines(blobs[index]) : []]));
 
   const evidenceOf = (quote: Quote): Evidence => {
-    const { name, commit } = partyOf(quote);
     const line = quote.line && lineNear(files.get(nameOf(quote)) ?? [], quote);
     return {
-      ref: name,
-      sha: commit.sha,
+      ...sideOfQuote(quote),
       path: quote.path,
       line,
-      text: maskStrings(quote.text.slice(0, LIMITS.evidenceChars)),
+      text: maskStrings(quote.text).slice(0, LIMITS.evidenceChars),
     };
   };
   return groups.map((group) => {
     const { rule, severity, symbol, quotes, describe, recommendation } = group[0] as Break;
-    const words = { here: partyOf(quotes[0]).name, there: partyOf(quotes[1]).name, line: evidenceOf(quotes[0]).line };
+    const words = {
+      here: sideOfQuote(quotes[0]).ref,
+      there: sideOfQuote(quotes[1]).ref,
+      line: evidenceOf(quotes[0]).line,
+    };
     const places = new Set(group.map(({ quotes: [{ path, line }] }) => `${path}:${line}`)).size;
     return {
       type: "logical",
@@ -57,8 +108,8 @@ export async function findingsOf(
       severity,
       description: describe(words) + (places > 1 ? ` (and ${places - 1} more ${places > 2 ? "places" : "place"})` : ""),
       files: [...new Set(group.flatMap((each) => each.quotes.map(({ path }) => path)))].sort(),
-      refs: parties.map(({ name }) => name),
-      task_ids: taskIdsOf(...parties),
+      refs: [],
+      task_ids: [],
       symbol,
       evidence: [
         ...new Map(
@@ -78,21 +129,4 @@ function lineNear(lines: string[], { line, text }: Quote): number {
     for (const at of [line - distance, line + distance]) if (lines[at - 1] === text) return at;
   }
   return line;
-}
-
-const CAUSES: Record<FileGap["cause"], [code: string, why: string]> = {
-  too_large: ["file_too_large", `over the limit of ${LIMITS.analysedFileBytes} bytes`],
-  unparsable: ["parse_error", "a parse with errors, so only part was analysed"],
-  unsupported: ["unsupported_language", "no rules for the language"],
-  too_many: ["too_many_files", `past the limit of ${LIMITS.analysedFiles} source files in one change`],
-};
-
-export function gapWarnings(gaps: FileGap[]): Warning[] {
-  return [...groupBy(gaps, ({ cause }) => cause)].map(([cause, group]) => {
-    const [code, why] = CAUSES[cause as FileGap["cause"]];
-    return {
-      code,
-      message: `not analysed for logical conflicts (${why}): ${someOf([...new Set(group.map(({ path }) => path))], 100)}`,
-    };
-  });
 }

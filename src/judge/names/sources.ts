@@ -2,12 +2,12 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
 import { counting } from "../../base/cache-counts.js";
 import { zip } from "../../base/collections.js";
-import { decodeText } from "../../base/text.js";
+import { decodeBlob } from "../../base/text.js";
 import { isReadable, type Sources, type Unreadable } from "../../code/analysis/session.js";
 import type { Facts } from "../../code/facts.js";
 import type { Parse } from "../../code/parse.js";
-import { missingObjects } from "../../git/failure.js";
-import type { Objects } from "../../git/objects.js";
+import type { Objects } from "../../git/index.js";
+import { missingObjects } from "../../git/index.js";
 import { LIMITS } from "../../model/limits.js";
 
 const TOO_LARGE: Unreadable = { unreadable: "too_large" };
@@ -85,18 +85,8 @@ export class BlobSources implements Sources {
     return new Map(
       zip(blobs, contents).map(([blob, content]) => [
         blob,
-        typeof content === "number" ? TOO_LARGE : content && textOf(content),
+        typeof content === "number" ? TOO_LARGE : content && (decodeBlob(content) ?? UNPARSABLE),
       ]),
     );
-  }
-}
-
-function textOf(content: Buffer): string | Unreadable {
-  try {
-    const text = decodeText(content);
-    return text.includes("\0") ? UNPARSABLE : text;
-  } catch {
-    // Older source is often Latin-1, in comments and strings only.
-    return content.includes(0) ? UNPARSABLE : content.toString("latin1");
   }
 }

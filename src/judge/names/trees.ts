@@ -1,11 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { TreeChange } from "../../code/analysis/change.js";
 import { IN_CONFLICT, Listing, Snapshot } from "../../code/analysis/snapshot.js";
-import { changedFiles, type Change as FileChange } from "../../git/diffs.js";
-import type { Engine } from "../../git/engine.js";
-import type { Merge } from "../../git/merge-output.js";
-import type { Commit } from "../../git/objects.js";
-import type { Landing } from "../../git/projector.js";
+import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
+import { changedFiles } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 
 /** Two changes, and the tree that holds both. */
@@ -71,12 +68,11 @@ export class Trees {
     };
   }
 
-  /** Two landings on one tip. `merge` is the second merged onto the first, unless they are known to be independent. */
-  async onTip(tip: Snapshot, earlier: Landing, later: Landing, merge: Merge | undefined): Promise<Meeting> {
+  /** Two landings on one tip. `both` is their merge and what it changes in the tip, unless they are known to be independent. */
+  onTip(tip: Snapshot, earlier: Landing, later: Landing, both?: { merge: Merge; changes: Change[] }): Meeting {
     const [first, second] = [this.landed(tip, earlier), this.landed(tip, later)];
-    if (!merge) return { first, second, merged: () => first.after.with(entriesOf(later.changes, later.merge)) };
-    const changes = orThrow(await this.engine.diffs.one({ from: earlier.tip.tree, to: merge.tree, trees: true }));
-    return { first, second, merged: () => tip.with(entriesOf(changes, merge, earlier.merge, later.merge)) };
+    if (!both) return { first, second, merged: () => first.after.with(entriesOf(later.changes, later.merge)) };
+    return { first, second, merged: () => tip.with(entriesOf(both.changes, both.merge, earlier.merge, later.merge)) };
   }
 
   /**
@@ -113,7 +109,7 @@ export class Trees {
   }
 }
 
-function entriesOf(changes: FileChange[], ...merges: (Merge | undefined)[]): Entry[] {
+function entriesOf(changes: Change[], ...merges: (Merge | undefined)[]): Entry[] {
   const files = changedFiles(changes).map(({ path, after, kind }): Entry => [path, kind === "file" ? after : ""]);
   return [...files, ...merges.flatMap((merge) => merge?.conflicts.map(({ path }): Entry => [path, IN_CONFLICT]) ?? [])];
 }

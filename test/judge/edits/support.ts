@@ -7,7 +7,7 @@ import { TestRepo } from "../../support/repo.js";
 async function editOf(engine, name, [start, sha]) {
   const commit = orThrow((await engine.objects.commits([sha]))[0]);
   const changes = changedFiles(orThrow(await engine.diffs.one({ from: start, to: sha })));
-  return { party: { name, commit }, start, changes };
+  return { name, commit, start, changes };
 }
 
 export async function withEngine(repo, use) {

@@ -1,0 +1,237 @@
+import type { View } from "../../git/index.js";
+import { requestFor } from "../../git/index.js";
+import type { WorkPaths } from "../../judge/claims.js";
+import { compareClaims, pathsInFlight } from "../../judge/claims.js";
+import type { Comparison } from "../../judge/compare.js";
+import { compare } from "../../judge/compare.js";
+import type { Inquiry } from "../../judge/inquiry.js";
+import { counts } from "../../judge/policy.js";
+import type { PredispatchRequest, PredispatchVerdict } from "../../model/check.js";
+import type { Sighting } from "../../model/conflict.js";
+import { DeconflictError, failed, orThrow } from "../../model/errors.js";
+import type { Finding } from "../../model/finding.js";
+import type { Task } from "../../model/task.js";
+import { readClaim } from "../../tasks/input.js";
+import type { TaskSet } from "../../tasks/task-set.js";
+import { plainBranch } from "../../tasks/task-set.js";
+import { otherThan, workInFlight } from "../../work/in-flight.js";
+import { changedPaths } from "../../work/landing.js";
+import { resolveWork } from "../../work/survey.js";
+import type { AnyWork, Work } from "../../work/work.js";
+import { hasCommit, taskOf, taskRef } from "../../work/work.js";
+import type { CheckContext, Inspected } from "./context.js";
+import { inspectionFor, obstaclesOf, sightingsAfter, tasksFor } from "./context.js";
+
+/** The work that a request asks about. */
+interface Candidate {
+  taskId: string | undefined;
+  task: Task | undefined;
+  files: string[];
+  branch: string | undefined;
+}
+
+/** What git says of a candidate and the work in flight. */
+interface Branches {
+  own?: WorkPaths;
+  /** Those that could be inspected. Their paths are read only when a claim needs them. */
+  inFlight: WorkPaths[];
+  comparison?: Comparison;
+  sightings: Sighting[];
+  isOwnBranch(name: string): boolean;
+}
+
+const NO_BRANCHES: Branches = { inFlight: [], sightings: [], isOwnBranch: () => false };
+
+type Asking = CheckContext & Inquiry;
+
+/** The early warning. It fails open unless `advisory` is off. */
+export async function inspectPredispatch(
+  context: CheckContext,
+  request: PredispatchRequest,
+): Promise<Inspected<PredispatchVerdict>> {
+  const inspection = inspectionFor(context, request);
+  const tasks = await tasksFor(context, inspection, request.tasks, request.files != null);
+  const inquiry = { ...context, tasks, inspection };
+  const candidate = await readCandidate(inquiry, context.tasks, request);
+  const { base_ref, branches } = await askGit(inquiry, request, candidate);
+  if (!branches.own && candidate.files.length === 0 && !inspection.failure) inspection.fail(noCandidate(candidate));
+  const taskId = branches.own?.work.taskId ?? candidate.taskId;
+  if (!request.in_flight_refs && branches.inFlight.length === 0 && tasks.active.every(({ id }) => id === taskId)) {
+    const message = "no work is known to be in flight, so only the base was checked; send in_flight_refs or a task set";
+    inspection.warn("nothing_in_flight", message);
+  }
+
+  const blamed = [
+    ...blame(inquiry, request, candidate, branches),
+    ...obstaclesOf(context, taskId).map((finding) => ({ ref: "", finding })),
+  ];
+  const first = blamed.find(({ finding }) => counts(finding, inspection.logical));
+  const conclusion = inspection.conclude(first !== undefined);
+  const { outcome } = conclusion;
+  const findings = blamed.map(({ finding }) => finding);
+  const verdict: Omit<PredispatchVerdict, "check_id"> = {
+    schema: "mac.predispatch_conflict.v1",
+    would_conflict: outcome === "unknown" ? !request.advisory : outcome === "conflict",
+    base_ref,
+    topic_ref: candidate.branch ?? "",
+    conflicting_ref: first?.ref ?? inspection.failure?.ref ?? "",
+    conflicted_files: first?.finding.files ?? [],
+    advisory: request.advisory,
+    findings,
+    ...conclusion,
+  };
+  const { resolved, logical } = inspection;
+  const fingerprint = [resolved[verdict.topic_ref] ?? "", outcome, findings.map(essenceOf)];
+  const { sightings } = branches;
+  return {
+    verdict,
+    request: { ...request, logical },
+    resolved,
+    fingerprint,
+    taskIds: taskId ? [taskId] : [],
+    sightings,
+  };
+}
+
+async function readCandidate(
+  { repo, tasks, inspection }: Inquiry,
+  stored: TaskSet,
+  request: PredispatchRequest,
+): Promise<Candidate> {
+  const claim = readClaim(request.files ?? [], request.files == null ? [] : await repo.roots());
+  inspection.note(claim.warnings);
+  const { task_id: taskId, topic_ref } = request;
+  const task = taskId === undefined ? undefined : (tasks.get(taskId) ?? stored.get(taskId));
+  if (taskId !== undefined && !task) {
+    const message = `no task has the id '${taskId}'`;
+    if (topic_ref === undefined && claim.paths.length === 0)
+      throw new DeconflictError("not_found", message, { field: "task_id" });
+    inspection.warn("unknown_task", message);
+  }
+  return {
+    taskId,
+    task,
+    files: [...new Set([...claim.paths, ...(task?.files ?? [])])],
+    branch: topic_ref ?? task?.branch,
+  };
+}
+
+async function askGit(
+  inquiry: Asking,
+  request: PredispatchRequest,
+  candidate: Candidate,
+): Promise<{ base_ref: string; branches: Branches }> {
+  const { repo, tasks, inspection } = inquiry;
+  let base_ref = request.base_ref ?? "";
+  const named = request.topic_ref !== undefined || request.base_ref !== undefined || !!request.in_flight_refs?.length;
+  if (!repo.git && !named) return { base_ref, branches: NO_BRANCHES };
+  const needed = named || candidate.branch !== undefined || tasks.active.some(({ branch }) => branch);
+  try {
+    const names = [request.base_ref, request.topic_ref, ...(request.in_flight_refs ?? [])];
+    const check = (view: View) => {
+      base_ref = request.base_ref ?? repo.baseBranch(view);
+      return compareBranches(inquiry, view, { ...request, base_ref }, candidate);
+    };
+    const branches = await repo.recentView(names, (age) => inspection.note([age]), check, inquiry.worktree);
+    return { base_ref, branches };
+  } catch (error) {
+    if (failed(error) && error.code === "too_large") throw error;
+    // Claims alone can be compared in a repository that has no commits yet.
+    if (needed || !failed(error) || error.code !== "no_base_branch") inspection.fail(error);
+    return { base_ref, branches: NO_BRANCHES };
+  }
+}
+
+async function compareBranches(
+  asking: Asking,
+  view: View,
+  request: PredispatchRequest & { base_ref: string },
+  candidate: Candidate,
+): Promise<Branches> {
+  const { inspection, tasks } = asking;
+  const [{ base, own }, { works, warnings }] = await Promise.all([
+    resolveEnds(asking, view, request, candidate),
+    workInFlight(asking, view, request.in_flight_refs),
+  ]);
+  inspection.note(warnings);
+  inspection.admit(works);
+  if (!base) {
+    for (const work of works) if (work.error) inspection.skip(work, work.error);
+    return NO_BRANCHES;
+  }
+  const inquiry = { ...asking, git: { view, base } };
+  const taskId = own?.taskId ?? candidate.taskId;
+  const listed = otherThan(works, base, own).filter((work) => taskId === undefined || work.taskId !== taskId);
+  // Another branch on the same commit cannot clash with it, but the candidate's claim can overlap what it changed.
+  const comparison =
+    own &&
+    (await compare(
+      inquiry,
+      own,
+      listed.filter(({ commit }) => commit?.sha !== own.commit.sha),
+    ));
+  const spoilt = new Set<AnyWork>(comparison?.withOthers.filter(({ error }) => error).map(({ first }) => first));
+  const usable = listed.filter((work) => !spoilt.has(work));
+  const needsPaths = candidate.files.length > 0 || tasks.active.length > 0;
+  const [ownPaths = []] = own && needsPaths ? (await changedPaths(inquiry.git, [own])).map(orThrow) : [];
+  return {
+    own: own && { work: own, paths: ownPaths },
+    inFlight:
+      needsPaths || !own
+        ? await pathsInFlight(inquiry, usable)
+        : usable.filter(hasCommit).map((work) => ({ work, paths: [] })),
+    comparison,
+    sightings: comparison ? await sightingsAfter(asking, inquiry.git, comparison) : [],
+    isOwnBranch: (name) =>
+      requestFor(view.refs, name, "in-flight").fullName !== undefined && plainBranch(name) !== base.label,
+  };
+}
+
+async function resolveEnds(
+  { inspection, tasks }: Inquiry,
+  view: View,
+  request: PredispatchRequest & { base_ref: string },
+  { branch, task, taskId }: Candidate,
+): Promise<{ base?: Work; own?: Work }> {
+  const topic = branch === undefined ? [] : [{ name: branch, role: "topic" as const }];
+  const ends = await resolveWork(view, [{ name: request.base_ref, role: "base" }, ...topic]);
+  inspection.admit(ends);
+  const [base, own] = ends.map((work) => (hasCommit(work) ? work : undefined));
+  for (const [index, work] of ends.entries()) {
+    const isTaskBranch = index === 1 && request.topic_ref === undefined && work.error?.code === "unresolved_ref";
+    if (work.error && isTaskBranch) inspection.skip({ ...work, taskId, hasClaim: true }, work.error);
+    else if (work.error) inspection.fail(work.error);
+  }
+  const owner = own && base && taskId === undefined ? taskOf(own, tasks, base) : task;
+  return { base, own: own && { ...own, taskId: taskId ?? owner?.id, agent: owner?.owner } };
+}
+
+/** Every finding, with what `conflicting_ref` calls its other side: the base, each branch, then the claims that have none. */
+function blame(inquiry: Inquiry, request: PredispatchRequest, { taskId, files }: Candidate, branches: Branches) {
+  const { own, inFlight, comparison, isOwnBranch } = branches;
+  const standsIn = !request.in_flight_refs || request.tasks !== undefined;
+  const claims = compareClaims(inquiry, {
+    candidate: own?.work ?? { name: taskId ? taskRef(taskId) : "", commit: undefined, taskId },
+    files,
+    changed: (standsIn && own?.paths) || [],
+    inFlight,
+    isOwnBranch,
+  });
+  const merges = new Map<AnyWork, Finding[]>(comparison?.withOthers.map(({ first, findings }) => [first, findings]));
+  const others = new Set([...inFlight.map(({ work }) => work), ...claims.keys()]);
+  const on = (ref: string, findings: Finding[] = []) => findings.map((finding) => ({ ref, finding }));
+  return [
+    ...on("", comparison?.withBase.findings),
+    ...[...others].flatMap((work) => on(work.name, [merges.get(work) ?? [], claims.get(work) ?? []].flat())),
+  ];
+}
+
+function noCandidate({ task }: Candidate): DeconflictError {
+  const message = task ? `task ${task.id} has neither a branch nor files to check` : "there is nothing to check";
+  return new DeconflictError("no_candidate", message, { hint: "send topic_ref, files or task_id" });
+}
+
+/** A finding without what shifts when the other branch gains an unrelated commit. */
+function essenceOf(finding: Finding): unknown {
+  return { ...finding, evidence: finding.evidence.map(({ ref, path, text }) => [ref, path, text]) };
+}

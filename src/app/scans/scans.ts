@@ -1,0 +1,126 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { sha256 } from "../../base/canonical.js";
+import { RepoSelector } from "../../model/check.js";
+import type { ScanRecord } from "../../model/completion.js";
+import { DeconflictError, failed } from "../../model/errors.js";
+import { LIMITS } from "../../model/limits.js";
+import { type Page, type PageQuery, toPage } from "../../model/page.js";
+import type { Scan, SignalOrigin } from "../../model/scan.js";
+import type { Clock } from "../../model/settings.js";
+import type { Store } from "../../store/store.js";
+import { readSignal } from "../../tasks/signal.js";
+import type { Repos } from "../repos.js";
+import { accept, findRepeat } from "./intake.js";
+
+export interface Arrival {
+  origin: SignalOrigin;
+  selector?: RepoSelector;
+  /** A rejection with this key is recorded only the first time. */
+  once?: string;
+}
+
+const NOT_RUN = { outcome: "unknown" as const, findings: [], conflict_ids: [], blocked_wp_ids: [], warnings: [] };
+const QUOTED_CHARS = 2000;
+/** How long a signal's answer waits for git to say where its commit stands. The scan asks again if it must. */
+const PLACING_MS = 5000;
+
+/** The one way into the queues of signals, and the record of their scans. */
+export class Scans {
+  constructor(private readonly deps: { repos: Repos; store: Store; clock: Clock }) {}
+
+  /** Stores a signal, or finds the same one. An invalid one is recorded, then thrown; a full queue only throws. */
+  async submit(payload: unknown, arrival: Arrival): Promise<Scan> {
+    const { store, clock } = this.deps;
+    const { runtime, received } = await this.#read(payload, arrival);
+    const { queue, board } = runtime;
+    const repeat = findRepeat(store, runtime.name, received);
+    if (!repeat) queue.requireRoom();
+    if (repeat?.status === "failed") store.scans.update(repeat.scan_id, { status: "queued", due_at: Date.now() });
+    const { scan_id } = repeat ?? accept(store, board, received, arrival.origin, clock());
+    queue.wake();
+    if (!repeat && received.signal.commit_hash) {
+      await Promise.race([queue.scanner.place(scan_id).catch(() => {}), sleep(PLACING_MS, undefined, { ref: false })]);
+    }
+    return this.get(scan_id);
+  }
+
+  reject(cause: string, { origin, selector, text = "", once: key }: Arrival & { text?: string }): void {
+    const { store, repos } = this.deps;
+    const named = repos.all.filter(({ name }) => selector?.repo === undefined || name === selector.repo);
+    const repo = named.length === 1 ? (named[0]?.name ?? "") : "";
+    const mark = key === undefined ? undefined : `rejected:${sha256(key)}`;
+    store.transaction(() => {
+      if (mark && store.cursors.get(mark) !== undefined) return;
+      const data = { cause, origin, text: text.slice(0, QUOTED_CHARS) };
+      const { seq } = store.events.append({ repo, type: "signal.rejected", data });
+      if (mark) store.cursors.set(mark, seq);
+    });
+  }
+
+  async audit(selector: RepoSelector): Promise<Scan> {
+    const { queue } = await this.deps.repos.select(selector);
+    return this.#view(queue.addAudit());
+  }
+
+  /** The scan as soon as it is not queued, or as it stands after `ms`. */
+  async wait(scanId: string, ms: number): Promise<Scan> {
+    const signal = AbortSignal.timeout(Math.ceil(ms));
+    let scan = this.get(scanId);
+    const queue = this.deps.repos.named(scan.repo)?.queue;
+    while (queue && scan.status === "queued" && !signal.aborted) {
+      await once(queue.progress, scanId, { signal }).catch(() => {});
+      scan = this.get(scanId);
+    }
+    return scan;
+  }
+
+  get(scanId: string): Scan {
+    const record = this.deps.store.scans.get(scanId);
+    if (!record) throw new DeconflictError("not_found", `no scan has the id '${scanId}'`);
+    return this.#view(record);
+  }
+
+  list(query: Partial<PageQuery> & { repo?: string; wp_id?: string }): Page<Scan> {
+    const { limit = LIMITS.defaultPageSize, after } = query;
+    if (after !== undefined && !this.deps.store.scans.get(after)) {
+      throw new DeconflictError("invalid_request", "after must be the `next` of a page of scans", { field: "after" });
+    }
+    const scans = this.deps.store.scans.find(query, limit + 1).map((record) => this.#view(record));
+    return toPage(scans, limit, ({ scan_id }) => scan_id);
+  }
+
+  async #read(payload: unknown, arrival: Arrival) {
+    let selector = arrival.selector;
+    try {
+      selector = selectorOf(payload, selector);
+      const runtime = await this.deps.repos.select(selector);
+      const roots = await runtime.repo.roots();
+      return { runtime, received: readSignal(payload, { roots, now: this.deps.clock() }) };
+    } catch (error) {
+      if (failed(error)) this.reject(error.explanation, { ...arrival, selector, text: JSON.stringify(payload) });
+      throw error;
+    }
+  }
+
+  #view({ scan_id, status, repo, received_at, completion }: ScanRecord): Scan {
+    const result = status === "queued" ? undefined : this.deps.store.scans.result(scan_id);
+    const gap = { level: "merge" as const, ref: "", files: [], code: result ? "not_recorded" : "not_run" };
+    const coverage = result?.coverage ?? { levels: [], complete: false, gaps: [gap] };
+    return { scan_id, status, repo, signal: completion?.signal, received_at, ...(result ?? NOT_RUN), coverage };
+  }
+}
+
+/** The repository that the way in names, else the one that the signal does. They must not differ. */
+function selectorOf(payload: unknown, given: RepoSelector = {}): RepoSelector {
+  const selector = { ...given };
+  for (const field of RepoSelector.keyof().options) {
+    const value: unknown = Object(payload)[field] ?? undefined;
+    const refuse = (message: string) => new DeconflictError("invalid_request", `${field} ${message}`, { field });
+    if (value === undefined) continue;
+    if (typeof value !== "string") throw refuse("must be text");
+    if ((selector[field] ?? value) !== value) throw refuse(`is '${value}' in a signal for '${selector[field]}'`);
+    selector[field] = value;
+  }
+  return selector;
+}

@@ -1,0 +1,205 @@
+import { ClaimConflicts } from "../../conflicts/claim-conflicts.js";
+import type { ConflictLedger } from "../../conflicts/ledger.js";
+import type { Policy } from "../../judge/policy.js";
+import type { Actor } from "../../model/access.js";
+import { SERVICE_ACTOR } from "../../model/access.js";
+import { messageOf } from "../../model/errors.js";
+import type { EventBody, EventData } from "../../model/event.js";
+import type { Finding, Warning } from "../../model/finding.js";
+import type { Clock, Log } from "../../model/settings.js";
+import { isAbandoned, isFinished, type Lease, type Task, type TaskStatus, type TaskView } from "../../model/task.js";
+import type { Store } from "../../store/store.js";
+import { type Directories, TaskSet } from "../../tasks/task-set.js";
+import type { ServedRepo } from "../../work/served-repo.js";
+
+/** Values are replaced and never edited, so that an unchanged one is known by identity. */
+export interface BoardState {
+  stored: ReadonlyMap<string, Task>;
+  leases: ReadonlyMap<string, Lease>;
+  /** For each task that a signal marked completed, its stored status then. The mark ends when that changes. */
+  marks: ReadonlyMap<string, TaskStatus>;
+  directories: Directories;
+}
+
+const EXPIRY_POLL_MS = 500;
+
+/** One repository's tasks and leases. A change is one synchronous step, so no request sees half of another's. */
+export class TaskBoard {
+  /** What reading the last set gave. */
+  readWarnings: Warning[] = [];
+  /** Why the followed file is not in use. */
+  sourceProblem: Warning | undefined;
+
+  #state: BoardState;
+  #tasks: TaskSet;
+  #nextExpiry = Number.POSITIVE_INFINITY;
+  readonly #conflicts: ClaimConflicts;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(
+    readonly repo: ServedRepo,
+    readonly policy: Policy,
+    directories: Directories,
+    private readonly deps: { store: Store; ledger: ConflictLedger; clock: Clock; log: Log },
+  ) {
+    const { store, ledger } = deps;
+    this.#state = {
+      stored: store.tasks.load(repo.name),
+      leases: store.leases.load(repo.name),
+      marks: store.marks.load(repo.name),
+      directories,
+    };
+    this.#conflicts = new ClaimConflicts(repo.name, policy, store, ledger);
+    this.#tasks = taskSetOf(this.#state);
+    this.change({}, []);
+    this.#timer = setInterval(() => this.#inBackground(async () => this.#expire()), EXPIRY_POLL_MS).unref();
+  }
+
+  get state(): BoardState {
+    this.#expire();
+    return this.#state;
+  }
+
+  /** The tasks as users see them, with the leases laid over. */
+  get tasks(): TaskSet {
+    this.#expire();
+    return this.#tasks;
+  }
+
+  /** What is wrong with the set as it was given. */
+  get warnings(): Warning[] {
+    return this.sourceProblem ? [this.sourceProblem, ...this.readWarnings] : this.readWarnings;
+  }
+
+  viewOf(task: Task): TaskView {
+    const blocks = this.deps.ledger.blocks.on(this.repo.name, task.id);
+    return {
+      ...task,
+      repo: this.repo.name,
+      blocked: blocks.length > 0,
+      blocks,
+      lease: this.#state.leases.get(task.id),
+    };
+  }
+
+  /** The `blocked` findings of a task. */
+  obstaclesOf(taskId: string): Finding[] {
+    return this.policy.apply(this.deps.ledger.blocks.findings(this.repo.name, taskId));
+  }
+
+  /** The `blocked` findings that a task would have by claiming these files. */
+  obstaclesTo(task: Task, files: string[]): Finding[] {
+    return this.policy.apply(this.deps.ledger.blocks.findingsOnFiles(this.repo.name, task, files, this.tasks));
+  }
+
+  /** Commits a new state together with its events, and with everything that follows from it. */
+  change(changes: Partial<BoardState>, events: EventBody[], alsoWrite?: () => void): void {
+    const { store, clock, ledger } = this.deps;
+    const previous = this.#state;
+    const { state, released } = withoutEndedLeases(withoutEndedMarks({ ...previous, ...changes }), clock());
+    const before = this.#tasks;
+    const tasks = taskSetOf(state, before);
+    const repo = this.repo.name;
+    const committed = store.transaction(() => {
+      store.tasks.update(repo, previous.stored, state.stored);
+      store.leases.update(repo, previous.leases, state.leases);
+      store.marks.update(repo, previous.marks, state.marks);
+      alsoWrite?.();
+      for (const event of [...events, ...released]) store.events.append({ repo, ...event });
+      for (const { id } of before.abandoned)
+        if (!isAbandoned(tasks.get(id) ?? { status: "pending" })) store.scans.revive(repo, id);
+      ledger.blocks.follow(repo, tasks, before);
+      return this.#conflicts.begin(tasks);
+    });
+    committed();
+    this.#state = state;
+    this.#tasks = tasks;
+    this.#nextExpiry = [...state.leases.values()].reduce(
+      (soonest, lease) => Math.min(soonest, Date.parse(lease.expires_at)),
+      Number.POSITIVE_INFINITY,
+    );
+    this.#inBackground(() => this.settled());
+  }
+
+  /** Whether a plain path is a directory decides what a claim on it covers. */
+  useDirectories(directories: Directories): void {
+    if (directories !== this.#state.directories) this.change({ directories }, []);
+  }
+
+  /** Resolves when `GET /conflicts` shows every overlap of the current set. */
+  settled(): Promise<void> {
+    return this.#conflicts.finish();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#conflicts.stop();
+  }
+
+  #expire(): void {
+    if (this.deps.clock().getTime() >= this.#nextExpiry) this.change({}, []);
+  }
+
+  #inBackground(work: () => Promise<void>): void {
+    work().catch((error) => {
+      this.deps.log.error({ repo: this.repo.name, problem: messageOf(error) }, "cannot update the tasks");
+    });
+  }
+}
+
+function taskSetOf(state: BoardState, previous?: TaskSet): TaskSet {
+  return new TaskSet(
+    [...state.stored.values()].map((task) => overlay(task, state)),
+    state.directories,
+    previous,
+  );
+}
+
+function overlay(task: Task, { leases, marks }: BoardState): Task {
+  if (marks.has(task.id)) return { ...task, status: "completed" };
+  const lease = leases.get(task.id);
+  if (!lease) return task;
+  return {
+    ...task,
+    status: "in_progress",
+    owner: lease.owner,
+    files: lease.files,
+    branch: lease.branch ?? task.branch,
+  };
+}
+
+function withoutEndedMarks(state: BoardState): BoardState {
+  return {
+    ...state,
+    marks: new Map([...state.marks].filter(([id, status]) => state.stored.get(id)?.status === status)),
+  };
+}
+
+function withoutEndedLeases(state: BoardState, now: Date): { state: BoardState; released: EventBody[] } {
+  const leases = new Map(state.leases);
+  const released: EventBody[] = [];
+  for (const [id, lease] of state.leases) {
+    const task = state.stored.get(id);
+    const expired = Date.parse(lease.expires_at) <= now.getTime();
+    const reason = !task
+      ? "removed"
+      : isFinished(task) || state.marks.has(id)
+        ? "finished"
+        : expired
+          ? "expired"
+          : undefined;
+    if (!reason) continue;
+    leases.delete(id);
+    released.push(releaseEvent(id, lease, reason, SERVICE_ACTOR));
+  }
+  return { state: { ...state, leases }, released };
+}
+
+export function releaseEvent(
+  id: string,
+  { owner, files }: Lease,
+  reason: EventData["task.released"]["reason"],
+  actor: Actor,
+): EventBody {
+  return { type: "task.released", actor, task_ids: [id], data: { owner, files, reason } };
+}

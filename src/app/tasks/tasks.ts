@@ -1,0 +1,172 @@
+import { callerIs, requireRole } from "../../model/access.js";
+import type { RepoSelector } from "../../model/check.js";
+import { DeconflictError } from "../../model/errors.js";
+import type { EventBody } from "../../model/event.js";
+import type { Warning } from "../../model/finding.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Clock } from "../../model/settings.js";
+import type {
+  ClaimAnswer,
+  ClaimRequest,
+  ReleaseRequest,
+  Task,
+  TaskAnswer,
+  TaskList,
+  TaskQuery,
+  TaskSetSummary,
+  TaskView,
+} from "../../model/task.js";
+import { readClaim, readTasks, refuseOverLimit } from "../../tasks/input.js";
+import { readTaskFields } from "../../tasks/read-task.js";
+import type { Repos } from "../repos.js";
+import type { TaskBoard } from "./board.js";
+import { dropLease, takeLease } from "./leases.js";
+import { listTasks, summaryOf } from "./list.js";
+
+/** Reads and changes the task sets. */
+export class Tasks {
+  constructor(private readonly deps: { repos: Repos; clock: Clock }) {}
+
+  async replace(selector: RepoSelector, input: unknown, { strict = false } = {}): Promise<TaskSetSummary> {
+    const { board, roots } = await this.#prepare(selector);
+    const { tasks, warnings } = readTasks(input, roots, strict);
+    const before = board.state.stored;
+    const stored = new Map(tasks.map((task) => [task.id, keepIfSame(before.get(task.id), task)]));
+    // The row that could not be read may be that of a claimed task, whose agent is still at work.
+    if (warnings.some(({ code }) => code === "unreadable_row")) {
+      for (const id of board.state.leases.keys()) if (!stored.has(id)) stored.set(id, before.get(id) as Task);
+    }
+    const differing = [...stored].filter(([id, task]) => before.get(id) !== task).map(([id]) => id);
+    const data = {
+      task_count: stored.size,
+      added: differing.filter((id) => !before.has(id)),
+      changed: differing.filter((id) => before.has(id)),
+      removed: [...before.keys()].filter((id) => !stored.has(id)),
+    };
+    const task_ids = [...differing, ...data.removed];
+    if (task_ids.length > 0) board.change({ stored }, [{ type: "tasks.replaced", task_ids, data }]);
+    board.readWarnings = warnings;
+    const summary = summaryOf([board]);
+    await board.settled();
+    return summary;
+  }
+
+  async list(query: Partial<TaskQuery>): Promise<TaskList> {
+    const name = await this.deps.repos.filter(query);
+    const boards = this.deps.repos.all
+      .map(({ board }) => board)
+      .filter(({ repo }) => name === undefined || repo.name === name);
+    return listTasks(boards, query);
+  }
+
+  async get(selector: RepoSelector, id: string): Promise<TaskView> {
+    const board = await this.#board(selector);
+    return board.viewOf(taskOn(board, id));
+  }
+
+  put(selector: RepoSelector, id: string, row: unknown): Promise<TaskAnswer> {
+    return this.#write(selector, id, row, () => ({ id, status: "pending", files: [], blocked_by: [], resolves: [] }));
+  }
+
+  patch(selector: RepoSelector, id: string, row: unknown): Promise<TaskAnswer> {
+    return this.#write(selector, id, row, (board) => board.state.stored.get(id) ?? taskOn(board, id), true);
+  }
+
+  async remove(selector: RepoSelector, id: string): Promise<TaskAnswer> {
+    const board = await this.#board(selector);
+    const last = board.viewOf(taskOn(board, id));
+    const stored = new Map(board.state.stored);
+    stored.delete(id);
+    board.change({ stored }, [{ type: "task.deleted", task_ids: [id], data: {} }]);
+    return { ...last, warnings: [] };
+  }
+
+  async claim(id: string, request: ClaimRequest): Promise<ClaimAnswer> {
+    const { board, roots } = await this.#prepare(request);
+    const claim = request.files == null ? undefined : readClaim(request.files, roots);
+    const taken = takeLease(board, taskOn(board, id), { ...request, files: claim?.paths }, this.deps.clock());
+    const warnings = [...(claim?.warnings ?? []), ...taken.warnings];
+    return { ...board.viewOf(taskOn(board, id)), expires_at: taken.lease.expires_at, warnings };
+  }
+
+  async release(id: string, request: ReleaseRequest): Promise<TaskAnswer> {
+    const board = await this.#board(request);
+    dropLease(board, taskOn(board, id), request.owner);
+    return { ...board.viewOf(taskOn(board, id)), warnings: [] };
+  }
+
+  /** Says why a followed file is not in use; undefined once it is again. */
+  reportSource(repoName: string, problem: Warning | undefined): void {
+    const board = this.deps.repos.named(repoName)?.board;
+    if (board) board.sourceProblem = problem;
+  }
+
+  async #write(
+    selector: RepoSelector,
+    id: string,
+    row: unknown,
+    startFrom: (board: TaskBoard) => Task,
+    reopens = false,
+  ): Promise<TaskAnswer> {
+    const { board, roots } = await this.#prepare(selector);
+    const { fields, warnings } = readTaskFields(row, roots);
+    refuseWrongId(id, fields.id);
+    refuseOverLimit(fields.files ?? [], "files");
+    const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+    const merged = Object.entries({ ...startFrom(board), ...Object.fromEntries(given) });
+    const before = board.state.stored;
+    const task = keepIfSame(before.get(id), Object.fromEntries(merged.filter(([, value]) => value !== null)) as Task);
+    if (!before.has(id) && before.size >= LIMITS.tasks) {
+      throw new DeconflictError("too_large", `the set already holds the limit of ${LIMITS.tasks} tasks`);
+    }
+    // A status that is set on purpose overrules a completion signal, even if it is the stored one.
+    const marks = new Map(board.state.marks);
+    const reopened = reopens && fields.status !== undefined && marks.delete(id);
+    if (reopened || task !== before.get(id)) {
+      const event: EventBody = { type: "task.updated", task_ids: [id], data: { task } };
+      board.change({ stored: new Map(before).set(id, task), marks }, [event]);
+    }
+    const answer = { ...board.viewOf(taskOn(board, id)), warnings: [...warnings, ...board.tasks.warnings] };
+    await board.settled();
+    return answer;
+  }
+
+  async #board(selector: RepoSelector): Promise<TaskBoard> {
+    return (await this.deps.repos.select(selector)).board;
+  }
+
+  /** Everything that needs git is read first, so that the change itself is one synchronous step. */
+  async #prepare(selector: RepoSelector): Promise<{ board: TaskBoard; roots: string[] }> {
+    const board = await this.#board(selector);
+    const [roots, directories] = await Promise.all([board.repo.roots(), board.repo.directories()]);
+    board.useDirectories(directories);
+    return { board, roots };
+  }
+}
+
+function taskOn(board: TaskBoard, id: string): Task {
+  const task = board.tasks.get(id);
+  if (task) return task;
+  throw new DeconflictError("not_found", `no task has the id '${id}'`, { hint: "add it with PUT /tasks/{id}" });
+}
+
+function refuseWrongId(id: string, inBody: string | undefined): void {
+  const refuse = (message: string) => new DeconflictError("invalid_request", message, { field: "id" });
+  if (id.length > LIMITS.idLength) throw refuse(`id is over the limit of ${LIMITS.idLength} characters`);
+  if (inBody !== undefined && inBody !== id) throw refuse(`id is '${id}' in the path and '${inBody}' in the body`);
+}
+
+/** `resolves` frees a task of its blocks, so only a reviewer changes it. */
+function withPermittedResolves(old: Task | undefined, task: Task): Task {
+  const resolves = old?.resolves ?? [];
+  if (task.resolves.some((id) => !resolves.includes(id)))
+    requireRole("reviewer", `setting resolves on task ${task.id}`);
+  return callerIs("reviewer") ? task : { ...task, resolves };
+}
+
+function keepIfSame(old: Task | undefined, sent: Task): Task {
+  const task = withPermittedResolves(old, sent);
+  const essence = ({ status, files, blocked_by, title, owner, branch, priority, resolves }: Task) =>
+    JSON.stringify([status, files, blocked_by, title, owner, branch, priority, resolves]);
+  return old && essence(old) === essence(task) ? old : task;
+}

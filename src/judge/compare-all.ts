@@ -1,0 +1,177 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import pLimit from "p-limit";
+import { compareText, groupBy, slices, zip } from "../base/collections.js";
+import type { Fork, Landing } from "../git/index.js";
+import { Contacts } from "../git/index.js";
+import type { DeconflictError } from "../model/errors.js";
+import { asDeconflictError, failed } from "../model/errors.js";
+import { LIMITS } from "../model/limits.js";
+import { pendingLandings } from "../work/landing.js";
+import type { Work } from "../work/work.js";
+import { commitsOf, isSameWork } from "../work/work.js";
+import { warnOfDrivers } from "./caveats.js";
+import type { Clash, LaterSide } from "./clashes.js";
+import { clashesWithBase, laterSide } from "./clashes.js";
+import type { GitInquiry, Pairing } from "./inquiry.js";
+import type { Inspection } from "./inspection.js";
+import type { BasePair, WorkPair } from "./pairs.js";
+import { PairJudge } from "./pairs.js";
+
+/** A request that is given up stops after this many refs. */
+const REFS_AT_ONCE = 250;
+/** Pairs are taken between two groups of this size at a time, so that memory does not grow with their number. */
+const GROUP = 100;
+/** The time limit of the logical rules applies to each stretch of this much work, and other requests get a turn between two. */
+const REFS_IN_A_STRETCH = 8;
+const PAIRS_IN_A_STRETCH = 100;
+
+/** Only the pairings with something to say. */
+export interface AllPairings {
+  withBase: Pairing[];
+  /** Sorted, with `first.name < second.name`. */
+  pairs: Pairing[];
+  /** The search stopped at the limit. */
+  truncated: boolean;
+}
+
+/** Work that has not landed, ready to be either side of a pair. */
+interface Entry extends BasePair {
+  landing: Landing;
+  later: LaterSide;
+  place: number;
+  /** 1 at the place of each entry that it must really be merged onto. */
+  contact: Uint8Array;
+}
+
+/** Compares all work with the base, and every pair in both landing orders. */
+export async function compareAll(
+  inquiry: GitInquiry,
+  works: Work[],
+  limit: number = LIMITS.matrixPairs,
+): Promise<AllPairings> {
+  const readsNames = inquiry.inspection.logical !== "off";
+  const entries = await enter(inquiry, works.toSorted(byName));
+  const judge = new PairJudge(inquiry);
+  const inStretches = async <Item>(items: Item[], size: number, analyse: (stretch: Item[]) => Promise<void>) => {
+    for (const stretch of readsNames ? slices(items, size) : []) await nextTurn().then(() => analyse(stretch));
+  };
+  await inStretches(entries, REFS_IN_A_STRETCH, (stretch) => judge.analyse(stretch, []));
+  const withBase = entries.map((entry) => judge.withBase(entry));
+
+  const pairs: Pairing[] = [];
+  const failures: Pairing[] = [];
+  for (const group of pairsAmong(entries, readsNames)) {
+    if (pairs.length > limit) break;
+    await nextTurn();
+    const merged = await judge.merge(group);
+    await inStretches(merged, PAIRS_IN_A_STRETCH, (stretch) => judge.analyse([], stretch));
+    for (const pairing of merged.map((pair) => judge.between(pair))) {
+      if (pairing.error) failures.push(pairing);
+      else if (hasNews(pairing)) pairs.push(pairing);
+    }
+  }
+  judge.finish();
+  for (const { work, contact } of entries) {
+    const near = () => entries.filter((other) => contact[other.place] && other.work.commit.sha !== work.commit.sha);
+    await warnOfDrivers(inquiry, work, () => near().map(({ landing }) => landing));
+  }
+
+  const lost = leaveOutFailing(inquiry.inspection, failures);
+  return {
+    withBase: withBase.filter((pairing) => hasNews(pairing) && !lost.has(pairing.second)),
+    pairs: pairs
+      .filter(({ first, second }) => !lost.has(first) && !lost.has(second))
+      .sort((a, b) => byName(a.first, b.first) || byName(a.second, b.second))
+      .slice(0, limit),
+    truncated: pairs.length > limit,
+  };
+}
+
+async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Promise<Entry[]> {
+  const { engine } = git.view;
+  const entered: { work: Work; landing: Landing; fork: Fork; clashes: Clash[] }[] = [];
+  for (const slice of slices(works, REFS_AT_ONCE)) {
+    signal?.throwIfAborted();
+    const pending = zip(slice, await pendingLandings(git, slice)).flatMap(([work, landing]) => {
+      if (failed(landing)) inspection.leaveOut(work.name, landing);
+      return landing && !failed(landing) && landing.changes.length + landing.merge.conflicts.length > 0
+        ? [{ work, landing }]
+        : [];
+    });
+    const forks = await engine.projector.forks(git.base.commit, commitsOf(pending.map(({ work }) => work)));
+    const limit = pLimit(2);
+    const allClashes = await Promise.all(
+      pending.map(({ landing }) => limit(() => clashesWithBase(engine, landing.merge)).catch(asDeconflictError)),
+    );
+    for (const [entry, [fork, clashes]] of zip(pending, zip(forks, allClashes))) {
+      if (failed(fork)) inspection.leaveOut(entry.work.name, fork);
+      else if (failed(clashes)) inspection.leaveOut(entry.work.name, clashes);
+      else entered.push({ ...entry, fork, clashes });
+    }
+  }
+  const contacts = new Contacts(entered.map(({ landing }) => landing));
+  return entered.map(({ fork, ...entry }, place) => {
+    return {
+      ...entry,
+      place,
+      contact: contacts.of(fork),
+      later: laterSide(entry.work.commit, fork.own, entry.clashes),
+    };
+  });
+}
+
+/** Without `all`, only the pairs that need a merge. */
+function* pairsAmong(entries: Entry[], all: boolean): Generator<WorkPair[]> {
+  const orderOf = ({ landing, place }: Entry, { later, contact }: Entry) =>
+    contact[place] ? { landing, candidate: later, bulk: true } : undefined;
+  const groups = slices(entries, GROUP);
+  for (const [index, firsts] of groups.entries()) {
+    for (const seconds of groups.slice(index)) {
+      yield firsts.flatMap((a) =>
+        seconds
+          .filter(
+            (b) =>
+              a.place < b.place && (all || a.contact[b.place] || b.contact[a.place]) && canBeRivals(a.work, b.work),
+          )
+          .map(
+            (b): WorkPair => ({
+              first: a.work,
+              second: b.work,
+              landings: [a.landing, b.landing],
+              orders: [orderOf(a, b), orderOf(b, a)],
+            }),
+          ),
+      );
+    }
+  }
+}
+
+function canBeRivals(a: Work, b: Work): boolean {
+  return a.commit.sha !== b.commit.sha && !isSameWork(a, b) && (a.taskId === undefined || a.taskId !== b.taskId);
+}
+
+/** Of a pair that failed, the fault lies with the side that failed more often, and in a tie with both. */
+function leaveOutFailing(inspection: Inspection, failures: Pairing[]): Set<Work> {
+  const bySide = groupBy(
+    failures.flatMap(({ first, second }) => [first, second]),
+    (work) => work,
+  );
+  const countOf = (work: Work) => bySide.get(work)?.length ?? 0;
+  const lost = new Set<Work>();
+  for (const { first, second, error } of failures) {
+    const most = Math.max(countOf(first), countOf(second));
+    for (const work of [first, second].filter((side) => countOf(side) === most)) {
+      lost.add(work);
+      inspection.leaveOut(work.name, error as DeconflictError);
+    }
+  }
+  return lost;
+}
+
+function hasNews({ clashes, findings }: Pairing): boolean {
+  return clashes.length + findings.length > 0;
+}
+
+function byName(a: Work, b: Work): number {
+  return compareText(a.name, b.name);
+}

@@ -1,0 +1,63 @@
+import pLimit from "p-limit";
+import { BatchCache, MEGABYTE } from "../base/batch.js";
+import { perOwner, slices, zip } from "../base/collections.js";
+import type { Engine, Landing, Merge } from "../git/index.js";
+import type { Attempt } from "../model/errors.js";
+import { failed } from "../model/errors.js";
+import type { Clash, LaterSide } from "./clashes.js";
+import { clashesAfter } from "./clashes.js";
+
+/** One landing order: a candidate that lands after other work. */
+export interface Order {
+  landing: Landing;
+  candidate: LaterSide;
+  /** It is one of a great many, and takes its turn behind single checks. */
+  bulk?: boolean;
+}
+
+/** What git makes of one landing order. */
+export interface MergedOrder {
+  merge: Merge;
+  clashes: Clash[];
+}
+
+/** A request that is given up stops after this many orders. */
+const ORDERS_AT_ONCE = 400;
+
+const cacheOf = perOwner((engine: Engine) => {
+  // One bulk batch merges at a time, however many requests ask, which leaves git's other slots to single checks.
+  const oneAtATime = pLimit(1);
+  return new BatchCache<Order, MergedOrder>({
+    key: ({ landing, candidate }) => `${landing.tip.sha} ${landing.work.sha} ${candidate.commit.sha}`,
+    async compute(orders) {
+      const turns = orders.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
+      const inTurn = () => engine.projector.inTurn(turns);
+      const merges = await (orders[0]?.bulk ? oneAtATime(inTurn) : inTurn());
+      const sequels = zip(orders, merges).map(([order, merge]) => ({ ...order, merge }));
+      return zip(merges, await clashesAfter(engine, sequels)).map(([merge, clashes]) => {
+        if (failed(merge)) return merge;
+        return failed(clashes) ? clashes : { merge, clashes };
+      });
+    },
+    sizeOf: ({ merge, clashes }) =>
+      clashes
+        .flatMap(({ text }) => text.regions)
+        .reduce((sum, { marked }) => sum + 400 + marked.length * 3, 400 + merge.conflicts.length * 600),
+    maxBytes: 64 * MEGABYTE,
+  });
+});
+
+export async function mergeOrders(
+  engine: Engine,
+  orders: Order[],
+  signal?: AbortSignal,
+): Promise<Attempt<MergedOrder>[]> {
+  // Two, so that one batch's clashes are read while the next is merged.
+  const limit = pLimit(2);
+  const batches = slices(orders, ORDERS_AT_ONCE).map((batch) =>
+    limit(() => (signal?.aborted ? [] : cacheOf(engine).many(batch))),
+  );
+  const merged = (await Promise.all(batches)).flat();
+  signal?.throwIfAborted();
+  return merged;
+}

@@ -1,0 +1,154 @@
+import { append, compareText, groupBy, zip } from "../base/collections.js";
+import type { Landing } from "../git/index.js";
+import type { DeconflictError } from "../model/errors.js";
+import { failed } from "../model/errors.js";
+import type { Finding } from "../model/finding.js";
+import { higherOf } from "../model/finding.js";
+import type { Work } from "../work/work.js";
+import { warnOfSubmodules } from "./caveats.js";
+import type { Clash } from "./clashes.js";
+import { mergeConflict } from "./findings/merge-conflict.js";
+import type { GitInquiry, Pairing } from "./inquiry.js";
+import type { TipMeeting } from "./names/analyser.js";
+import { eachChange } from "./names/analyser.js";
+import type { Analysis, WorkSides } from "./names/findings.js";
+import { NOTHING_FOUND } from "./names/findings.js";
+import { reportUnfinished, UnreadFiles } from "./names/gaps.js";
+import type { MergedOrder, Order } from "./orders.js";
+import { mergeOrders } from "./orders.js";
+
+/** Work against the base. The logical rules need its `landing`. */
+export interface BasePair {
+  work: Work;
+  clashes: Clash[];
+  landing?: Landing;
+}
+
+/** Two pieces of work. The logical rules need their `landings`. */
+export interface WorkPair {
+  first: Work;
+  second: Work;
+  landings?: [Landing, Landing];
+  /** `second` after `first`, then the other way if that is asked too. Undefined where no merge is needed. */
+  orders: (Order | undefined)[];
+}
+
+type MergedPair = WorkPair & { merged: (MergedOrder | undefined)[]; error?: DeconflictError };
+
+/**
+ * The one path from two pieces of work to their findings: git, then the logical rules, then the policy.
+ * Its callers choose the pairs. It gathers what could not be read, and `finish` reports that.
+ */
+export class PairJudge {
+  readonly #analyses = new Map<BasePair | WorkPair, Analysis[]>();
+  readonly #gaps = new UnreadFiles();
+  readonly #submodules: Clash[] = [];
+  readonly #errors: DeconflictError[] = [];
+
+  constructor(private readonly inquiry: GitInquiry) {}
+
+  async merge(pairs: WorkPair[]): Promise<MergedPair[]> {
+    const { git, signal } = this.inquiry;
+    const orders = pairs.flatMap((pair) => pair.orders).filter((order) => order !== undefined);
+    const results = new Map(zip(orders, await mergeOrders(git.view.engine, orders, signal)));
+    return pairs.map((pair) => {
+      const attempts = pair.orders.map((order) => order && results.get(order));
+      const error = attempts.find(failed);
+      return { ...pair, error, merged: error ? [] : (attempts as MergedPair["merged"]) };
+    });
+  }
+
+  /** Runs the logical rules, within one time limit. What was found before a failure is kept. */
+  async analyse(alone: BasePair[], pairs: MergedPair[]): Promise<void> {
+    const { git, repo, analysers, inspection, signal } = this.inquiry;
+    if (inspection.logical === "off") return;
+    signal?.throwIfAborted();
+    const changing = alone.filter(({ landing }) => landing?.changes.length);
+    const meetings = pairs.flatMap(meetingsOf);
+    const found = new Map<object, Analysis>();
+    const error = await analysers.attempt(git.view.engine, repo.settings, (analyser, late) =>
+      Promise.all([
+        eachChange(changing, late, async (pair) =>
+          found.set(pair, await analyser.withBase(pair.landing as Landing, [git.base, pair.work])),
+        ),
+        analyser.onTip(meetings, late, (meeting, analysis) => found.set(meeting, analysis)),
+      ]),
+    );
+    if (error) this.#errors.push(error);
+    const keep = (pair: BasePair | WorkPair, analysis: Analysis | undefined) =>
+      analysis && analysis !== NOTHING_FOUND && append(this.#analyses, pair, analysis);
+    for (const pair of changing) keep(pair, found.get(pair));
+    for (const meeting of meetings) keep(meeting.pair, found.get(meeting));
+  }
+
+  withBase(pair: BasePair): Pairing {
+    return this.#pairing(pair, this.inquiry.git.base, pair.work, pair.clashes);
+  }
+
+  /** One `merge_conflict` for both orders. It is told in the order that is certain to clash, with the other's further files. */
+  between(pair: MergedPair): Pairing {
+    const { first, second, merged, error } = pair;
+    if (error) return { first, second, clashes: [], findings: [], error };
+    const [forward = [], backward = []] = merged.map((order) => order?.clashes);
+    if (backward.length === 0) return this.#pairing(pair, first, second, forward);
+    return weightOf(backward) > weightOf(forward)
+      ? { ...this.#pairing(pair, second, first, joined(backward, forward)), first, second }
+      : this.#pairing(pair, first, second, joined(forward, backward));
+  }
+
+  finish(): void {
+    const { inspection, git } = this.inquiry;
+    inspection.ran();
+    inspection.note(git.view.engine.shadow.inputs.warnings);
+    warnOfSubmodules(inspection, this.#submodules);
+    this.#gaps.report(inspection);
+    for (const error of this.#errors) reportUnfinished(inspection, error);
+  }
+
+  #pairing(pair: BasePair | WorkPair, first: Work, second: Work, clashes: Clash[]): Pairing {
+    const analyses = this.#analyses.get(pair) ?? [];
+    if (clashes.length + analyses.length === 0) return { first, second, clashes, findings: [] };
+    this.#analyses.delete(pair);
+    this.#submodules.push(...clashes.filter(({ file }) => file.submodule));
+    for (const { gaps } of analyses) this.#gaps.add(gaps);
+    const { git, policy } = this.inquiry;
+    const textual = clashes.length > 0 ? [mergeConflict(first, second, clashes, first === git.base)] : [];
+    const logical = onceEach(analyses.flatMap(({ findings }) => findings));
+    return { first, second, clashes, findings: policy.apply([...textual, ...logical]) };
+  }
+}
+
+function meetingsOf(pair: MergedPair): (TipMeeting & { pair: WorkPair })[] {
+  const { first, second, landings, merged } = pair;
+  if (pair.error || !landings?.every(({ changes }) => changes.length > 0)) return [];
+  const [a, b] = landings;
+  const [forward, backward] = [merged[0]?.merge, merged[1]?.merge];
+  const asGiven = { pair, earlier: a, later: b, merge: forward, sides: [first, second] as WorkSides };
+  // The rules look both ways, so the other order says nothing new unless it ends in another tree.
+  if (merged.length < 2 || forward?.tree === backward?.tree) return [asGiven];
+  return [asGiven, { pair, earlier: b, later: a, merge: backward, sides: [second, first] }];
+}
+
+/** One finding for each rule and symbol: the most severe, and among equals the first. */
+function onceEach(findings: Finding[]): Finding[] {
+  return [...groupBy(findings, ({ rule, symbol }) => `${rule} ${symbol}`).values()].map((group) =>
+    group.reduce((kept, next) => (higherOf(next.severity, kept.severity) === kept.severity ? kept : next)),
+  );
+}
+
+function weightOf(clashes: Clash[]): number {
+  return clashes.some(({ stale }) => !stale) ? 2 : Math.min(clashes.length, 1);
+}
+
+/** The clashes of one order, and those in further files of the other order, with their sides turned round. */
+function joined(told: Clash[], other: Clash[]): Clash[] {
+  const known = new Set(told.map(({ file }) => file.path));
+  const further = other
+    .filter(({ file }) => !known.has(file.path))
+    .map(({ file, text, stale }) => ({
+      file: { ...file, ours: file.theirs, theirs: file.ours },
+      text: { regions: text.regions.map((region) => ({ ...region, ours: region.theirs, theirs: region.ours })) },
+      stale,
+    }));
+  return [...told, ...further].sort((a, b) => compareText(a.file.path, b.file.path));
+}

@@ -1,0 +1,31 @@
+import type { Coverage, Level } from "./coverage.js";
+
+// The dashboard loads this file as it is, so it imports only types.
+
+const WORDS: Record<Level, { ran: string; name: string }> = {
+  merge: { ran: "in git", name: "git" },
+  names: { ran: "by names", name: "names" },
+  types: { ran: "by types", name: "types" },
+  verify: { ran: "by tests", name: "tests" },
+};
+const GAPS_NAMED = 3;
+
+/** As in "no conflict in git or by names; types and tests did not run". */
+export function describeCoverage({ levels, gaps }: Coverage, foundNothing: boolean): string {
+  const list = (words: string[], type: Intl.ListFormatType) => new Intl.ListFormat("en-GB", { type }).format(words);
+  const ran = levels.map((level) => WORDS[level].ran);
+  const skipped = (Object.keys(WORDS) as Level[]).filter((level) => !levels.includes(level));
+  const unread = gaps
+    .slice(0, GAPS_NAMED)
+    .map(({ ref, files, code }) => `${files.length === 1 ? files[0] : ref || "part of the work"} (${code})`);
+  const looked = foundNothing ? `no conflict ${list(ran, "disjunction")}` : `compared ${list(ran, "conjunction")}`;
+  const names = skipped.map((level) => WORDS[level].name);
+  return [
+    ran.length > 0 ? looked : "no commits were compared",
+    ran.length > 0 && names.length > 0 && `${list(names, "conjunction")} did not run`,
+    gaps.length > 0 && `not inspected: ${unread.join(", ")}`,
+    gaps.length > GAPS_NAMED && `${gaps.length - GAPS_NAMED} more gaps`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}

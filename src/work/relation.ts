@@ -1,0 +1,47 @@
+import { zip } from "../base/collections.js";
+import type { Commit, Engine } from "../git/index.js";
+import { hasLanded } from "../git/index.js";
+import { type Attempt, orThrow } from "../model/errors.js";
+import { measuredFrom } from "./landing.js";
+import type { MeasuredWork, Work } from "./work.js";
+
+export interface Relations {
+  /** Neither holds the other. */
+  diverged: MeasuredWork[];
+  /** One after the other on a shared branch, the earlier first. */
+  sequences: [MeasuredWork, MeasuredWork][];
+}
+
+/** How other work stands to `work` in the history. What one built on the other, from a branch of its own, is in neither list. */
+export async function relate(engine: Engine, work: MeasuredWork, others: MeasuredWork[]): Promise<Relations> {
+  const relations: Relations = { diverged: [], sequences: [] };
+  const { sha } = work.commit;
+  const apart = others.filter(({ commit }) => commit.sha !== sha);
+  const divergences = await engine.graph.divergences(
+    sha,
+    apart.map(({ commit }) => commit.sha),
+  );
+  for (const [other, { roots, forks }] of zip(apart, divergences.map(orThrow))) {
+    const shared = work.line !== undefined && work.line === other.line;
+    if (roots.length > 0 && !forks.includes(sha)) {
+      if (!(await tookInSquash(engine, work, other)) && !(await tookInSquash(engine, other, work)))
+        relations.diverged.push(other);
+    } else if (shared) relations.sequences.push(roots.length === 0 ? [other, work] : [work, other]);
+  }
+  return relations;
+}
+
+/** Whether `work` started from a commit that held `other` as a squash or a rebase. */
+async function tookInSquash(engine: Engine, work: MeasuredWork, other: MeasuredWork): Promise<boolean> {
+  if (!other.landed) return false;
+  const start = orThrow((await engine.objects.commits([work.start]))[0] as Attempt<Commit>);
+  const landings = (await engine.projector.land(start, [other.commit])).map(orThrow);
+  return (await hasLanded(engine, landings))[0] === true;
+}
+
+/** The part of the later change that came after the earlier one. A `base_commit` may lie before both. */
+export async function partAfter(engine: Engine, earlier: Work, later: MeasuredWork): Promise<MeasuredWork> {
+  const { sha } = earlier.commit;
+  const startsAfter = later.start === sha || (await engine.graph.mergeBases(later.start, sha))[0] === sha;
+  return startsAfter ? later : measuredFrom(engine, sha, later);
+}

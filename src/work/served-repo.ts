@@ -1,0 +1,135 @@
+import { realpath } from "node:fs/promises";
+import type { Remote, Repository, Resolved, View } from "../git/index.js";
+import { unreachable } from "../git/index.js";
+import { type Attempt, asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
+import type { Warning } from "../model/finding.js";
+import type { RepoInfo } from "../model/repo.js";
+import type { RepoSettings } from "../model/settings.js";
+import type { Work } from "./work.js";
+
+/** A name that requests can use, and the git repository behind it, if there is one. */
+export class ServedRepo {
+  readonly name: string;
+  #directories = { tree: "", paths: new Set<string>() };
+
+  constructor(
+    readonly settings: RepoSettings,
+    readonly git: Repository | undefined,
+    /** Set when `git` is a mirror. */
+    readonly remote?: Remote,
+  ) {
+    this.name = settings.name;
+  }
+
+  view<T>(use: (view: View) => Promise<T>, worktree?: string): Promise<T> {
+    if (this.git) return this.git.view(use, worktree);
+    return Promise.reject(
+      new DeconflictError("no_repository", "no git repository is served", {
+        hint: "start the service with --repo PATH",
+      }),
+    );
+  }
+
+  /** For work that may land: a mirror is fetched first, and a failed fetch is an error. */
+  async currentView<T>(use: (view: View) => Promise<T>, worktree?: string): Promise<T> {
+    await this.remote?.refresh();
+    return this.view(use, worktree);
+  }
+
+  /** For early warnings: a mirror is fetched only if it lacks one of `names`, and `warn` is told its age. */
+  async recentView<T>(
+    names: (string | undefined)[],
+    warn: (warning: Warning) => void,
+    use: (view: View) => Promise<T>,
+    worktree?: string,
+  ): Promise<T> {
+    if (this.remote && (!this.remote.readable || (await this.#lacksAny(names)))) await this.remote.seek();
+    const age = this.remote?.warning();
+    if (age) warn(age);
+    return this.view(use, worktree);
+  }
+
+  #lacksAny(names: (string | undefined)[]): Promise<boolean> {
+    const given = names.filter((name) => name !== undefined);
+    const requests = given.filter((name) => !name.includes("*")).map((name) => ({ name, role: "topic" as const }));
+    return this.view(async (view) => {
+      if (given.some((name) => name.includes("*") && view.expand(name).length === 0)) return true;
+      return (await view.resolve(requests)).some((found) => failed(found) && found.code === "unresolved_ref");
+    });
+  }
+
+  baseBranch({ refs }: View): string {
+    const name = this.settings.baseBranch ?? refs.baseBranch(this.git?.layout.bare ?? false);
+    if (name) return name;
+    throw new DeconflictError(
+      "no_base_branch",
+      `'${this.name}' has no origin/HEAD, main or master to use as its base branch`,
+      {
+        hint: "send base_ref, or set base_branch",
+      },
+    );
+  }
+
+  async base(view: View): Promise<Work> {
+    const [base] = await view.resolve([{ name: this.baseBranch(view), role: "base" }]);
+    return orThrow(base as Attempt<Resolved>);
+  }
+
+  /** Those of some commits that no ref or worktree reaches. */
+  unreachable({ refs, engine }: View, shas: string[]): Promise<Set<string>> {
+    const worktrees = async () => (await this.git?.worktrees()) ?? [];
+    return unreachable({ refs, shadow: engine.shadow, worktrees }, shas);
+  }
+
+  /** The folders that an absolute path in a claim may lie in. */
+  async roots(): Promise<string[]> {
+    if (!this.git || this.remote) return [];
+    const worktrees = await this.git.worktrees().catch(() => []);
+    const { root } = this.git.layout;
+    const configured = this.settings.path ?? root;
+    // The configured path may be the root by way of a link, or a folder below it.
+    const alias = (await realpath(configured).catch(() => "")) === root ? configured : root;
+    return [...new Set([root, alias, ...worktrees.map(({ path }) => path)])];
+  }
+
+  /** The directories of the base tip, as last read. The same set is returned for as long as they stay the same. */
+  async directories(open?: View): Promise<ReadonlySet<string>> {
+    const read = async (view: View) => {
+      const base = await this.base(view);
+      if (base.commit.tree === this.#directories.tree) return;
+      const found = (await view.engine.objects.directories(base.commit.tree)).map((path) => path.normalize());
+      const { paths } = this.#directories;
+      const same = found.length === paths.size && found.every((path) => paths.has(path));
+      this.#directories = { tree: base.commit.tree, paths: same ? paths : new Set(found) };
+    };
+    // Task sets must work while the repository is empty or unreadable.
+    await (open ? read(open) : this.view(read)).catch(() => {});
+    return this.#directories.paths;
+  }
+
+  async info(): Promise<RepoInfo> {
+    const { root = "", bare = false, objectFormat = "" } = this.git?.layout ?? {};
+    const info = {
+      name: this.name,
+      path: root,
+      base_branch: "",
+      base_sha: "",
+      bare,
+      shallow: false,
+      object_format: objectFormat,
+      error: "",
+      ...this.remote?.info(),
+    };
+    if (!this.git) return info;
+    try {
+      await this.view(async (view) => {
+        info.shallow = view.engine.shadow.inputs.shallow !== "";
+        info.base_branch = this.baseBranch(view);
+        info.base_sha = (await this.base(view)).commit.sha;
+      });
+    } catch (error) {
+      info.error = asDeconflictError(error).explanation;
+    }
+    return info;
+  }
+}

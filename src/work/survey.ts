@@ -1,0 +1,71 @@
+import { zip } from "../base/collections.js";
+import type { RefRequest, View } from "../git/index.js";
+import { WORKTREE } from "../git/index.js";
+import type { CompletionRecord } from "../model/completion.js";
+import { DeconflictError, failed } from "../model/errors.js";
+import type { Warning } from "../model/finding.js";
+import { LIMITS } from "../model/limits.js";
+import type { TaskSet } from "../tasks/task-set.js";
+import type { ServedRepo } from "./served-repo.js";
+import type { AnyWork, Work } from "./work.js";
+
+/** What work reads of the stored completions. */
+export interface CompletionLog {
+  live(repo: string): CompletionRecord[];
+  ofTask(repo: string, taskId: string): CompletionRecord[];
+  hasLater(repo: string, taskId: string, timestamp: string): boolean;
+  atCommits(repo: string, shas: string[]): CompletionRecord[];
+  finishedBetween(repo: string, from: string, to: string): CompletionRecord[];
+  landedLater(repo: string, limit: number): CompletionRecord[];
+}
+
+/** A repository's refs at one moment, and where work lands. */
+export interface BaseView {
+  view: View;
+  base: Work;
+}
+
+/** All that is known of one repository's work at one moment. Reading it changes nothing. */
+export interface Survey {
+  repo: ServedRepo;
+  tasks: TaskSet;
+  completions: CompletionLog;
+  /** Absent when no repository is served, and only declared files can be compared. */
+  git?: BaseView;
+}
+
+/** For checks that run without a service. */
+export const NO_COMPLETIONS: CompletionLog = {
+  live: () => [],
+  ofTask: () => [],
+  hasLater: () => false,
+  atCommits: () => [],
+  finishedBetween: () => [],
+  landedLater: () => [],
+};
+
+/** A name that does not resolve gives work with an `error`. */
+export async function resolveWork(view: View, requests: RefRequest[]): Promise<AnyWork[]> {
+  return zip(requests, await view.resolve(requests)).map(([{ name, fullName }, found]) =>
+    failed(found) ? { name, commit: undefined, error: found } : { ...found, matched: fullName },
+  );
+}
+
+/** The work that a request's names and patterns stand for, each once, in order. */
+export async function namedWork(view: View, names: string[]): Promise<{ works: AnyWork[]; warnings: Warning[] }> {
+  const requests = new Map<string, RefRequest>();
+  const warnings: Warning[] = [];
+  for (const name of new Set(names)) {
+    const matches = name.includes("*") ? view.expand(name) : [{ name }];
+    const kind = name.startsWith(WORKTREE) ? "worktree" : "branch";
+    if (matches.length === 0) warnings.push({ code: "no_match", message: `no ${kind} matches '${name}'` });
+    for (const match of matches)
+      if (!requests.has(match.name)) requests.set(match.name, { ...match, role: "in-flight" });
+    if (requests.size > LIMITS.refs) {
+      throw new DeconflictError("too_large", `in_flight_refs expands to more than the limit of ${LIMITS.refs} refs`, {
+        field: "in_flight_refs",
+      });
+    }
+  }
+  return { works: await resolveWork(view, [...requests.values()]), warnings };
+}
