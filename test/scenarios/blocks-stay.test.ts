@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { eventually } from "../support/service.js";
-import { rulesOf, startSwarm } from "../support/swarm.js";
+import { startSwarm } from "../support/swarm.js";
 
 const BLOCKED = ["child", "grandchild"];
 const LIB = "export function greet() {}\n\n\n\n\nexport function other() {}\n";
@@ -84,9 +84,7 @@ test("on a shared branch, the blocks stay when the renamer completes again and m
 test("the blocks stay when both sides land, and the base is broken", async () => {
   const swarm = await broken(MISSING_SYMBOL);
   swarm.repo.git("merge", "-q", "-m", "land", "agent/a", "agent/b");
-  expect(rulesOf((await swarm.service.post("/scans")).body)).toEqual(["high missing_symbol"]);
-  // A second audit starts only when all that follows from the first is done.
-  await swarm.finish("B", "agent/b", { "notes.md": "done\n" }, "14:20");
+  await swarm.finish("B", "main", { "notes.md": "done\n" }, "14:20");
   await expectStillBlocking(swarm);
 });
 

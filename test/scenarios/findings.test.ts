@@ -55,6 +55,15 @@ test.each(["shared", "main"])(
   },
 );
 
+test("on a shared branch, a break is seen, or is a gap, when the later task also edits the earlier one's lines", async () => {
+  const { finish } = await startSwarm({ files: LIB, tasks: [] });
+  const renamed = LIB["lib.ts"].replace("greet", "welcome");
+  await finish("A", "shared", { "lib.ts": renamed }, "10:00");
+  const changes = { "lib.ts": renamed.replace("welcome()", "welcome(name?: string)"), "app.ts": CALLER };
+  const { outcome, coverage } = await finish("B", "shared", changes, "14:00");
+  expect([outcome, coverage.complete]).not.toEqual(["clean", true]);
+});
+
 describe.each([
   ["a config key", "app.yaml", (key: string, value: number) => `${key}: ${value}\n`],
   ["a Python constant", "settings.py", (key: string, value: number) => `${key} = ${value}\n`],

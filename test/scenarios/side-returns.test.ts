@@ -72,6 +72,13 @@ test("a side that comes back mended blocks nothing", async () => {
   expect(await swarm.blocked()).toEqual([]);
 });
 
+test("a failed task that is dropped from the task set has not come back", async () => {
+  const { swarm } = await afterFailure();
+  await swarm.service.delete("/tasks/A");
+  await swarm.service.post("/scans");
+  expect(await swarm.blocked()).toEqual([]);
+});
+
 test("a conflict that was cleared at schema 4, because a side was gone, reopens", async () => {
   const { swarm: before, id } = await afterFailure();
   const swarm = await restart(before, () => {
