@@ -66,7 +66,12 @@ export class RepoRuntime {
     this.name = repo.name;
     this.policy = new Policy(repo.settings.rules, ledger.decisionsIn(repo.name));
     this.board = new TaskBoard(repo, this.policy, directories, deps);
-    this.#reconciler = new Reconciler(ledger, settings, problems("cannot check a conflict again"));
+    this.#reconciler = new Reconciler(
+      ledger,
+      settings,
+      problems("cannot check a conflict again"),
+      () => this.board.tasks,
+    );
     const host = { context: () => this.context(), afterScan: this.#afterScan.bind(this) };
     this.queue = new ScanQueue(repo.name, new Scanner(host, deps), deps, problems("cannot scan"));
     this.#poller = new Poller(() => this.#pass(), POLL_MS, problems("cannot follow the repository"));

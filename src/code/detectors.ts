@@ -1,9 +1,10 @@
 import type { Detector, DetectorSettings } from "./analysis/change.js";
 import type { Sources } from "./analysis/session.js";
+import { nameOf } from "./analysis/snapshot.js";
 import { mayHoldApi } from "./api/catalogue.js";
 import { ApiDetector } from "./api/detector.js";
 import { SettingsDetector } from "./contradictions/detector.js";
-import { holdsSettings } from "./contradictions/read.js";
+import { holdsSettings, readAssignments } from "./contradictions/read.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
 import { MigrationDetector } from "./migrations/detector.js";
 import { numberedOf } from "./migrations/numbers.js";
@@ -29,4 +30,8 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
 /** Whether any logical rule reads this file: as source, a manifest, settings, an API document or a migration. */
 export function isAnalysed(path: string): boolean {
   return !!sourceKindOf(path) || isManifest(path) || holdsSettings(path) || mayHoldApi(path) || !!numberedOf(path);
+}
+
+export function canReadSettings(path: string, text: string): boolean {
+  return readAssignments(nameOf(path), text) !== undefined;
 }

@@ -104,22 +104,30 @@ export class ConflictLedger {
     return [...conflicts.keys()];
   }
 
-  /** Applies a ruling, unless the conflict has changed since it was read for it. */
-  settle(read: KeptConflict, ruling: Ruling, { tasks, autoClear }: { tasks: TaskSet; autoClear: boolean }): void {
+  /** Applies a ruling, unless the conflict has changed since it was read for it. Says whether it did. */
+  settle(read: KeptConflict, ruling: Ruling, { tasks, autoClear }: { tasks: TaskSet; autoClear: boolean }): boolean {
     const { conflict_id: id, source, status, scanned, subject } = read;
-    this.#store.transaction(() => {
+    return this.#store.transaction(() => {
       const stored = this.#stored(id);
       const isAsRead =
         stored.status === status && !!stored.life?.scanned === scanned && isDeepStrictEqual(stored.subject, subject);
-      if (!isAsRead) return;
+      if (!isAsRead) return false;
       if (status === "open") {
         if ("ended" in ruling) this.clear(id, ruling.ended, { sideGone: ruling.sideGone, evenIfBlocking: autoClear });
         else this.#update(stored, ruling.holds ?? stored);
       } else if ("holds" in ruling) {
         const scan = scanned ? { tasks, wpId: subject.sides[1].task_id ?? "" } : undefined;
         this.#see(id, stored.repo, scanned ? "scan" : source, ruling.holds ?? stored, scan);
-      } else if (!ruling.sideGone) this.#store.conflicts.put({ ...stored, life: { ...stored.life, sideGone: false } });
+      } else if (!ruling.sideGone) this.#endDormancy(stored);
+      return true;
     });
+  }
+
+  /** A task that failed and then left the set will not come back. */
+  giveUpOn(repo: string, taskIds: Set<string>): void {
+    for (const { conflict_id, subject } of taskIds.size > 0 ? this.dormant(repo) : []) {
+      if (subject.sides.some(({ task_id = "" }) => taskIds.has(task_id))) this.#endDormancy(this.#stored(conflict_id));
+    }
   }
 
   /** An open conflict no longer holds. One that blocks is only marked, unless `evenIfBlocking`. */
@@ -191,6 +199,10 @@ export class ConflictLedger {
       this.#commit({ ...seen, life: { ...stored.life, absent: false } }, "conflict.updated", { still_present: true });
     } else if (restates(sighting, stored)) this.#touch(stored);
     else this.#store.conflicts.put(seen);
+  }
+
+  #endDormancy(stored: StoredConflict): void {
+    this.#store.conflicts.put({ ...stored, life: { ...stored.life, sideGone: false } });
   }
 
   #touch({ conflict_id, last_seen }: StoredConflict): void {

@@ -36,6 +36,7 @@ export class Reconciler {
     private readonly ledger: ConflictLedger,
     private readonly settings: ScanSettings,
     private readonly problems: ProblemLog,
+    private readonly currentTasks: () => TaskSet,
   ) {}
 
   /** Something changed that neither refs nor tasks show, such as a handoff. */
@@ -68,12 +69,16 @@ export class Reconciler {
           scanned || status !== "open" ? "" : [subject.base, ...subject.sides].map((side) => side?.sha).join();
         return evenIfUnmoved || standingOf(survey, each, epoch) !== (this.#ruledOn.get(conflict_id) ?? asStored);
       });
-      const rulings = await ruleOn({ ...survey, windowMs: this.settings.windowMs }, moved, (error) =>
-        errors.push(error),
+      const rulings = await ruleOn(
+        { ...survey, windowMs: this.settings.windowMs, findingOf: (id) => this.ledger.get(id) },
+        moved,
+        (error) => errors.push(error),
       );
       for (const [each, ruling] of rulings) {
-        this.ledger.settle(each.conflict, ruling, { tasks: context.tasks, autoClear: this.settings.autoClear });
-        this.#ruledOn.set(each.conflict.conflict_id, standingOf(survey, each, epoch));
+        if (
+          this.ledger.settle(each.conflict, ruling, { tasks: this.currentTasks(), autoClear: this.settings.autoClear })
+        )
+          this.#ruledOn.set(each.conflict.conflict_id, standingOf(survey, each, epoch));
       }
     }
     if (errors[0]) this.problems.report(errors[0]);
@@ -123,7 +128,7 @@ async function follow(survey: Survey, conflicts: KeptConflict[]): Promise<Follow
     const isDeleted = !scanned && ownBase(git.view, conflict) === undefined;
     return {
       conflict,
-      sides: [{ work: isDeleted ? { ...git.base, gone: "deleted" } : git.base, completed: [] }, second],
+      sides: [{ work: isDeleted ? { ...git.base, gone: "deleted" } : git.base, completed: [], replaced: [] }, second],
     };
   });
 }

@@ -1,16 +1,18 @@
 import { groupBy, zip } from "../base/collections.js";
 import { decodeBlob } from "../base/text.js";
+import { canReadSettings } from "../code/detectors.js";
 import { compare } from "../judge/compare.js";
 import type { ScanInquiry } from "../judge/completions/coordination.js";
 import { examine } from "../judge/completions/examine.js";
-import { wasRewritten } from "../judge/completions/shared.js";
+import { ENTANGLED, wasRewritten } from "../judge/completions/shared.js";
 import type { GitInquiry, Inquiry, RepoContext } from "../judge/inquiry.js";
 import { Inspection } from "../judge/inspection.js";
 import { sightingsOf } from "../judge/sightings.js";
-import type { Side, Sighting } from "../model/conflict.js";
+import type { Side, Sighting, Subject } from "../model/conflict.js";
 import type { CoverageGap } from "../model/coverage.js";
 import type { DeconflictError } from "../model/errors.js";
 import { asDeconflictError } from "../model/errors.js";
+import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { Followed } from "../work/follow.js";
@@ -26,7 +28,7 @@ export interface FollowedConflict {
   sides: [Followed, Followed];
 }
 
-type Context = RepoContext & Survey & Pick<ScanInquiry, "windowMs">;
+type Context = RepoContext & Survey & Pick<ScanInquiry, "windowMs"> & { findingOf(conflictId: string): Finding };
 type OnError = (error: DeconflictError) => void;
 
 /** The ruling on each conflict about which something can be said. They have one base, and are all scanned or all not. */
@@ -73,6 +75,17 @@ async function ruleAlone(context: Context, followed: FollowedConflict): Promise<
   const landed = zip(stored, works).find(([side, work]) => work.landed && !side.landed)?.[0];
   if (!landed) return "compare";
   const waiting = works.findLast((work) => !work.landed && work !== context.git?.base);
+  if (conflict.blocking && !waiting && conflict.type === "logical") {
+    // git took both sides without a word, so the base now has the break, until the lines at fault change there.
+    const subject: Subject = {
+      sides: [
+        { ...stored[0], landed: true },
+        { ...stored[1], landed: true },
+      ],
+    };
+    if (!(await wasRewritten(context.git, { finding: context.findingOf(conflict.conflict_id), subject })))
+      return { holds: undefined };
+  }
   if (!conflict.blocking || !waiting) return ended(conflict, landed, "has landed");
   // One side landed with the clash unsettled, which the other now has with the base.
   const inquiry = { ...context, inspection: new Inspection("block") };
@@ -93,12 +106,15 @@ async function ruleOnCompletions(context: Context, followed: FollowedConflict): 
   if (landed && !conflict.blocking) return ended(conflict, landed[0], "has landed");
   // The two were concurrent once. A later signal from either does not mend that by being later.
   const inquiry = { ...context, windowMs: Number.POSITIVE_INFINITY, inspection: new Inspection("block") };
+  // A completion that was replaced still counts where its commit is a part of the branch.
+  const earlier = sides[0].replaced.filter(({ commit }) => commit?.sha === conflict.subject.sides[0].sha);
   for (const finished of sides[1].completed.toReversed()) {
     // Any commit since can mend a logical break, in any file, so the branch is judged as it stands.
     const work = git && conflict.rule !== "concurrent_edit" ? await withLaterCommits(git, finished) : finished;
-    const holds = conflictsAmong(context.repo.name, await examine(inquiry, work, sides[0].completed)).get(
-      conflict.conflict_id,
-    );
+    const holds = conflictsAmong(
+      context.repo.name,
+      await examine(inquiry, work, [...earlier, ...sides[0].completed]),
+    ).get(conflict.conflict_id);
     if (holds && !(git && work === finished && (await wasRewritten(git, holds)))) return { holds };
   }
   return unlessHidden(inquiry, followed, { ended: "the two sides no longer clash" });
@@ -150,6 +166,7 @@ const HARMLESS = [
   "submodule_not_judged",
   "merge_setting_ignored",
   "lines_not_compared",
+  ENTANGLED,
 ];
 
 /** A conflict that was not found has ended only if nothing that went unread could hold it. */
@@ -170,18 +187,29 @@ async function unlessHidden(
   const isWhole = ({ files, code }: CoverageGap) => files.length === 0 || code === "too_many_files";
   const unread = gaps.flatMap(({ files }) => files);
   if (gaps.some(isWhole) || unread.some((path) => conflict.files.includes(path))) return undefined;
-  if (!git || unread.length === 0 || conflict.type !== "logical") return ruling;
+  if (!git || conflict.type !== "logical") return ruling;
+  const entangled = inspection.gaps.flatMap(({ code, files }) => (code === ENTANGLED ? files : []));
+  if (conflict.files.every((path) => entangled.includes(path))) return undefined;
 
-  // The break may have moved into such a file, but only if that file has the name at fault.
-  const word = conflict.symbol.match(/[\p{L}\p{N}_$]+/gu)?.at(-1) ?? "";
   const tips = await Promise.all(conflict.subject.sides.map((side) => tipOf(git, side)));
-  const versions = [...new Set([git.base.commit.sha, ...tips])].flatMap((sha) =>
-    unread.map((path) => `${sha}:${path}`),
-  );
-  const blobs = await git.view.engine.objects.blobsOrSizes(versions, LIMITS.quotedFileBytes);
-  return blobs.some((blob) => typeof blob === "number" || (blob && decodeBlob(blob)?.includes(word)))
-    ? undefined
-    : ruling;
+  const commits = [...new Set([git.base.commit.sha, ...tips])];
+  const anyVersion = async (paths: string[], maxBytes: number, test: (text: string, path: string) => boolean) => {
+    const versions = commits.flatMap((sha) => paths.map((path) => ({ path, name: `${sha}:${path}` })));
+    const blobs = await git.view.engine.objects.blobsOrSizes(
+      versions.map(({ name }) => name),
+      maxBytes,
+    );
+    return zip(versions, blobs).some(
+      ([{ path }, blob]) => typeof blob === "number" || (blob && test(decodeBlob(blob) ?? "", path)),
+    );
+  };
+  // The rules for settings pass over a file that they cannot read by key, as they do over a template.
+  const settings = conflict.rule === "config_contradiction" ? conflict.files : [];
+  if (await anyVersion(settings, LIMITS.analysedFileBytes, (text, path) => !canReadSettings(path, text)))
+    return undefined;
+  // The break may have moved into a file that went unread, but only if that file has the name at fault.
+  const word = conflict.symbol.match(/[\p{L}\p{N}_$]+/gu)?.at(-1) ?? "";
+  return (await anyVersion(unread, LIMITS.quotedFileBytes, (text) => text.includes(word))) ? undefined : ruling;
 }
 
 function ended({ scanned }: KeptConflict, { task_id, ref }: Side, what: string): { ended: string } {

@@ -31,12 +31,13 @@ export class Contacts {
 
   constructor(landings: Landing[]) {
     this.#count = landings.length;
-    for (const [place, { roots, changes }] of landings.entries()) {
+    for (const [place, { roots, changes, merge }] of landings.entries()) {
       if (roots.length === 0) continue;
       this.#pending.push(place);
       if (changesAttributes(changes) || hidesHistory(roots)) this.#reachingAll.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
-      for (const { path } of changes) {
+      // Where a conflict can have no markers, the landing shows no change, and the work has made one.
+      for (const { path } of [...changes, ...merge.conflicts]) {
         enter(this.#at, path, place);
         for (const parent of parentsOf(path)) enter(this.#below, parent, place);
       }

@@ -1,6 +1,6 @@
 import type { LogicalMode } from "../model/check.js";
 import type { DeconflictError } from "../model/errors.js";
-import type { Finding } from "../model/finding.js";
+import type { Finding, Warning } from "../model/finding.js";
 import type { BaseView, Survey } from "../work/survey.js";
 import type { Work } from "../work/work.js";
 import type { Clash } from "./clashes.js";
@@ -13,6 +13,8 @@ import { stopsMerge } from "./policy.js";
 export interface RepoContext extends Omit<Survey, "git"> {
   policy: Policy;
   analysers: Analysers;
+  /** What was wrong with the stored task set as it was given. */
+  taskWarnings?: Warning[];
 }
 
 /** One question to the judge, which keeps its account in `inspection`. */

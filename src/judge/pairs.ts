@@ -1,9 +1,7 @@
-import { append, compareText, groupBy, zip } from "../base/collections.js";
+import { append, compareText, zip } from "../base/collections.js";
 import type { Landing } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
 import { failed } from "../model/errors.js";
-import type { Finding } from "../model/finding.js";
-import { higherOf } from "../model/finding.js";
 import type { Work } from "../work/work.js";
 import { warnOfSubmodules } from "./caveats.js";
 import type { Clash } from "./clashes.js";
@@ -12,7 +10,7 @@ import type { GitInquiry, Pairing } from "./inquiry.js";
 import type { TipMeeting } from "./names/analyser.js";
 import { eachChange } from "./names/analyser.js";
 import type { Analysis, WorkSides } from "./names/findings.js";
-import { NOTHING_FOUND } from "./names/findings.js";
+import { NOTHING_FOUND, onceEach } from "./names/findings.js";
 import { reportUnfinished, UnreadFiles } from "./names/gaps.js";
 import type { MergedOrder, Order } from "./orders.js";
 import { mergeOrders } from "./orders.js";
@@ -127,13 +125,6 @@ function meetingsOf(pair: MergedPair): (TipMeeting & { pair: WorkPair })[] {
   // The rules look both ways, so the other order says nothing new unless it ends in another tree.
   if (merged.length < 2 || forward?.tree === backward?.tree) return [asGiven];
   return [asGiven, { pair, earlier: b, later: a, merge: backward, sides: [second, first] }];
-}
-
-/** One finding for each rule and symbol: the most severe, and among equals the first. */
-function onceEach(findings: Finding[]): Finding[] {
-  return [...groupBy(findings, ({ rule, symbol }) => `${rule} ${symbol}`).values()].map((group) =>
-    group.reduce((kept, next) => (higherOf(next.severity, kept.severity) === kept.severity ? kept : next)),
-  );
 }
 
 function weightOf(clashes: Clash[]): number {

@@ -71,10 +71,12 @@ export class ScanTable {
     return this.db.get(sql, { repo: encodeText(repo), wpId: encodeText(wpId), timestamp }) !== undefined;
   }
 
-  /** Puts a task's completions that have not landed back among the live ones. */
+  /** Puts a task's completions that have not landed back among the live ones, and scans them against what came meanwhile. */
   revive(repo: string, wpId: string): void {
-    for (const { scan_id, live, completion } of this.ofTask(repo, wpId)) {
-      if (!live && completion.signal.commit_hash && !completion.landed) this.update(scan_id, { live: true });
+    for (const { scan_id, completion } of this.ofTask(repo, wpId)) {
+      const { commit_hash, timestamp } = completion.signal;
+      if (commit_hash && !completion.landed && !this.hasLater(repo, wpId, timestamp))
+        this.update(scan_id, { live: true, status: "queued", due_at: Date.now() });
     }
   }
 

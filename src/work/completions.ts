@@ -13,11 +13,14 @@ import type { BaseView, Survey } from "./survey.js";
 import type { AnyWork } from "./work.js";
 import { hasCommit, pathsOf } from "./work.js";
 
+export const REPLACED = "a later completion replaced it";
 export const UNREACHED = "no ref or worktree reaches its commit";
 
 /** What has become of each completion's work. */
 export async function completedWork(survey: Survey, records: CompletionRecord[]): Promise<AnyWork[]> {
   const { git } = survey;
+  // Asked first, since a signal that arrives meanwhile is not among `records`.
+  const dropped = records.map((record) => whyDropped(survey, record));
   const shas = records.flatMap(({ completion }) => (git && completion.place?.sha) || []);
   const commits = new Map(zip(shas, git ? await git.view.engine.objects.commits(shas) : []));
   const works = records.map(({ completion }) => workOf(completion, commits.get(completion.place?.sha ?? ""), git));
@@ -26,10 +29,10 @@ export async function completedWork(survey: Survey, records: CompletionRecord[])
   const pending = unsettled.filter((work) => !landed.has(work)).map(({ commit }) => commit.sha);
   const lost = git && pending.length > 0 ? await survey.repo.unreachable(git.view, pending) : new Set();
 
-  return zip(records, works).map(([record, work]) => {
+  return zip(records, works).map(([record, work], index) => {
     if (work.landed || landed.has(work)) return { ...work, landed: true };
     const unreached = work.commit ? lost.has(work.commit.sha) : record.completion.place !== undefined;
-    return { ...work, gone: whyDropped(survey, record) ?? (unreached ? UNREACHED : undefined) };
+    return { ...work, gone: dropped[index] ?? (unreached ? UNREACHED : undefined) };
   });
 }
 
@@ -55,16 +58,16 @@ export function whyDropped({ completions, tasks }: Survey, { repo, completion }:
   const { wp_id, timestamp } = completion.signal;
   const task = tasks.get(wp_id);
   if (task && isAbandoned(task)) return `its task is ${task.status}`;
-  return completions.hasLater(repo, wp_id, timestamp) ? "a later completion replaced it" : undefined;
+  return completions.hasLater(repo, wp_id, timestamp) ? REPLACED : undefined;
 }
 
-/** The same as `completedWork`, with what each one changed. Those that are gone are not measured. */
+/** The same as `completedWork`, with what each one changed. Of those that are gone, only the replaced ones are measured. */
 export async function measuredCompletions(survey: Survey, records: CompletionRecord[]): Promise<AnyWork[]> {
   const { git, tasks } = survey;
   const entries = zip(records, await completedWork(survey, records));
   const spans = new Map<AnyWork, { from: string; to: string }>();
   for (const [{ completion }, work] of entries) {
-    if (git && work.commit && completion.place && !work.gone)
+    if (git && work.commit && completion.place && (!work.gone || work.gone === REPLACED))
       spans.set(work, { from: await startOf(git.view, completion.place), to: work.commit.sha });
   }
   const diffs = new Map(zip([...spans.keys()], git ? await git.view.engine.diffs.many([...spans.values()]) : []));

@@ -6,7 +6,7 @@ import type { Attempt } from "../model/errors.js";
 import { orThrow } from "../model/errors.js";
 import { isAbandoned } from "../model/task.js";
 import { plainBranch } from "../tasks/task-set.js";
-import { measuredCompletions } from "./completions.js";
+import { measuredCompletions, REPLACED } from "./completions.js";
 import { landedAmong, measuredFrom, measuredFromFork } from "./landing.js";
 import type { BaseView, Survey } from "./survey.js";
 import { resolveWork } from "./survey.js";
@@ -19,6 +19,8 @@ export interface Followed {
   work: AnyWork;
   /** Its task's completions that are not gone, oldest first. */
   completed: AnyWork[];
+  /** Those that a later one replaced. */
+  replaced: AnyWork[];
 }
 
 /**
@@ -29,11 +31,12 @@ export async function followSides(survey: Survey, sides: Side[], byTask: boolean
   const { repo, tasks, completions, git } = survey;
   const taskIds = new Set(sides.flatMap(({ task_id }) => task_id ?? []));
   const records = [...taskIds].flatMap((id) => completions.ofTask(repo.name, id));
-  const kept = (await measuredCompletions(survey, records)).filter(({ gone }) => !gone).sort(byTime);
-  const byTaskId = groupBy(kept, ({ taskId }) => taskId);
+  const byTaskId = groupBy((await measuredCompletions(survey, records)).sort(byTime), ({ taskId }) => taskId);
+  const ofTask = (id: string | undefined, state?: string) =>
+    byTaskId.get(id)?.filter(({ gone }) => gone === state) ?? [];
 
   const entries = sides.map((side) => {
-    const completed = byTaskId.get(side.task_id) ?? [];
+    const completed = ofTask(side.task_id);
     const newest = completed.findLast(hasCommit);
     const task = tasks.get(side.task_id ?? "");
     const name = (byTask && newest?.name) || side.ref;
@@ -44,15 +47,20 @@ export async function followSides(survey: Survey, sides: Side[], byTask: boolean
   const requests = entries.flatMap(({ request }) => request ?? []);
   const tips = new Map(zip(requests, git ? await readTips(git, requests) : []));
 
-  return entries.map(({ side: { ref, task_id: taskId, agent }, completed, newest, request }) => {
+  const workOf = ({ side: { ref, task_id: taskId, agent }, newest, request }: (typeof entries)[number]): AnyWork => {
     const tip = request && tips.get(request);
-    if (!tip && !newest) return { completed, work: { name: ref, commit: undefined, taskId, gone: "nothing is left" } };
-    if (!tip) return { completed, work: byTask ? (newest as Work) : { ...(newest as Work), label: ref } };
-    if (byTask && newest && tip.commit?.sha === newest.commit.sha) return { completed, work: newest };
+    if (!tip && !newest) return { name: ref, commit: undefined, taskId, gone: "nothing is left" };
+    if (!tip) return byTask ? (newest as Work) : { ...(newest as Work), label: ref };
+    if (byTask && newest && tip.commit?.sha === newest.commit.sha) return newest;
     const signal =
       newest?.signal ?? records.findLast(({ completion }) => completion.signal.wp_id === taskId)?.completion.signal;
-    return { completed, work: { ...tip, taskId, agent, signal, hasClaim: byTask && !!tasks.get(taskId ?? "") } };
-  });
+    return { ...tip, taskId, agent, signal, hasClaim: byTask && !!tasks.get(taskId ?? "") };
+  };
+  return entries.map((entry) => ({
+    work: workOf(entry),
+    completed: entry.completed,
+    replaced: ofTask(entry.side.task_id, REPLACED),
+  }));
 }
 
 async function readTips(git: BaseView, requests: RefRequest[]): Promise<AnyWork[]> {

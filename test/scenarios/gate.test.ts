@@ -25,6 +25,7 @@ describe("verdicts", () => {
     repo.git("merge", "-q", "--no-edit", "topic");
     expect(verdict).toEqual({
       schema: "mac.merge_gate.v1",
+      coverage: { levels: ["merge"], complete: true, gaps: [] },
       clean: true,
       outcome: "clean",
       base_sha: base,

@@ -13,7 +13,12 @@ async function planner(repo?, options?) {
 
 test("an empty body plans the stored set, and a bad one is refused", async () => {
   const service = await startService();
-  expect((await service.post("/plan")).body).toEqual({ waves: [[]], waiting: [], warnings: [] });
+  expect((await service.post("/plan")).body).toEqual({
+    waves: [[]],
+    waiting: [],
+    warnings: [],
+    coverage: { levels: [], complete: true, gaps: [] },
+  });
   await service.put("/tasks", [task("a", ["x"]), task("b", ["x"], { priority: 1 }), task("c", [])]);
   const { body } = await service.post("/plan");
   expect(body.waves).toEqual([["b", "c"], ["a"]]);

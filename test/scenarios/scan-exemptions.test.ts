@@ -142,7 +142,7 @@ describe("on branches of their own", () => {
   test("one config key, added in two places, clashes though git merges it", async () => {
     const keys = Array.from({ length: 10 }, (_, index) => `key_${index}: ${index}\n`).join("");
     for (const [added, rules] of [
-      ["workers: 8\n", ["high concurrent_edit", "high config_contradiction"]],
+      ["workers: 8\n", ["high config_contradiction"]],
       ["threads: 8\n", ["low same_file"]],
     ]) {
       const { finish } = await startSwarm({ files: { "app.yaml": keys } });

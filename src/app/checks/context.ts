@@ -5,18 +5,17 @@ import { Inspection } from "../../judge/inspection.js";
 import { sightingsOf } from "../../judge/sightings.js";
 import type { LogicalMode } from "../../model/check.js";
 import type { Sighting } from "../../model/conflict.js";
-import type { Finding, Warning } from "../../model/finding.js";
+import type { Finding } from "../../model/finding.js";
 import { readTasks } from "../../tasks/input.js";
-import { TaskSet } from "../../tasks/task-set.js";
+import { plainBranch, TaskSet } from "../../tasks/task-set.js";
 import type { BaseView } from "../../work/survey.js";
-import { isWorktree } from "../../work/work.js";
+import type { Work } from "../../work/work.js";
+import { branchOf, isWorktree } from "../../work/work.js";
 
 /** What a check knows besides its request. */
 export interface CheckContext extends RepoContext {
   /** The work tree that the request named, whose `HEAD` it means. */
   worktree?: string;
-  /** What was wrong with the stored task set as it was given. */
-  taskWarnings?: Warning[];
   /** The `blocked` findings of a task. */
   obstaclesOf?(taskId: string): Finding[];
   /** Called when a named candidate has been compared, while the view is still open. */
@@ -42,6 +41,25 @@ export function inspectionFor({ repo }: RepoContext, { logical }: { logical?: Lo
 
 export function obstaclesOf(context: CheckContext, taskId: string | undefined): Finding[] {
   return taskId === undefined ? [] : (context.obstaclesOf?.(taskId) ?? []);
+}
+
+/** Gives the `blocked` findings of every task whose work a ref holds, however the ref is named. */
+export function obstaclesToLanding(context: CheckContext, { view, base }: BaseView): (work: Work) => Finding[] {
+  const live = context.completions.live(context.repo.name).map(({ completion }) => completion);
+  return (work) => {
+    const { sha } = work.commit;
+    const names = work.label ? [branchOf(work) ?? ""] : sha === base.commit.sha ? [] : view.refs.branchesAt(sha);
+    const branches = names.map(plainBranch).filter((name) => name !== "" && name !== base.label);
+    const completed = live.filter(
+      ({ place }) => place && (place.sha === sha || branches.includes(plainBranch(place.ref ?? ""))),
+    );
+    const taskIds = [
+      work.taskId,
+      ...branches.map((name) => context.tasks.onBranch(name)?.id),
+      ...completed.map(({ signal }) => signal.wp_id),
+    ];
+    return [...new Set(taskIds)].flatMap((taskId) => obstaclesOf(context, taskId));
+  };
 }
 
 /** The stored tasks, or those that a request gives in their place. A task that could not be read may be work in flight. */

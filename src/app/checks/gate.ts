@@ -2,11 +2,12 @@ import { compare } from "../../judge/compare.js";
 import { stoppingFiles, stopsLanding } from "../../judge/inquiry.js";
 import type { GateRequest, GateVerdict } from "../../model/check.js";
 import type { Sighting } from "../../model/conflict.js";
+import type { Finding } from "../../model/finding.js";
 import { resolveWork } from "../../work/survey.js";
 import type { AnyWork } from "../../work/work.js";
 import { hasCommit, taskOf } from "../../work/work.js";
 import type { CheckContext, Inspected } from "./context.js";
-import { inspectionFor, obstaclesOf, sightingsAfter } from "./context.js";
+import { inspectionFor, obstaclesOf, obstaclesToLanding, sightingsAfter } from "./context.js";
 
 /** The land-time gate. It fails closed: `clean` needs a finished comparison and no error. */
 export async function inspectGate(context: CheckContext, request: GateRequest): Promise<Inspected<GateVerdict>> {
@@ -16,6 +17,7 @@ export async function inspectGate(context: CheckContext, request: GateRequest): 
   const shas = { base_sha: "", topic_sha: "" };
   let { base_ref, task_id: taskId } = request;
   let sightings: Sighting[] = [];
+  let obstacles: Finding[] | undefined;
   const comparison = await repo
     .currentView(async (view) => {
       base_ref ??= repo.baseBranch(view);
@@ -31,13 +33,15 @@ export async function inspectGate(context: CheckContext, request: GateRequest): 
       const task = taskId === undefined ? taskOf(topic, tasks, base) : tasks.get(taskId);
       taskId ??= task?.id;
       const git = { view, base };
-      const result = await compare({ ...context, git, inspection }, { ...topic, taskId, agent: task?.owner });
+      const candidate = { ...topic, taskId, agent: task?.owner };
+      const result = await compare({ ...context, git, inspection }, candidate);
+      obstacles = obstaclesToLanding(context, git)(candidate);
       sightings = await sightingsAfter(context, git, result);
       return result;
     }, context.worktree)
     .catch((error) => void inspection.fail(error));
 
-  const findings = [...(comparison?.withBase.findings ?? []), ...obstaclesOf(context, taskId)];
+  const findings = [...(comparison?.withBase.findings ?? []), ...(obstacles ?? obstaclesOf(context, taskId))];
   const found = { clashes: comparison?.withBase.clashes ?? [], findings };
   const isStopped = stopsLanding(found, logical);
   if (isStopped) inspection.forgiveCutShort();

@@ -13,7 +13,7 @@ import type { Train, TrainRequest } from "../../model/fleet.js";
 import { changedPaths } from "../../work/landing.js";
 import type { Work } from "../../work/work.js";
 import { commitsOf } from "../../work/work.js";
-import { obstaclesOf } from "../checks/context.js";
+import { obstaclesToLanding } from "../checks/context.js";
 import type { FleetContext, FleetInquiry } from "./over-fleet.js";
 import { overFleet } from "./over-fleet.js";
 import type { Edges } from "./train-order.js";
@@ -85,6 +85,7 @@ function advance({ git }: FleetInquiry, head: Work, work: Work, tree: string): W
 /** Lands the refs one after another in the shadow. `needs` gives the refs that each one's task waits for. */
 async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Promise<Run> {
   const { git, inspection, signal } = inquiry;
+  const obstaclesTo = obstaclesToLanding(inquiry, git);
   const stops: Stop[] = [];
   const left = new Set<Work>();
   let landed: Work[] = [];
@@ -96,7 +97,7 @@ async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Pro
       after: landed,
       hasLanded: false,
       conflicted: [],
-      findings: obstaclesOf(inquiry, work.taskId),
+      findings: obstaclesTo(work),
       awaited,
     };
     stops.push(stop);
@@ -125,7 +126,8 @@ async function improve(inquiry: FleetInquiry, works: Work[], given: Run, needs: 
   const logical = inquiry.inspection.logical === "block" ? "block" : "off";
   const { withBase, pairs } = await compareAll(aside(inquiry, undefined, logical), works);
   const stops = (pairing: Pairing) => stopsLanding(pairing, logical);
-  const isBlocked = ({ taskId }: Work) => obstaclesOf(inquiry, taskId).some((finding) => stopsMerge(finding, logical));
+  const obstaclesTo = obstaclesToLanding(inquiry, inquiry.git);
+  const isBlocked = (work: Work) => obstaclesTo(work).some((finding) => stopsMerge(finding, logical));
   const hopeless = new Set([...withBase.filter(stops).map(({ second }) => second), ...works.filter(isBlocked)]);
   const rivals = new Map(works.map((work) => [work, new Set<Work>()]));
   for (const { first, second } of pairs.filter(stops)) {

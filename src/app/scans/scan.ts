@@ -47,7 +47,7 @@ export async function scanCompletion(inquiry: StoredScanInquiry, scanId: string)
 
   const records = [record, ...neighboursOf(inquiry, record).filter(({ completion }) => completion.scanned)];
   const all = await measuredCompletions(inquiry, records);
-  retire(store, records, all);
+  retire(store, records, all, { dropped: false });
   const work = all[0] as AnyWork;
   if (work.gone) {
     inspection.warn("work_gone", `the work of task ${signal.wp_id} was not compared, since ${work.gone}`, work.name);
@@ -56,7 +56,7 @@ export async function scanCompletion(inquiry: StoredScanInquiry, scanId: string)
   }
   const completed = all.filter(({ gone }) => !gone);
   const active = work.commit ? await activeWork(inquiry, completed) : [];
-  const sightings = oncePerCause(await examine(inquiry, work, [...completed, ...active]));
+  const sightings = oncePerCause(inquiry, await examine(inquiry, work, [...completed, ...active]));
   warnOfUnseen(inspection, work);
   const awaiting = git !== undefined && signal.commit_hash !== undefined && !work.commit;
   return { sightings, notes: policy.apply(undeclared(work, record.completion)), awaiting };
@@ -68,21 +68,26 @@ export async function audit(inquiry: StoredScanInquiry, now: Date): Promise<Scan
   const recent = store.scans.receivedSince(repo.name, new Date(now.getTime() - RECENT_MS).toISOString());
   const records = distinctRecords(store.scans.live(repo.name), recent).filter(({ completion }) => completion.scanned);
   const all = await measuredCompletions(inquiry, records);
-  retire(store, records, all);
+  retire(store, records, all, { dropped: false });
   const completed = all.filter(({ gone }) => !gone);
   const works = [...completed, ...(await activeWork(inquiry, completed))];
   const sightings: Sighting[] = [];
   for (const [index, work] of works.entries()) sightings.push(...(await examine(inquiry, work, works.slice(0, index))));
   for (const work of completed) warnOfUnseen(inspection, work);
   if (inquiry.git) inspection.ran();
-  return { sightings: oncePerCause(sightings), notes: [], awaiting: false };
+  return { sightings: oncePerCause(inquiry, sightings), notes: [], awaiting: false };
 }
 
-/** Notes what has landed or will never land, so that it stays so and costs later checks nothing. */
-export function retire(store: Store, records: CompletionRecord[], works: AnyWork[]): void {
+/** Notes what has landed or will never land, so that it stays so and costs later checks nothing. `dropped` needs tasks that are still current. */
+export function retire(
+  store: Store,
+  records: CompletionRecord[],
+  works: AnyWork[],
+  { dropped }: { dropped: boolean },
+): void {
   const retired = zip(records, works).filter(([{ live, completion, received_at }, { commit, landed, gone }]) => {
     const isMissing = gone ? gone === UNREACHED : !commit;
-    const isOver = landed || (isMissing ? Date.now() - Date.parse(received_at) > GIVE_UP_MS : gone);
+    const isOver = landed || (isMissing ? Date.now() - Date.parse(received_at) > GIVE_UP_MS : dropped && gone);
     return live && completion.scanned && isOver;
   });
   if (retired.length === 0) return;

@@ -42,6 +42,7 @@ export class Scanner {
     const started = performance.now();
     const inspection = new Inspection("block");
     const { store, settings, clock } = this.deps;
+    inspection.noteGaps(this.host.context().taskWarnings ?? []);
     const report = await this.#survey(async (survey) => {
       const inquiry = { ...survey, inspection, store, windowMs: settings.windowMs };
       if (!record.completion) return audit(inquiry, clock());
@@ -66,7 +67,7 @@ export class Scanner {
     const survey = { ...context, git: { view, base: await context.repo.base(view) } };
     const works = await completedWork(survey, live);
     // A task may have come back while git was asked.
-    if (this.host.context().tasks === context.tasks) retire(store, live, works);
+    retire(store, live, works, { dropped: this.host.context().tasks === context.tasks });
     for (const { scan_id } of live.filter(({ completion, due_at }) => completion.awaiting && due_at === undefined)) {
       if (await this.#isUsable(survey, scan_id)) store.scans.update(scan_id, { status: "queued", due_at: Date.now() });
     }

@@ -106,8 +106,9 @@ export class TaskBoard {
       store.marks.update(repo, previous.marks, state.marks);
       alsoWrite?.();
       for (const event of [...events, ...released]) store.events.append({ repo, ...event });
-      for (const { id } of before.abandoned)
-        if (!isAbandoned(tasks.get(id) ?? { status: "pending" })) store.scans.revive(repo, id);
+      const abandoned = before.abandoned.map(({ id }) => ({ id, now: tasks.get(id) }));
+      for (const { id, now } of abandoned) if (now && !isAbandoned(now)) store.scans.revive(repo, id);
+      ledger.giveUpOn(repo, new Set(abandoned.filter(({ now }) => !now).map(({ id }) => id)));
       ledger.blocks.follow(repo, tasks, before);
       return this.#conflicts.begin(tasks);
     });

@@ -23,7 +23,12 @@ export function takeLease(
   const own = new Set(held?.files);
   const added = files.filter((file) => !own.has(file));
   const stored = board.obstaclesOf(task.id).filter(isConflict);
-  const blocks = stored.length > 0 ? stored : board.obstaclesTo(task, added).filter(isConflict);
+  const blocks =
+    stored.length > 0
+      ? stored
+      : board
+          .obstaclesTo(task, isActive(task) ? added.filter((file) => !task.files.includes(file)) : added)
+          .filter(isConflict);
   if (blocks[0]) throw new DeconflictError("task_blocked", blocks[0].description, { findings: blocks });
   const findings = overlapsOf(board, task, owner, added);
   const obstacles = findings.filter(isConflict).slice(0, LIMITS.claimFindings);

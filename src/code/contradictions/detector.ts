@@ -78,6 +78,9 @@ export class SettingsDetector implements Detector {
     const blob = merged.blob(path);
     if (blob === first.after.blob(path) || blob === second.after.blob(path)) return [];
     const both = await this.#read(merged, path, gaps);
+    // A template never could be read by key, and is no gap.
+    const stoppedParsing = !both && blob !== IN_CONFLICT && !gaps.some((gap) => gap.path === path);
+    if (stoppedParsing && (await this.#read(first.before, path))?.length) gaps.push({ path, cause: "unparsable" });
     if (!both || new Set(both.map(({ slot }) => slot)).size === both.length) return [];
     const [ours, theirs] = await Promise.all([this.#read(first.after, path), this.#read(second.after, path)]);
     // A constant that both sides add is a duplicate definition. Only one that both moved is left for this rule.

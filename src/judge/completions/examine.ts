@@ -8,6 +8,7 @@ import { compare } from "../compare.js";
 import type { FileOverlap } from "../edits/edit.js";
 import { overlapsInParallel, overlapsInSequence } from "../edits/overlaps.js";
 import { concurrentEdit, declaredEdit, sameFile } from "../findings/edits.js";
+import type { Inquiry } from "../inquiry.js";
 import { conflictedFiles } from "../inquiry.js";
 import type { WorkSides } from "../names/findings.js";
 import type { GitScanInquiry, ScanInquiry } from "./coordination.js";
@@ -142,14 +143,13 @@ function examineDeclared(inquiry: ScanInquiry, work: AnyWork, others: AnyWork[])
  * A key that both sides set is seen by the comparison of edits and by the logical rules. One cause is one conflict:
  * the logical findings where they cover the edit and are as severe, and otherwise the edit.
  */
-export function oncePerCause(sightings: Sighting[]): Sighting[] {
+export function oncePerCause({ policy }: Inquiry, sightings: Sighting[]): Sighting[] {
   const dropped = new Set<Sighting>();
   const placesOf = ({ finding }: Sighting, sha: string) =>
     finding.evidence.filter((each) => each.sha === sha).map(({ path, line }) => `${line} ${path}`);
-  for (const edit of sightings.filter(
-    ({ finding, subject }) => finding.rule === "concurrent_edit" && !subject.inSequence,
-  )) {
-    const waiting = edit.subject.sides.findLast(({ landed }) => !landed) ?? edit.subject.sides[1];
+  for (const edit of sightings.filter(({ finding }) => finding.rule === "concurrent_edit")) {
+    const waiting =
+      edit.subject.sides.findLast(({ landed }) => !landed || edit.subject.inSequence) ?? edit.subject.sides[1];
     const isOfPair = ({ task_id }: Side) =>
       edit.subject.sides.some((side) => (task_id === undefined ? side.landed : side.task_id === task_id));
     const places = placesOf(edit, waiting.sha);
@@ -159,7 +159,9 @@ export function oncePerCause(sightings: Sighting[]): Sighting[] {
       return own.length > 0 && own.every((place) => places.includes(place));
     });
     const { severity } = edit.finding;
-    const asSevere = twins.filter(({ finding }) => higherOf(finding.severity, severity) === finding.severity);
+    const asSevere = twins.filter(
+      ({ finding }) => higherOf(finding.severity, severity) === finding.severity || policy.decisions.isExcused(finding),
+    );
     const covered = new Set(asSevere.flatMap((twin) => placesOf(twin, waiting.sha)));
     if (twins.length > 0 && places.every((place) => covered.has(place))) dropped.add(edit);
     else for (const twin of twins) if (higherOf(twin.finding.severity, severity) === severity) dropped.add(twin);

@@ -22,6 +22,9 @@ import { lowerIfExcused } from "./excuses.js";
 
 type Sequence = [earlier: MeasuredWork, later: MeasuredWork];
 
+/** The gap for files in which a later completion rewrote the lines of an earlier one. */
+export const ENTANGLED = "entangled_changes";
+
 /** With more earlier completions than this, one test against them all comes first. */
 const FEW = 3;
 
@@ -38,7 +41,7 @@ export async function examineShared(
   );
   if (together.length === 0) return [];
   const { diverged, sequences } = await relate(engine, work, together);
-  const found: { pair: Sequence; analysis: Analysis; inSequence: boolean }[] = [];
+  const found: { pair: Sequence; analysis: Analysis & { entangled?: string[] }; inSequence: boolean }[] = [];
   const error = await analysers.attempt(engine, repo.settings, async (analyser, signal) => {
     for (const pair of await worthTrying(engine, analyser, work, sequences)) {
       if (signal.aborted) return;
@@ -63,6 +66,7 @@ export async function examineShared(
   const sightings: Sighting[] = [];
   for (const { pair, analysis, inSequence } of [...found]) {
     unread.add(analysis.gaps);
+    if (analysis.entangled?.length) inspection.gap("names", ENTANGLED, pair[1].name, analysis.entangled);
     const subject = { ...scanSubject(inquiry, ...pair), inSequence };
     for (const seen of policy.apply(analysis.findings)) {
       // Each commit also holds base commits that the other lacks, which are neither task's doing.
@@ -91,7 +95,7 @@ async function worthTrying(
   const all = { name: work.start, commit: orThrow(commit), start, changes: [] };
   const { findings, gaps, entangled } = await analyser.inSequence(all, work);
   // That test says nothing of the files in which `work` rewrote earlier lines, nor of those that it could not read.
-  const isInDoubt = entangled.some(isAnalysed) || gaps.some(({ cause }) => cause === "too_many");
+  const isInDoubt = entangled.length > 0 || gaps.some(({ cause }) => cause === "too_many");
   const unread = new Set(gaps.map(({ path }) => path));
   const isSuspect = (earlier: MeasuredWork) =>
     pathsOf(earlier).some((path) => (isInDoubt && isAnalysed(path)) || unread.has(path)) ||

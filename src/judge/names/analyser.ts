@@ -8,7 +8,7 @@ import type { Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
 import type { Analysis, WorkSides } from "./findings.js";
-import { analysisOf, withNames } from "./findings.js";
+import { analysisOf, onceEach, withNames } from "./findings.js";
 import { type BlobCache, BlobSources } from "./sources.js";
 import { type Meeting, Trees } from "./trees.js";
 
@@ -111,13 +111,14 @@ export class Analyser {
     });
   }
 
-  /** Two changes on one shared branch. In the `entangled` files they cannot be told apart, so those are not read. */
+  /** Two changes on one shared branch. A break within one of the `entangled` files is not seen, since there the two cannot be told apart. */
   async inSequence(earlier: MeasuredWork, later: MeasuredWork): Promise<Analysis & { entangled: string[] }> {
     const starts = await this.engine.objects.commits([earlier.start, later.start]);
     const [first, second] = starts.map(orThrow) as [Commit, Commit];
-    const meeting = await this.#trees.inSequence([first, earlier.commit], [second, later.commit]);
-    const analysis = await this.#analyse(meeting, [earlier, later]);
-    return { ...withNames(analysis, [earlier, later]), entangled: meeting.entangled };
+    const { meetings, entangled } = await this.#trees.inSequence([first, earlier.commit], [second, later.commit]);
+    const analyses = await Promise.all(meetings.map((meeting) => this.#analyse(meeting, [earlier, later])));
+    const findings = onceEach(analyses.flatMap((analysis) => analysis.findings));
+    return { ...withNames({ findings, gaps: analyses.flatMap(({ gaps }) => gaps) }, [earlier, later]), entangled };
   }
 
   /** Starts parsing a small candidate's own files, so that the parsers work while git merges. */

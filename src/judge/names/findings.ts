@@ -130,3 +130,10 @@ function lineNear(lines: string[], { line, text }: Quote): number {
   }
   return line;
 }
+
+/** One finding for each rule and symbol: the most severe, and among equals the first. */
+export function onceEach(findings: Finding[]): Finding[] {
+  return [...groupBy(findings, ({ rule, symbol }) => `${rule} ${symbol}`).values()].map((group) =>
+    group.reduce((kept, next) => (higherOf(next.severity, kept.severity) === kept.severity ? kept : next)),
+  );
+}

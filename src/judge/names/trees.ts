@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { TreeChange } from "../../code/analysis/change.js";
 import { IN_CONFLICT, Listing, Snapshot } from "../../code/analysis/snapshot.js";
+import { isAnalysed } from "../../code/detectors.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
@@ -77,12 +78,13 @@ export class Trees {
 
   /**
    * Two changes made one after the other, as if they had been made side by side: the later one alone is its tree with
-   * the earlier one taken out again.
+   * the earlier one taken out again. In the `entangled` files that cannot be done, so there are two more meetings, each
+   * of which credits those files whole to one side.
    */
   async inSequence(
     earlier: [from: Commit, to: Commit],
     later: [from: Commit, to: Commit],
-  ): Promise<Meeting & { entangled: string[] }> {
+  ): Promise<{ meetings: Meeting[]; entangled: string[] }> {
     const { shadow, projector, diffs } = this.engine;
     const end = await this.at(later[1]);
     const from = async (tree: string, merge?: Merge) =>
@@ -100,12 +102,19 @@ export class Trees {
       const changes = orThrow(await diffs.one({ from: without.tree, to, trees: true }));
       return { id: `${without.tree} ${to}`, before, after: snapshot, paths: pathsOf(entriesOf(changes)) };
     };
-    return {
-      first: await change(later[0].tree, start),
-      second: await change(alone.tree, after),
-      merged: () => end,
-      entangled: alone.conflicts.map(({ path }) => path),
-    };
+    const [first, second] = [await change(later[0].tree, start), await change(alone.tree, after)];
+    const entangled = alone.conflicts.map(({ path }) => path).filter(isAnalysed);
+    const credit = (side: TreeChange, isGiven: boolean): TreeChange => ({
+      id: `${side.id} ${isGiven ? later[1].tree : "without"} ${entangled}`,
+      before,
+      after: side.after.with(entangled.map((path) => [path, (isGiven ? end : before).blob(path) ?? ""])),
+      paths: [...side.paths.filter((path) => !entangled.includes(path)), ...(isGiven ? entangled : [])],
+    });
+    const merged = () => end;
+    const credited = (entangled.length > 0 ? [true, false] : []).map((toFirst) => {
+      return { first: credit(first, toFirst), second: credit(second, !toFirst), merged };
+    });
+    return { meetings: [{ first, second, merged }, ...credited], entangled };
   }
 }
 
