@@ -144,3 +144,8 @@ export function embeddedConfig(): Promise<Config> {
   const env = Object.entries(process.env).filter(([name]) => !name.startsWith("DECONFLICT_"));
   return loadConfig({ repo: ["embedded=/"], data_dir: "/" }, Object.fromEntries(env), "/");
 }
+
+/** The one variable that another program's checks follow, so that they count what the service and the commands count. */
+export function embeddedLogical(): RepoSettings["logical"] {
+  return readSetting("logical", [variableSource(process.env, { dir: "/", home: "/" })]);
+}

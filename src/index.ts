@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { z } from "zod";
 import { type GitRunner, Standalone } from "./app/standalone.js";
-import { embeddedConfig } from "./config.js";
+import { embeddedConfig, embeddedLogical } from "./config.js";
 import { type GateVerdict, LogicalMode, type PredispatchVerdict } from "./model/check.js";
 import { DeconflictError } from "./model/errors.js";
 import { LIMITS } from "./model/limits.js";
@@ -13,7 +13,7 @@ export type { GateVerdict, GitRunner, LogicalMode, PredispatchVerdict };
 export { DeconflictError };
 
 export interface MergeOptions {
-  /** Whether logical findings are skipped, listed (the default), or counted as conflicts. */
+  /** Whether logical findings are skipped, listed, or counted as conflicts; by default `DECONFLICT_LOGICAL`, else listed. */
   logical?: LogicalMode;
   /** Runs every git command, in place of `runGit`. */
   gitRunner?: GitRunner;
@@ -27,10 +27,15 @@ export interface PredispatchOptions extends MergeOptions {
 }
 
 const mergeOptions = z.strictObject({
-  logical: LogicalMode.default("warn"),
+  logical: LogicalMode.optional(),
   gitRunner: z.custom<GitRunner>((value) => typeof value === "function", "expected a function").optional(),
 });
-const MergeCall = z.object({ repoDir: z.string(), baseRef: z.string(), topicRef: z.string(), options: mergeOptions });
+const MergeCall = z.object({
+  repoDir: z.string(),
+  baseRef: z.string().optional(),
+  topicRef: z.string(),
+  options: mergeOptions,
+});
 const PredispatchCall = MergeCall.extend({
   options: mergeOptions.extend({
     inFlightRefs: z.array(z.string()).max(LIMITS.refs).optional(),
@@ -59,14 +64,22 @@ const repoAt = (dir: string) => ({ name: basename(dir), path: dir && resolve(dir
 /** The default runner, for a `gitRunner` to wrap. It keeps no git process, since each check's scratch folder is new. */
 export const runGit: GitRunner = async ({ args, cwd, input }) => (await standalone()).run({ args, cwd, input });
 
-/** The merge gate: would `topicRef` land cleanly on `baseRef`? A ref or git failure is an `unknown` verdict. */
+/**
+ * The merge gate: would `topicRef` land cleanly on `baseRef`, which is the base branch when undefined?
+ * A ref or git failure is an `unknown` verdict.
+ */
 export async function validateProjectedMerge(
   repoDir: string,
-  baseRef: string,
+  baseRef: string | undefined,
   topicRef: string,
   options: MergeOptions = {},
 ): Promise<GateVerdict> {
-  const { logical, gitRunner = runGit } = optionsOf(MergeCall, { repoDir, baseRef, topicRef, options });
+  const { logical = embeddedLogical(), gitRunner = runGit } = optionsOf(MergeCall, {
+    repoDir,
+    baseRef,
+    topicRef,
+    options,
+  });
   const repo = repoAt(repoDir);
   return (await standalone()).gate(repo, { base_ref: baseRef, topic_ref: topicRef, logical }, gitRunner);
 }
@@ -74,12 +87,12 @@ export async function validateProjectedMerge(
 /** The early warning: would `topicRef` conflict with the base, or with work that lands first? */
 export async function checkPredispatchConflict(
   repoDir: string,
-  baseRef: string,
+  baseRef: string | undefined,
   topicRef: string,
   options: PredispatchOptions = {},
 ): Promise<PredispatchVerdict> {
   const call = { repoDir, baseRef, topicRef, options };
-  const { inFlightRefs, advisory, logical, gitRunner = runGit } = optionsOf(PredispatchCall, call);
+  const { inFlightRefs, advisory, logical = embeddedLogical(), gitRunner = runGit } = optionsOf(PredispatchCall, call);
   const repo = repoAt(repoDir);
   const request = { base_ref: baseRef, topic_ref: topicRef, in_flight_refs: inFlightRefs, advisory, logical };
   return (await standalone()).predispatch(repo, request, gitRunner);

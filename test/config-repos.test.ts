@@ -72,3 +72,21 @@ describe("rule overrides", () => {
     await expect(reposFrom(yaml)).rejects.toMatchObject({ code: "startup", message: expect.stringContaining(message) });
   });
 });
+
+describe("the logical mode", () => {
+  const modesFrom = async (yaml, args?, env?) => (await reposFrom(yaml, args, env)).map((repo) => repo.logical);
+
+  test("comes from a flag, a variable, the repository's entry or the top level", async () => {
+    const yaml = "repos: [a, {path: b, logical: off}]\nlogical: block";
+    const env = { DECONFLICT_LOGICAL: "warn" };
+    expect(await modesFrom("repo: a")).toEqual([undefined]);
+    expect(await modesFrom(yaml)).toEqual(["block", "off"]);
+    expect(await modesFrom(yaml, [], env)).toEqual(["warn", "warn"]);
+    expect(await modesFrom(yaml, ["--logical=block"], env)).toEqual(["block", "block"]);
+  });
+
+  test.each(["logical: loud", "repos: [{path: a, logical: loud}]", "repos: [{path: a, logical: false}]"])(
+    "refuses %s",
+    (yaml) => expect(modesFrom(yaml)).rejects.toThrow(/expected/),
+  );
+});

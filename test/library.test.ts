@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { checkPredispatchConflict, type GitRunner, runGit, validateProjectedMerge } from "../src/index.js";
 import { GateVerdict, PredispatchVerdict } from "../src/model/check.js";
 import { fleet } from "./cli/support.js";
@@ -41,4 +41,25 @@ test.each(["version", "rev-parse", "merge-tree"])("a runner that throws at %s gi
 test("a misspelt option is refused by name", async () => {
   const options: object = { inflightRefs: ["agent/a"] };
   await expect(checkPredispatchConflict(".", "main", "x", options)).rejects.toThrow("inflightRefs");
+});
+
+test("the base is the base branch when none is given", async () => {
+  const repo = fleet();
+  const base_sha = repo.git("rev-parse", "main").trim();
+  expect(await validateProjectedMerge(repo.path, undefined, "agent/a")).toMatchObject({ clean: true, base_sha });
+  expect(await checkPredispatchConflict(repo.path, undefined, "agent/a")).toMatchObject({ base_ref: "main" });
+});
+
+test("DECONFLICT_LOGICAL is the mode of calls that give none", async () => {
+  const { path } = fleet();
+  const gate = async (options = {}) =>
+    (await validateProjectedMerge(path, "agent/sign", "agent/call", options)).outcome;
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await gate()).toBe("clean");
+  vi.stubEnv("DECONFLICT_LOGICAL", "block");
+  expect(await gate()).toBe("conflict");
+  expect(await gate({ logical: "warn" })).toBe("clean");
+  expect(await checkPredispatchConflict(path, "agent/sign", "agent/call")).toMatchObject({ would_conflict: true });
+  vi.stubEnv("DECONFLICT_LOGICAL", "loud");
+  await expect(gate()).rejects.toThrow("DECONFLICT_LOGICAL");
 });

@@ -24,6 +24,7 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
     return {
       ...repo,
       baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? readSetting("base_branch", sources),
+      logical: readSetting("logical", overrides) ?? repo.logical ?? readSetting("logical", sources),
       tasksFile: tasksFileOf(repo.name, repo.tasksFile),
       completionsDir: completionsDirOf(repo.name, repo.completionsDir),
       rules: rules.length > 0 ? rules : undefined,

@@ -4,9 +4,19 @@ import type { RepoSettings } from "../model/settings.js";
 import { configGroups } from "./groups.js";
 import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
-import { expected, isMap, type Place, path, type Reader, text } from "./values.js";
+import { expected, isMap, logicalMode, type Place, path, type Reader, text } from "./values.js";
 
-const ENTRY_KEYS = ["name", "path", "url", "base_branch", "tasks_file", "completions_dir", "rules", "config_groups"];
+const ENTRY_KEYS = [
+  "name",
+  "path",
+  "url",
+  "base_branch",
+  "logical",
+  "tasks_file",
+  "completions_dir",
+  "rules",
+  "config_groups",
+];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
 export function repoAt(folder: string): RepoSettings {
@@ -44,6 +54,7 @@ function fromMap(written: Record<string, unknown>, place: Place): RepoSettings {
   const repo = entry.url ? repoFrom(entry.url) : repoIn(entry.path, place);
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
+  if ((entry.logical ?? "") !== "") repo.logical = logicalMode(entry.logical, place);
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
   if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);
   if (entry.rules) repo.rules = ownRules(entry.rules, place);

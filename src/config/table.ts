@@ -4,7 +4,18 @@ import { namedPaths } from "./per-repo.js";
 import { repos } from "./repos.js";
 import { rules } from "./rules.js";
 import { baseUrl, httpUrl, redisUrl } from "./urls.js";
-import { boolean, duration, executable, integer, oneOf, path, plainName, type Reader, text } from "./values.js";
+import {
+  boolean,
+  duration,
+  executable,
+  integer,
+  logicalMode,
+  oneOf,
+  path,
+  plainName,
+  type Reader,
+  text,
+} from "./values.js";
 import { signingKey, webhooks } from "./webhooks.js";
 
 export interface Setting {
@@ -31,6 +42,11 @@ export const SETTINGS = {
     repeatable: true,
   },
   base_branch: { value: "BRANCH", help: "where work lands (default: origin/HEAD, main or master)", read: text },
+  logical: {
+    value: "MODE",
+    help: "off, warn or block: skip, list or count logical findings where a request gives no mode (default: warn)",
+    read: logicalMode,
+  },
   tasks_file: {
     value: "[NAME=]PATH",
     help: "a JSON or JSON Lines file to follow as a repository's task set",

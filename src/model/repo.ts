@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LogicalMode } from "./check.js";
 
 export const RepoInfo = z
   .object({
@@ -10,6 +11,7 @@ export const RepoInfo = z
     shallow: z.boolean(),
     object_format: z.string().meta({ example: "sha1" }),
     error: z.string().describe("Why the repository cannot be read now; empty when it can"),
+    logical: LogicalMode.optional().describe("The `logical` setting; absent when it is not set"),
     url: z.string().optional().describe("For a mirror: where it is fetched from, without any login"),
     fetched_at: z.string().optional().describe("For a mirror: when its last whole fetch began; empty before the first"),
     fetch_error: z.string().optional().describe("For a mirror: why the last fetch failed; empty when it did not"),

@@ -69,3 +69,21 @@ test("a reader that leaves changes no exit status", async () => {
 test("on a terminal, the only escapes are the style's", () => {
   expect(render([styled("high", "a\x1b[2Jb")], true)).toBe("\x1b[31ma [2Jb\x1b[0m");
 });
+
+test.each(["check agent/sign agent/call", "matrix agent/sign agent/call"])(
+  "%s follows the logical setting",
+  async (line) => {
+    const { path } = fleet();
+    const config = join(tempDir(), "config.yaml");
+    writeFileSync(config, JSON.stringify({ repos: [{ path, logical: "block" }] }));
+    const status = async (flags: string[], env = {}) =>
+      (await deconflict([...line.split(" "), ...flags], path, env)).status;
+    expect(await status([], { DECONFLICT_LOGICAL: "block" })).toBe(1);
+    expect(await status(["--config", config])).toBe(1);
+    expect(await status(["--config", config, "--logical", "warn"], { DECONFLICT_LOGICAL: "block" })).toBe(0);
+  },
+);
+
+test("serve names a bad logical mode", async () => {
+  expect((await deconflict(["serve", "--logical", "loud"])).stderr).toContain("--logical: expected one of off, warn");
+});

@@ -4,6 +4,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { createEndpoint } from "../../src/adapters/mcp/endpoint.js";
 import { LIMITS } from "../../src/model/limits.js";
+import { fleet } from "../cli/support.js";
 import { build } from "../support/process.js";
 import { lines, TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
@@ -134,4 +135,17 @@ it("passes the caller's credentials on to the API", async () => {
   );
   await call("list_blocks");
   expect(seen).toEqual(["Bearer example"]);
+});
+
+it("follows each repository's logical setting, and counts logical findings where there is none", async () => {
+  const repos = [
+    { name: "unset", path: fleet().path },
+    { name: "lenient", path: fleet().path, logical: "warn" },
+  ];
+  const { url } = await startService(undefined, { config: { repos } });
+  const { call } = await connect(TRANSPORTS.http(url, "unset"));
+  const check = (input = {}) => call("check_branch", { branch: "agent/call", base_ref: "agent/sign", ...input });
+  expect(await check()).toMatchObject({ outcome: "conflict" });
+  expect(await check({ repo: "lenient" })).toMatchObject({ outcome: "clean", finding_count: 1 });
+  expect(await check({ repo: "lenient", logical: "block" })).toMatchObject({ outcome: "conflict" });
 });

@@ -14,6 +14,7 @@ const MODES = ["off", "warn", "block"];
 
 /** Commander would take whatever follows a bare `--logical` as its value, even a ref. */
 export function spellOutLogical(args: string[]): string[] {
+  if (args[0] !== "check" && args[0] !== "matrix") return args;
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   const isBare = (index: number) =>
     index < end && args[index] === "--logical" && !MODES.includes(args[index + 1] ?? "");
@@ -21,10 +22,13 @@ export function spellOutLogical(args: string[]): string[] {
 }
 
 function withLocalOptions(command: Command, examples: string[]): Command {
-  const logical = new Option("--logical [MODE]", "skip, list or count logical findings; the flag alone means block");
+  const logical = new Option(
+    "--logical [MODE]",
+    "skip, list or count logical findings; the flag alone means block (default: the logical setting, else warn)",
+  );
   command
     .option("--repo <PATH>", "the repository, or its name in the config file (default: the current folder)")
-    .addOption(logical.choices(MODES).default("warn"))
+    .addOption(logical.choices(MODES))
     .option("--json", "print the exact verdict as JSON")
     .addHelpText("after", "\nExit status: 0 clean, 1 conflict, 2 unknown or misuse.");
   return withExamples(addSettingFlags(command, LOCAL_SETTINGS), examples);

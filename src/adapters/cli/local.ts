@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { Standalone } from "../../app/standalone.js";
 import { type Flags, loadLocalConfig } from "../../config.js";
-import type { LogicalMode, Outcome } from "../../model/check.js";
+import type { Outcome } from "../../model/check.js";
 import type { RepoSettings } from "../../model/settings.js";
 import { whileWaiting } from "./progress.js";
 import { EXIT, type Line, show } from "./terminal.js";
@@ -10,7 +10,6 @@ import { gateLines, matrixLines, predispatchLines } from "./verdict-text.js";
 
 interface LocalOptions {
   repo?: string;
-  logical: LogicalMode;
   json?: boolean;
 }
 
@@ -45,8 +44,8 @@ export function runCheck(
   topic_ref: string,
   options: LocalOptions & { inFlight?: string[] | true },
 ): Promise<void> {
-  const { inFlight, logical } = options;
-  const request = { base_ref, topic_ref, logical };
+  const { inFlight } = options;
+  const request = { base_ref, topic_ref };
   if (inFlight === undefined) {
     const gate = (standalone: Standalone, repo: RepoSettings) => standalone.gate(repo, request);
     return answer(flags, options, gate, (verdict) => gateLines(verdict, base_ref, topic_ref), true);
@@ -56,6 +55,6 @@ export function runCheck(
 }
 
 export function runMatrix(flags: Flags, refs: string[], options: LocalOptions & { base?: string }): Promise<void> {
-  const request = { base_ref: options.base, refs, logical: options.logical };
+  const request = { base_ref: options.base, refs };
   return answer(flags, options, (standalone, repo) => standalone.matrix(repo, request), matrixLines);
 }

@@ -1,4 +1,7 @@
+import type { Api } from "../../base/api-client.js";
 import { LogicalMode, type Outcome, type PredispatchVerdict, TaskId } from "../../model/check.js";
+import type { Page } from "../../model/page.js";
+import type { RepoInfo } from "../../model/repo.js";
 import { type Answer, digest } from "./answer.js";
 import { Branch, Files, tool } from "./tool.js";
 
@@ -37,6 +40,12 @@ const checkFiles = tool({
   },
 });
 
+/** Where the operator has chosen no mode, logical findings count, as they will in the scan after the completion. */
+async function defaultMode(api: Api): Promise<LogicalMode> {
+  const { items } = await api.get<Page<RepoInfo>>("/repos");
+  return items[0]?.logical ?? "block";
+}
+
 const checkBranch = tool({
   name: "check_branch",
   description:
@@ -50,10 +59,13 @@ const checkBranch = tool({
     in_flight_refs: Branch.array()
       .optional()
       .describe("The work to compare with; all in flight by default. `agent/*` expands; `[]` checks the base alone"),
-    logical: LogicalMode.default("block"),
+    logical: LogicalMode.optional().describe(
+      "Whether logical findings are skipped, listed, or counted as conflicts; by default the `logical` setting, else `block`",
+    ),
   },
   async run({ branch, ...rest }, api) {
-    return verdictAnswer(await api.send("POST", "/predispatch", { ...rest, topic_ref: branch }), {
+    const logical = rest.logical ?? (await defaultMode(api));
+    return verdictAnswer(await api.send("POST", "/predispatch", { ...rest, logical, topic_ref: branch }), {
       clean: "Carry on, and call report_completion when the task is done.",
       conflict: "Follow the advice on your own branch, commit, and call check_branch again.",
     });

@@ -10,7 +10,7 @@ const NO_REFS = "No branch is in flight. Give running tasks a branch, or name re
 export function fleetView({ query, repos, signal }: ViewContext): View {
   const repo = query.repo ?? repos[0];
   const refs = query.refs?.split(/[\s,]+/).filter(Boolean);
-  const request = { repo, refs: refs?.length ? refs : undefined, logical: query.logical || "warn" };
+  const request = { repo, refs: refs?.length ? refs : undefined, logical: query.logical || undefined };
   const [matrix, waves, train, outdated] = [
     h("div"),
     h("div", {}, quiet("Loading…")),
@@ -21,7 +21,10 @@ export function fleetView({ query, repos, signal }: ViewContext): View {
     "fleet",
     "Apply",
     field("Refs", input("refs", query, { placeholder: "All work in flight" })),
-    field("Logical rules", select("logical", { "": "List", block: "Count", off: "Off" }, query.logical)),
+    field(
+      "Logical rules",
+      select("logical", { "": "As configured", warn: "List", block: "Count", off: "Off" }, query.logical),
+    ),
     field("Heat map", select("all", { "": "Refs with findings", true: "All refs" }, query.all)),
     field("Train order", select("reorder", { "": "As given", true: "Land the most" }, query.reorder)),
     field("Most at once", input("max_parallel", query, { type: "number", min: "1" })),

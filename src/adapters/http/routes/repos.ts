@@ -34,5 +34,9 @@ export const repoRoutes = createRouter().openapi(list, async (c) => {
     throw new DeconflictError("invalid_request", "after: must be the `next` of a page", { field: "after" });
   }
   const page = toPage(repos.slice(start), limit, ({ name }) => name);
-  return c.json(page, 200);
+  const items = page.items.map((info) => ({
+    ...info,
+    logical: services.repos.named(info.name)?.repo.settings.logical,
+  }));
+  return c.json({ ...page, items }, 200);
 });
