@@ -1,4 +1,5 @@
 import type { Conflict } from "../model/conflict.js";
+import { type CoveredAnswer, coverageOfAnswer } from "../model/coverage-text.js";
 import type { Severity, Warning } from "../model/finding.js";
 import { type Child, h } from "./dom.js";
 import { href, type Route } from "./route.js";
@@ -95,6 +96,10 @@ export function conflictTable(conflicts: Conflict[]): Child {
 export function warningList(warnings: Warning[]): Child {
   const items = warnings.slice(0, 100).map(({ message }) => h("li", {}, message));
   return items.length > 0 && h("details", {}, h("summary", {}, plural(warnings.length, "warning")), h("ul", {}, items));
+}
+
+export function coverageText(answer: CoveredAnswer): string {
+  return `Coverage: ${coverageOfAnswer(answer)}.`;
 }
 
 export function problem(error: unknown): Child {

@@ -1,4 +1,6 @@
+import type { Outcome } from "./check.js";
 import type { Coverage, Level } from "./coverage.js";
+import type { Finding } from "./finding.js";
 
 // The dashboard loads this file as it is, so it imports only types.
 
@@ -28,4 +30,21 @@ export function describeCoverage({ levels, gaps }: Coverage, foundNothing: boole
   ]
     .filter(Boolean)
     .join("; ");
+}
+
+/** A verdict, a scan, a matrix or a train. One from a release that had no `coverage` lacks it. */
+export interface CoveredAnswer {
+  outcome: Outcome;
+  coverage?: Coverage;
+  findings?: Finding[];
+  pairs?: { findings: Finding[] }[];
+  base_conflicts?: { findings: Finding[] }[];
+}
+
+/** Under `logical: "warn"` an answer with a break is still `clean`, and must not be worded as "no conflict". */
+export function coverageOfAnswer(answer: CoveredAnswer): string {
+  const { outcome, coverage, pairs = [], base_conflicts = [] } = answer;
+  if (!coverage) return "not recorded";
+  const findings = [answer, ...pairs, ...base_conflicts].flatMap((part) => part.findings ?? []);
+  return describeCoverage(coverage, outcome === "clean" && findings.every(({ severity }) => severity === "low"));
 }

@@ -94,6 +94,27 @@ describeBrowser("the dashboard's views", () => {
     expect((await exported("CSV")).slice(1)).toEqual(three.map((type) => expect.stringContaining(type)));
   });
 
+  it("says how far each check, scan, matrix and train looked", async () => {
+    const repo = TestRepo.create();
+    const commit_hash = repo.branch("agent/a", { "b.txt": "a\n" });
+    repo.branch("agent/b", { "c.txt": "b\n" });
+    const service = await startService(repo, { args: ["--logical=off"] });
+    const gitOnly = "Coverage: no conflict in git; names, types and tests did not run.";
+    await service.post("/merge-gate", { topic_ref: "agent/a" });
+
+    const { page, main, faults } = await openPage(service.url, { hash: "#/history" });
+    const row = (type: string) => main.getByRole("row").filter({ hasText: type });
+    await shows(row("check.merge_gate"), gitOnly);
+    await service.post("/predispatch", { topic_ref: "agent/b", in_flight_refs: ["nope"] });
+    await shows(row("check.predispatch"), "not inspected: nope (unresolved_ref)");
+    await service.post("/completions", { wp_id: "a", agent: "agent-a", branch: "agent/a", commit_hash });
+    await shows(row("scan.completed"), "Coverage: no conflict in git or by names; types and tests did not run.");
+
+    await page.goto(`${service.url}/#/fleet?refs=agent/*`);
+    for (const heading of ["Pairs", "Merge train"]) await shows(main.locator("section", { hasText: heading }), gitOnly);
+    expect(faults).toEqual([]);
+  });
+
   it("opens the findings of a heat-map cell", async () => {
     const shop = await startShop();
     const { page, main } = await openPage(shop.url, { hash: "#/fleet?refs=agent/*" });

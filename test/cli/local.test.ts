@@ -87,3 +87,18 @@ test.each(["check agent/sign agent/call", "matrix agent/sign agent/call"])(
 test("serve names a bad logical mode", async () => {
   expect((await deconflict(["serve", "--logical", "loud"])).stderr).toContain("--logical: expected one of off, warn");
 });
+
+test.each([
+  ["check main agent/a", "no conflict in git or by names; types and tests did not run"],
+  ["check main agent/a --logical off", "no conflict in git; names, types and tests did not run"],
+  ["check agent/sign agent/call", "compared in git and by names; types and tests did not run"],
+  ["check main nope", "no commits were compared; not inspected: part of the work (unresolved_ref)"],
+  ["check main agent/a --in-flight agent/sign", "no conflict in git or by names; types and tests did not run"],
+  ["matrix agent/sign agent/call", "compared in git and by names; types and tests did not run"],
+  [
+    "matrix agent/a nope",
+    "compared in git and by names; types and tests did not run; not inspected: nope (unresolved_ref)",
+  ],
+])("%s says how far it looked", async (line, words) => {
+  expect((await deconflict(line.split(" "), fleet().path)).stdout).toContain(`\ncoverage: ${words}\n`);
+});

@@ -149,3 +149,18 @@ it("follows each repository's logical setting, and counts logical findings where
   expect(await check({ repo: "lenient" })).toMatchObject({ outcome: "clean", finding_count: 1 });
   expect(await check({ repo: "lenient", logical: "block" })).toMatchObject({ outcome: "conflict" });
 });
+
+it("says how far a check and a scan looked", async () => {
+  const { repo, call } = await start("http");
+  repo.branch("one", { "Sync.hs": "sync = 1\n" });
+  const commit_hash = repo.branch("two", { "b.txt": "two\n" });
+  const words = "Coverage: no conflict in git or by names; types and tests did not run";
+  const gaps = [{ level: "names", ref: "one", files: ["Sync.hs"], code: "unsupported_language" }];
+
+  const check = await call("check_branch", { branch: "two", in_flight_refs: ["one"] });
+  expect(check.text).toContain(`${words}; not inspected: Sync.hs (unsupported_language).`);
+  expect(check.coverage).toMatchObject({ levels: ["merge", "names"], complete: false, gaps, gap_count: 1 });
+  const scan = await call("report_completion", { task_id: "2", agent: "a", commit_hash, branch: "two" });
+  expect(scan.text).toContain(`${words}.`);
+  expect(scan.coverage).toMatchObject({ complete: true });
+});

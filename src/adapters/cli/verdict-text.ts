@@ -1,4 +1,5 @@
 import type { GateVerdict, Outcome, PredispatchVerdict } from "../../model/check.js";
+import { type CoveredAnswer, coverageOfAnswer } from "../../model/coverage-text.js";
 import type { Evidence, Finding, Warning } from "../../model/finding.js";
 import type { Matrix } from "../../model/fleet.js";
 import { counted, type Line, styled } from "./terminal.js";
@@ -37,6 +38,10 @@ function headline(outcome: Outcome, texts: Record<Outcome, string>): Line {
   return styled(outcome, `${outcome}: ${texts[outcome]}`);
 }
 
+function coverageLine(answer: CoveredAnswer): Line {
+  return styled("quiet", `coverage: ${coverageOfAnswer(answer)}`);
+}
+
 function detailLines(verdict: GateVerdict | PredispatchVerdict): Line[] {
   const { outcome, conflicted_files, findings, warnings, error } = verdict;
   const uncounted =
@@ -46,6 +51,8 @@ function detailLines(verdict: GateVerdict | PredispatchVerdict): Line[] {
     ...findings.flatMap(findingLines),
     ...(uncounted ? ["", "git merges this, but the result would be broken. With --logical that is a conflict."] : []),
     ...warningLines(warnings, outcome === "unknown" ? error : ""),
+    ...(findings.length + warnings.length > 0 ? [""] : []),
+    coverageLine(verdict),
   ];
 }
 
@@ -95,5 +102,5 @@ export function matrixLines(matrix: Matrix): Line[] {
     ...warningLines(warnings, error).slice(1),
   ];
   const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
-  return details.length > 0 ? [...details, "", last] : [last];
+  return [...details, ...(details.length > 0 ? [""] : []), coverageLine(matrix), last];
 }

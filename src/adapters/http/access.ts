@@ -3,7 +3,7 @@ import type { MiddlewareHandler } from "hono";
 import { actAs, type Role, requireRole, type Token } from "../../model/access.js";
 import { DeconflictError } from "../../model/errors.js";
 
-const OPEN = /^\/(?:health|ready|openapi\.json|docs|(?:docs|dashboard)\/.*)?$/;
+const OPEN = /^\/(?:health|ready|openapi\.json|docs|model\/coverage-text\.js|(?:docs|dashboard)\/.*)?$/;
 
 /** The least role that a route takes; undefined for one that is open to all. */
 export function roleFor(method: string, path: string): Role | undefined {

@@ -1,3 +1,4 @@
+import { type CoveredAnswer, coverageOfAnswer } from "../../model/coverage-text.js";
 import type { Finding, Warning } from "../../model/finding.js";
 
 /** What a tool found, and what its caller should do about it. */
@@ -49,5 +50,17 @@ export function digest(findings: Finding[], warnings: Warning[]) {
       warnings: warnings.slice(0, SHOWN),
       warning_count: warnings.length,
     },
+  };
+}
+
+/** How far a check or a scan looked, as text and as data. */
+export function coverageDigest(answer: CoveredAnswer) {
+  const { coverage } = answer;
+  const gaps = coverage?.gaps
+    .slice(0, SHOWN)
+    .map((gap) => ({ ...gap, files: gap.files.slice(0, SHOWN), file_count: gap.files.length }));
+  return {
+    line: `Coverage: ${coverageOfAnswer(answer)}.`,
+    data: coverage && { ...coverage, gaps, gap_count: coverage.gaps.length },
   };
 }

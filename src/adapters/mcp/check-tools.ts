@@ -2,7 +2,7 @@ import type { Api } from "../../base/api-client.js";
 import { LogicalMode, type Outcome, type PredispatchVerdict, TaskId } from "../../model/check.js";
 import type { Page } from "../../model/page.js";
 import type { RepoInfo } from "../../model/repo.js";
-import { type Answer, digest } from "./answer.js";
+import { type Answer, coverageDigest, digest } from "./answer.js";
 import { Branch, Files, tool } from "./tool.js";
 
 const HEADLINES: Record<Outcome, string> = {
@@ -14,10 +14,11 @@ const HEADLINES: Record<Outcome, string> = {
 function verdictAnswer(verdict: PredispatchVerdict, steps: { clean: string; conflict: string }): Answer {
   const { outcome, error, check_id } = verdict;
   const { lines, data } = digest(verdict.findings, verdict.warnings);
+  const coverage = coverageDigest(verdict);
   return {
-    lines: [HEADLINES[outcome], ...(error ? [`Error: ${error}`] : []), ...lines],
+    lines: [HEADLINES[outcome], ...(error ? [`Error: ${error}`] : []), ...lines, coverage.line],
     nextStep: outcome === "unknown" ? "Do not take this as clean. Fix the cause and check again." : steps[outcome],
-    data: { outcome, error, check_id, ...data },
+    data: { outcome, error, check_id, ...data, coverage: coverage.data },
   };
 }
 

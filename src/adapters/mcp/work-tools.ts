@@ -4,7 +4,7 @@ import { TaskId } from "../../model/check.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Handoff, Scan } from "../../model/scan.js";
 import type { ClaimAnswer, TaskAnswer } from "../../model/task.js";
-import { digest, labelled } from "./answer.js";
+import { coverageDigest, digest, labelled } from "./answer.js";
 import { Branch, Files, Name, tool } from "./tool.js";
 
 const task_id = TaskId.describe("The task's id");
@@ -85,15 +85,17 @@ const reportCompletion = tool({
     const scan = await api.send<Scan>("POST", "/completions", { ...rest, wp_id: task_id });
     const { scan_id, status, outcome, conflict_ids, blocked_wp_ids } = scan;
     const { lines, data } = digest(scan.findings, scan.warnings);
+    const coverage = coverageDigest(scan);
     return {
       lines: [
         `Reported task ${task_id}. Scan: ${status === "done" ? outcome : status}.`,
         ...lines,
         ...labelled("Conflicts", conflict_ids),
         ...labelled("Blocked tasks", blocked_wp_ids),
+        coverage.line,
       ],
       nextStep: stepAfter(scan),
-      data: { scan_id, status, outcome, conflict_ids, blocked_wp_ids, ...data },
+      data: { scan_id, status, outcome, conflict_ids, blocked_wp_ids, ...data, coverage: coverage.data },
     };
   },
 });

@@ -1,7 +1,20 @@
 import type { Matrix, Plan, Train } from "../../model/fleet.js";
 import { post } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
-import { field, filters, input, plural, problem, quiet, section, select, some, table, warningList } from "../parts.js";
+import {
+  coverageText,
+  field,
+  filters,
+  input,
+  plural,
+  problem,
+  quiet,
+  section,
+  select,
+  some,
+  table,
+  warningList,
+} from "../parts.js";
 import type { View, ViewContext } from "../route.js";
 import { heatMap } from "./heat-map.js";
 
@@ -67,7 +80,7 @@ function matrixPart(matrix: Matrix, showAll: boolean): Child {
   const counts = `${plural(refs.length, "ref")}, ${plural(pairs.length, "pair")} with findings, ${base_conflicts.length} in conflict with ${matrix.base_ref}.`;
   return [
     unchecked.length > 0 && problem(new Error(`Not inspected: ${some(unchecked)}`)),
-    refs.length === 0 ? quiet(NO_REFS) : [h("p", {}, counts), heatMap(matrix, showAll)],
+    refs.length === 0 ? quiet(NO_REFS) : [h("p", {}, counts), quiet(coverageText(matrix)), heatMap(matrix, showAll)],
     refs.length + unchecked.length > 0 && warningList(warnings),
   ];
 }
@@ -107,7 +120,8 @@ function planPart({ waves, waiting, warnings }: Plan): Child {
   ];
 }
 
-function trainPart({ landable, ejected, error }: Train): Child {
+function trainPart(train: Train): Child {
+  const { landable, ejected, error } = train;
   if (error) return problem(new Error(error));
   if (landable.length + ejected.length === 0) return quiet("Nothing to land.");
   const rows = ejected.map(({ ref, reason, conflicted_files }) => [
@@ -118,5 +132,6 @@ function trainPart({ landable, ejected, error }: Train): Child {
     h("h3", {}, `Landing, in this order (${landable.length})`),
     chips(landable),
     ejected.length > 0 && [h("h3", {}, `Ejected (${ejected.length})`), longTable(["Ref", "Why"], rows)],
+    quiet(coverageText(train)),
   ];
 }

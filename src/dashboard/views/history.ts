@@ -1,8 +1,11 @@
+import type { CheckRecord } from "../../model/check.js";
+import type { CoveredAnswer } from "../../model/coverage-text.js";
 import type { ChainReport, HistoryEvent } from "../../model/event.js";
 import type { Page } from "../../model/page.js";
+import type { Scan } from "../../model/scan.js";
 import { get, queryString, request, token } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
-import { conflictLink, field, filters, input, plural, problem, quiet, table, time } from "../parts.js";
+import { conflictLink, coverageText, field, filters, input, plural, problem, quiet, table, time } from "../parts.js";
 import { href, type Route, type View, type ViewContext } from "../route.js";
 import { describeEvent } from "./event-text.js";
 
@@ -44,11 +47,20 @@ export function historyView({ query }: ViewContext): View {
     (error) => fill(chain, problem(error)),
   );
 
+  /** Kept while their rows are shown, so that a refresh asks only about new events. */
+  let notes = new Map<number, Child>();
+
   async function refresh(): Promise<void> {
     const { items, next } = await get<Page<HistoryEvent>>("history", { ...query, order: "desc", limit: 50 });
+    notes = new Map(items.map((event) => [event.seq, notes.get(event.seq) ?? coverageNote(event)]));
     const what = (event: HistoryEvent) =>
       event.conflict_id ? conflictLink(event.conflict_id, describeEvent(event)) : describeEvent(event);
-    const rows = items.map((event) => [event.seq, time(event.at), h("code", {}, event.type), what(event)]);
+    const rows = items.map((event) => [
+      event.seq,
+      time(event.at),
+      h("code", {}, event.type),
+      [what(event), notes.get(event.seq)],
+    ]);
     fill(body, [
       rows.length > 0 ? table(["No.", "Time", "Type", "What happened"], rows) : quiet("No event matches."),
       next !== null && h("p", {}, h("a", { href: href("history", { ...query, after: next }) }, "Older events")),
@@ -69,6 +81,21 @@ export function historyView({ query }: ViewContext): View {
     refresh,
     follows: () => true,
   };
+}
+
+/** An event has no coverage of its own; the check or the scan that it names does. */
+function answerBehind({ type, data }: HistoryEvent): Promise<CoveredAnswer> | undefined {
+  if (type === "scan.completed") return get<Scan>(`scans/${data.scan_id}`);
+  if (type.startsWith("check.")) return get<CheckRecord>(`checks/${data.check_id}`).then(({ verdict }) => verdict);
+  return undefined;
+}
+
+function coverageNote(event: HistoryEvent): Child {
+  const answer = answerBehind(event);
+  if (!answer) return undefined;
+  const note = h("div", { class: "quiet" });
+  void answer.then(coverageText, () => "Coverage: could not be read.").then((text) => fill(note, text));
+  return note;
 }
 
 function chainState({ ok, count, seq, reason }: ChainReport): Child {
