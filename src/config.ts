@@ -2,7 +2,7 @@ import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { accessOf } from "./config/access.js";
 import { defaultDataDir, mirrorDir } from "./config/data-dir.js";
-import { type Remote, type RemoteFlags, remoteOf } from "./config/remote.js";
+import { type RemoteFlags, remoteOf, type ServiceAddress } from "./config/remote.js";
 import { withSharedSettings } from "./config/repo-settings.js";
 import { repoAt } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
@@ -15,7 +15,7 @@ import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 
 export { DEFAULT_URL } from "./config/remote.js";
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
-export type { Flags, Remote, RemoteFlags };
+export type { Flags, RemoteFlags, ServiceAddress };
 
 export interface Config extends ServiceSettings {
   repos: RepoSettings[];
@@ -38,7 +38,7 @@ const NO_REPOSITORY: RepoSettings = { name: "default" };
 /** Combines flags, variables and the config file, in that order of precedence. */
 export async function loadConfig(flags: Flags, env: Env = process.env, cwd = process.cwd()): Promise<Config> {
   // Every command imports this module for its flags, so what only loading needs is imported here.
-  const { locateRepository } = await import("./git/locate.js");
+  const { locateRepository } = await import("./config/locate.js");
   const place = { dir: cwd, home: env.HOME || homedir() };
   const overrides = [flagSource(flags, place), variableSource(env, place)];
   const file = readSetting("config", overrides);
@@ -113,7 +113,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
 }
 
 /** Where a running service is, from `--url` and `--token`, else their variables. */
-export function loadRemote(flags: RemoteFlags, env: Env = process.env): Remote {
+export function loadRemote(flags: RemoteFlags, env: Env = process.env): ServiceAddress {
   return remoteOf(flags, env);
 }
 
@@ -132,7 +132,7 @@ export async function loadLocalConfig(flags: Flags, wanted = ".", env: Env = pro
   const named = config.repos.find(({ name, path }) => name === wanted && path !== undefined);
   if (named) return { ...config, repos: [named] };
 
-  const { locateRepository } = await import("./git/locate.js");
+  const { locateRepository } = await import("./config/locate.js");
   const storeOf = async (path?: string) => path && (await locateRepository(path, config))?.commonDir;
   const [own, ...stores] = await Promise.all([dir, ...config.repos.map(({ path }) => path)].map(storeOf));
   const entry = own ? config.repos[stores.indexOf(own)] : undefined;

@@ -1,6 +1,6 @@
 import { type AccessSettings, isLoopback, ROLES, SERVICE_ACTOR, type Token } from "../model/access.js";
 import { DeconflictError } from "../model/errors.js";
-import { expected, isMap, type Reader, text } from "./values.js";
+import { expected, isMap, text, type ValueReader } from "./values.js";
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 
@@ -19,20 +19,20 @@ function tokenOf(entry: unknown, position: number): Token {
   return { role, name, secret };
 }
 
-export const tokens: Reader<Token[]> = (value) => {
+export const tokens: ValueReader<Token[]> = (value) => {
   const all = listOf(value).map((entry, index) => tokenOf(entry, index + 1));
   if (new Set(all.map(({ secret }) => secret)).size < all.length) throw new Error("two tokens have the same secret");
   return all;
 };
 
-export const origins: Reader<string[]> = (value) =>
+export const origins: ValueReader<string[]> = (value) =>
   listOf(value).map((entry) => {
     if (!/^https?:\/\/[^/*@]+\/?$/i.test(text(entry)) || !URL.canParse(text(entry)))
       throw expected("an origin such as https://board.example.com", entry);
     return new URL(text(entry)).origin;
   });
 
-export const hostNames: Reader<string[]> = (value) =>
+export const hostNames: ValueReader<string[]> = (value) =>
   listOf(value).map((entry) => {
     if (!/^[\w.-]+$/.test(text(entry))) throw expected("a host name without a port", entry);
     return text(entry).toLowerCase();

@@ -1,5 +1,5 @@
 import type { RepoSettings } from "../model/settings.js";
-import { isMap, type Place, path, type Reader, text } from "./values.js";
+import { isMap, type PathOrigin, path, text, type ValueReader } from "./values.js";
 
 export interface NamedPath {
   name?: string;
@@ -12,13 +12,13 @@ export function splitName(value: unknown): { name?: string; rest: string } {
   return { name, rest };
 }
 
-function namedPath(value: unknown, place: Place): NamedPath {
+function namedPath(value: unknown, place: PathOrigin): NamedPath {
   const { name, rest } = splitName(value);
   return { ...(name !== undefined && { name }), path: path(rest, place) };
 }
 
 /** Reads one `[NAME=]PATH`, a list of them, or a map from a name to a path. */
-export const namedPaths: Reader<NamedPath[]> = (value, place) => {
+export const namedPaths: ValueReader<NamedPath[]> = (value, place) => {
   if (isMap(value)) return Object.entries(value).map(([name, entry]) => ({ name, path: path(entry, place) }));
   return [value].flat().map((entry) => namedPath(entry, place));
 };

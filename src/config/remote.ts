@@ -9,14 +9,14 @@ export interface RemoteFlags {
   token?: string;
 }
 
-export interface Remote {
+export interface ServiceAddress {
   /** With no slash at the end. */
   url: string;
   /** A token's secret. */
   token?: string;
 }
 
-export function remoteOf(flags: RemoteFlags, env: Env): Remote {
+export function remoteOf(flags: RemoteFlags, env: Env): ServiceAddress {
   const token = (flags.token ?? env.DECONFLICT_TOKEN_SECRET)?.trim() || undefined;
   // fetch would refuse such a header with a message that quotes it.
   if (token && /[^ -~]/.test(token)) {

@@ -4,7 +4,7 @@ import type { RepoSettings } from "../model/settings.js";
 import { configGroups } from "./groups.js";
 import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
-import { expected, isMap, logicalMode, type Place, path, type Reader, text } from "./values.js";
+import { expected, isMap, logicalMode, type PathOrigin, path, text, type ValueReader } from "./values.js";
 
 const ENTRY_KEYS = [
   "name",
@@ -30,7 +30,7 @@ function repoFrom(url: unknown): RepoSettings {
   return { name: repoAt(shown.replaceAll(":", "/")).name, url };
 }
 
-function repoIn(where: unknown, place: Place): RepoSettings {
+function repoIn(where: unknown, place: PathOrigin): RepoSettings {
   return typeof where === "string" && isRemoteUrl(where) ? repoFrom(where) : repoAt(path(where, place));
 }
 
@@ -39,13 +39,13 @@ function placeOf({ path, url }: RepoSettings): string | undefined {
   return url === undefined ? path : parseRemoteUrl(url).shown;
 }
 
-function fromText(written: unknown, place: Place): RepoSettings {
+function fromText(written: unknown, place: PathOrigin): RepoSettings {
   const { name, rest } = splitName(written);
   const repo = repoIn(rest, place);
   return { ...repo, name: name ?? repo.name };
 }
 
-function fromMap(written: Record<string, unknown>, place: Place): RepoSettings {
+function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSettings {
   const entry = Object.fromEntries(Object.entries(written).map(([key, value]) => [key.replaceAll("-", "_"), value]));
   const unknown = Object.keys(entry).find((key) => !ENTRY_KEYS.includes(key));
   if (unknown !== undefined) throw new Error(`unknown key '${unknown}'; a repository takes ${ENTRY_KEYS.join(", ")}`);
@@ -69,7 +69,7 @@ function entriesOf(value: unknown): unknown[] {
 }
 
 /** Reads one `[NAME=]PATH`, `[NAME=]URL` or `{name, path, ...}`, a list of those, or a map by name. */
-export const repos: Reader<RepoSettings[]> = (value, place) => {
+export const repos: ValueReader<RepoSettings[]> = (value, place) => {
   const byName = new Map<string, RepoSettings>();
   for (const entry of entriesOf(value)) {
     const repo = isMap(entry) ? fromMap(entry, place) : fromText(entry, place);

@@ -3,7 +3,7 @@ import { RULES, type RuleOverride } from "../model/rules.js";
 import type { RepoSettings } from "../model/settings.js";
 import { readClaim } from "../tasks/input.js";
 import { checkServed } from "./per-repo.js";
-import { expected, isMap, oneOf, type Place, type Reader, text } from "./values.js";
+import { expected, isMap, oneOf, type PathOrigin, text, type ValueReader } from "./values.js";
 
 /** An override as written. Without `repos`, it is for all of them. */
 export type ScopedOverride = RuleOverride & { repos?: string[] };
@@ -31,7 +31,7 @@ export function pathsOf(value: unknown): string[] {
   return paths;
 }
 
-function overridesOf(entry: unknown, place: Place): ScopedOverride[] {
+function overridesOf(entry: unknown, place: PathOrigin): ScopedOverride[] {
   if (!isMap(entry)) throw expected("an entry such as {rule: same_file, severity: off}", entry);
   const unknown = Object.keys(entry).find((key) => !ENTRY_KEYS.includes(key));
   if (unknown !== undefined) throw new Error(`unknown key '${unknown}'; an override takes ${ENTRY_KEYS.join(", ")}`);
@@ -57,11 +57,11 @@ function entriesOf(value: unknown): unknown[] {
 }
 
 /** Reads a list of `{rule, severity, paths, repo}`, or a map from a rule to a severity or to `{severity, paths}`. */
-export const rules: Reader<ScopedOverride[]> = (value, place) =>
+export const rules: ValueReader<ScopedOverride[]> = (value, place) =>
   entriesOf(value).flatMap((entry) => overridesOf(entry, place));
 
 /** The overrides inside one repository's entry. */
-export const ownRules: Reader<RuleOverride[]> = (value, place) => {
+export const ownRules: ValueReader<RuleOverride[]> = (value, place) => {
   const overrides = rules(value, place);
   if (overrides.some((override) => override.repos)) throw new Error("'repo' has no place in a repository's own rules");
   return overrides;

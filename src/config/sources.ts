@@ -8,7 +8,7 @@ import {
   spellingsOf,
   variableOf,
 } from "./table.js";
-import type { Place } from "./values.js";
+import type { PathOrigin } from "./values.js";
 
 export type Env = Record<string, string | undefined>;
 export type Flags = Partial<Record<SettingKey, string | string[]>>;
@@ -17,12 +17,12 @@ export type Flags = Partial<Record<SettingKey, string | string[]>>;
 export interface Written {
   value: unknown;
   label: string;
-  place: Place;
+  place: PathOrigin;
 }
 
 export type Source = Map<SettingKey, Written>;
 
-export function flagSource(flags: Flags, place: Place): Source {
+export function flagSource(flags: Flags, place: PathOrigin): Source {
   const source: Source = new Map();
   for (const [key] of SETTING_ROWS) {
     if (flags[key] !== undefined) source.set(key, { value: flags[key], label: flagOf(key), place });
@@ -31,7 +31,7 @@ export function flagSource(flags: Flags, place: Place): Source {
 }
 
 /** An empty variable counts as unset. */
-export function variableSource(env: Env, place: Place): Source {
+export function variableSource(env: Env, place: PathOrigin): Source {
   const source: Source = new Map();
   for (const [key, setting] of SETTING_ROWS) {
     const label = spellingsOf(key, setting)
@@ -45,7 +45,7 @@ export function variableSource(env: Env, place: Place): Source {
   return source;
 }
 
-export function defaultSource(place: Place): Source {
+export function defaultSource(place: PathOrigin): Source {
   return flagSource(Object.fromEntries(SETTING_ROWS.map(([key, setting]) => [key, setting.default])), place);
 }
 

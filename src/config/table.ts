@@ -13,8 +13,8 @@ import {
   oneOf,
   path,
   plainName,
-  type Reader,
   text,
+  type ValueReader,
 } from "./values.js";
 import { signingKey, webhooks } from "./webhooks.js";
 
@@ -22,7 +22,7 @@ export interface Setting {
   /** Stands for the value in `--help`. */
   value: string;
   help: string;
-  read: Reader<unknown>;
+  read: ValueReader<unknown>;
   /** As a user would write it. */
   default?: string;
   /** The flag repeats, the variable is split at commas, and both the variable and the key have a plural too. */

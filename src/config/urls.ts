@@ -1,4 +1,4 @@
-import type { Reader } from "./values.js";
+import type { ValueReader } from "./values.js";
 
 // A URL may hold a password or a token, so no message here repeats what it was given.
 
@@ -16,7 +16,7 @@ function decodes(encoded: string): boolean {
   }
 }
 
-export const redisUrl: Reader<string> = (value) => {
+export const redisUrl: ValueReader<string> = (value) => {
   const url = urlOf(value, ["redis:", "rediss:"]);
   // A `/`, `?` or `#` in a password ends the host early, and the rest of the password lands in these parts.
   const whole = url && /^\/?\d*$/.test(url.pathname) && !`${url.search}${url.hash}`.includes("@");
@@ -32,7 +32,7 @@ export function httpUrl(value: unknown): string {
 }
 
 /** With no slash at the end, so that a route can follow it. */
-export const baseUrl: Reader<string> = (value) => {
+export const baseUrl: ValueReader<string> = (value) => {
   const url = httpUrl(value);
   if (/[?#]/.test(url)) throw new Error("expected a URL without a query or fragment");
   return url.replace(/\/+$/, "");

@@ -1,13 +1,13 @@
 import { join, resolve } from "node:path";
 
 /** Where a value was written, which decides what a relative path in it means. */
-export interface Place {
+export interface PathOrigin {
   dir: string;
   home: string;
 }
 
 /** Turns a string from a flag or variable, or any YAML value, into a setting. Throws with what it expected. */
-export type Reader<T> = (value: unknown, place: Place) => T;
+export type ValueReader<T> = (value: unknown, place: PathOrigin) => T;
 
 export function expected(what: string, value: unknown): Error {
   return new Error(`expected ${what}, got ${JSON.stringify(value) ?? "nothing"}`);
@@ -22,17 +22,17 @@ export function text(value: unknown): string {
   return value;
 }
 
-export const path: Reader<string> = (value, { dir, home }) => {
+export const path: ValueReader<string> = (value, { dir, home }) => {
   const written = text(value);
   // A shell leaves `~` alone in `NAME=~/path`, and nothing expands it in a file.
   return written === "~" || written.startsWith("~/") ? join(home, written.slice(1)) : resolve(dir, written);
 };
 
 /** A bare name is left to be found on `PATH`. */
-export const executable: Reader<string> = (value, place) =>
+export const executable: ValueReader<string> = (value, place) =>
   /[/\\]/.test(text(value)) ? path(value, place) : text(value);
 
-export function integer(min: number, max: number): Reader<number> {
+export function integer(min: number, max: number): ValueReader<number> {
   return (value) => {
     const number = typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : Number.NaN;
     if (number >= min && number <= max) return number;
@@ -40,7 +40,7 @@ export function integer(min: number, max: number): Reader<number> {
   };
 }
 
-export function oneOf<const T extends string>(...choices: T[]): Reader<T> {
+export function oneOf<const T extends string>(...choices: T[]): ValueReader<T> {
   return (value) => {
     const choice = choices.find((candidate) => candidate === text(value).trim().toLowerCase());
     if (choice === undefined) throw expected(`one of ${choices.join(", ")}`, value);
@@ -54,7 +54,7 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_00
 const DAY_MS = 86_400_000;
 
 /** In milliseconds. A number with no unit is seconds. */
-export function duration(minMs: number): Reader<number> {
+export function duration(minMs: number): ValueReader<number> {
   return (value) => {
     const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/.exec(text(value).trim()) ?? [];
     const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? Number.NaN));
@@ -63,7 +63,7 @@ export function duration(minMs: number): Reader<number> {
   };
 }
 
-export const boolean: Reader<boolean> = (value) => {
+export const boolean: ValueReader<boolean> = (value) => {
   const word = text(value).trim();
   if (/^(true|yes|on|1)$/i.test(word)) return true;
   if (/^(false|no|off|0)$/i.test(word)) return false;
@@ -71,7 +71,7 @@ export const boolean: Reader<boolean> = (value) => {
 };
 
 /** A name that is safe inside a file's name. */
-export const plainName: Reader<string> = (value) => {
+export const plainName: ValueReader<string> = (value) => {
   if (/^[\p{L}\p{N}._-]{1,32}$/u.test(text(value))) return text(value);
   throw expected("up to 32 letters, digits, dots, dashes or underscores", value);
 };

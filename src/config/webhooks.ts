@@ -1,6 +1,6 @@
 import { DeconflictError, messageOf } from "../model/errors.js";
 import { httpUrl } from "./urls.js";
-import { isMap, type Reader } from "./values.js";
+import { isMap, type ValueReader } from "./values.js";
 
 export interface Webhook {
   url: string;
@@ -47,7 +47,7 @@ function webhookOf(entry: unknown): Webhook {
 }
 
 /** Reads one `{url, secret, events}`, or a list of them. */
-export const webhooks: Reader<Webhook[]> = (value) => {
+export const webhooks: ValueReader<Webhook[]> = (value) => {
   const byUrl = new Map<string, Webhook>();
   for (const [index, entry] of [value].flat().entries()) {
     try {

@@ -4,7 +4,7 @@ import { ApiError, getAll } from "./api.js";
 import { byId, fill, h } from "./dom.js";
 import { follow } from "./live.js";
 import { problem, select } from "./parts.js";
-import { currentRoute, href, type View, type ViewContext } from "./route.js";
+import { currentRoute, type DashboardView, href, type ViewContext } from "./route.js";
 import { conflictView } from "./views/conflict.js";
 import { conflictsView } from "./views/conflicts.js";
 import { fleetView } from "./views/fleet.js";
@@ -17,10 +17,10 @@ const TABS = { "": "Overview", conflicts: "Conflicts", fleet: "Fleet", history: 
 const REFRESH_MS = 400;
 
 let repos: string[] | undefined;
-let shown: { view: View; errors: HTMLElement; leave: AbortController } | undefined;
+let shown: { view: DashboardView; errors: HTMLElement; leave: AbortController } | undefined;
 let refreshing: "no" | "yes" | "again" = "no";
 
-function viewFor(context: ViewContext): View {
+function viewFor(context: ViewContext): DashboardView {
   const [name = "", id] = context.parts;
   if (name === "conflicts") return id ? conflictView(id) : conflictsView(context);
   if (name === "fleet") return fleetView(context);

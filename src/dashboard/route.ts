@@ -8,7 +8,7 @@ export interface Route {
   query: Record<string, string | undefined>;
 }
 
-export interface View {
+export interface DashboardView {
   title: string;
   /** Made once, so that a form keeps what was typed while the rest is refreshed. */
   content: Child;

@@ -103,3 +103,7 @@ function writeOnce(path: Buffer, content: string | Buffer): void {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
   }
 }
+
+export function changesAttributes(changes: { path: string }[]): boolean {
+  return changes.some(({ path }) => isAttributesFile(path));
+}

@@ -1,4 +1,4 @@
-import { isAttributesFile } from "./attributes.js";
+import { changesAttributes } from "./attributes.js";
 import type { Change } from "./diffs.js";
 import { Footprint, parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
@@ -10,10 +10,6 @@ function staysInPlace({ bases, own, upstream }: Fork): boolean {
   const isHarmless = ({ path, status }: Change) =>
     !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M");
   return bases.length === 1 && upstream.every(isHarmless);
-}
-
-export function changesAttributes(changes: Change[]): boolean {
-  return changes.some(({ path }) => isAttributesFile(path));
 }
 
 type Index = Map<string, number[]>;

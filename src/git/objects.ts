@@ -3,13 +3,9 @@ import { zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import { Cursor, decodePath, encodePath } from "./bytes.js";
 import { failureOf, outputOf } from "./failure.js";
-import { END_MARK, type Shadow } from "./shadow.js";
+import { type Commit, END_MARK, type Shadow } from "./shadow.js";
 
-export interface Commit {
-  sha: string;
-  tree: string;
-  parents: string[];
-}
+export type { Commit };
 
 export interface TreeEntry {
   mode: string;

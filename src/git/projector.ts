@@ -1,8 +1,7 @@
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { zip } from "../base/collections.js";
 import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
-import type { Attributes } from "./attributes.js";
-import { changesAttributes } from "./contacts.js";
+import { type Attributes, changesAttributes } from "./attributes.js";
 import { type Change, type Diffs, sizeOfChanges } from "./diffs.js";
 import type { Divergence, Graph } from "./graph.js";
 import type { Merge } from "./merge-output.js";

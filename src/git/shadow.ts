@@ -5,9 +5,14 @@ import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import type { Layout } from "./discover.js";
 import type { MergeInputs } from "./merge-inputs.js";
-import type { Commit } from "./objects.js";
 import type { GitResult } from "./process.js";
 import type { GitCall, GitRunner } from "./runner.js";
+
+export interface Commit {
+  sha: string;
+  tree: string;
+  parents: string[];
+}
 
 /** Long enough that no line of a real file is mistaken for a conflict marker. */
 export const MARKER_SIZE = 41;

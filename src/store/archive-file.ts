@@ -8,7 +8,7 @@ import type { Store } from "./store.js";
 const BATCH = 200;
 
 /** The events of one archive, inclusive. */
-export interface Span {
+export interface EventSpan {
   first_seq: number;
   last_seq: number;
 }
@@ -36,7 +36,7 @@ function eventIn(line: string): HistoryEvent | undefined {
 }
 
 /** Recomputes every hash in `file`, which must lead from one of `cuts` to the next. Errors call it `name`. */
-export async function checkArchive(store: Store, file: string, cuts: ChainLink[], name = file): Promise<Span> {
+export async function checkArchive(store: Store, file: string, cuts: ChainLink[], name = file): Promise<EventSpan> {
   const unsound = (reason: string) => new DeconflictError("invalid_request", `${name} does not verify: ${reason}`);
   const handle = await open(file);
   let start: ChainLink | undefined;

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SERVICE_ACTOR } from "../model/access.js";
 import { DeconflictError } from "../model/errors.js";
-import { checkArchive, type Span, writeArchive } from "./archive-file.js";
+import { checkArchive, type EventSpan, writeArchive } from "./archive-file.js";
 import { type Hold, holdsOf } from "./archive-holds.js";
 import { createDurably } from "./backup-file.js";
 import type { ChainLink } from "./chain.js";
@@ -23,7 +23,7 @@ export interface ArchiveRequest {
 
 export interface Archived {
   /** Absent when nothing could be moved, and then there is no file. */
-  span?: Span;
+  span?: EventSpan;
   /** What has to happen before the rest of the old events can go. */
   heldUntil?: string;
 }
@@ -51,7 +51,7 @@ function cut(store: Store, start: ChainLink, end: ChainLink, file: string): void
   });
 }
 
-async function move(store: Store, file: string, start: ChainLink, through: number): Promise<Span> {
+async function move(store: Store, file: string, start: ChainLink, through: number): Promise<EventSpan> {
   const end = store.events.inspect(through);
   if (typeof end !== "object") throw new DeconflictError("invalid_request", `the history is broken at ${through}`);
   const span = await createDurably(file, async (draft) => {

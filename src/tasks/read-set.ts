@@ -4,13 +4,13 @@ import { LIMITS } from "../model/limits.js";
 import type { Task } from "../model/task.js";
 import { PathReader } from "./paths.js";
 import { asRow, readRow } from "./read-task.js";
-import { settle, type Version } from "./repeats.js";
+import { settle, type TaskVersion } from "./repeats.js";
 import { FORMS, type Row, rowsOf } from "./rows.js";
 import { readId } from "./values.js";
 import { shown, type Warn, WarningList } from "./warnings.js";
 
 /** Undefined for a record that beads exports beside its issues, such as a memory. */
-function readVersion({ content, prefix }: Row, paths: PathReader, warn: Warn): Version | undefined {
+function readVersion({ content, prefix }: Row, paths: PathReader, warn: Warn): TaskVersion | undefined {
   if ("problem" in content) throw new DeconflictError("invalid_request", content.problem);
   const row = asRow(content.value);
   if (row.id === undefined && typeof row._type === "string" && row._type !== "issue") return undefined;
@@ -37,7 +37,7 @@ const tooMany = (limit: number, what: string) =>
   new DeconflictError("too_large", `the task set is over the limit of ${limit} ${what}`);
 
 class SetReader {
-  readonly #versions = new Map<string, Version[]>();
+  readonly #versions = new Map<string, TaskVersion[]>();
   readonly #warnings = new WarningList();
   #rowCount = 0;
   #unreadableCount = 0;

@@ -3,10 +3,10 @@ import { checkFileCount } from "./paths.js";
 import { shown } from "./warnings.js";
 
 /** A task as one row gives it, or the news that it was deleted. */
-export type Version = Task | { id: string; status: "deleted"; title?: string };
+export type TaskVersion = Task | { id: string; status: "deleted"; title?: string };
 
 /** The last row of each different title, in the order of those rows. An untitled row belongs to the one before it. */
-function distinctTasks(versions: Version[]): Task[] {
+function distinctTasks(versions: TaskVersion[]): Task[] {
   const byTitle = new Map<string | undefined, Task>();
   let title: string | undefined;
   for (const version of versions) {
@@ -19,7 +19,7 @@ function distinctTasks(versions: Version[]): Task[] {
 }
 
 /** The one task that the rows of an id come to, if any, and what to tell the user about it. */
-export function settle(versions: Version[]): { task?: Task; note?: string } {
+export function settle(versions: TaskVersion[]): { task?: Task; note?: string } {
   const tasks = distinctTasks(versions);
   const last = tasks.at(-1);
   const count = versions.filter((version) => version.status !== "deleted").length;

@@ -1,5 +1,5 @@
 import { Api, type Backend, type Problem, type Query } from "../../base/api-client.js";
-import type { Remote } from "../../config.js";
+import type { ServiceAddress } from "../../config.js";
 import { DeconflictError, messageOf } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Page } from "../../model/page.js";
@@ -7,7 +7,7 @@ import type { Page } from "../../model/page.js";
 const TIMEOUT_MS = 120_000;
 
 /** Gives any answer as it is, and rejects only when none comes. */
-function overNetwork({ url, token }: Remote): Backend {
+function overNetwork({ url, token }: ServiceAddress): Backend {
   const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   return async (method, path, body) => {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
@@ -24,7 +24,7 @@ function overNetwork({ url, token }: Remote): Backend {
 
 /** The API of a running service, with failures worded for a terminal. */
 export class Client extends Api {
-  constructor(private readonly remote: Remote) {
+  constructor(private readonly remote: ServiceAddress) {
     super(overNetwork(remote));
   }
 

@@ -8,7 +8,7 @@ import { ProblemLog } from "../../base/problem-log.js";
 import { type ErrorCode, failed } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Log } from "../../model/settings.js";
-import { type Entry, signalEntries } from "./signal-entries.js";
+import { type SignalEntry, signalEntries } from "./signal-entries.js";
 
 const POLL_MS = 250;
 /** A writer may pause this long in the middle of a file. It also covers file systems that keep times to 2 s. */
@@ -115,7 +115,7 @@ export class CompletionsFolder {
     state.problems.recovered();
   }
 
-  async #hand(name: string, entry: Entry, handed: Set<string>): Promise<void> {
+  async #hand(name: string, entry: SignalEntry, handed: Set<string>): Promise<void> {
     const { repo } = this.source;
     const once = createHash("sha256").update(`${repo}\0${name}\0${entry.text}`).digest("base64url");
     if (handed.has(once)) return;
@@ -134,7 +134,7 @@ export class CompletionsFolder {
   }
 }
 
-async function readEntries(path: string, size: number): Promise<Entry[]> {
+async function readEntries(path: string, size: number): Promise<SignalEntry[]> {
   if (size <= LIMITS.taskSetBytes) return signalEntries(await readFile(path));
   return [{ problem: `the file is over the limit of ${LIMITS.taskSetBytes} bytes`, text: "" }];
 }

@@ -3,7 +3,7 @@ import { decodeText, filledLines } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
 
 /** What may be a signal, or a part of a file that is not JSON. `text` is what identifies it. */
-export type Entry = { text: string } & ({ value: unknown } | { problem: string });
+export type SignalEntry = { text: string } & ({ value: unknown } | { problem: string });
 
 /** The text of each item of a list; none if the list is not closed. */
 function itemTexts(list: string): string[] {
@@ -18,12 +18,12 @@ function itemTexts(list: string): string[] {
   return end === list.length - 1 ? items : [];
 }
 
-function entryOf(value: unknown): Entry {
+function entryOf(value: unknown): SignalEntry {
   return { value, text: JSON.stringify(value) };
 }
 
 /** The entries of one signal or of a list, in which a signal that is nested too deeply costs only itself. */
-function entriesIn(json: string, source = json): Entry[] | JsonFault {
+function entriesIn(json: string, source = json): SignalEntry[] | JsonFault {
   const parsed = parseJson(json);
   if ("value" in parsed) return (Array.isArray(parsed.value) ? parsed.value : [parsed.value]).map(entryOf);
   const items = parsed.kind === "deep" && json.startsWith("[") ? itemTexts(json) : [];
@@ -39,7 +39,7 @@ function isJsonLines(text: string): boolean {
   return !/^\s*\[/.test(text) && (/^\s*\{.*\}[ \t]*[\r\n]/.test(text) || /^\{.*\}[ \t]*$/m.test(text));
 }
 
-function lineEntries(text: string): Entry[] {
+function lineEntries(text: string): SignalEntry[] {
   const problem = `the file is over the limit of ${LIMITS.rows} signals, or of ${LIMITS.jsonValues} values`;
   const tooMany = [{ problem, text: "" }];
   const lines: { line: number; content: string }[] = [];
@@ -48,7 +48,7 @@ function lineEntries(text: string): Entry[] {
   for (const line of filledLines(text)) {
     if (lines.push(line) > LIMITS.rows || findMark(line.content, isOver) !== undefined) return tooMany;
   }
-  const entries: Entry[] = [];
+  const entries: SignalEntry[] = [];
   for (const { line, content } of lines) {
     const found = entriesIn(content.trim());
     if (Array.isArray(found)) for (const entry of found) entries.push(entry);
@@ -59,7 +59,7 @@ function lineEntries(text: string): Entry[] {
 }
 
 /** Splits a file that holds one signal, a list of them, or one on each line. */
-export function signalEntries(bytes: Buffer): Entry[] {
+export function signalEntries(bytes: Buffer): SignalEntry[] {
   let text: string;
   try {
     text = decodeText(bytes);

@@ -26,7 +26,7 @@ const CLIENT_OPTIONS = {
 } as const;
 
 /** What one connection is for. Both steps run again on a new connection whenever either throws. */
-export interface Job {
+export interface ConnectionJob {
   prepare?(client: Redis): Promise<unknown>;
   /** Runs until `ended`. By default it only checks that Redis still answers. */
   work?(client: Redis, ended: AbortSignal): Promise<void>;
@@ -40,7 +40,7 @@ async function keepPinging(client: Redis, ended: AbortSignal): Promise<void> {
 }
 
 /** A connection that is made again until it is stopped. */
-export class Connection {
+export class RedisConnection {
   readonly #changes = new EventEmitter();
   readonly #stopping = new AbortController();
   #client: Redis | undefined;
@@ -48,7 +48,7 @@ export class Connection {
 
   constructor(
     private readonly server: RedisServer,
-    private readonly job: Job = {},
+    private readonly job: ConnectionJob = {},
   ) {}
 
   /** Undefined while Redis is away. */
@@ -117,7 +117,7 @@ export class Connection {
 
 /** One Redis. However many connections lose it, and however often they try again, the log tells of an outage once. */
 export class RedisServer {
-  readonly #failing = new Set<Connection>();
+  readonly #failing = new Set<RedisConnection>();
   readonly #problems: ProblemLog;
   readonly #password: string;
 
@@ -131,12 +131,12 @@ export class RedisServer {
     this.#password = decodeURIComponent(password) || (searchParams.get("password") ?? "");
   }
 
-  noteFailure(connection: Connection, error: unknown): void {
+  noteFailure(connection: RedisConnection, error: unknown): void {
     this.#problems.report(this.#describe(error));
     this.#failing.add(connection);
   }
 
-  noteWorking(connection: Connection): void {
+  noteWorking(connection: RedisConnection): void {
     if (this.#failing.delete(connection) && this.#failing.size === 0) this.#problems.recovered();
   }
 

@@ -1,7 +1,7 @@
 import type { Redis } from "ioredis";
 import type { RepoSelector } from "../../model/check.js";
 import { ChannelQueue } from "./channel-queue.js";
-import { Connection, type RedisServer } from "./connections.js";
+import { RedisConnection, type RedisServer } from "./connections.js";
 import { COMPLETIONS, Intake, type IntakeDeps } from "./intake.js";
 import { groupExists, streamReader } from "./stream-reader.js";
 
@@ -9,8 +9,8 @@ import { groupExists, streamReader } from "./stream-reader.js";
 export class RedisConsumer {
   readonly #channel: ChannelQueue;
   /** The others are subscribed, or wait in a blocking read. */
-  readonly #lookups: Connection;
-  readonly #readers: Connection[];
+  readonly #lookups: RedisConnection;
+  readonly #readers: RedisConnection[];
 
   constructor(
     server: RedisServer,
@@ -24,10 +24,10 @@ export class RedisConsumer {
       servedElsewhere: (selector) => this.#servedElsewhere(selector),
     });
     this.#channel = new ChannelQueue(intake, log);
-    this.#lookups = new Connection(server);
+    this.#lookups = new RedisConnection(server);
     this.#readers = [
-      new Connection(server, { prepare: (client) => this.#subscribe(client) }),
-      ...services.repos.all.map(({ name }) => new Connection(server, streamReader(name, intake))),
+      new RedisConnection(server, { prepare: (client) => this.#subscribe(client) }),
+      ...services.repos.all.map(({ name }) => new RedisConnection(server, streamReader(name, intake))),
     ];
   }
 

@@ -13,10 +13,10 @@ export const COMPLETIONS = "completion.workpackage";
 const REJECTED = ["invalid_request", "unknown_repo", "too_large"];
 
 /** A signal's text, or why there is none. */
-export type Arrival = string | { problem: string };
+export type RedisMessage = string | { problem: string };
 
 /** Unless it is `done`, the signal was not stored and must be tried again. `full` is said of its repository's queue. */
-export type Outcome = "done" | "full" | "failed";
+export type IntakeResult = "done" | "full" | "failed";
 
 /** An entry of the stream, as one repository's group reads it. */
 interface StreamEntry {
@@ -35,7 +35,7 @@ export interface IntakeDeps {
 
 type Parsed = { payload: unknown } | { problem: string; text?: string };
 
-function parse(arrival: Arrival): Parsed {
+function parse(arrival: RedisMessage): Parsed {
   if (typeof arrival !== "string") return arrival;
   const text = arrival.slice(0, LIMITS.evidenceChars);
   if (Buffer.byteLength(arrival) > LIMITS.bodyBytes) {
@@ -67,7 +67,7 @@ export class Intake {
   }
 
   /** With no `entry`, it is for any served repository. */
-  async take(arrival: Arrival, entry?: StreamEntry): Promise<Outcome> {
+  async take(arrival: RedisMessage, entry?: StreamEntry): Promise<IntakeResult> {
     try {
       await this.#take(arrival, entry);
     } catch (error) {
@@ -80,7 +80,7 @@ export class Intake {
     return "done";
   }
 
-  async #take(arrival: Arrival, entry: StreamEntry | undefined): Promise<void> {
+  async #take(arrival: RedisMessage, entry: StreamEntry | undefined): Promise<void> {
     const repo = entry?.repo;
     // An entry is read again after a crash, or by a new group, and its rejection is not news then.
     const source = { origin: "redis", once: entry && `redis:${entry.id}:${JSON.stringify(arrival)}` } as const;
@@ -100,7 +100,7 @@ export class Intake {
   }
 
   /** Among several instances, each would take a signal that names no repository for its own. */
-  #read(arrival: Arrival): Parsed {
+  #read(arrival: RedisMessage): Parsed {
     const parsed = parse(arrival);
     if ("problem" in parsed || !this.deps.shared || namesAny(selectorOf(parsed.payload))) return parsed;
     const text = JSON.stringify(parsed.payload);

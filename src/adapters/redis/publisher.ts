@@ -1,6 +1,6 @@
 import type { Services } from "../../app/services.js";
 import type { HistoryEvent } from "../../model/event.js";
-import { Connection, type RedisServer } from "./connections.js";
+import { RedisConnection, type RedisServer } from "./connections.js";
 
 /** About how many entries each outgoing stream keeps. */
 const STREAM_LENGTH = 100_000;
@@ -35,7 +35,7 @@ const MESSAGES: Record<string, (event: HistoryEvent) => Message | undefined> = {
 
 /** Sends conflicts and blocks to Redis, each to a stream and to the channel of the same name. */
 export class RedisPublisher {
-  readonly #connection: Connection;
+  readonly #connection: RedisConnection;
   #following: ReturnType<Services["feed"]["follow"]> | undefined;
   /** Keeps a `PUBLISH` that fails again and again from adding its event to the stream each time. */
   #lastInStream = 0;
@@ -44,7 +44,7 @@ export class RedisPublisher {
     server: RedisServer,
     private readonly feed: Services["feed"],
   ) {
-    this.#connection = new Connection(server);
+    this.#connection = new RedisConnection(server);
   }
 
   async start(): Promise<void> {

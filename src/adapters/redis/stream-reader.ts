@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import { messageOf } from "../../model/errors.js";
-import type { Job } from "./connections.js";
-import { type Arrival, COMPLETIONS, type Intake, type Outcome } from "./intake.js";
+import type { ConnectionJob } from "./connections.js";
+import { COMPLETIONS, type Intake, type IntakeResult, type RedisMessage } from "./intake.js";
 
 /** Only one instance serves a repository, and under a fixed name it finds what it left pending before a restart. */
 const CONSUMER = "deconflict";
@@ -22,14 +22,14 @@ export async function groupExists(client: Redis, repo: string): Promise<boolean>
   return groups.some((fields) => fields[fields.indexOf("name") + 1] === groupOf(repo));
 }
 
-function arrivalOf([id, fields]: Entry): Arrival {
+function arrivalOf([id, fields]: Entry): RedisMessage {
   if (!fields) return { problem: `stream entry ${id} was deleted while it was pending` };
   const data = fields.find((_value, index) => index % 2 === 1 && fields[index - 1] === "data");
   return data ?? { problem: `stream entry ${id} has no field named data` };
 }
 
 /** Reads the stream through one repository's group. An entry stays pending until it is stored, rejected or skipped. */
-export function streamReader(repo: string, intake: Intake): Job {
+export function streamReader(repo: string, intake: Intake): ConnectionJob {
   const group = groupOf(repo);
   /** When to read the pending entries again. */
   let retryAt = 0;
@@ -42,7 +42,7 @@ export function streamReader(repo: string, intake: Intake): Job {
   }
 
   /** While the queue is full the backlog stays unread in Redis, in order, and costs nothing here. */
-  async function takeWhenRoom(entry: Entry, ended: AbortSignal): Promise<Outcome> {
+  async function takeWhenRoom(entry: Entry, ended: AbortSignal): Promise<IntakeResult> {
     for (;;) {
       const outcome = await intake.take(arrivalOf(entry), { id: entry[0], repo });
       if (outcome !== "full") return outcome;

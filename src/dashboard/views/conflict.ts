@@ -5,13 +5,13 @@ import type { TaskView } from "../../model/task.js";
 import { get, getAll } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
 import { quiet, section, severityBadge, some, stateOf, time } from "../parts.js";
-import type { View } from "../route.js";
+import type { DashboardView } from "../route.js";
 import { describeEvent } from "./event-text.js";
 import { evidenceView } from "./evidence.js";
 import { resolveForm } from "./resolve-form.js";
 
 /** `id` is as the address has it, already encoded. */
-export function conflictView(id: string): View {
+export function conflictView(id: string): DashboardView {
   const [head, blocked, timeline] = [h("div", {}, quiet("Loading…")), h("div"), h("div")];
   const resolve = section(
     "Resolve",

@@ -3,9 +3,9 @@ import type { Page } from "../../model/page.js";
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { conflictTable, field, filters, input, quiet, select } from "../parts.js";
-import { href, type View, type ViewContext } from "../route.js";
+import { type DashboardView, href, type ViewContext } from "../route.js";
 
-export function conflictsView({ query }: ViewContext): View {
+export function conflictsView({ query }: ViewContext): DashboardView {
   const body = h("div", {}, quiet("Loading…"));
   const form = filters(
     "conflicts",

@@ -15,12 +15,12 @@ import {
   table,
   warningList,
 } from "../parts.js";
-import type { View, ViewContext } from "../route.js";
+import type { DashboardView, ViewContext } from "../route.js";
 import { heatMap } from "./heat-map.js";
 
 const NO_REFS = "No branch is in flight. Give running tasks a branch, or name refs above, such as agent/*.";
 
-export function fleetView({ query, repos, signal }: ViewContext): View {
+export function fleetView({ query, repos, signal }: ViewContext): DashboardView {
   const repo = query.repo ?? repos[0];
   const refs = query.refs?.split(/[\s,]+/).filter(Boolean);
   const request = { repo, refs: refs?.length ? refs : undefined, logical: query.logical || undefined };

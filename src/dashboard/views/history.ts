@@ -6,7 +6,7 @@ import type { Scan } from "../../model/scan.js";
 import { get, queryString, request, token } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
 import { conflictLink, coverageText, field, filters, input, plural, problem, quiet, table, time } from "../parts.js";
-import { href, type Route, type View, type ViewContext } from "../route.js";
+import { type DashboardView, href, type Route, type ViewContext } from "../route.js";
 import { describeEvent } from "./event-text.js";
 
 const TYPES = [
@@ -25,7 +25,7 @@ const TYPES = [
   "handoff.recorded",
 ];
 
-export function historyView({ query }: ViewContext): View {
+export function historyView({ query }: ViewContext): DashboardView {
   const { after: _after, ...filter } = query;
   const [chain, body] = [h("div", { role: "status" }, quiet("Verifying the chain…")), h("div", {}, quiet("Loading…"))];
   const form = filters(

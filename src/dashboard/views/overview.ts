@@ -3,11 +3,11 @@ import type { Conflict } from "../../model/conflict.js";
 import { getAll } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
 import { conflictLink, conflictTable, MARKS, plural, quiet, section, table } from "../parts.js";
-import { href, type View, type ViewContext } from "../route.js";
+import { type DashboardView, href, type ViewContext } from "../route.js";
 
 const SHOWN = 8;
 
-export function overview({ query: { repo } }: ViewContext): View {
+export function overview({ query: { repo } }: ViewContext): DashboardView {
   const body = h("div", {}, quiet("Loading…"));
   async function refresh(): Promise<void> {
     const [open, blocks] = await Promise.all([

@@ -1,7 +1,7 @@
 import { GlobReader, globContains, isGlob } from "./glob.js";
 import type { Budget } from "./limits.js";
 import { Pattern } from "./pattern.js";
-import { PatternTable, type Row } from "./pattern-table.js";
+import { type PatternRow, PatternTable } from "./pattern-table.js";
 import { SortedKeys } from "./sorted.js";
 
 /** One distinct path, directory or glob, however many tasks claim it. */
@@ -121,8 +121,8 @@ export class EntrySet {
   }
 }
 
-function rowsOf(entries: Entry[]): Row<Entry>[] {
-  const rows: Row<Entry>[] = [];
+function rowsOf(entries: Entry[]): PatternRow<Entry>[] {
+  const rows: PatternRow<Entry>[] = [];
   for (const value of entries) for (const pattern of value.patterns) rows.push({ pattern, value });
   return rows;
 }

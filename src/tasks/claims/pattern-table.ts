@@ -17,26 +17,26 @@ const FEW = 16;
 /** Building a column costs about as much as looking at each row this many times. */
 const COLUMN_COST = 10;
 
-export interface Row<T> {
+export interface PatternRow<T> {
   pattern: Pattern;
   value: T;
 }
 
 interface Selection<T> {
   count: number;
-  rows(): Row<T>[];
+  rows(): PatternRow<T>[];
 }
 
 /** The rows of a table, by one of the keys. */
 class Column<T> {
   readonly #sorted: SortedKeys;
   /** In the order of their keys. */
-  readonly #rows: Row<T>[] = [];
+  readonly #rows: PatternRow<T>[] = [];
   /** Where the rows of each key begin, and at last where they all end. */
   readonly #starts = [0];
 
-  constructor(rows: Row<T>[], keyOf: KeyOf) {
-    const byKey = new Map<string, Row<T>[]>();
+  constructor(rows: PatternRow<T>[], keyOf: KeyOf) {
+    const byKey = new Map<string, PatternRow<T>[]>();
     for (const row of rows) append(byKey, keyOf(row.pattern), row);
     this.#sorted = new SortedKeys(byKey.keys());
     for (const key of this.#sorted.keys) {
@@ -54,7 +54,7 @@ class Column<T> {
     };
   }
 
-  #slice(from: number, to: number): Row<T>[] {
+  #slice(from: number, to: number): PatternRow<T>[] {
     return this.#rows.slice(this.#start(from), this.#start(to));
   }
 
@@ -65,17 +65,17 @@ class Column<T> {
 
 /** Finds the few patterns that might meet another, by whichever piece of literal text rules out the most. */
 export class PatternTable<T> {
-  readonly #rows: Row<T>[];
+  readonly #rows: PatternRow<T>[];
   /** Sorting is dear, so a column after the first is built only once searches without it have cost as much. */
   readonly #columns: Column<T>[] = [];
   readonly #lookedAt = KEYS.map(() => 0);
 
-  constructor(rows: Row<T>[]) {
+  constructor(rows: PatternRow<T>[]) {
     this.#rows = rows;
   }
 
   /** Every row that meets `pattern`, among some that do not. */
-  near(pattern: Pattern): Row<T>[] {
+  near(pattern: Pattern): PatternRow<T>[] {
     let best: Selection<T> = { count: this.#rows.length, rows: () => this.#rows };
     for (const [index, keyOf] of KEYS.entries()) {
       if (best.count <= FEW) break;
