@@ -4,9 +4,19 @@ import type { RepoSettings } from "../model/settings.js";
 import { configGroups } from "./groups.js";
 import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
-import { expected, isMap, type Place, path, type Reader, text } from "./values.js";
+import { expected, isMap, logicalMode, type PathOrigin, path, text, type ValueReader } from "./values.js";
 
-const ENTRY_KEYS = ["name", "path", "url", "base_branch", "tasks_file", "completions_dir", "rules", "config_groups"];
+const ENTRY_KEYS = [
+  "name",
+  "path",
+  "url",
+  "base_branch",
+  "logical",
+  "tasks_file",
+  "completions_dir",
+  "rules",
+  "config_groups",
+];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
 export function repoAt(folder: string): RepoSettings {
@@ -20,7 +30,7 @@ function repoFrom(url: unknown): RepoSettings {
   return { name: repoAt(shown.replaceAll(":", "/")).name, url };
 }
 
-function repoIn(where: unknown, place: Place): RepoSettings {
+function repoIn(where: unknown, place: PathOrigin): RepoSettings {
   return typeof where === "string" && isRemoteUrl(where) ? repoFrom(where) : repoAt(path(where, place));
 }
 
@@ -29,13 +39,13 @@ function placeOf({ path, url }: RepoSettings): string | undefined {
   return url === undefined ? path : parseRemoteUrl(url).shown;
 }
 
-function fromText(written: unknown, place: Place): RepoSettings {
+function fromText(written: unknown, place: PathOrigin): RepoSettings {
   const { name, rest } = splitName(written);
   const repo = repoIn(rest, place);
   return { ...repo, name: name ?? repo.name };
 }
 
-function fromMap(written: Record<string, unknown>, place: Place): RepoSettings {
+function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSettings {
   const entry = Object.fromEntries(Object.entries(written).map(([key, value]) => [key.replaceAll("-", "_"), value]));
   const unknown = Object.keys(entry).find((key) => !ENTRY_KEYS.includes(key));
   if (unknown !== undefined) throw new Error(`unknown key '${unknown}'; a repository takes ${ENTRY_KEYS.join(", ")}`);
@@ -44,6 +54,7 @@ function fromMap(written: Record<string, unknown>, place: Place): RepoSettings {
   const repo = entry.url ? repoFrom(entry.url) : repoIn(entry.path, place);
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
+  if ((entry.logical ?? "") !== "") repo.logical = logicalMode(entry.logical, place);
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
   if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);
   if (entry.rules) repo.rules = ownRules(entry.rules, place);
@@ -58,7 +69,7 @@ function entriesOf(value: unknown): unknown[] {
 }
 
 /** Reads one `[NAME=]PATH`, `[NAME=]URL` or `{name, path, ...}`, a list of those, or a map by name. */
-export const repos: Reader<RepoSettings[]> = (value, place) => {
+export const repos: ValueReader<RepoSettings[]> = (value, place) => {
   const byName = new Map<string, RepoSettings>();
   for (const entry of entriesOf(value)) {
     const repo = isMap(entry) ? fromMap(entry, place) : fromText(entry, place);

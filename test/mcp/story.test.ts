@@ -4,6 +4,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { createEndpoint } from "../../src/adapters/mcp/endpoint.js";
 import { LIMITS } from "../../src/model/limits.js";
+import { fleet } from "../cli/support.js";
 import { build } from "../support/process.js";
 import { lines, TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
@@ -134,4 +135,32 @@ it("passes the caller's credentials on to the API", async () => {
   );
   await call("list_blocks");
   expect(seen).toEqual(["Bearer example"]);
+});
+
+it("follows each repository's logical setting, and counts logical findings where there is none", async () => {
+  const repos = [
+    { name: "unset", path: fleet().path },
+    { name: "lenient", path: fleet().path, logical: "warn" },
+  ];
+  const { url } = await startService(undefined, { config: { repos } });
+  const { call } = await connect(TRANSPORTS.http(url, "unset"));
+  const check = (input = {}) => call("check_branch", { branch: "agent/call", base_ref: "agent/sign", ...input });
+  expect(await check()).toMatchObject({ outcome: "conflict" });
+  expect(await check({ repo: "lenient" })).toMatchObject({ outcome: "clean", finding_count: 1 });
+  expect(await check({ repo: "lenient", logical: "block" })).toMatchObject({ outcome: "conflict" });
+});
+
+it("says how far a check and a scan looked", async () => {
+  const { repo, call } = await start("http");
+  repo.branch("one", { "Sync.hs": "sync = 1\n" });
+  const commit_hash = repo.branch("two", { "b.txt": "two\n" });
+  const words = "Coverage: no conflict in git or by names; types and tests did not run";
+  const gaps = [{ level: "names", ref: "one", files: ["Sync.hs"], code: "unsupported_language" }];
+
+  const check = await call("check_branch", { branch: "two", in_flight_refs: ["one"] });
+  expect(check.text).toContain(`${words}; not inspected: Sync.hs (unsupported_language).`);
+  expect(check.coverage).toMatchObject({ levels: ["merge", "names"], complete: false, gaps, gap_count: 1 });
+  const scan = await call("report_completion", { task_id: "2", agent: "a", commit_hash, branch: "two" });
+  expect(scan.text).toContain(`${words}.`);
+  expect(scan.coverage).toMatchObject({ complete: true });
 });

@@ -1,5 +1,8 @@
+import type { Api } from "../../base/api-client.js";
 import { LogicalMode, type Outcome, type PredispatchVerdict, TaskId } from "../../model/check.js";
-import { type Answer, digest } from "./answer.js";
+import type { Page } from "../../model/page.js";
+import type { RepoInfo } from "../../model/repo.js";
+import { type Answer, coverageDigest, digest } from "./answer.js";
 import { Branch, Files, tool } from "./tool.js";
 
 const HEADLINES: Record<Outcome, string> = {
@@ -11,10 +14,11 @@ const HEADLINES: Record<Outcome, string> = {
 function verdictAnswer(verdict: PredispatchVerdict, steps: { clean: string; conflict: string }): Answer {
   const { outcome, error, check_id } = verdict;
   const { lines, data } = digest(verdict.findings, verdict.warnings);
+  const coverage = coverageDigest(verdict);
   return {
-    lines: [HEADLINES[outcome], ...(error ? [`Error: ${error}`] : []), ...lines],
+    lines: [HEADLINES[outcome], ...(error ? [`Error: ${error}`] : []), ...lines, coverage.line],
     nextStep: outcome === "unknown" ? "Do not take this as clean. Fix the cause and check again." : steps[outcome],
-    data: { outcome, error, check_id, ...data },
+    data: { outcome, error, check_id, ...data, coverage: coverage.data },
   };
 }
 
@@ -37,6 +41,12 @@ const checkFiles = tool({
   },
 });
 
+/** Where the operator has chosen no mode, logical findings count, as they will in the scan after the completion. */
+async function defaultMode(api: Api): Promise<LogicalMode> {
+  const { items } = await api.get<Page<RepoInfo>>("/repos");
+  return items[0]?.logical ?? "block";
+}
+
 const checkBranch = tool({
   name: "check_branch",
   description:
@@ -50,10 +60,13 @@ const checkBranch = tool({
     in_flight_refs: Branch.array()
       .optional()
       .describe("The work to compare with; all in flight by default. `agent/*` expands; `[]` checks the base alone"),
-    logical: LogicalMode.default("block"),
+    logical: LogicalMode.optional().describe(
+      "Whether logical findings are skipped, listed, or counted as conflicts; by default the `logical` setting, else `block`",
+    ),
   },
   async run({ branch, ...rest }, api) {
-    return verdictAnswer(await api.send("POST", "/predispatch", { ...rest, topic_ref: branch }), {
+    const logical = rest.logical ?? (await defaultMode(api));
+    return verdictAnswer(await api.send("POST", "/predispatch", { ...rest, logical, topic_ref: branch }), {
       clean: "Carry on, and call report_completion when the task is done.",
       conflict: "Follow the advice on your own branch, commit, and call check_branch again.",
     });

@@ -1,16 +1,29 @@
 import type { Matrix, Plan, Train } from "../../model/fleet.js";
 import { post } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
-import { field, filters, input, plural, problem, quiet, section, select, some, table, warningList } from "../parts.js";
-import type { View, ViewContext } from "../route.js";
+import {
+  coverageText,
+  field,
+  filters,
+  input,
+  plural,
+  problem,
+  quiet,
+  section,
+  select,
+  some,
+  table,
+  warningList,
+} from "../parts.js";
+import type { DashboardView, ViewContext } from "../route.js";
 import { heatMap } from "./heat-map.js";
 
 const NO_REFS = "No branch is in flight. Give running tasks a branch, or name refs above, such as agent/*.";
 
-export function fleetView({ query, repos, signal }: ViewContext): View {
+export function fleetView({ query, repos, signal }: ViewContext): DashboardView {
   const repo = query.repo ?? repos[0];
   const refs = query.refs?.split(/[\s,]+/).filter(Boolean);
-  const request = { repo, refs: refs?.length ? refs : undefined, logical: query.logical || "warn" };
+  const request = { repo, refs: refs?.length ? refs : undefined, logical: query.logical || undefined };
   const [matrix, waves, train, outdated] = [
     h("div"),
     h("div", {}, quiet("Loading…")),
@@ -21,7 +34,10 @@ export function fleetView({ query, repos, signal }: ViewContext): View {
     "fleet",
     "Apply",
     field("Refs", input("refs", query, { placeholder: "All work in flight" })),
-    field("Logical rules", select("logical", { "": "List", block: "Count", off: "Off" }, query.logical)),
+    field(
+      "Logical rules",
+      select("logical", { "": "As configured", warn: "List", block: "Count", off: "Off" }, query.logical),
+    ),
     field("Heat map", select("all", { "": "Refs with findings", true: "All refs" }, query.all)),
     field("Train order", select("reorder", { "": "As given", true: "Land the most" }, query.reorder)),
     field("Most at once", input("max_parallel", query, { type: "number", min: "1" })),
@@ -64,7 +80,7 @@ function matrixPart(matrix: Matrix, showAll: boolean): Child {
   const counts = `${plural(refs.length, "ref")}, ${plural(pairs.length, "pair")} with findings, ${base_conflicts.length} in conflict with ${matrix.base_ref}.`;
   return [
     unchecked.length > 0 && problem(new Error(`Not inspected: ${some(unchecked)}`)),
-    refs.length === 0 ? quiet(NO_REFS) : [h("p", {}, counts), heatMap(matrix, showAll)],
+    refs.length === 0 ? quiet(NO_REFS) : [h("p", {}, counts), quiet(coverageText(matrix)), heatMap(matrix, showAll)],
     refs.length + unchecked.length > 0 && warningList(warnings),
   ];
 }
@@ -104,7 +120,8 @@ function planPart({ waves, waiting, warnings }: Plan): Child {
   ];
 }
 
-function trainPart({ landable, ejected, error }: Train): Child {
+function trainPart(train: Train): Child {
+  const { landable, ejected, error } = train;
   if (error) return problem(new Error(error));
   if (landable.length + ejected.length === 0) return quiet("Nothing to land.");
   const rows = ejected.map(({ ref, reason, conflicted_files }) => [
@@ -115,5 +132,6 @@ function trainPart({ landable, ejected, error }: Train): Child {
     h("h3", {}, `Landing, in this order (${landable.length})`),
     chips(landable),
     ejected.length > 0 && [h("h3", {}, `Ejected (${ejected.length})`), longTable(["Ref", "Why"], rows)],
+    quiet(coverageText(train)),
   ];
 }
