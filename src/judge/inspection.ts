@@ -101,11 +101,12 @@ export class Inspection {
     this.#gaps.set(key, gap);
   }
 
-  fail(thrown: unknown, inFlightRef = ""): void {
+  /** `ref` is what could not be read, if it is one piece of work. */
+  fail(thrown: unknown, ref = "", isInFlight = false): void {
     const error = asDeconflictError(thrown);
-    this.#firstError ??= { error, ref: inFlightRef };
-    this.warn(error.code, error.explanation, inFlightRef);
-    this.gap("merge", error.code, inFlightRef);
+    this.#firstError ??= { error, ref: isInFlight ? ref : "" };
+    this.warn(error.code, error.explanation, ref);
+    this.gap("merge", error.code, ref);
   }
 
   /** The work that was asked about could not all be seen. No error is at fault, and the answer is still not `clean`. */
@@ -117,7 +118,7 @@ export class Inspection {
   skip({ name, taskId, hasClaim, commit }: AnyWork, cause: DeconflictError): void {
     const message = commit ? `cannot check in-flight ref '${name}': ${cause.message}` : cause.message;
     if (!hasClaim || !FAULTS_OF_THE_TASK.includes(cause.code)) {
-      this.fail(new DeconflictError(cause.code, message, { hint: cause.hint }), name);
+      this.fail(new DeconflictError(cause.code, message, { hint: cause.hint }), name, true);
     } else if (cause.code === "unresolved_ref") {
       this.warn(
         "branch_not_found",

@@ -32,6 +32,8 @@ export interface Completion {
   /** Its last scan could not use its commit, and runs again when it can. */
   awaiting?: boolean;
   landed?: boolean;
+  /** Its task had failed or was cancelled when it left the set. */
+  abandoned?: boolean;
 }
 
 /** One entry of the queue: a completion, or an audit when it has none. */

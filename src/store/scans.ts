@@ -80,6 +80,10 @@ export class ScanTable {
     }
   }
 
+  abandon(repo: string, wpId: string): void {
+    for (const { scan_id } of this.ofTask(repo, wpId)) this.update(scan_id, {}, { abandoned: true });
+  }
+
   live(repo: string): CompletionRecord[] {
     return this.#inRepo(repo, "live = 1 ORDER BY position", {}, "scans_live");
   }

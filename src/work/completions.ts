@@ -58,6 +58,7 @@ export function whyDropped({ completions, tasks }: Survey, { repo, completion }:
   const { wp_id, timestamp } = completion.signal;
   const task = tasks.get(wp_id);
   if (task && isAbandoned(task)) return `its task is ${task.status}`;
+  if (!task && completion.abandoned) return "its task was given up";
   return completions.hasLater(repo, wp_id, timestamp) ? REPLACED : undefined;
 }
 

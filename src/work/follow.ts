@@ -41,8 +41,9 @@ export async function followSides(survey: Survey, sides: Side[], byTask: boolean
     const task = tasks.get(side.task_id ?? "");
     const name = (byTask && newest?.name) || side.ref;
     const isOver = byTask && (newest?.landed || plainBranch(name) === plainBranch(git?.base.name ?? ""));
-    const request = git && !isOver && !(task && isAbandoned(task)) && requestFor(git.view.refs, name, "in-flight");
-    return { side, completed, newest, request: request && request.fullName ? request : undefined };
+    const request =
+      git && !isOver && !(task && isAbandoned(task)) ? requestFor(git.view.refs, name, "in-flight") : undefined;
+    return { side, completed, newest, request: request?.fullName ? request : undefined };
   });
   const requests = entries.flatMap(({ request }) => request ?? []);
   const tips = new Map(zip(requests, git ? await readTips(git, requests) : []));

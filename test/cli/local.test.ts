@@ -92,7 +92,7 @@ test.each([
   ["check main agent/a", "no conflict in git or by names; types and tests did not run"],
   ["check main agent/a --logical off", "no conflict in git; names, types and tests did not run"],
   ["check agent/sign agent/call", "compared in git and by names; types and tests did not run"],
-  ["check main nope", "no commits were compared; not inspected: part of the work (unresolved_ref)"],
+  ["check main nope", "no commits were compared; not inspected: nope (unresolved_ref)"],
   ["check main agent/a --in-flight agent/sign", "no conflict in git or by names; types and tests did not run"],
   ["matrix agent/sign agent/call", "compared in git and by names; types and tests did not run"],
   [

@@ -63,7 +63,11 @@ export const gateVerdicts: Record<string, GateVerdict> = {
     outcome: "unknown",
     error: "cannot resolve topic ref 'agent/b'",
     error_code: "unresolved_ref",
-    coverage: { levels: [], complete: false, gaps: [{ level: "merge", ref: "", files: [], code: "unresolved_ref" }] },
+    coverage: {
+      levels: [],
+      complete: false,
+      gaps: [{ level: "merge", ref: "agent/b", files: [], code: "unresolved_ref" }],
+    },
   },
 };
 

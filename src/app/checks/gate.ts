@@ -26,7 +26,7 @@ export async function inspectGate(context: CheckContext, request: GateRequest): 
         { name: request.topic_ref, role: "topic" },
       ]);
       inspection.admit(ends);
-      for (const { error } of ends) if (error) inspection.fail(error);
+      for (const { name, error } of ends) if (error) inspection.fail(error, name);
       const [base, topic] = ends as [AnyWork, AnyWork];
       Object.assign(shas, { base_sha: base.commit?.sha ?? "", topic_sha: topic.commit?.sha ?? "" });
       if (!hasCommit(base) || !hasCommit(topic)) return undefined;

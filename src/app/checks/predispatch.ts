@@ -200,7 +200,7 @@ async function resolveEnds(
   for (const [index, work] of ends.entries()) {
     const isTaskBranch = index === 1 && request.topic_ref === undefined && work.error?.code === "unresolved_ref";
     if (work.error && isTaskBranch) inspection.skip({ ...work, taskId, hasClaim: true }, work.error);
-    else if (work.error) inspection.fail(work.error);
+    else if (work.error) inspection.fail(work.error, work.name);
   }
   const owner = own && base && taskId === undefined ? taskOf(own, tasks, base) : task;
   return { base, own: own && { ...own, taskId: taskId ?? owner?.id, agent: owner?.owner } };

@@ -107,7 +107,10 @@ export class TaskBoard {
       alsoWrite?.();
       for (const event of [...events, ...released]) store.events.append({ repo, ...event });
       const abandoned = before.abandoned.map(({ id }) => ({ id, now: tasks.get(id) }));
-      for (const { id, now } of abandoned) if (now && !isAbandoned(now)) store.scans.revive(repo, id);
+      for (const { id, now } of abandoned) {
+        if (!now) store.scans.abandon(repo, id);
+        else if (!isAbandoned(now)) store.scans.revive(repo, id);
+      }
       ledger.giveUpOn(repo, new Set(abandoned.filter(({ now }) => !now).map(({ id }) => id)));
       ledger.blocks.follow(repo, tasks, before);
       return this.#conflicts.begin(tasks);
