@@ -111,11 +111,10 @@ async function ruleOnCompletions(context: Context, followed: FollowedConflict): 
   for (const finished of sides[1].completed.toReversed()) {
     // Any commit since can mend a logical break, in any file, so the branch is judged as it stands.
     const work = git && conflict.rule !== "concurrent_edit" ? await withLaterCommits(git, finished) : finished;
-    const holds = conflictsAmong(
-      context.repo.name,
-      await examine(inquiry, work, [...earlier, ...sides[0].completed]),
-    ).get(conflict.conflict_id);
-    if (holds && !(git && work === finished && (await wasRewritten(git, holds)))) return { holds };
+    for (const others of earlier.length > 0 ? [sides[0].completed, earlier] : [sides[0].completed]) {
+      const holds = conflictsAmong(context.repo.name, await examine(inquiry, work, others)).get(conflict.conflict_id);
+      if (holds && !(git && work === finished && (await wasRewritten(git, holds)))) return { holds };
+    }
   }
   return unlessHidden(inquiry, followed, { ended: "the two sides no longer clash" });
 }

@@ -54,9 +54,12 @@ function workOf({ signal, place, landed }: Completion, found: Attempt<Commit> | 
 }
 
 /** Why a completion is not expected to land, whatever git says of it. */
-export function whyDropped({ completions, tasks }: Survey, { repo, completion }: CompletionRecord): string | undefined {
+export function whyDropped(
+  { completions, tasks, storedTasks = tasks }: Survey,
+  { repo, completion }: CompletionRecord,
+): string | undefined {
   const { wp_id, timestamp } = completion.signal;
-  const task = tasks.get(wp_id);
+  const task = storedTasks.get(wp_id);
   if (task && isAbandoned(task)) return `its task is ${task.status}`;
   if (!task && completion.abandoned) return "its task was given up";
   return completions.hasLater(repo, wp_id, timestamp) ? REPLACED : undefined;

@@ -29,6 +29,8 @@ export interface BaseView {
 export interface Survey {
   repo: ServedRepo;
   tasks: TaskSet;
+  /** Set when a request gives its own `tasks`. What became of a completion is still a matter of the stored ones. */
+  storedTasks?: TaskSet;
   completions: CompletionLog;
   /** Absent when no repository is served, and only declared files can be compared. */
   git?: BaseView;

@@ -51,7 +51,7 @@ export async function inspectPredispatch(
 ): Promise<Inspected<PredispatchVerdict>> {
   const inspection = inspectionFor(context, request);
   const tasks = await tasksFor(context, inspection, request.tasks, request.files != null);
-  const inquiry = { ...context, tasks, inspection };
+  const inquiry = { ...context, tasks, storedTasks: context.tasks, inspection };
   const candidate = await readCandidate(inquiry, context.tasks, request);
   const { base_ref, branches } = await askGit(inquiry, request, candidate);
   if (!branches.own && candidate.files.length === 0 && !inspection.failure) inspection.fail(noCandidate(candidate));

@@ -27,7 +27,8 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
   const pending = tasks.all.filter(({ status }) => status === "pending");
   const contention = new Contention(tasks, pending, (path) => overlapCounts(policy, path));
   await inTurn(pending, signal, (task) => contention.noteClaim(task));
-  const inFlight = pending.length > 0 ? await changesInFlight({ ...context, tasks, inspection }) : [];
+  const inFlight =
+    pending.length > 0 ? await changesInFlight({ ...context, tasks, storedTasks: context.tasks, inspection }) : [];
   await inTurn(inFlight, signal, ({ work, paths }) => contention.noteChanges(work, paths));
 
   const blockOn = ({ id }: Task) => obstaclesOf(context, id).find(isConflict)?.description;
