@@ -67,7 +67,7 @@ describe("repositories", () => {
   test("a path starts at the current folder, and its folder gives the name", async () => {
     const cwd = tempDir();
     const args = ["a", "b.git", "c/.git", "web=~/d", "./e=f"].flatMap((repo) => ["--repo", repo]);
-    expect((await load(args, { HOME: "/home/ada" }, cwd)).repos).toEqual([
+    expect((await load(args, { HOME: "/home/ada" }, cwd)).repos).toMatchObject([
       { name: "a", path: join(cwd, "a") },
       { name: "b", path: join(cwd, "b.git") },
       { name: "c", path: join(cwd, "c/.git") },
@@ -77,7 +77,7 @@ describe("repositories", () => {
   });
 
   test("the variable lists them with commas", async () => {
-    expect((await load([], { DECONFLICT_REPO: "/srv/a, web=/srv/b," })).repos).toEqual([
+    expect((await load([], { DECONFLICT_REPO: "/srv/a, web=/srv/b," })).repos).toMatchObject([
       { name: "a", path: "/srv/a" },
       { name: "web", path: "/srv/b" },
     ]);
@@ -85,7 +85,7 @@ describe("repositories", () => {
 
   test("with none named, the one around the current folder is served", async () => {
     const repo = TestRepo.create({ "deep/a.txt": "a\n" });
-    expect((await load([], {}, join(repo.path, "deep"))).repos).toEqual([{ name: "app", path: repo.path }]);
+    expect((await load([], {}, join(repo.path, "deep"))).repos).toMatchObject([{ name: "app", path: repo.path }]);
   });
 
   test.each([
@@ -97,7 +97,9 @@ describe("repositories", () => {
     "repos: {web: {path: code/app}}",
   ])("`%s` is read relative to the file", async (yaml) => {
     const file = configFile(yaml);
-    expect((await load(["--config", file])).repos).toEqual([{ name: "web", path: join(dirname(file), "code/app") }]);
+    expect((await load(["--config", file])).repos).toMatchObject([
+      { name: "web", path: join(dirname(file), "code/app") },
+    ]);
   });
 });
 

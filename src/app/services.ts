@@ -11,6 +11,7 @@ import { History } from "../store/history.js";
 import { openRepo } from "../work/open-repo.js";
 import { CheckLog } from "./checks/check-log.js";
 import { Checks } from "./checks/checks.js";
+import { Conflicts } from "./conflicts.js";
 import { Fleet } from "./fleet/fleet.js";
 import { Metrics } from "./metrics.js";
 import { Repos } from "./repos.js";
@@ -18,6 +19,7 @@ import { RepoRuntime } from "./runtime.js";
 import { Handoffs } from "./scans/handoffs.js";
 import { Scans } from "./scans/scans.js";
 import { Tasks } from "./tasks/tasks.js";
+import { WorkList } from "./work/list.js";
 
 /** Everything that the ways in and out may call. */
 export interface Services {
@@ -29,7 +31,8 @@ export interface Services {
   handoffs: Handoffs;
   blocks: Blocks;
   feed: Feed;
-  conflicts: ConflictLedger;
+  conflicts: Conflicts;
+  work: WorkList;
   history: History;
   metrics: Metrics;
   readiness(): Promise<{ ready: boolean; problems: string[] }>;
@@ -60,7 +63,8 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     handoffs: new Handoffs({ repos, store, clock }),
     blocks: ledger.blocks,
     feed,
-    conflicts: ledger,
+    conflicts: new Conflicts({ repos, ledger, store }),
+    work: new WorkList({ repos, ledger }),
     history: new History(store),
     metrics,
     async readiness() {

@@ -13,7 +13,7 @@ import type { Matrix, MatrixRequest } from "../model/fleet.js";
 import type { RepoSettings, ServiceSettings } from "../model/settings.js";
 import { TaskSet } from "../tasks/task-set.js";
 import { ServedRepo } from "../work/served-repo.js";
-import { NO_COMPLETIONS } from "../work/survey.js";
+import { NO_COMPLETIONS, noMemory } from "../work/survey.js";
 import type { CheckContext } from "./checks/context.js";
 
 export type { GitCall, GitResult, GitRunner } from "../git/index.js";
@@ -118,6 +118,13 @@ export class Standalone {
 
   #contextOf(repo: ServedRepo): RepoContext {
     const policy = new Policy(repo.settings.rules);
-    return { repo, policy, analysers: this.#analysers, tasks: TaskSet.EMPTY, completions: NO_COMPLETIONS };
+    return {
+      repo,
+      policy,
+      analysers: this.#analysers,
+      tasks: TaskSet.EMPTY,
+      completions: NO_COMPLETIONS,
+      memory: noMemory(),
+    };
   }
 }

@@ -25,6 +25,8 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
       ...repo,
       baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? readSetting("base_branch", sources),
       logical: readSetting("logical", overrides) ?? repo.logical ?? readSetting("logical", sources),
+      watch: readSetting("watch", overrides) ?? repo.watch ?? readSetting("watch", sources),
+      idleAfterMs: readSetting("idle_after", overrides) ?? repo.idleAfterMs ?? readSetting("idle_after", sources),
       tasksFile: tasksFileOf(repo.name, repo.tasksFile),
       completionsDir: completionsDirOf(repo.name, repo.completionsDir),
       rules: rules.length > 0 ? rules : undefined,

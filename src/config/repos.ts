@@ -4,7 +4,17 @@ import type { RepoSettings } from "../model/settings.js";
 import { configGroups } from "./groups.js";
 import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
-import { expected, isMap, logicalMode, type PathOrigin, path, text, type ValueReader } from "./values.js";
+import {
+  expected,
+  isMap,
+  logicalMode,
+  longDuration,
+  type PathOrigin,
+  path,
+  text,
+  type ValueReader,
+  watchPatterns,
+} from "./values.js";
 
 const ENTRY_KEYS = [
   "name",
@@ -12,6 +22,8 @@ const ENTRY_KEYS = [
   "url",
   "base_branch",
   "logical",
+  "watch",
+  "idle_after",
   "tasks_file",
   "completions_dir",
   "rules",
@@ -54,6 +66,8 @@ function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSetti
   const repo = entry.url ? repoFrom(entry.url) : repoIn(entry.path, place);
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
+  if ((entry.watch ?? "") !== "") repo.watch = watchPatterns(entry.watch, place);
+  if ((entry.idle_after ?? "") !== "") repo.idleAfterMs = longDuration(entry.idle_after, place);
   if ((entry.logical ?? "") !== "") repo.logical = logicalMode(entry.logical, place);
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
   if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);

@@ -10,11 +10,13 @@ import {
   executable,
   integer,
   logicalMode,
+  longDuration,
   oneOf,
   path,
   plainName,
   text,
   type ValueReader,
+  watchPatterns,
 } from "./values.js";
 import { signingKey, webhooks } from "./webhooks.js";
 
@@ -46,6 +48,19 @@ export const SETTINGS = {
     value: "MODE",
     help: "off, warn or block: skip, list or count logical findings where a request gives no mode (default: warn)",
     read: logicalMode,
+  },
+  watch: {
+    value: "PATTERN",
+    help: "branches or worktree:NAME patterns that are work without any task, or none",
+    read: watchPatterns,
+    default: "worktree:*",
+    repeatable: true,
+  },
+  idle_after: {
+    value: "TIME",
+    help: "how long work that nothing holds may stay unchanged and still be in flight",
+    read: longDuration,
+    default: "7d",
   },
   tasks_file: {
     value: "[NAME=]PATH",

@@ -63,6 +63,23 @@ export function duration(minMs: number): ValueReader<number> {
   };
 }
 
+/** As `duration`, but it may also be in days, and as long as ten years. */
+export const longDuration: ValueReader<number> = (value) => {
+  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)?$/.exec(text(value).trim()) ?? [];
+  const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? DAY_MS));
+  if (ms >= 1 && ms <= 3650 * DAY_MS) return ms;
+  throw expected("a time from 1ms to 3650d, such as 7d", value);
+};
+
+/** Patterns of branches and worktrees. `none` stands for no pattern. */
+export const watchPatterns: ValueReader<string[]> = (value) => {
+  const patterns = [value].flat().map((each) => text(each).trim());
+  if (patterns.includes("none") && patterns.length > 1) throw expected("`none` alone, or patterns without it", value);
+  const wrong = patterns.find((pattern) => !/^(?:worktree:.+|pr:(?:\*|\d+)|[^\s:~^?[\\]+)$/.test(pattern));
+  if (wrong !== undefined) throw expected("a branch pattern such as agent/*, a worktree: pattern, or none", wrong);
+  return patterns.filter((pattern) => pattern !== "none");
+};
+
 export const boolean: ValueReader<boolean> = (value) => {
   const word = text(value).trim();
   if (/^(true|yes|on|1)$/i.test(word)) return true;

@@ -12,6 +12,7 @@ export interface Webhook {
 const EVENTS = [
   "conflict.detected",
   "conflict.escalated",
+  "conflict.changed",
   "conflict.updated",
   "conflict.resolved",
   "conflict.cleared",

@@ -1,24 +1,105 @@
 import { isDeepStrictEqual } from "node:util";
 import { canonicalJson, digestOf } from "../base/canonical.js";
 import { maskSecrets } from "../code/secrets.js";
-import type { Sighting } from "../model/conflict.js";
+import type { Side, Sighting, Subject } from "../model/conflict.js";
 import { type Finding, isConflict } from "../model/finding.js";
+import type { WorkRecord } from "../model/work.js";
+import type { StoredConflict } from "../store/conflict-row.js";
+import type { ConflictTable } from "../store/conflicts.js";
 
 /** The same for the same repository, rule, symbol and two sides in either order. Safe as a file name. */
-export function conflictId(repo: string, { finding, subject }: Sighting): string {
-  const sides = subject.sides.map((side) => (side.task_id ? `task:${side.task_id}` : `ref:${side.ref}`)).sort();
-  return `cf-${digestOf([repo, finding.rule, finding.symbol, sides]).slice(0, 20)}`;
+export function conflictId(repo: string, sighting: Sighting): string {
+  const [first, second] = sighting.subject.sides;
+  return idOfNames(repo, sighting.finding, identityOf(first), identityOf(second));
 }
 
-/** The sightings that count as conflicts, by id. Of several with one id, the first of the most severe stands. */
-export function conflictsAmong(repo: string, sightings: Sighting[]): Map<string, Sighting> {
-  const conflicts = new Map<string, Sighting>();
-  for (const sighting of sightings.filter(({ finding }) => isConflict(finding))) {
-    const id = conflictId(repo, sighting);
-    const earlier = conflicts.get(id);
-    if (!earlier || isWorse(sighting, earlier)) conflicts.set(id, sighting);
+function identityOf({ task_id, ref }: Side): string {
+  return task_id ? `task:${task_id}` : `ref:${ref}`;
+}
+
+function idOfNames(repo: string, { rule, symbol }: Finding, ...sides: string[]): string {
+  return `cf-${digestOf([repo, rule, symbol, sides.sort()]).slice(0, 20)}`;
+}
+
+/** Only the newest few of a piece of work's names and tasks are searched. */
+const NAMES_SEARCHED = 3;
+
+/**
+ * Says which conflict a sighting is. A conflict keeps the id that it began with when a side gains a task, is renamed
+ * or lands, so a sighting is also looked for under the ids that its sides' other names give.
+ */
+export class ConflictIds {
+  readonly #work = new Map<string, Map<string | undefined, WorkRecord>>();
+
+  constructor(private readonly table: ConflictTable) {}
+
+  knowWork(repo: string, records: Iterable<WorkRecord>): void {
+    this.#work.set(repo, new Map([...records].map((record) => [record.refs.at(-1), record])));
   }
-  return conflicts;
+
+  /** The sightings that count as conflicts, by id. Of several with one id, the first of the most severe stands. */
+  among(repo: string, sightings: Sighting[], byScan = false): Map<string, Sighting> {
+    const conflicts = new Map<string, Sighting>();
+    for (const sighting of sightings.filter(({ finding }) => isConflict(finding))) {
+      const id = this.of(repo, sighting, byScan);
+      const earlier = conflicts.get(id);
+      if (!earlier || isWorse(sighting, earlier)) conflicts.set(id, sighting);
+    }
+    return conflicts;
+  }
+
+  of(repo: string, sighting: Sighting, byScan = false): string {
+    const own = conflictId(repo, sighting);
+    const exact = this.table.get(own);
+    if (exact?.status === "open") return own;
+    const tasks = sighting.subject.sides.map(({ task_id }) => task_id);
+    const isOfTheseTasks = ({ subject }: StoredConflict) =>
+      subject.sides.every(({ task_id }) => !task_id || tasks.includes(task_id));
+    const keys = this.#keysOf(repo, sighting);
+    // Scans keep the tasks that follow one another on a branch apart.
+    const earlier = keys
+      .flatMap((key) => this.table.get(key) ?? [])
+      .filter((stored) => isOfTheseTasks(stored) || (stored.status === "open" && !(byScan && stored.life?.scanned)));
+    const known = [...earlier, ...keys.flatMap((key) => this.table.underAlias(key) ?? [])];
+    const judged = known.find(({ status, finding }) => status === "resolved" && isSameClash(finding, sighting.finding));
+    return (known.find(({ status }) => status === "open") ?? judged ?? exact ?? earlier[0])?.conflict_id ?? own;
+  }
+
+  /** The conflicts among these sightings, by every id that each could be stored under. */
+  byAnyId(repo: string, sightings: Sighting[]): Map<string, Sighting> {
+    const byId = new Map<string, Sighting>();
+    for (const sighting of sightings.filter(({ finding }) => isConflict(finding))) {
+      const keys = this.#keysOf(repo, sighting);
+      for (const id of [...keys, ...keys.flatMap((key) => this.table.underAlias(key)?.conflict_id ?? [])]) {
+        const earlier = byId.get(id);
+        if (!earlier || isWorse(sighting, earlier)) byId.set(id, sighting);
+      }
+    }
+    return byId;
+  }
+
+  /** From now on a sighting like this one is of the conflict `id`. */
+  alias(repo: string, sighting: Sighting, id: string): void {
+    for (const key of this.#keysOf(repo, sighting))
+      if (this.table.underAlias(key)?.conflict_id !== id) this.table.addAlias(key, id);
+  }
+
+  #keysOf(repo: string, sighting: Sighting): string[] {
+    const { sides } = sighting.subject;
+    // Completions on one branch, or in the base, have only their tasks to tell them apart.
+    const isShared = sides[0].ref === sides[1].ref;
+    const [firsts = [], seconds = []] = sides.map((side) => {
+      if (isShared || side.landed || side.sha === "") return [identityOf(side)];
+      const { refs = [side.ref], task_ids = [] } = this.#work.get(repo)?.get(side.ref) ?? {};
+      const tasks = task_ids.slice(0, NAMES_SEARCHED).map((id) => `task:${id}`);
+      return [...new Set([identityOf(side), ...refs.slice(-NAMES_SEARCHED).map((ref) => `ref:${ref}`), ...tasks])];
+    });
+    return firsts.flatMap((first) => seconds.map((second) => idOfNames(repo, sighting.finding, first, second)));
+  }
+}
+
+export function isAgainstBase({ base, sides: [first] }: Subject): boolean {
+  return first.task_id === undefined && first.ref === base?.ref;
 }
 
 /** Whether two findings quote the same clashing text, whatever their commits, line numbers and order of sides. */

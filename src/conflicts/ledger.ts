@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Decisions } from "../judge/policy.js";
 import type { Actor } from "../model/access.js";
-import { currentCaller, requireRole, SERVICE_ACTOR } from "../model/access.js";
-import type { Conflict, ConflictSource, ResolveRequest, Sighting } from "../model/conflict.js";
+import { SERVICE_ACTOR } from "../model/access.js";
+import type { Conflict, ConflictSource, Sighting } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
 import type { ConflictEventData, NewEvent } from "../model/event.js";
@@ -10,12 +9,15 @@ import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { type Page, toPage } from "../model/page.js";
 import type { Clock } from "../model/settings.js";
+import type { Life } from "../store/conflict-row.js";
 import { type StoredConflict, toConflict } from "../store/conflict-row.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import { Blocks } from "./blocks.js";
-import { conflictId, conflictsAmong, isSameClash, restates } from "./identity.js";
+import { withCause } from "./causes.js";
+import { wasResolved } from "./decisions.js";
+import { ConflictIds, isSameClash, restates } from "./identity.js";
 
 /** `last_seen` of an unchanged conflict moves no more often, so that ETags hold and most polls write nothing. */
 const LAST_SEEN_STEP_MS = 60_000;
@@ -30,22 +32,35 @@ export interface ScanWitness {
   tasks: TaskSet;
 }
 
-/** A conflict holds, as this sighting if there is one; or it has ended, and why. */
-export type Ruling = { holds: Sighting | undefined } | { ended: string; sideGone?: boolean };
+/**
+ * A conflict holds, as this sighting if there is one; or it has ended, and why. One that `goesOn` has lost a side to the
+ * base, and ends only if the other side's conflict with the base is known already.
+ */
+export type Ruling = { holds: Sighting | undefined } | { ended: string; sideGone?: boolean; goesOn?: Sighting };
 
-function wasResolved(stored: StoredConflict | undefined, finding: Finding): boolean {
-  return stored?.status === "resolved" && isSameClash(stored.finding, finding);
+export interface SettleOptions {
+  tasks: TaskSet;
+  /** The sides were compared as the service watches them. */
+  watched: boolean;
+  /** Which conflicts a ruling may end. The others are only marked as absent. */
+  mayEnd: "all" | "non-blocking" | "none";
+}
+
+function revisionOf({ life, finding: before }: StoredConflict, finding: Finding): number {
+  return (life?.revision ?? 1) + Number(!isSameClash(before, finding));
 }
 
 /** Gives conflicts their life cycle. Each change of status commits together with its events and blocks. */
 export class ConflictLedger {
   readonly blocks: Blocks;
+  readonly ids: ConflictIds;
   readonly #store: Store;
   readonly #clock: Clock;
 
   constructor(store: Store, clock: Clock) {
     this.#store = store;
     this.#clock = clock;
+    this.ids = new ConflictIds(store.conflicts);
     this.blocks = new Blocks(store, clock);
   }
 
@@ -80,24 +95,9 @@ export class ConflictLedger {
     return this.#store.conflicts.dormant(repo, new Date(this.#clock().getTime() - DORMANT_MS).toISOString());
   }
 
-  decisionsIn(repo: string): Decisions {
-    const { conflicts, handoffs } = this.#store;
-    return {
-      // The sides play no part, since one becomes the base when it lands.
-      isExcused: (finding) =>
-        conflicts
-          .find({ repo, status: "resolved", type: finding.type, file: finding.files[0] }, undefined, LIMITS.pageSize)
-          .filter(({ finding: { rule, symbol } }) => rule === finding.rule && symbol === finding.symbol)
-          .some((stored) => stored.life?.resolved?.resolution !== "fixed" && wasResolved(stored, finding)),
-      wasResolved: (sighting) => wasResolved(conflicts.get(conflictId(repo, sighting)), sighting.finding),
-      sidesOf: (id) => conflicts.get(id)?.subject.sides ?? [],
-      handoffsOf: (name) => handoffs.involving(repo, name),
-    };
-  }
-
   /** Stores the medium and high findings, and returns their ids. */
   record(repo: string, source: ConflictSource, sightings: Sighting[], scan?: ScanWitness): string[] {
-    const conflicts = conflictsAmong(repo, sightings);
+    const conflicts = this.ids.among(repo, sightings, scan !== undefined);
     this.#store.transaction(() => {
       for (const [id, sighting] of conflicts) this.#see(id, repo, source, sighting, scan);
     });
@@ -105,20 +105,25 @@ export class ConflictLedger {
   }
 
   /** Applies a ruling, unless the conflict has changed since it was read for it. Says whether it did. */
-  settle(read: KeptConflict, ruling: Ruling, { tasks, autoClear }: { tasks: TaskSet; autoClear: boolean }): boolean {
+  settle(read: KeptConflict, ruling: Ruling, { tasks, watched, mayEnd }: SettleOptions): boolean {
     const { conflict_id: id, source, status, scanned, subject } = read;
     return this.#store.transaction(() => {
       const stored = this.#stored(id);
       const isAsRead =
         stored.status === status && !!stored.life?.scanned === scanned && isDeepStrictEqual(stored.subject, subject);
       if (!isAsRead) return false;
-      if (status === "open") {
-        if ("ended" in ruling) this.clear(id, ruling.ended, { sideGone: ruling.sideGone, evenIfBlocking: autoClear });
-        else this.#update(stored, ruling.holds ?? stored);
-      } else if ("holds" in ruling) {
+      if ("holds" in ruling && status === "open") this.#update(stored, ruling.holds ?? stored, watched);
+      else if ("holds" in ruling) {
         const scan = scanned ? { tasks, wpId: subject.sides[1].task_id ?? "" } : undefined;
-        this.#see(id, stored.repo, scanned ? "scan" : source, ruling.holds ?? stored, scan);
-      } else if (!ruling.sideGone) this.#endDormancy(stored);
+        const sighting = ruling.holds ?? stored;
+        const isTaken = this.#store.conflicts.get(this.ids.of(stored.repo, sighting, scanned))?.status === "open";
+        if (isTaken) this.#endDormancy(stored);
+        else this.#see(id, stored.repo, scanned ? "scan" : watched ? "watch" : source, sighting, scan);
+      } else if (status !== "open") {
+        if (!ruling.sideGone) this.#endDormancy(stored);
+      } else if (!(ruling.goesOn && this.#goOn(stored, ruling.goesOn, watched))) {
+        this.clear(id, ruling.ended, { sideGone: ruling.sideGone, mayEnd });
+      }
       return true;
     });
   }
@@ -130,13 +135,17 @@ export class ConflictLedger {
     }
   }
 
-  /** An open conflict no longer holds. One that blocks is only marked, unless `evenIfBlocking`. */
-  clear(id: string, reason: string, { sideGone = false, evenIfBlocking = false } = {}): void {
+  /** An open conflict no longer holds. One that may not end is only marked. */
+  clear(
+    id: string,
+    reason: string,
+    { sideGone = false, mayEnd = "non-blocking" as SettleOptions["mayEnd"] } = {},
+  ): void {
     this.#store.transaction(() => {
       const stored = this.#store.conflicts.get(id);
       if (stored?.status !== "open") return;
       const life = { ...stored.life, absent: true };
-      if (!stored.blocking || evenIfBlocking) {
+      if (mayEnd === "all" || (mayEnd === "non-blocking" && !stored.blocking)) {
         this.#commit({ ...stored, status: "cleared", life: { ...life, sideGone } }, "conflict.cleared", { reason });
         this.blocks.lift(id, `the conflict cleared: ${reason}`, SERVICE_ACTOR);
       } else if (!stored.life?.absent)
@@ -144,47 +153,71 @@ export class ConflictLedger {
     });
   }
 
-  resolve(
-    id: string,
-    { resolution, note, ...request }: Pick<ResolveRequest, "actor" | "resolution" | "note">,
-  ): Conflict {
-    requireRole("reviewer", "resolving a conflict");
-    const actor = currentCaller()?.name ?? request.actor;
-    if (!actor) throw new DeconflictError("invalid_request", "actor is required", { field: "actor" });
-    return this.#store.transaction(() => {
-      const stored = this.#stored(id);
-      if (stored.status !== "open") throw new DeconflictError("not_open", `conflict ${id} is already ${stored.status}`);
-      const resolved = { resolution, note, actor, at: this.#clock().toISOString() };
-      const ended: StoredConflict = { ...stored, status: "resolved", life: { ...stored.life, resolved } };
-      this.#commit(ended, "conflict.resolved", { resolution, note }, actor);
-      this.blocks.lift(id, `${actor} resolved the conflict as ${resolution}`, actor);
-      return this.#view(ended);
-    });
+  /** Ends an open conflict as a person has decided. */
+  resolve(id: string, resolved: Omit<NonNullable<Life["resolved"]>, "at">): void {
+    const { resolution, note, actor } = resolved;
+    const stored = this.#stored(id);
+    const life = { ...stored.life, resolved: { ...resolved, at: this.#clock().toISOString() } };
+    this.#commit({ ...stored, status: "resolved", life }, "conflict.resolved", { resolution, note }, actor);
+    this.blocks.lift(id, `${actor} resolved the conflict as ${resolution}`, actor);
   }
 
   #see(id: string, repo: string, source: ConflictSource, sighting: Sighting, scan: ScanWitness | undefined): void {
     const stored = this.#store.conflicts.get(id);
     const blocking = scan !== undefined && sighting.finding.severity === "high";
     const open = stored?.status === "open";
+    const watched = source === "watch";
     if (stored && wasResolved(stored, sighting.finding)) {
       this.#touch(stored);
     } else if (!open || (scan && !stored.life?.scanned) || (blocking && !stored.blocking)) {
       const now = this.#clock().toISOString();
       const origin = stored ?? { conflict_id: id, repo, source, first_seen: now };
-      const life = { scanned: scan !== undefined };
       const { finding, subject } = sighting;
-      const detected: StoredConflict = { ...origin, finding, subject, last_seen: now, status: "open", blocking, life };
+      const life = {
+        scanned: scan !== undefined,
+        watched,
+        cause: stored?.life?.cause,
+        revision: stored && revisionOf(stored, finding),
+      };
+      const detected = withCause(this.#store.conflicts, {
+        ...origin,
+        finding,
+        subject,
+        last_seen: now,
+        status: "open",
+        blocking,
+        life,
+      });
       const { evidence: _evidence, recommendation: _recommendation, task_ids: _taskIds, ...summary } = finding;
       const how = { source: origin.source, seen_by: source, wp_id: scan?.wpId, reopened: !!stored && !open };
       this.#commit(detected, "conflict.detected", { ...summary, ...how, blocking });
+      if (open && life.revision !== (stored.life?.revision ?? 1)) this.#announceChange(detected);
       if (blocking) this.#escalate(detected, scan);
-    } else if (stored.life?.scanned && !scan) {
-      // A scan knows what a check does not, such as a handoff, so its account stands.
+    } else if (stored.life?.scanned ? !scan : stored.life?.watched && !watched) {
+      // A scan knows what others do not, such as a handoff, and watching sees both landing orders, so their account stands.
       this.#touch(stored);
     } else {
-      this.#update(stored, sighting);
+      this.#update(stored, sighting, watched);
       if (scan && stored.blocking) this.blocks.extend(this.#stored(id), scan.tasks);
     }
+  }
+
+  /** Makes a conflict the one that its waiting side has with the base. A blocking one keeps both its tasks as sides. */
+  #goOn(stored: StoredConflict, withBase: Sighting, watched: boolean): boolean {
+    const { repo, conflict_id, blocking, finding, subject } = stored;
+    const twin = this.#store.conflicts.get(this.ids.of(repo, withBase, stored.life?.scanned));
+    const hasTwin = twin?.status === "open" && twin.conflict_id !== conflict_id;
+    if (hasTwin && !blocking) return false;
+    if (!hasTwin) this.ids.alias(repo, withBase, conflict_id);
+    if (!blocking) this.#update(stored, withBase, watched);
+    else if (isSameClash(finding, withBase.finding)) this.#update(stored, stored, watched);
+    else
+      this.#update(
+        stored,
+        { subject, finding: { ...finding, files: withBase.finding.files, evidence: withBase.finding.evidence } },
+        watched,
+      );
+    return true;
   }
 
   #escalate(stored: StoredConflict, { tasks, wpId }: ScanWitness): void {
@@ -192,13 +225,35 @@ export class ConflictLedger {
     this.#announce(stored, "conflict.escalated", { conflict: this.#view(stored), wp_id: wpId }, SERVICE_ACTOR);
   }
 
-  #update(stored: StoredConflict, sighting: Sighting): void {
+  #update(stored: StoredConflict, sighting: Sighting, watched: boolean): void {
     const { finding, subject } = sighting;
-    const seen = { ...stored, finding, subject, last_seen: this.#clock().toISOString() };
-    if (stored.life?.absent) {
-      this.#commit({ ...seen, life: { ...stored.life, absent: false } }, "conflict.updated", { still_present: true });
-    } else if (restates(sighting, stored)) this.#touch(stored);
-    else this.#store.conflicts.put(seen);
+    const before = stored.life ?? {};
+    if (!before.absent && watched === !!before.watched && restates(sighting, stored)) {
+      this.#touch(stored);
+      return;
+    }
+    const life = { ...before, absent: false, watched, revision: revisionOf(stored, finding) };
+    const hasChanged = life.revision !== (before.revision ?? 1);
+    const seen = { ...stored, finding, subject, life, last_seen: this.#clock().toISOString() };
+    const isAsCaused =
+      before.anchors &&
+      !hasChanged &&
+      finding.severity === stored.finding.severity &&
+      isDeepStrictEqual(finding.refs, stored.finding.refs);
+    const updated = isAsCaused ? seen : withCause(this.#store.conflicts, seen);
+    this.#store.conflicts.put(updated);
+    if (before.absent) this.#announce(updated, "conflict.updated", { still_present: true }, SERVICE_ACTOR);
+    if (hasChanged) this.#announceChange(updated);
+  }
+
+  #announceChange(stored: StoredConflict): void {
+    const { revision, description, files, refs, severity, uncommitted } = toConflict(stored);
+    this.#announce(
+      stored,
+      "conflict.changed",
+      { revision, description, files, refs, severity, uncommitted },
+      SERVICE_ACTOR,
+    );
   }
 
   #endDormancy(stored: StoredConflict): void {

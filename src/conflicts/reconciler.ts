@@ -1,33 +1,48 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { isolating } from "../base/batch.js";
-import { groupBy, uniqueBy, zip } from "../base/collections.js";
+import { groupBy, slices } from "../base/collections.js";
 import type { ProblemLog } from "../base/problem-log.js";
 import type { View } from "../git/index.js";
 import { requestFor } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
-import type { Side, Subject } from "../model/conflict.js";
+import { sightWatched, watchInspection } from "../judge/sightings.js";
 import type { DeconflictError } from "../model/errors.js";
-import { asDeconflictError, failed, orThrow, succeeds } from "../model/errors.js";
+import { asDeconflictError, failed, succeeds } from "../model/errors.js";
 import type { ScanSettings } from "../model/settings.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { TaskSet } from "../tasks/task-set.js";
-import type { Followed } from "../work/follow.js";
-import { followSides, mayExist } from "../work/follow.js";
+import { mayExist } from "../work/follow.js";
+import type { Tracking } from "../work/in-flight.js";
 import type { Survey } from "../work/survey.js";
+import type { TrackedWork } from "../work/tracked.js";
+import type { Work } from "../work/work.js";
+import { hasCommit } from "../work/work.js";
+import { isAgainstBase } from "./identity.js";
 import type { ConflictLedger } from "./ledger.js";
-import type { FollowedConflict } from "./rulings.js";
 import { ruleOn } from "./rulings.js";
+import type { FollowedConflict, WayOfLooking } from "./sides.js";
+import { followByName, followWatched, ownBase, surveyFor } from "./sides.js";
+
+/** How many conflicts one transaction opens, so that a crowded repository stalls no request. */
+const RECORDED_AT_ONCE = 50;
 
 export interface ReconcileScope {
   conflicts: KeptConflict[];
   /** Also those whose sides, base and tasks are as they were at the last ruling. */
   evenIfUnmoved?: boolean;
+  /** Ends none, and only marks those that no longer hold. */
+  onlyMark?: boolean;
+  /** Without it, no conflict counts as watched. */
+  tracking?: Tracking;
 }
 
 /** Decides whether one repository's stored conflicts still hold, whoever found them. One that cannot be inspected stays as it is. */
 export class Reconciler {
   /** What each conflict was last ruled on. */
   #ruledOn = new LRUCache<string, string>({ max: 50_000 });
+  /** What each piece of work in flight was last compared with the rest as. */
+  #compared = new Map<string, string>();
   #tasks: TaskSet | undefined;
   /** Rises when anything but a commit changes how completed work is judged. */
   #epoch = 0;
@@ -45,44 +60,87 @@ export class Reconciler {
   }
 
   /** `view` is absent where no repository is served. */
-  async reconcile(
-    context: RepoContext,
-    view: View | undefined,
-    { conflicts, evenIfUnmoved }: ReconcileScope,
-  ): Promise<void> {
+  async reconcile(context: RepoContext, view: View | undefined, scope: ReconcileScope): Promise<void> {
+    const { conflicts, tracking } = scope;
     if (context.tasks !== this.#tasks) this.unsettle();
     this.#tasks = context.tasks;
-    const epoch = this.#epoch;
     const errors: DeconflictError[] = [];
-    const live = conflicts.filter(
-      ({ status, subject }) => status === "open" || subject.sides.every((side) => mayExist(context, view, side)),
-    );
+    const watched = tracking ? followWatched(tracking, conflicts) : [];
+    if (tracking) await this.#rule({ ...context, git: tracking }, "watch", watched, scope, errors);
 
-    for (const group of groupBy(live, (conflict) => `${conflict.scanned} ${ownBase(view, conflict) ?? ""}`).values()) {
+    const done = new Set(watched.map(({ conflict }) => conflict));
+    const rest = conflicts.filter(
+      (conflict) =>
+        !done.has(conflict) &&
+        (tracking || !conflict.watched) &&
+        (conflict.status === "open" || conflict.subject.sides.every((side) => mayExist(context, view, side))),
+    );
+    for (const group of groupBy(rest, (conflict) => `${conflict.scanned} ${ownBase(view, conflict) ?? ""}`).values()) {
       const survey = await surveyFor(context, view, group[0] as KeptConflict).catch(asDeconflictError);
-      const followed = failed(survey) ? [survey] : await isolating(group, (batch) => follow(survey, batch));
+      const followed = failed(survey) ? [survey] : await isolating(group, (batch) => followByName(survey, batch));
       errors.push(...followed.filter(failed));
-      if (failed(survey)) continue;
-      const moved = followed.filter(succeeds).filter((each) => {
-        const { conflict_id, scanned, subject, status } = each.conflict;
-        const asStored =
-          scanned || status !== "open" ? "" : [subject.base, ...subject.sides].map((side) => side?.sha).join();
-        return evenIfUnmoved || standingOf(survey, each, epoch) !== (this.#ruledOn.get(conflict_id) ?? asStored);
-      });
-      const rulings = await ruleOn(
-        { ...survey, windowMs: this.settings.windowMs, findingOf: (id) => this.ledger.get(id) },
-        moved,
-        (error) => errors.push(error),
-      );
-      for (const [each, ruling] of rulings) {
-        if (
-          this.ledger.settle(each.conflict, ruling, { tasks: this.currentTasks(), autoClear: this.settings.autoClear })
-        )
-          this.#ruledOn.set(each.conflict.conflict_id, standingOf(survey, each, epoch));
-      }
+      if (!failed(survey))
+        await this.#rule(survey, group[0]?.scanned ? "scan" : "check", followed.filter(succeeds), scope, errors);
     }
     if (errors[0]) this.problems.report(errors[0]);
-    else if (evenIfUnmoved) this.problems.recovered();
+    else if (scope.evenIfUnmoved) this.problems.recovered();
+  }
+
+  /** Compares the work in flight that has moved with the rest, and opens a conflict for what it finds. */
+  async discover(context: RepoContext, tracking: Tracking, evenIfUnmoved: boolean): Promise<void> {
+    const { base } = tracking;
+    const works = tracking.works
+      .filter(({ state }) => state === "in_flight")
+      .flatMap((work) => (hasCommit(work) ? [work as TrackedWork & Work] : []));
+    const standings = new Map(
+      works.map(({ ref, commit, taskId, agent }) => [ref, [base.commit.sha, commit.sha, taskId, agent].join()]),
+    );
+    const moved = new Set(
+      [...standings].filter(([ref, now]) => evenIfUnmoved || this.#compared.get(ref) !== now).map(([ref]) => ref),
+    );
+    const hasMoved = ({ name }: Work) => moved.has(name);
+    const inquiry = { ...context, git: tracking, inspection: watchInspection(context) };
+    const wanted = { withBase: hasMoved, pair: (a: Work, b: Work) => hasMoved(a) || hasMoved(b) };
+    const sightings = moved.size > 0 ? await sightWatched(inquiry, works, wanted) : [];
+    // A clash that a person has let pass does not come back when one side becomes the base.
+    const fresh = sightings.filter(
+      ({ finding, subject }) => !isAgainstBase(subject) || !context.policy.decisions.isExcused(finding),
+    );
+    for (const slice of slices(fresh, RECORDED_AT_ONCE)) {
+      this.forget(this.ledger.record(context.repo.name, "watch", slice));
+      await nextTurn();
+    }
+    this.#compared = standings;
+  }
+
+  async #rule(
+    survey: RepoContext & Survey,
+    way: WayOfLooking,
+    followed: FollowedConflict[],
+    scope: ReconcileScope,
+    errors: DeconflictError[],
+  ): Promise<void> {
+    const { ledger, settings } = this;
+    const epoch = this.#epoch;
+    const moved = followed.filter((each) => {
+      const { conflict_id, scanned, subject, status } = each.conflict;
+      const asStored =
+        scanned || status !== "open" ? "" : [subject.base, ...subject.sides].map((side) => side?.sha).join();
+      return scope.evenIfUnmoved || standingOf(survey, each, epoch) !== (this.#ruledOn.get(conflict_id) ?? asStored);
+    });
+    const rulings = await ruleOn({ ...survey, way, ledger, windowMs: settings.windowMs }, moved, (error) =>
+      errors.push(error),
+    );
+    const mayEnd = scope.onlyMark ? "none" : settings.autoClear ? "all" : "non-blocking";
+    for (const [each, ruling] of rulings) {
+      const isSettled = ledger.settle(each.conflict, ruling, {
+        tasks: this.currentTasks(),
+        watched: way === "watch",
+        mayEnd,
+      });
+      if (isSettled)
+        this.#ruledOn.set(each.conflict.conflict_id, scope.onlyMark ? "" : standingOf(survey, each, epoch));
+    }
   }
 
   /** A check or a scan has just written these, perhaps from refs that have moved since it read them. */
@@ -91,51 +149,11 @@ export class Reconciler {
   }
 }
 
-export function isAgainstBase({ base, sides: [first] }: Subject): boolean {
-  return first.task_id === undefined && first.ref === base?.ref;
-}
-
-/** The base that a check named. One that was a commit id never moves, and one that was deleted is no more: the base branch stands in. */
-function ownBase(view: View | undefined, { scanned, subject }: KeptConflict): string | undefined {
-  const ref = subject.base?.ref;
-  return view && ref && !scanned && requestFor(view.refs, ref, "base").fullName ? ref : undefined;
-}
-
-async function surveyFor(
-  context: RepoContext,
-  view: View | undefined,
-  conflict: KeptConflict,
-): Promise<RepoContext & Survey> {
-  if (!view) return context;
-  const name = ownBase(view, conflict);
-  const [named] = name ? await view.resolve([requestFor(view.refs, name, "in-flight")]) : [];
-  return { ...context, git: { view, base: named ? orThrow(named) : await context.repo.base(view) } };
-}
-
-/** Where the sides of each conflict stand now. The conflicts have one base, and are all scanned or all not. */
-async function follow(survey: Survey, conflicts: KeptConflict[]): Promise<FollowedConflict[]> {
-  const { git } = survey;
-  const scanned = conflicts[0]?.scanned ?? false;
-  const keyOf = ({ ref, task_id, agent }: Side) => JSON.stringify([ref, task_id, agent]);
-  const sides = uniqueBy(
-    conflicts.flatMap(({ subject }) => subject.sides.slice(isAgainstBase(subject) ? 1 : 0)),
-    keyOf,
-  );
-  const followed = new Map(zip(sides.map(keyOf), await followSides(survey, sides, scanned)));
-  return conflicts.map((conflict) => {
-    const [first, second] = conflict.subject.sides.map((side) => followed.get(keyOf(side))) as [Followed, Followed];
-    if (!git || !isAgainstBase(conflict.subject)) return { conflict, sides: [first, second] };
-    const isDeleted = !scanned && ownBase(git.view, conflict) === undefined;
-    return {
-      conflict,
-      sides: [{ work: isDeleted ? { ...git.base, gone: "deleted" } : git.base, completed: [], replaced: [] }, second],
-    };
-  });
-}
-
 /** All that a ruling depends on. */
 function standingOf({ git }: Survey, { conflict, sides }: FollowedConflict, epoch: number): string {
-  const shas = [git?.base, ...sides.map(({ work }) => work)].map((work) => (work?.gone ? "gone" : work?.commit?.sha));
+  const shas = [git?.base, ...sides.map(({ work }) => work)].map(
+    (work) => work?.gone ?? (work?.landed ? "landed" : work?.commit?.sha),
+  );
   if (!conflict.scanned) return shas.join();
   // Work on a shared branch is judged as that branch stands, which its completions do not show.
   const tips = conflict.subject.sides.map(({ ref }) =>

@@ -1,37 +1,32 @@
-import { groupBy, zip } from "../base/collections.js";
-import { decodeBlob } from "../base/text.js";
-import { canReadSettings } from "../code/detectors.js";
+import { groupBy, uniqueBy, zip } from "../base/collections.js";
 import { compare } from "../judge/compare.js";
+import { onlyThese } from "../judge/compare-all.js";
 import type { ScanInquiry } from "../judge/completions/coordination.js";
 import { examine } from "../judge/completions/examine.js";
-import { ENTANGLED, wasRewritten } from "../judge/completions/shared.js";
+import { wasRewritten } from "../judge/completions/shared.js";
 import type { GitInquiry, Inquiry, RepoContext } from "../judge/inquiry.js";
 import { Inspection } from "../judge/inspection.js";
-import { sightingsOf } from "../judge/sightings.js";
+import { sightingsOf, sightWatched } from "../judge/sightings.js";
 import type { Side, Sighting, Subject } from "../model/conflict.js";
-import type { CoverageGap } from "../model/coverage.js";
 import type { DeconflictError } from "../model/errors.js";
 import { asDeconflictError } from "../model/errors.js";
-import type { Finding } from "../model/finding.js";
-import { LIMITS } from "../model/limits.js";
+import { isConflict } from "../model/finding.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { Followed } from "../work/follow.js";
-import { tipOf, withLaterCommits } from "../work/follow.js";
+import { withLaterCommits } from "../work/follow.js";
 import type { Survey } from "../work/survey.js";
 import type { AnyWork, Work } from "../work/work.js";
-import { conflictsAmong } from "./identity.js";
-import type { Ruling } from "./ledger.js";
+import { committedPart, hasCommit } from "../work/work.js";
+import { unlessHidden } from "./hidden.js";
+import { isAgainstBase } from "./identity.js";
+import type { ConflictLedger, Ruling } from "./ledger.js";
+import type { FollowedConflict, WayOfLooking } from "./sides.js";
+import { IDLE } from "./sides.js";
 
-/** A stored conflict, and where its two sides stand now. */
-export interface FollowedConflict {
-  conflict: KeptConflict;
-  sides: [Followed, Followed];
-}
-
-type Context = RepoContext & Survey & Pick<ScanInquiry, "windowMs"> & { findingOf(conflictId: string): Finding };
+type Context = RepoContext & Survey & Pick<ScanInquiry, "windowMs"> & { way: WayOfLooking; ledger: ConflictLedger };
 type OnError = (error: DeconflictError) => void;
 
-/** The ruling on each conflict about which something can be said. They have one base, and are all scanned or all not. */
+/** The ruling on each conflict about which something can be said. They have one base, and one way of looking. */
 export async function ruleOn(
   context: Context,
   conflicts: FollowedConflict[],
@@ -45,14 +40,117 @@ export async function ruleOn(
     else if (ruling) rulings.set(each, ruling);
   }
 
-  const isOpen = (each: FollowedConflict) => !(rulings.get(each) && "holds" in (rulings.get(each) as Ruling));
-  for (const [each, ruling] of await compareSides(context, toCompare, 1, onError)) rulings.set(each, ruling);
+  const compared =
+    context.way === "watch"
+      ? compareWatched(context, toCompare, onError)
+      : compareSides(context, toCompare, 1, onError);
+  for (const [each, ruling] of await compared) rulings.set(each, ruling);
+  const hasEnded = (each: FollowedConflict) => "ended" in (rulings.get(each) ?? {});
   // A scan looks from either side, so its conflict has ended only when it shows from neither.
   const oneWay = toCompare.filter(
-    (each) => each.conflict.scanned && rulings.has(each) && isOpen(each) && each.sides[0].work !== context.git?.base,
+    (each) => context.way === "scan" && hasEnded(each) && each.sides[0].work !== context.git?.base,
   );
   for (const each of oneWay) rulings.delete(each);
   for (const [each, ruling] of await compareSides(context, oneWay, 0, onError)) rulings.set(each, ruling);
+
+  for (const each of conflicts.filter(hasEnded)) {
+    const ruling = await goOnWithBase(context, each, rulings.get(each) as Ending).catch((error) =>
+      onError(asDeconflictError(error)),
+    );
+    if (ruling) rulings.set(each, ruling);
+    else rulings.delete(each);
+  }
+  return rulings;
+}
+
+type Ending = Extract<Ruling, { ended: string }>;
+
+/** One side's lines may have landed with the clash unsettled, which the other side then has with the base. */
+async function goOnWithBase(context: Context, followed: FollowedConflict, ending: Ending): Promise<Ruling | undefined> {
+  const { conflict, sides } = followed;
+  const { git, way } = context;
+  const { subject } = conflict;
+  const works = sides.map(({ work }) => work);
+  const hasLanded = zip(subject.sides, works).some(([side, work]) => work.landed && !side.landed);
+  const isMerge = conflict.rule !== "concurrent_edit" && !subject.inSequence && !isAgainstBase(subject);
+  const mayGoOn = way === "watch" ? subject.base?.sha !== git?.base.commit.sha : way === "scan" && hasLanded;
+  if (!git || !isMerge || !mayGoOn) return ending;
+  const waiting = works.filter(hasCommit).filter(({ landed, gone }) => !landed && !gone);
+  const inquiry = { ...context, git, inspection: new Inspection(conflict.type === "logical" ? "block" : "off") };
+  const isSame = ({ finding }: Sighting) =>
+    isConflict(finding) &&
+    finding.rule === conflict.rule &&
+    finding.files.some((file) => conflict.files.includes(file));
+  for (const work of waiting) {
+    const sightings = (await (way === "watch" ? sightWatched(inquiry, [work], {}) : examine(inquiry, work, []))).filter(
+      isSame,
+    );
+    const goesOn = sightings.find(({ finding }) => finding.symbol === conflict.symbol) ?? sightings[0];
+    if (goesOn && conflict.status !== "open" && conflict.blocking) return { holds: undefined };
+    if (goesOn) return { ...ending, goesOn };
+  }
+  if (!conflict.blocking || waiting.length === 0) return ending;
+  return unlessHidden(inquiry, followed, { ended: `${ending.ended}, and the other side agrees with it` });
+}
+
+/** Compares the sides as the service watches them. A clash between commits is not fixed until the fix is committed. */
+async function compareWatched(
+  context: Context,
+  conflicts: FollowedConflict[],
+  onError: OnError,
+  onCommits = false,
+): Promise<[FollowedConflict, Ruling][]> {
+  const { git } = context;
+  if (!git || conflicts.length === 0) return [];
+  const pairs = conflicts.map(({ sides: [first, second] }) => ({
+    first: first.work as Work,
+    second: second.work as Work,
+  }));
+  const works = uniqueBy(
+    pairs.flatMap(({ first, second }) => (first === git.base ? [second] : [first, second])),
+    ({ name }) => name,
+  );
+  const inquiry = {
+    ...context,
+    git,
+    inspection: new Inspection(conflicts.some(({ conflict }) => conflict.type === "logical") ? "block" : "off"),
+  };
+  try {
+    const sightings = await sightWatched(
+      inquiry,
+      onCommits ? works.map(committedPart) : works,
+      onlyThese(git.base, pairs),
+    );
+    const rulings = await rulingsFrom(inquiry, conflicts, sightings);
+    const isFixedInFilesOnly = ([{ conflict, sides }, ruling]: [FollowedConflict, Ruling]) =>
+      !onCommits &&
+      "ended" in ruling &&
+      !conflict.uncommitted &&
+      conflict.status === "open" &&
+      sides.some(({ work }) => work.head);
+    const doubtful = rulings.filter(isFixedInFilesOnly).map(([each]) => each);
+    return [
+      ...rulings.filter((entry) => !isFixedInFilesOnly(entry)),
+      ...(await compareWatched(context, doubtful, onError, true)),
+    ];
+  } catch (error) {
+    onError(asDeconflictError(error));
+    return [];
+  }
+}
+
+async function rulingsFrom(
+  inquiry: Context & Inquiry,
+  conflicts: FollowedConflict[],
+  sightings: Sighting[],
+): Promise<[FollowedConflict, Ruling][]> {
+  const present = inquiry.ledger.ids.byAnyId(inquiry.repo.name, sightings);
+  const rulings: [FollowedConflict, Ruling][] = [];
+  for (const each of conflicts) {
+    const holds = present.get(each.conflict.conflict_id);
+    const ruling = holds ? { holds } : await unlessHidden(inquiry, each, { ended: "the two sides no longer conflict" });
+    if (ruling) rulings.push([each, ruling]);
+  }
   return rulings;
 }
 
@@ -71,7 +169,7 @@ async function ruleAlone(context: Context, followed: FollowedConflict): Promise<
   }
 
   const gone = zip(stored, works).find(([, work]) => work.gone);
-  if (gone) return hasGone(conflict, gone[0]);
+  if (gone) return gone[1].gone === IDLE ? ended(conflict, gone[0], IDLE) : hasGone(conflict, gone[0]);
   const landed = zip(stored, works).find(([side, work]) => work.landed && !side.landed)?.[0];
   if (!landed) return "compare";
   const waiting = works.findLast((work) => !work.landed && work !== context.git?.base);
@@ -83,16 +181,10 @@ async function ruleAlone(context: Context, followed: FollowedConflict): Promise<
         { ...stored[1], landed: true },
       ],
     };
-    if (!(await wasRewritten(context.git, { finding: context.findingOf(conflict.conflict_id), subject })))
+    if (!(await wasRewritten(context.git, { finding: context.ledger.get(conflict.conflict_id), subject })))
       return { holds: undefined };
   }
-  if (!conflict.blocking || !waiting) return ended(conflict, landed, "has landed");
-  // One side landed with the clash unsettled, which the other now has with the base.
-  const inquiry = { ...context, inspection: new Inspection("block") };
-  const isSame = ({ finding }: Sighting) =>
-    finding.rule === conflict.rule && finding.files.some((file) => conflict.files.includes(file));
-  if ((await examine(inquiry, waiting, [])).some(isSame)) return { holds: undefined };
-  return unlessHidden(inquiry, followed, ended(conflict, landed, "has landed, and the other side agrees with it"));
+  return ended(conflict, landed, "has landed");
 }
 
 /** A clash between what two tasks completed, where no merge is ahead. */
@@ -112,7 +204,9 @@ async function ruleOnCompletions(context: Context, followed: FollowedConflict): 
     // Any commit since can mend a logical break, in any file, so the branch is judged as it stands.
     const work = git && conflict.rule !== "concurrent_edit" ? await withLaterCommits(git, finished) : finished;
     for (const others of earlier.length > 0 ? [sides[0].completed, earlier] : [sides[0].completed]) {
-      const holds = conflictsAmong(context.repo.name, await examine(inquiry, work, others)).get(conflict.conflict_id);
+      const holds = context.ledger.ids
+        .byAnyId(context.repo.name, await examine(inquiry, work, others))
+        .get(conflict.conflict_id);
       if (holds && !(git && work === finished && (await wasRewritten(git, holds)))) return { holds };
     }
   }
@@ -131,21 +225,13 @@ async function compareSides(
     const others = [...new Set(group.map(({ sides }) => sides[index === 0 ? 1 : 0].work))].filter(
       (work) => work !== context.git?.base,
     );
-    const scanned = group.some(({ conflict }) => conflict.scanned);
     const needsNames = group.some(({ conflict }) => conflict.type === "logical");
     const inquiry = { ...context, inspection: new Inspection(needsNames ? "block" : "off") };
     try {
-      const sightings = await (scanned
+      const sightings = await (context.way === "scan"
         ? examine(inquiry, candidate, others)
         : check(inquiry as GitInquiry, candidate as Work, others));
-      const present = conflictsAmong(context.repo.name, sightings);
-      for (const each of group) {
-        const holds = present.get(each.conflict.conflict_id);
-        const ruling = holds
-          ? { holds }
-          : await unlessHidden(inquiry, each, { ended: "the two sides no longer conflict" });
-        if (ruling) rulings.push([each, ruling]);
-      }
+      rulings.push(...(await rulingsFrom(inquiry, group, sightings)));
       if (inquiry.inspection.failure) onError(inquiry.inspection.failure.error);
     } catch (error) {
       onError(asDeconflictError(error));
@@ -156,59 +242,6 @@ async function compareSides(
 
 async function check(inquiry: GitInquiry, candidate: Work, others: AnyWork[]): Promise<Sighting[]> {
   return sightingsOf(inquiry.git, await compare(inquiry, candidate, others));
-}
-
-/** The gaps that say no more than the comparison that saw the conflict could, and so cannot hide it. */
-const HARMLESS = [
-  "unsupported_language",
-  "custom_merge_driver",
-  "submodule_not_judged",
-  "merge_setting_ignored",
-  "lines_not_compared",
-  ENTANGLED,
-];
-
-/** A conflict that was not found has ended only if nothing that went unread could hold it. */
-async function unlessHidden(
-  { inspection, git }: Inquiry,
-  { conflict, sides }: FollowedConflict,
-  ruling: Ruling,
-): Promise<Ruling | undefined> {
-  const names = [
-    "",
-    git?.base.name,
-    ...sides.flatMap(({ work, completed }) => [work, ...completed].map(({ name }) => name)),
-  ];
-  const gaps = inspection.gaps.filter(
-    ({ level, ref, code }) =>
-      names.includes(ref) && !HARMLESS.includes(code) && (level === "merge" || conflict.type === "logical"),
-  );
-  const isWhole = ({ files, code }: CoverageGap) => files.length === 0 || code === "too_many_files";
-  const unread = gaps.flatMap(({ files }) => files);
-  if (gaps.some(isWhole) || unread.some((path) => conflict.files.includes(path))) return undefined;
-  if (!git || conflict.type !== "logical") return ruling;
-  const entangled = inspection.gaps.flatMap(({ code, files }) => (code === ENTANGLED ? files : []));
-  if (conflict.files.every((path) => entangled.includes(path))) return undefined;
-
-  const tips = await Promise.all(conflict.subject.sides.map((side) => tipOf(git, side)));
-  const commits = [...new Set([git.base.commit.sha, ...tips])];
-  const anyVersion = async (paths: string[], maxBytes: number, test: (text: string, path: string) => boolean) => {
-    const versions = commits.flatMap((sha) => paths.map((path) => ({ path, name: `${sha}:${path}` })));
-    const blobs = await git.view.engine.objects.blobsOrSizes(
-      versions.map(({ name }) => name),
-      maxBytes,
-    );
-    return zip(versions, blobs).some(
-      ([{ path }, blob]) => typeof blob === "number" || (blob && test(decodeBlob(blob) ?? "", path)),
-    );
-  };
-  // The rules for settings pass over a file that they cannot read by key, as they do over a template.
-  const settings = conflict.rule === "config_contradiction" ? conflict.files : [];
-  if (await anyVersion(settings, LIMITS.analysedFileBytes, (text, path) => !canReadSettings(path, text)))
-    return undefined;
-  // The break may have moved into a file that went unread, but only if that file has the name at fault.
-  const word = conflict.symbol.match(/[\p{L}\p{N}_$]+/gu)?.at(-1) ?? "";
-  return (await anyVersion(unread, LIMITS.quotedFileBytes, (text) => text.includes(word))) ? undefined : ruling;
 }
 
 function ended({ scanned }: KeptConflict, { task_id, ref }: Side, what: string): { ended: string } {

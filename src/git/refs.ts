@@ -13,6 +13,7 @@ const NOWHERE = "0".repeat(40);
 export class RefTable {
   readonly #targets = new Map<string, string>();
   readonly #symbolic = new Map<string, string>();
+  readonly #upstreams = new Map<string, string>();
   #head: string | undefined;
   #branchesByTip: Map<string, string[]> | undefined;
 
@@ -21,10 +22,11 @@ export class RefTable {
     readonly listing: string,
   ) {
     for (const line of listing.split("\n")) {
-      const [oid = "", name, target, mark] = line.split(" ");
+      const [oid = "", name, target, upstream, mark] = line.split(" ");
       if (!name) continue;
       this.#targets.set(name, oid);
       if (target) this.#symbolic.set(name, target);
+      if (upstream) this.#upstreams.set(name, upstream);
       if (mark === "*") this.#head = name;
     }
   }
@@ -32,7 +34,11 @@ export class RefTable {
   /** Reads afresh. `previous` only saves parsing the same listing again. */
   static async read(run: GitRunner, { commonDir }: Layout, previous?: RefTable): Promise<RefTable> {
     // None of these fields opens an object, so one broken ref cannot hide the others.
-    const args = [`--git-dir=${commonDir}`, "for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)"];
+    const args = [
+      `--git-dir=${commonDir}`,
+      "for-each-ref",
+      "--format=%(objectname) %(refname) %(symref) %(upstream) %(HEAD)",
+    ];
     const result = await run({ args, cwd: commonDir });
     // A damaged ref is listed as pointing nowhere, so that it is an error rather than a branch that does not exist.
     const damaged = [...result.stderr.matchAll(/ignoring broken ref (\S+)/g)].map(([, name]) => `${NOWHERE} ${name}\n`);
@@ -42,6 +48,12 @@ export class RefTable {
 
   oid(fullName: string): string | undefined {
     return this.#targets.get(fullName);
+  }
+
+  /** The remote branch that a local one follows: the one that it is set to, else its namesake on `origin`. */
+  upstreamOf(branch: string): string | undefined {
+    const upstream = this.#upstreams.get(HEADS + branch) ?? ORIGIN + branch;
+    return this.oid(HEADS + branch) && upstream.startsWith(REMOTES) && this.oid(upstream) ? upstream : undefined;
   }
 
   /** What every ref points at. */

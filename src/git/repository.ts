@@ -1,5 +1,6 @@
 import { MEGABYTE } from "../base/batch.js";
 import type { Attempt } from "../model/errors.js";
+import { Activity } from "./activity.js";
 import { type Layout, listWorktrees, type Worktree } from "./discover.js";
 import { Engine } from "./engine.js";
 import { failureOf } from "./failure.js";
@@ -9,12 +10,14 @@ import { type RefRequest, type Resolved, resolveRefs } from "./resolve.js";
 import type { GitRunner } from "./runner.js";
 import { Shadow } from "./shadow.js";
 import { WORKTREE } from "./worktree-list.js";
-import { Worktrees } from "./worktrees.js";
+import { WorktreeReader, Worktrees } from "./worktrees.js";
 
 /** A repository at one moment. Names are read afresh for each view, since a stale "clean" is the worst answer. */
 export interface View {
   refs: RefTable;
   engine: Engine;
+  worktrees: Worktrees;
+  activity: Activity;
   /** The branches, or the worktrees, that match a pattern. */
   expand(pattern: string): Omit<RefRequest, "role">[];
   resolve(requests: RefRequest[]): Promise<Attempt<Resolved>[]>;
@@ -42,6 +45,7 @@ const MERGES_BETWEEN_MEASURES = 200;
 /** A served repository, which is only ever read, and its current shadow. */
 export class Repository {
   readonly #inputs: MergeInputsReader;
+  readonly #worktrees: WorktreeReader;
   #refs: RefTable | undefined;
   #current: Generation | undefined;
 
@@ -51,6 +55,12 @@ export class Repository {
     private readonly options: RepositoryOptions,
   ) {
     this.#inputs = new MergeInputsReader(run, layout);
+    this.#worktrees = new WorktreeReader(run);
+  }
+
+  /** From now on each worktree that is read is also watched, and `listener` is told when one may have changed. */
+  onWorktreeChange(listener: () => void): void {
+    this.#worktrees.onChange = listener;
   }
 
   async refs(): Promise<RefTable> {
@@ -70,12 +80,19 @@ export class Repository {
     const generation = this.#generationFor(inputs);
     const { engine } = generation;
     const { objects, shadow } = engine;
-    const worktrees = new Worktrees({ run: this.run, layout: this.layout, shadow, objects });
+    const worktrees = new Worktrees(this.#worktrees, { run: this.run, layout: this.layout, shadow, objects, refs });
     const source = { refs, objects, worktrees, pseudoRef: (name: string) => this.#pseudoRef(name, worktree) };
     const expand = (pattern: string) => (pattern.startsWith(WORKTREE) ? worktrees : refs).expand(pattern);
     generation.users += 1;
     try {
-      return await use({ refs, engine, expand, resolve: (requests) => resolveRefs(source, requests) });
+      return await use({
+        refs,
+        engine,
+        worktrees,
+        activity: new Activity(this.layout, shadow),
+        expand,
+        resolve: (requests) => resolveRefs(source, requests),
+      });
     } finally {
       generation.users -= 1;
       this.#removeIfUnused(generation);
@@ -83,6 +100,8 @@ export class Repository {
   }
 
   async close(): Promise<void> {
+    this.#worktrees.onChange = undefined;
+    this.#worktrees.keepOnly([]);
     const last = this.#current;
     this.#current = undefined;
     if (last?.users === 0) await last.engine.shadow.remove();

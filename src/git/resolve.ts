@@ -13,6 +13,8 @@ export interface Resolved {
   label?: string;
   /** For a worktree, whose label is `worktree:NAME`: the branch that it has checked out. */
   branch?: string;
+  /** For a worktree with uncommitted changes, which `commit` holds: its last commit. */
+  head?: Commit;
   warnings?: Warning[];
 }
 

@@ -48,13 +48,14 @@ export class ScratchIndex {
     }
   }
 
-  /** Runs git with `paths` as its input, and splits what it prints at each NUL. */
-  async git(args: string[], paths: string[] = []): Promise<string[]> {
+  /** Runs git with `paths` as its input, and splits what it prints at each NUL. `nothingCode` is the exit code for an empty answer. */
+  async git(args: string[], paths: string[] = [], nothingCode?: number): Promise<string[]> {
     const result = await this.source.run({
       args: [`--git-dir=${this.dir}`, "--work-tree=.", ...this.#settings, ...args],
       cwd: this.worktree.path,
       input: paths.length > 0 ? Buffer.concat(paths.map((path) => encodePath(`${path}\0`))) : "",
     });
+    if (result.exitCode === nothingCode) return [];
     return decodePath(outputOf(result)).replace(/\0$/, "").split("\0");
   }
 

@@ -14,6 +14,8 @@ export interface LinkedWorktree {
   gitDir: string;
   /** Empty when git's record of it is damaged. */
   path: string;
+  /** The repository's own work tree, which no name or pattern stands for. */
+  isMain?: boolean;
 }
 
 const OPERATIONS = {
@@ -37,6 +39,17 @@ export function linkedWorktrees({ commonDir }: Layout): LinkedWorktree[] {
     const link = lineOf(join(gitDir, "gitdir"));
     return { label: WORKTREE + name, gitDir, path: link && dirname(resolve(gitDir, link)) };
   });
+}
+
+export function mainWorktree({ commonDir, bare }: Layout): LinkedWorktree[] {
+  if (bare || basename(commonDir) !== ".git") return [];
+  const path = dirname(commonDir);
+  return [{ label: WORKTREE + path, gitDir: commonDir, path, isMain: true }];
+}
+
+/** A locked worktree may be on a drive that is not mounted. */
+export function isLocked({ gitDir }: LinkedWorktree): boolean {
+  return existsSync(join(gitDir, "locked"));
 }
 
 export function matchingWorktrees(all: LinkedWorktree[], pattern: string): LinkedWorktree[] {
@@ -68,9 +81,9 @@ export function findWorktree(all: LinkedWorktree[], ref: string): LinkedWorktree
 }
 
 /** Throws unless the folder is still this worktree, and its files are somebody's work rather than git's. */
-export function requireSettled({ label, gitDir, path }: LinkedWorktree): void {
+export function requireSettled({ label, gitDir, path, isMain }: LinkedWorktree): void {
   const link = path && lineOf(join(path, ".git")).replace(/^gitdir: /, "");
-  const target = link && resolve(path, link);
+  const target = isMain ? gitDir : link && resolve(path, link);
   if (!existsSync(target) || realpathSync(target) !== realpathSync(gitDir)) {
     throw new DeconflictError("worktree_missing", `the folder of '${label}' is gone, or is no longer that worktree`, {
       hint: "run `git worktree repair` or `git worktree prune`",
@@ -94,7 +107,7 @@ export function busy(label: string, state: string): DeconflictError {
 }
 
 /** Empty for a file that cannot be read, so that one damaged record hides no other. */
-function lineOf(file: string): string {
+export function lineOf(file: string): string {
   try {
     return readFileSync(file, "utf8").replace(/\r?\n$/, "");
   } catch {

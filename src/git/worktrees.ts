@@ -1,105 +1,216 @@
-import { setTimeout as pause } from "node:timers/promises";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
 import pLimit from "p-limit";
-import { type Attempt, asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
-import { failureOf, outputOf } from "./failure.js";
-import type { Commit, Objects } from "./objects.js";
+import type { Attempt } from "../model/errors.js";
+import { asDeconflictError, DeconflictError, failed } from "../model/errors.js";
+import type { RefTable } from "./refs.js";
 import { HEADS } from "./refs.js";
 import type { Resolved } from "./resolve.js";
-import { type IndexSource, pairsOf, ScratchIndex } from "./worktree-index.js";
+import type { GitRunner } from "./runner.js";
+import type { Shadow } from "./shadow.js";
+import { TreeWatcher } from "./tree-watcher.js";
+import type { LinkedWorktree } from "./worktree-list.js";
 import {
   busy,
   findWorktree,
-  type LinkedWorktree,
+  lineOf,
   linkedWorktrees,
+  mainWorktree,
   matchingWorktrees,
-  requireNoOperation,
-  requireSettled,
   usesReftable,
 } from "./worktree-list.js";
-import { treeOf } from "./worktree-tree.js";
+import type { SnapshotSource, WorktreeSnapshot } from "./worktree-snapshot.js";
+import { askAboutHead, readSnapshot } from "./worktree-snapshot.js";
 
-type Snapshot = Omit<Resolved, "name">;
+/** A worktree, with what it has checked out. In the middle of a rebase, that is the branch as it was before. */
+export interface Checkout extends LinkedWorktree {
+  branch?: string;
+  /** Empty on an unborn branch. */
+  head: string;
+}
 
-const TRIES = 5;
-const PAUSE_MS = 20;
-/** What a file that vanishes or shrinks while git reads it can look like. */
-const PASSING_FAULTS = ["git_failed", "missing_objects", "internal"];
+/** A watcher can miss an event, so even a silent worktree is read again after this long, or up to twice as long. */
+const REREAD_MS = 5 * 60_000;
+/** How old a reading may be, for the service's own watching, where silence proves nothing. */
+const POLL_MS = 10_000;
+/** How long work that is only in flight is waited for, once its turn has come. */
+const PATIENCE_MS = 10_000;
 
-/** The linked worktrees of one view. Each is read once, so all its names stand for one commit. */
-export class Worktrees {
-  readonly #snapshots = new Map<string, Promise<Snapshot>>();
+interface Reading {
+  /** All that it depends on, besides the worktree's own files. */
+  key: string;
+  shadow: Shadow;
+  result: Promise<Attempt<WorktreeSnapshot>>;
+  /** Settles if it takes too long. Absent once it is over. */
+  late?: Promise<DeconflictError>;
+  /** The result, or an error once this reading or the one ahead of it has taken too long. */
+  inTime: Promise<Attempt<WorktreeSnapshot>>;
+  /** Undefined while it waits for its turn. */
+  startedAt?: number;
+  goodForMs: number;
+  tree?: string;
+}
+
+/** Reads a repository's worktrees. With `onChange`, it watches those that it has read, and reads one again only when it has changed. */
+export class WorktreeReader {
+  readonly #known = new Map<string, { watcher?: TreeWatcher; reading?: Reading }>();
+  readonly #heads = new Map<string, { tables: string; head: string }>();
   // Leaves git slots for other requests, and bounds the index copies on disk.
   readonly #limit = pLimit(2);
-  #listed: LinkedWorktree[] | undefined;
+  onChange: (() => void) | undefined;
 
-  constructor(private readonly source: IndexSource & { objects: Objects }) {}
+  constructor(private readonly run: GitRunner) {}
 
+  async checkoutOf(worktree: LinkedWorktree, refs: RefTable): Promise<Checkout> {
+    const { gitDir } = worktree;
+    const rebase = ["rebase-merge", "rebase-apply"]
+      .map((name) => join(gitDir, name))
+      .find((dir) => existsSync(join(dir, "head-name")));
+    const rebased = rebase && lineOf(join(rebase, "head-name"));
+    const target = rebased
+      ? rebased.startsWith(HEADS)
+        ? rebased
+        : lineOf(join(rebase, "orig-head"))
+      : await this.#headOf(worktree);
+    if (!target.startsWith(HEADS)) return { ...worktree, head: /^[0-9a-f]{40,64}$/.test(target) ? target : "" };
+    return { ...worktree, branch: target.slice(HEADS.length), head: refs.oid(target) ?? "" };
+  }
+
+  /** `maxAgeMs` applies where silence proves nothing. */
+  read(source: SnapshotSource, checkout: Checkout, maxAgeMs: number): Reading {
+    const known = this.#entryOf(checkout);
+    const { watcher, reading: last } = known;
+    const shared = ["config", "info/exclude"].map(
+      (name) => statSync(join(source.layout.commonDir, name), { throwIfNoEntry: false })?.mtimeMs,
+    );
+    const key = JSON.stringify([checkout, shared]);
+    const isSilent =
+      last?.key === key &&
+      last.shadow === source.shadow &&
+      (last.startedAt === undefined || watcher?.hasChanged === false);
+    const age = performance.now() - (last?.startedAt ?? Number.POSITIVE_INFINITY);
+    if (isSilent && age < Math.min(last.goodForMs, watcher?.isReliable ? Number.POSITIVE_INFINITY : maxAgeMs))
+      return last;
+
+    let giveUp = (_error: DeconflictError) => {};
+    const late = new Promise<DeconflictError>((resolve) => (giveUp = resolve));
+    const readNow = async () => {
+      reading.startedAt = performance.now();
+      if (watcher) watcher.hasChanged = false;
+      const timer = setTimeout(() => giveUp(busy(checkout.label, "takes long to read")), PATIENCE_MS).unref();
+      const snapshot = await readSnapshot(source, checkout, watcher).catch(asDeconflictError);
+      clearTimeout(timer);
+      reading.late = undefined;
+      if (failed(snapshot)) {
+        // The failure may have come before every folder was watched.
+        reading.goodForMs = snapshot.code === "worktree_too_large" ? POLL_MS * 6 : 0;
+        return snapshot;
+      }
+      reading.tree = snapshot.commit.tree;
+      if (watcher && isSilent && last.tree && last.tree !== reading.tree && !watcher.hasChanged)
+        watcher.isReliable = false;
+      return snapshot;
+    };
+    // One reading at a time, since each counts on the watches that the one before it set.
+    const result = Promise.resolve(last?.result).then(() => this.#limit(readNow));
+    const reading: Reading = {
+      key,
+      shadow: source.shadow,
+      result,
+      late,
+      inTime: Promise.race([result, late, last?.late ?? late]),
+      goodForMs: REREAD_MS * (1 + Math.random()),
+    };
+    known.reading = reading;
+    return reading;
+  }
+
+  /** Stops watching all but these. */
+  keepOnly(worktrees: LinkedWorktree[]): void {
+    const kept = new Set(worktrees.map(({ gitDir }) => gitDir));
+    for (const [gitDir, { watcher }] of this.#known) {
+      if (kept.has(gitDir)) continue;
+      watcher?.close();
+      this.#known.delete(gitDir);
+      this.#heads.delete(gitDir);
+    }
+  }
+
+  #entryOf(worktree: LinkedWorktree) {
+    const known = this.#known.get(worktree.gitDir) ?? {};
+    if (this.onChange && known.watcher?.worktree.path !== worktree.path) {
+      known.watcher?.close();
+      known.watcher = new TreeWatcher(worktree, this.onChange);
+    }
+    this.#known.set(worktree.gitDir, known);
+    return known;
+  }
+
+  /** A full ref name or a commit id. A reftable has it in no plain file, so git is asked whenever its tables change. */
+  async #headOf(worktree: LinkedWorktree): Promise<string> {
+    const { gitDir } = worktree;
+    if (!usesReftable(worktree)) return lineOf(join(gitDir, "HEAD")).replace(/^ref: /, "");
+    const tables = lineOf(join(gitDir, "reftable/tables.list"));
+    const known = this.#heads.get(gitDir);
+    if (known?.tables === tables) return known.head;
+    const ask = (...command: string[]) => askAboutHead(this.run, worktree, ...command).catch(() => "");
+    const head = (await ask("symbolic-ref")) || (await ask("rev-parse", "--verify"));
+    this.#heads.set(gitDir, { tables, head });
+    return head;
+  }
+}
+
+/** The worktrees of one view. Each is read once, so all its names stand for one commit. */
+export class Worktrees {
+  readonly #readings = new Map<string, Reading>();
+  #linked: LinkedWorktree[] | undefined;
+  #checkouts: Promise<Checkout[]> | undefined;
+
+  constructor(
+    private readonly reader: WorktreeReader,
+    private readonly source: SnapshotSource & { refs: RefTable },
+  ) {}
+
+  /** The linked worktrees that match a pattern. */
   expand(pattern: string): { name: string }[] {
     return matchingWorktrees(this.#all, pattern).map(({ label }) => ({ name: label }));
   }
 
+  /** The linked worktrees, then the main one. No file of theirs is read. */
+  checkouts(): Promise<Checkout[]> {
+    const all = () => [...this.#all, ...mainWorktree(this.source.layout)];
+    this.#checkouts ??= Promise.all(all().map((worktree) => this.reader.checkoutOf(worktree, this.source.refs)));
+    return this.#checkouts;
+  }
+
+  /** The linked worktree that a name stands for. */
+  async find(name: string): Promise<Checkout> {
+    return this.reader.checkoutOf(findWorktree(this.#all, name), this.source.refs);
+  }
+
   async resolve(name: string): Promise<Attempt<Resolved>> {
-    try {
-      const worktree = findWorktree(this.#all, name);
-      const snapshot = this.#snapshots.get(worktree.label) ?? this.#limit(() => this.#readPatiently(worktree));
-      this.#snapshots.set(worktree.label, snapshot);
-      return { name, ...(await snapshot) };
-    } catch (thrown) {
-      const { code, message, hint } = asDeconflictError(thrown);
-      return new DeconflictError(code, message.includes(name) ? message : `cannot read '${name}': ${message}`, {
-        hint,
-      });
-    }
+    const snapshot = await this.find(name).then((checkout) => this.#read(checkout, 0).result, asDeconflictError);
+    if (!failed(snapshot)) return { name, ...snapshot };
+    const { code, message, hint } = snapshot;
+    return new DeconflictError(code, message.includes(name) ? message : `cannot read '${name}': ${message}`, { hint });
+  }
+
+  /** For a worktree that nobody named: one that is slow to read is an error. `inBackground` allows an older reading. */
+  snapshot(checkout: Checkout, inBackground = false): Promise<Attempt<WorktreeSnapshot>> {
+    return this.#read(checkout, inBackground ? POLL_MS : 0).inTime;
+  }
+
+  #read(checkout: Checkout, maxAgeMs: number): Reading {
+    const reading = this.#readings.get(checkout.gitDir) ?? this.reader.read(this.source, checkout, maxAgeMs);
+    this.#readings.set(checkout.gitDir, reading);
+    return reading;
   }
 
   get #all(): LinkedWorktree[] {
-    this.#listed ??= linkedWorktrees(this.source.layout);
-    return this.#listed;
-  }
-
-  async #readPatiently(worktree: LinkedWorktree): Promise<Snapshot> {
-    for (let tries = 1; ; tries++) {
-      const result = await this.#read(worktree).catch(asDeconflictError);
-      if (result && !failed(result)) return result;
-      if (result && (tries === TRIES || !PASSING_FAULTS.includes(result.code))) throw result;
-      if (tries === TRIES) throw busy(worktree.label, "keeps moving to other commits");
-      await pause(PAUSE_MS * tries);
+    if (!this.#linked) {
+      this.#linked = linkedWorktrees(this.source.layout);
+      this.reader.keepOnly([...this.#linked, ...mainWorktree(this.source.layout)]);
     }
-  }
-
-  /** Undefined if `HEAD` moved meanwhile, since the files may then belong to either commit. */
-  async #read(worktree: LinkedWorktree): Promise<Snapshot | undefined> {
-    requireSettled(worktree);
-    const [head, target] = await Promise.all([this.#head(worktree), this.#ask(worktree, "symbolic-ref")]);
-    const { tree, warnings } = await ScratchIndex.use(this.source, worktree, (index) => {
-      if (head && index.writtenMs === undefined) throw busy(worktree.label, "has not been checked out yet");
-      return treeOf(index);
-    });
-    requireSettled(worktree);
-    if (head !== (await this.#head(worktree))) return undefined;
-    const parent = head ? orThrow((await this.source.objects.commits([head]))[0] as Attempt<Commit>) : undefined;
-    const commit = parent?.tree === tree ? parent : this.source.shadow.commit(tree, parent ? [parent.sha] : []);
-    const branch = target.startsWith(HEADS) ? target.slice(HEADS.length) : undefined;
-    return { commit, label: worktree.label, branch, warnings };
-  }
-
-  /** Empty on an unborn branch. */
-  #head(worktree: LinkedWorktree): Promise<string> {
-    return usesReftable(worktree) ? this.#settledHead(worktree) : this.#ask(worktree, "rev-parse", "--verify");
-  }
-
-  /** In a reftable, the refs that mark a cherry-pick or a revert have no file. The process that reads `HEAD` lists them too. */
-  async #settledHead({ gitDir, label }: LinkedWorktree): Promise<string> {
-    const list = ["for-each-ref", "--include-root-refs", "--format=%(refname) %(objectname)", "HEAD", "*_HEAD"];
-    const listing = outputOf(await this.source.run({ args: [`--git-dir=${gitDir}`, ...list], cwd: gitDir }));
-    const rootRefs = new Map(pairsOf(listing.toString().split(/\s/)));
-    requireNoOperation(label, (name) => rootRefs.has(name));
-    return rootRefs.get("HEAD") ?? "";
-  }
-
-  async #ask({ gitDir }: LinkedWorktree, ...command: string[]): Promise<string> {
-    const result = await this.source.run({ args: [`--git-dir=${gitDir}`, ...command, "--quiet", "HEAD"], cwd: gitDir });
-    if (result.exitCode !== 0 && result.exitCode !== 1) throw failureOf(result);
-    return result.stdout.toString().trim();
+    return this.#linked;
   }
 }

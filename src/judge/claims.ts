@@ -31,7 +31,10 @@ export interface ClaimQuestion {
 }
 
 /** The candidate against active claims and against what branches changed: one finding for each other side, branches first. */
-export function compareClaims({ tasks, policy }: RepoContext, question: ClaimQuestion): Map<AnyWork, Finding> {
+export function compareClaims(
+  { tasks, policy }: Pick<RepoContext, "tasks" | "policy">,
+  question: ClaimQuestion,
+): Map<AnyWork, Finding> {
   const { candidate, files, changed, inFlight } = question;
   const claimed = files.length > 0 ? tasks.claims.against(files) : new Map<string, string[]>();
   const touched = changed.length > 0 ? tasks.claims.covering(changed) : new Map<string, string[]>();

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
-import { compareText, groupBy, slices, zip } from "../base/collections.js";
+import { append, compareText, groupBy, slices, zip } from "../base/collections.js";
 import type { Fork, Landing } from "../git/index.js";
 import { Contacts } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
@@ -8,14 +8,16 @@ import { asDeconflictError, failed } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
 import { pendingLandings } from "../work/landing.js";
 import type { Work } from "../work/work.js";
-import { commitsOf, isSameWork } from "../work/work.js";
+import { commitsOf, committedPart, isSameWork } from "../work/work.js";
 import { warnOfDrivers } from "./caveats.js";
 import type { Clash, LaterSide } from "./clashes.js";
 import { clashesWithBase, laterSide } from "./clashes.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
+import { inDoubt, markUncommitted, toConfirm } from "./inquiry.js";
 import type { Inspection } from "./inspection.js";
 import type { BasePair, WorkPair } from "./pairs.js";
 import { PairJudge } from "./pairs.js";
+import { explainStacks } from "./stacks.js";
 
 /** A request that is given up stops after this many refs. */
 const REFS_AT_ONCE = 250;
@@ -43,24 +45,55 @@ interface Entry extends BasePair {
   contact: Uint8Array;
 }
 
+/** Which comparisons are wanted. All are by default. */
+export interface Wanted {
+  limit?: number;
+  withBase?(work: Work): boolean;
+  pair?(a: Work, b: Work): boolean;
+}
+
 /** Compares all work with the base, and every pair in both landing orders. */
-export async function compareAll(
-  inquiry: GitInquiry,
-  works: Work[],
-  limit: number = LIMITS.matrixPairs,
-): Promise<AllPairings> {
+export async function compareAll(inquiry: GitInquiry, works: Work[], wanted: Wanted = {}): Promise<AllPairings> {
+  const all = await compareAsGiven(inquiry, works, wanted);
+  const pairings = [...all.withBase, ...all.pairs];
+  await explainStacks(inquiry.git, pairings);
+  const doubtful = inquiry.git.base.head ? [] : inDoubt(pairings);
+  if (doubtful.length === 0) return all;
+  const sides = new Set(
+    doubtful.flatMap(({ first, second }) => (first === inquiry.git.base ? [second] : [first, second])),
+  );
+  const onCommits = await compareAsGiven(
+    toConfirm(inquiry, doubtful),
+    [...sides].map(committedPart),
+    onlyThese(inquiry.git.base, doubtful),
+  );
+  markUncommitted(doubtful, [...onCommits.withBase, ...onCommits.pairs]);
+  return all;
+}
+
+/** Wants these pairs, in either order, and no other. */
+export function onlyThese(base: Work, pairs: Pick<Pairing, "first" | "second">[]): Wanted {
+  const rivals = new Map<string, string[]>();
+  for (const { first, second } of pairs) append(rivals, second.name, first.name);
+  const has = (a: Work, b: Work) => rivals.get(a.name)?.includes(b.name) ?? false;
+  return { withBase: (work) => has(work, base), pair: (a, b) => has(a, b) || has(b, a) };
+}
+
+async function compareAsGiven(inquiry: GitInquiry, works: Work[], wanted: Wanted): Promise<AllPairings> {
+  const { limit = LIMITS.matrixPairs, withBase: isWantedAlone = () => true, pair: isWanted = () => true } = wanted;
   const readsNames = inquiry.inspection.logical !== "off";
   const entries = await enter(inquiry, works.toSorted(byName));
   const judge = new PairJudge(inquiry);
   const inStretches = async <Item>(items: Item[], size: number, analyse: (stretch: Item[]) => Promise<void>) => {
     for (const stretch of readsNames ? slices(items, size) : []) await nextTurn().then(() => analyse(stretch));
   };
-  await inStretches(entries, REFS_IN_A_STRETCH, (stretch) => judge.analyse(stretch, []));
-  const withBase = entries.map((entry) => judge.withBase(entry));
+  const alone = entries.filter(({ work }) => isWantedAlone(work));
+  await inStretches(alone, REFS_IN_A_STRETCH, (stretch) => judge.analyse(stretch, []));
+  const withBase = alone.map((entry) => judge.withBase(entry));
 
   const pairs: Pairing[] = [];
   const failures: Pairing[] = [];
-  for (const group of pairsAmong(entries, readsNames)) {
+  for (const group of pairsAmong(entries, readsNames, isWanted)) {
     if (pairs.length > limit) break;
     await nextTurn();
     const merged = await judge.merge(group);
@@ -93,7 +126,7 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
   for (const slice of slices(works, REFS_AT_ONCE)) {
     signal?.throwIfAborted();
     const pending = zip(slice, await pendingLandings(git, slice)).flatMap(([work, landing]) => {
-      if (failed(landing)) inspection.leaveOut(work.name, landing);
+      if (failed(landing)) inspection.leaveOut(work, landing);
       return landing && !failed(landing) && landing.changes.length + landing.merge.conflicts.length > 0
         ? [{ work, landing }]
         : [];
@@ -104,8 +137,8 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
       pending.map(({ landing }) => limit(() => clashesWithBase(engine, landing.merge)).catch(asDeconflictError)),
     );
     for (const [entry, [fork, clashes]] of zip(pending, zip(forks, allClashes))) {
-      if (failed(fork)) inspection.leaveOut(entry.work.name, fork);
-      else if (failed(clashes)) inspection.leaveOut(entry.work.name, clashes);
+      if (failed(fork)) inspection.leaveOut(entry.work, fork);
+      else if (failed(clashes)) inspection.leaveOut(entry.work, clashes);
       else entered.push({ ...entry, fork, clashes });
     }
   }
@@ -121,7 +154,7 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
 }
 
 /** Without `all`, only the pairs that need a merge. */
-function* pairsAmong(entries: Entry[], all: boolean): Generator<WorkPair[]> {
+function* pairsAmong(entries: Entry[], all: boolean, isWanted: (a: Work, b: Work) => boolean): Generator<WorkPair[]> {
   const orderOf = ({ landing, place }: Entry, { later, contact }: Entry) =>
     contact[place] ? { landing, candidate: later, bulk: true } : undefined;
   const groups = slices(entries, GROUP);
@@ -131,7 +164,10 @@ function* pairsAmong(entries: Entry[], all: boolean): Generator<WorkPair[]> {
         seconds
           .filter(
             (b) =>
-              a.place < b.place && (all || a.contact[b.place] || b.contact[a.place]) && canBeRivals(a.work, b.work),
+              a.place < b.place &&
+              (all || a.contact[b.place] || b.contact[a.place]) &&
+              isWanted(a.work, b.work) &&
+              canBeRivals(a.work, b.work),
           )
           .map(
             (b): WorkPair => ({
@@ -162,7 +198,7 @@ function leaveOutFailing(inspection: Inspection, failures: Pairing[]): Set<Work>
     const most = Math.max(countOf(first), countOf(second));
     for (const work of [first, second].filter((side) => countOf(side) === most)) {
       lost.add(work);
-      inspection.leaveOut(work.name, error as DeconflictError);
+      inspection.leaveOut(work, error as DeconflictError);
     }
   }
   return lost;

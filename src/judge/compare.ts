@@ -5,11 +5,13 @@ import type { DeconflictError } from "../model/errors.js";
 import { failed, orThrow } from "../model/errors.js";
 import { pendingLandings } from "../work/landing.js";
 import type { AnyWork, Work } from "../work/work.js";
-import { hasCommit } from "../work/work.js";
+import { committedPart, hasCommit } from "../work/work.js";
 import { warnIfStale, warnOfDrivers } from "./caveats.js";
 import { clashesWithBase, laterSide } from "./clashes.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
+import { inDoubt, markUncommitted, toConfirm } from "./inquiry.js";
 import { PairJudge } from "./pairs.js";
+import { explainStacks } from "./stacks.js";
 
 export interface Comparison {
   /** The candidate merged into the base alone. */
@@ -73,5 +75,12 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   for (const { work, landing } of pending) warnIfStale(inquiry, work, landing);
   await warnOfDrivers(inquiry, candidate, () => pending.map(({ landing }) => landing));
   judge.finish();
+  await explainStacks(git, [withBase, ...withOthers]);
+  const doubtful = git.base.head ? [] : inDoubt([withBase, ...withOthers]);
+  if (doubtful.length > 0) {
+    const rivals = doubtful.filter((pairing) => pairing !== withBase).map(({ first }) => committedPart(first));
+    const onCommits = await compare(toConfirm(inquiry, doubtful), committedPart(candidate), rivals);
+    markUncommitted(doubtful, [onCommits.withBase, ...onCommits.withOthers]);
+  }
   return { merge, withBase, withOthers };
 }

@@ -1,10 +1,11 @@
+import { zip } from "../base/collections.js";
 import type { LogicalMode } from "../model/check.js";
 import type { DeconflictError } from "../model/errors.js";
 import type { Finding, Warning } from "../model/finding.js";
 import type { BaseView, Survey } from "../work/survey.js";
 import type { Work } from "../work/work.js";
 import type { Clash } from "./clashes.js";
-import type { Inspection } from "./inspection.js";
+import { Inspection } from "./inspection.js";
 import type { Analysers } from "./names/analysers.js";
 import type { Policy } from "./policy.js";
 import { stopsMerge } from "./policy.js";
@@ -51,4 +52,27 @@ export function stopsLanding({ clashes, findings }: Found, logical: LogicalMode)
 export function stoppingFiles(pairing: Found, logical: LogicalMode): string[] {
   const broken = pairing.findings.filter((finding) => stopsMerge(finding, logical)).flatMap(({ files }) => files);
   return [...new Set([...conflictedFiles(pairing), ...broken])].sort();
+}
+
+/** The pairings whose findings may rest on uncommitted lines. */
+export function inDoubt(pairings: Pairing[]): Pairing[] {
+  return pairings.filter(({ first, second, findings }) => findings.length > 0 && (first.head || second.head));
+}
+
+/** Marks each finding that the same two pieces of work do not have between their commits. */
+export function markUncommitted(pairings: Pairing[], onCommits: Pairing[]): void {
+  const keysOf = ({ first, second, findings }: Pairing) =>
+    findings.map(({ rule, symbol }) => JSON.stringify([first.name, second.name, rule, symbol]));
+  const committed = new Set(onCommits.flatMap(keysOf));
+  for (const pairing of pairings) {
+    pairing.findings = zip(pairing.findings, keysOf(pairing)).map(([finding, key]) =>
+      committed.has(key) ? finding : { ...finding, uncommitted: true },
+    );
+  }
+}
+
+/** The same inquiry with an account of its own, which looks only as far as these findings need. */
+export function toConfirm<Some extends Inquiry>(inquiry: Some, pairings: Pairing[]): Some {
+  const needsNames = pairings.some(({ findings }) => findings.some(({ type }) => type === "logical"));
+  return { ...inquiry, inspection: new Inspection(needsNames ? "warn" : "off") };
 }

@@ -1,3 +1,4 @@
+import { WORKTREE } from "../git/index.js";
 import type { LogicalMode, Outcome } from "../model/check.js";
 import type { Coverage, CoverageGap } from "../model/coverage.js";
 import { Level } from "../model/coverage.js";
@@ -21,6 +22,11 @@ const GAP_CODES = new Set([
   "worktree_filter_skipped",
   "worktree_file_too_large",
   "worktree_nested_repository",
+  "worktree_busy",
+  "worktree_missing",
+  "worktree_too_large",
+  "worktree_unreadable",
+  "nothing_committed",
 ]);
 
 /** Causes that lie in a task's own `branch` field. Any other means that work which exists went uninspected. */
@@ -71,10 +77,9 @@ export class Inspection {
 
   /** Records the commit of each piece of work, and what was noticed in reading it. */
   admit(works: AnyWork[]): void {
-    for (const { name, label, commit, signal, warnings = [] } of works) {
-      const key = signal ? (label ?? commit?.sha ?? name) : name;
-      if (!commit || this.#resolved.has(key)) continue;
-      this.#resolved.set(key, commit.sha);
+    for (const { name, label, commit, head, warnings = [] } of works) {
+      if (!commit || this.#resolved.has(name)) continue;
+      this.#resolved.set(name, (label?.startsWith(WORKTREE) ? commit : (head ?? commit)).sha);
       this.note(warnings, name);
     }
   }
@@ -115,9 +120,12 @@ export class Inspection {
   }
 
   /** Work in flight that a candidate could not be compared with. */
-  skip({ name, taskId, hasClaim, commit }: AnyWork, cause: DeconflictError): void {
+  skip({ name, taskId, hasClaim, isOptional, commit }: AnyWork, cause: DeconflictError): void {
     const message = commit ? `cannot check in-flight ref '${name}': ${cause.message}` : cause.message;
-    if (!hasClaim || !FAULTS_OF_THE_TASK.includes(cause.code)) {
+    if (isOptional) {
+      this.warn(cause.code, message);
+      this.gap("merge", cause.code, name);
+    } else if (!hasClaim || !FAULTS_OF_THE_TASK.includes(cause.code)) {
       this.fail(new DeconflictError(cause.code, message, { hint: cause.hint }), name, true);
     } else if (cause.code === "unresolved_ref") {
       this.warn(
@@ -134,9 +142,10 @@ export class Inspection {
   }
 
   /** Takes one ref out of an answer about many, which stands for the rest. */
-  leaveOut(ref: string, { code, message, explanation }: DeconflictError): void {
+  leaveOut({ name: ref, isOptional }: AnyWork, { code, message, explanation }: DeconflictError): void {
     if (this.unchecked.has(ref)) return;
     this.unchecked.add(ref);
+    if (!isOptional) this.markPartial();
     this.warn(code, message.includes(ref) ? explanation : `cannot check '${ref}': ${explanation}`, ref);
     this.gap("merge", code, ref);
   }
@@ -161,7 +170,7 @@ export class Inspection {
 
   conclude(foundConflict: boolean): Conclusion {
     const { gaps, failure } = this;
-    const isUnknown = failure !== undefined || this.#isPartial || this.unchecked.size > 0;
+    const isUnknown = failure !== undefined || this.#isPartial;
     return {
       outcome: foundConflict ? "conflict" : isUnknown ? "unknown" : "clean",
       error: failure?.error.explanation ?? "",

@@ -18,6 +18,7 @@ export const ConflictQuery = z.object({
   blocking: z.enum(["true", "false"]).optional().describe("Only those that wait for a person, or only the others"),
   task_id: z.string().min(1).optional().describe("Only conflicts that involve this task"),
   agent: z.string().min(1).optional().describe("Only conflicts that involve this agent"),
+  cause_id: z.string().min(1).optional().describe("Only conflicts with this cause"),
   file: z.string().min(1).optional().describe("Only conflicts in exactly this path"),
   ...TimeRange.shape,
   ...PageQuery.shape,

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { RepoSelector } from "./check.js";
-import { Finding } from "./finding.js";
+import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
-export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan"]);
+export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan", "watch"]);
 export type ConflictSource = z.infer<typeof ConflictSource>;
 
 export const ConflictStatus = z.enum(["open", "cleared", "resolved"]);
@@ -24,6 +24,8 @@ export const ResolveRequest = z
       .describe("Who decided. Required without tokens; with them it is the token's name"),
     resolution: Resolution,
     note: z.string().max(LIMITS.noteLength).default(""),
+    revision: z.int().min(1).optional().describe("The one that was judged. Any other than the current one is refused"),
+    whole_cause: z.boolean().optional().describe("Also resolve every other open conflict with its `cause_id`"),
   })
   .meta({ id: "ResolveRequest" });
 export type ResolveRequest = z.infer<typeof ResolveRequest>;
@@ -35,6 +37,9 @@ export const Conflict = z
     ...Finding.shape,
     source: z.string().describe("Where it was first seen. An open set").meta({ example: "scan" }),
     status: ConflictStatus,
+    cause_id: z.string().describe("Shared by the conflicts that have one cause"),
+    revision: z.int().describe("Rises when the clashing text changes"),
+    uncommitted: z.boolean().describe("True while the commits alone do not show it"),
     blocking: z.boolean(),
     agents: z.array(z.string()),
     blocked_wp_ids: z.array(z.string()),
@@ -48,6 +53,12 @@ export const Conflict = z
   })
   .meta({ id: "Conflict", description: "A stored finding of medium or high severity" });
 export type Conflict = z.infer<typeof Conflict>;
+
+export const ResolvedConflict = Conflict.extend({
+  resolved_ids: z.array(z.string()).describe("This conflict, and with `whole_cause` the others that ended with it"),
+  warnings: z.array(Warning),
+}).meta({ id: "ResolvedConflict" });
+export type ResolvedConflict = z.infer<typeof ResolvedConflict>;
 
 /** A piece of work as a conflict remembers it. Its identity is `task_id` when it has one, else `ref`. */
 export interface Side {

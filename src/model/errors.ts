@@ -14,6 +14,7 @@ export type RequestErrorCode =
   | "task_finished"
   | "task_held"
   | "not_open"
+  | "conflict_changed"
   | "too_large"
   | "unavailable"
   | "internal";

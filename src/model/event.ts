@@ -40,6 +40,7 @@ export interface ConflictEventData {
     reopened: boolean;
   };
   "conflict.escalated": { conflict: Conflict; wp_id: string };
+  "conflict.changed": Pick<Conflict, "revision" | "description" | "files" | "refs" | "severity" | "uncommitted">;
   "conflict.updated": { still_present: boolean; reason?: string };
   "conflict.resolved": { resolution: Resolution; note: string };
   "conflict.cleared": { reason: string };
@@ -117,6 +118,7 @@ export type ChainReport = z.infer<typeof ChainReport>;
 /** The events after which a conflict's report and note are written again. */
 export const ESCALATION_CHANGES: EventType[] = [
   "conflict.detected",
+  "conflict.changed",
   "conflict.updated",
   "conflict.resolved",
   "conflict.cleared",

@@ -31,6 +31,7 @@ export const Finding = z
     symbol: z.string().describe("The name at fault; empty when the rule has none"),
     evidence: z.array(Evidence),
     recommendation: z.string(),
+    uncommitted: z.boolean().optional().describe("True when the commits alone do not show it. It then blocks no task"),
   })
   .meta({ id: "Finding", description: "One thing that a check saw" });
 export type Finding = z.infer<typeof Finding>;

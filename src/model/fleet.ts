@@ -74,6 +74,7 @@ export const PlanRequest = z
     ...RepoSelector.shape,
     tasks: TaskSetInput.optional(),
     max_parallel: z.int().min(1).optional().describe("The most tasks in one wave"),
+    after_landing: z.boolean().optional().describe("Hold a task until the work of its dependencies is in the base"),
   })
   .meta({ id: "PlanRequest" });
 export type PlanRequest = z.infer<typeof PlanRequest>;

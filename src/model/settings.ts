@@ -13,6 +13,10 @@ export interface RepoSettings {
   baseBranch?: string;
   /** The mode of requests that give none; `warn` by default. */
   logical?: LogicalMode;
+  /** Patterns of branches and worktrees that are work without any task. None by default. */
+  watch?: string[];
+  /** How long unheld work may stay unchanged and still be in flight. For ever by default. */
+  idleAfterMs?: number;
   /** Absolute. A task set that another tool rewrites. */
   tasksFile?: string;
   /** Absolute. A folder of completion signals, which is only read. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Block } from "./block.js";
 import { RepoSelector } from "./check.js";
-import { Warning } from "./finding.js";
+import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 import { PageQuery, pageOf } from "./page.js";
 
@@ -61,6 +61,11 @@ export const TaskView = Task.extend({
   blocked: z.boolean().describe("Whether a conflict holds it back. A block never changes `status`"),
   blocks: z.array(Block),
   lease: Lease.optional().describe("Present while the task is claimed"),
+  work_id: z.string().optional().describe("Its work in `GET /work`, once it has a branch"),
+  landed: z
+    .boolean()
+    .optional()
+    .describe("Whether its work is in the base. Absent until it has a branch or a completion"),
 }).meta({ id: "Task" });
 export type TaskView = z.infer<typeof TaskView>;
 
@@ -69,6 +74,7 @@ export type TaskAnswer = z.infer<typeof TaskAnswer>;
 
 export const ClaimAnswer = TaskAnswer.extend({
   expires_at: z.iso.datetime().describe("When the claim ends, unless its owner claims again"),
+  findings: z.array(Finding).describe("Its overlaps with what other work in flight has changed"),
 }).meta({ id: "ClaimAnswer" });
 export type ClaimAnswer = z.infer<typeof ClaimAnswer>;
 
@@ -113,6 +119,11 @@ export const ClaimRequest = z
       .union([z.array(z.string()), z.string()])
       .nullish()
       .describe("In place of the task's own files"),
+    add_files: z
+      .union([z.array(z.string()), z.string()])
+      .nullish()
+      .describe("Added to the claim, which `files` replaces"),
+    strict: z.boolean().optional().describe("Refuse a file that other work in flight has changed"),
     branch: z.string().min(1).max(LIMITS.refLength).optional(),
     ttl_seconds: z.number().positive().max(LIMITS.leaseSeconds).default(1800),
   })

@@ -4,7 +4,15 @@ import { decodeText, encodeText } from "./text.js";
 export interface Life {
   /** A scan has seen it since it last opened. */
   scanned?: boolean;
+  /** The service keeps it up to date as its sides move, in both landing orders. */
+  watched?: boolean;
   absent?: boolean;
+  /** 1 when absent. */
+  revision?: number;
+  /** Its own when absent. */
+  cause?: string;
+  /** What another conflict with the same cause would share with it. */
+  anchors?: string[];
   /** It cleared because a side had gone, and reopens if that side comes back. */
   sideGone?: boolean;
   resolved?: { resolution: Resolution; note: string; actor: string; at: string };
@@ -56,6 +64,10 @@ export function fromRow(row: ConflictRow): StoredConflict {
   };
 }
 
+export function ownCause(conflictId: string): string {
+  return `cs-${conflictId.slice(3)}`;
+}
+
 /** The conflict as clients see it. */
 export function toConflict({ conflict_id, repo, finding, subject, life = {}, ...state }: StoredConflict): Conflict {
   const { resolved } = life;
@@ -67,6 +79,9 @@ export function toConflict({ conflict_id, repo, finding, subject, life = {}, ...
     task_ids: [...new Set([...finding.task_ids, ...ofSides("task_id")])],
     source: state.source,
     status: state.status,
+    cause_id: life.cause ?? ownCause(conflict_id),
+    revision: life.revision ?? 1,
+    uncommitted: finding.uncommitted ?? false,
     blocking: state.blocking,
     agents: [...new Set(ofSides("agent"))],
     blocked_wp_ids: [],

@@ -7,6 +7,7 @@ import { encodeText } from "./text.js";
 
 /** The values by which each filter finds a conflict. The narrowest filter comes first, and drives the query. */
 const TERMS = {
+  cause_id: (conflict) => [conflict.cause_id],
   task_id: (conflict) => conflict.task_ids,
   file: (conflict) => conflict.files,
   agent: (conflict) => conflict.agents,
@@ -33,9 +34,12 @@ export interface KeptConflict extends Pick<Finding, "type" | "rule" | "symbol" |
   blocking: boolean;
   /** A scan has seen it, and not only checks. */
   scanned: boolean;
+  watched: boolean;
+  uncommitted: boolean;
 }
 
 const KEPT = `c.conflict_id, c.source, c.status, c.subject, c.blocking, c.life ->> 'scanned' AS scanned,
+  c.life ->> 'watched' AS watched, c.finding ->> 'uncommitted' AS uncommitted,
   c.finding ->> 'type' AS type, c.finding ->> 'rule' AS rule, c.finding ->> 'symbol' AS symbol, c.finding -> 'files' AS files`;
 
 export class ConflictTable {
@@ -48,6 +52,24 @@ export class ConflictTable {
   get(id: string): StoredConflict | undefined {
     const row = this.#db.get<ConflictRow>("SELECT * FROM conflicts WHERE conflict_id = :id", { id });
     return row && fromRow(row);
+  }
+
+  /** The conflict that goes on where one with the id `alias` would have begun. */
+  underAlias(alias: string): StoredConflict | undefined {
+    const sql = "SELECT c.* FROM conflict_aliases a JOIN conflicts c USING (conflict_id) WHERE alias = :alias";
+    const row = this.#db.get<ConflictRow>(sql, { alias });
+    return row && fromRow(row);
+  }
+
+  addAlias(alias: string, id: string): void {
+    this.#db.run("REPLACE INTO conflict_aliases VALUES (:alias, :id)", { alias, id });
+  }
+
+  /** The newest open conflicts that have an anchor. */
+  anchoredAt(anchor: string, limit: number): StoredConflict[] {
+    const sql = `SELECT c.* FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
+      WHERE t.field = 'anchor' AND t.value = :anchor AND t.status = 'open' ORDER BY t.first_seen DESC LIMIT :limit`;
+    return this.#db.all<ConflictRow>(sql, { anchor, limit }).map(fromRow);
   }
 
   cursorAt(id: string): ConflictCursor | undefined {
@@ -66,7 +88,7 @@ export class ConflictTable {
            life = :life`,
         row,
       );
-      this.#index(toConflict(conflict));
+      this.#index(toConflict(conflict), conflict.status === "open" ? conflict.life?.anchors : []);
     });
   }
 
@@ -117,19 +139,22 @@ export class ConflictTable {
       ...row,
       blocking: Boolean(row.blocking),
       scanned: Boolean(row.scanned),
+      watched: Boolean(row.watched),
+      uncommitted: Boolean(row.uncommitted),
       subject: JSON.parse(row.subject),
       files: JSON.parse(row.files),
     }));
   }
 
-  #index(conflict: Conflict): void {
+  #index(conflict: Conflict, anchors: string[] = []): void {
     const id = conflict.conflict_id;
     this.#db.run(
       "DELETE FROM conflict_terms WHERE position = (SELECT position FROM conflicts WHERE conflict_id = :id)",
       { id },
     );
-    for (const field of FIELDS) {
-      for (const value of new Set(TERMS[field](conflict))) {
+    const terms = FIELDS.map((field): [string, string[]] => [field, TERMS[field](conflict)]);
+    for (const [field, values] of [...terms, ["anchor", anchors] as const]) {
+      for (const value of new Set(values)) {
         this.#db.run(
           `INSERT INTO conflict_terms
            SELECT :field, :value, status, first_seen, position FROM conflicts WHERE conflict_id = :id`,

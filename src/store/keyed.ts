@@ -5,7 +5,7 @@ import { decodeText, encodeText } from "./text.js";
 export class KeyedTable<Value> {
   constructor(
     private readonly db: Connection,
-    private readonly table: "tasks" | "leases" | "completion_marks",
+    private readonly table: "tasks" | "leases" | "completion_marks" | "task_branches" | "work",
   ) {}
 
   load(repo: string): Map<string, Value> {

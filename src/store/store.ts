@@ -2,6 +2,7 @@ import Database from "better-sqlite3";
 import { DeconflictError, failed, messageOf } from "../model/errors.js";
 import type { Clock } from "../model/settings.js";
 import type { Lease, Task, TaskStatus } from "../model/task.js";
+import type { TaskBranch, WorkRecord } from "../model/work.js";
 import { BlockTable } from "./blocks.js";
 import { censusOf, type RepoCensus } from "./census.js";
 import { CheckTable } from "./checks.js";
@@ -22,6 +23,8 @@ export class Store {
   readonly tasks: KeyedTable<Task>;
   readonly leases: KeyedTable<Lease>;
   readonly marks: KeyedTable<TaskStatus>;
+  readonly branches: KeyedTable<TaskBranch>;
+  readonly work: KeyedTable<WorkRecord>;
   readonly scans: ScanTable;
   readonly blocks: BlockTable;
   readonly handoffs: HandoffTable;
@@ -38,6 +41,8 @@ export class Store {
     this.tasks = new KeyedTable(connection, "tasks");
     this.leases = new KeyedTable(connection, "leases");
     this.marks = new KeyedTable(connection, "completion_marks");
+    this.branches = new KeyedTable(connection, "task_branches");
+    this.work = new KeyedTable(connection, "work");
     this.scans = new ScanTable(connection);
     this.blocks = new BlockTable(connection);
     this.handoffs = new HandoffTable(connection);

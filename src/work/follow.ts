@@ -40,7 +40,7 @@ export async function followSides(survey: Survey, sides: Side[], byTask: boolean
     const newest = completed.findLast(hasCommit);
     const task = tasks.get(side.task_id ?? "");
     const name = (byTask && newest?.name) || side.ref;
-    const isOver = byTask && (newest?.landed || plainBranch(name) === plainBranch(git?.base.name ?? ""));
+    const isOver = byTask && (newest?.landed || plainBranch(name) === git?.base.label);
     const request =
       git && !isOver && !(task && isAbandoned(task)) ? requestFor(git.view.refs, name, "in-flight") : undefined;
     return { side, completed, newest, request: request?.fullName ? request : undefined };

@@ -1,46 +1,47 @@
-import { zip } from "../base/collections.js";
 import type { View } from "../git/index.js";
 import { ORIGIN } from "../git/index.js";
+import { asDeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
-import { completedWork, whyDropped } from "./completions.js";
-import type { Survey } from "./survey.js";
-import { namedWork, resolveWork } from "./survey.js";
+import type { BaseView, Survey } from "./survey.js";
+import { namedWork, unreadWorktree } from "./survey.js";
+import type { TrackedWork, TrackOptions } from "./tracked.js";
+import { trackWork } from "./tracked.js";
 import type { AnyWork, Work } from "./work.js";
 import { branchOf, isSameWork, taskOf, withTask } from "./work.js";
 
-/** Says what work of one kind is expected to land. */
-export type WorkSource = (survey: Survey, view: View) => Promise<AnyWork[]>;
-
-export const branchesOfActiveTasks: WorkSource = async ({ tasks }, view) => {
-  const named = tasks.active.filter(({ branch }) => branch);
-  const works = await resolveWork(
-    view,
-    named.map(({ branch = "" }) => ({ name: branch, role: "in-flight" })),
+/** What every default comparison includes. The branch of an active task is there even before it exists, and after it has landed. */
+export function inFlight(tracked: TrackedWork[]): TrackedWork[] {
+  return tracked.filter(
+    ({ state, isActive, commit, error }) => (commit || error) && (isActive || state === "in_flight"),
   );
-  return zip(named, works).map(([task, work]) => ({ ...withTask(work, task), hasClaim: true }));
-};
+}
 
-const completionsNotLanded: WorkSource = async (survey, view) => {
-  const { repo, completions } = survey;
-  const records = completions
-    .live(repo.name)
-    .filter((record) => record.completion.place && !whyDropped(survey, record));
-  if (records.length === 0) return [];
-  const works = await completedWork({ ...survey, git: { view, base: await repo.base(view) } }, records);
-  return works.filter(({ commit, landed, gone }) => commit && !landed && !gone);
-};
-
-const SOURCES = [branchesOfActiveTasks, completionsNotLanded];
-
-/** The work that `names` stand for, or without them all that is known to be in flight. */
+/** The work that `names` stand for, or without them all that is in flight. */
 export async function workInFlight(
   survey: Survey,
-  view: View,
+  { view, base }: BaseView,
   names?: string[],
 ): Promise<{ works: AnyWork[]; warnings: Warning[] }> {
-  if (!names) return { works: (await Promise.all(SOURCES.map((source) => source(survey, view)))).flat(), warnings: [] };
+  // Whether work has landed is a matter of the repository's own base, where it has one.
+  if (!names)
+    return {
+      works: inFlight((await trackingOf(survey, view))?.works ?? (await trackWork(survey, { view, base }))),
+      warnings: [],
+    };
   const { works, warnings } = await namedWork(view, names);
   return { works: works.map((work) => withTask(work, taskOf(work, survey.tasks))), warnings };
+}
+
+/** A task's branch as its worktree is now. */
+export async function withUncommitted(view: View, work: Work): Promise<Work> {
+  const checkout = (await view.worktrees.checkouts()).find(
+    ({ branch }) => branch !== undefined && branch === work.label,
+  );
+  const snapshot = checkout && (await view.worktrees.snapshot(checkout));
+  if (failed(snapshot)) return { ...work, warnings: [unreadWorktree(snapshot)] };
+  return snapshot?.branch === work.label && snapshot
+    ? { ...work, commit: snapshot.commit, head: snapshot.head, warnings: snapshot.warnings }
+    : work;
 }
 
 /** Leaves out the base, the candidate itself, and every second name for one ref. */
@@ -56,8 +57,22 @@ export function otherThan(works: AnyWork[], base: Work, candidate?: Work): AnyWo
 }
 
 function isCandidate(work: AnyWork, candidate: Work): boolean {
-  const sameCommit = work.commit?.sha === candidate.commit.sha && !(work.label && candidate.label);
+  const sameCommit =
+    [work.commit?.sha, work.head?.sha].includes(candidate.commit.sha) && !(work.label && candidate.label);
   // A pattern can pick up the pushed copy of the candidate's own branch.
   const isPushedCopy = work.matched !== undefined && work.matched === `${ORIGIN}${branchOf(candidate)}`;
   return sameCommit || isPushedCopy || isSameWork(work, candidate);
+}
+
+/** All the work that a repository has, on its own base. */
+export interface Tracking extends BaseView {
+  works: TrackedWork[];
+}
+
+/** Undefined for a repository that has no base yet. */
+export async function trackingOf(survey: Survey, view: View, options?: TrackOptions): Promise<Tracking | undefined> {
+  const base = await survey.repo.base(view).catch(asDeconflictError);
+  if (failed(base) && (base.code === "no_base_branch" || base.code === "unresolved_ref")) return undefined;
+  const git = { view, base: orThrow(base) };
+  return { ...git, works: await trackWork(survey, git, options) };
 }

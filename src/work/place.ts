@@ -22,9 +22,9 @@ export async function placeOf(
 
   const [fork = ""] = await view.engine.graph.mergeBases(base.commit.sha, commit.sha);
   const onBase = fork === commit.sha;
-  const line = signal.branch ? plainBranch(signal.branch) : onBase ? plainBranch(base.name) : undefined;
+  const line = signal.branch ? plainBranch(signal.branch) : onBase ? (base.label ?? base.name) : undefined;
   const exists = (name: string | undefined) => name && requestFor(view.refs, name, "topic").fullName;
-  const named = [signal.branch, onBase ? base.name : undefined].find(exists);
+  const named = [signal.branch, onBase ? base.label : undefined].find(exists);
   const tips = view.refs.branchesAt(commit.sha);
   const ref =
     named ?? tips.find((name) => name === plainBranch(taskBranch ?? "")) ?? (tips.length === 1 ? tips[0] : undefined);
@@ -75,8 +75,16 @@ export function completedAncestors(scans: CompletionLog, { repo, completion }: C
   return newest.map(({ sha, from }) => ({ sha, from }));
 }
 
-/** The commit that a completion's change runs from. */
-export async function startOf({ engine }: View, { from, after }: Place): Promise<string> {
+/** The commit that a completion's change runs from, now that its work is at `now`. */
+export async function startOf(git: BaseView, place: Place, now: string): Promise<string> {
+  const { engine } = git.view;
+  const { from, after } = place;
+  if (now !== place.sha) {
+    const [fork = from] = await engine.graph.mergeBases(git.base.commit.sha, now);
+    const start = await startOf(git, place, place.sha).catch(() => fork);
+    const stillHolds = fork === now || (fork === from && (await engine.graph.mergeBases(now, start)).includes(start));
+    return stillHolds ? start : fork;
+  }
   if (!from) return engine.shadow.commit(engine.shadow.emptyTree, []).sha;
   const [only] = after;
   if (!only) return from;

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
-import type { Remote, Repository, Resolved, View } from "../git/index.js";
-import { unreachable } from "../git/index.js";
-import { type Attempt, asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
+import type { Remote, Repository, View } from "../git/index.js";
+import { shortName, unreachable } from "../git/index.js";
+import { asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
@@ -70,9 +70,20 @@ export class ServedRepo {
     );
   }
 
+  /** The newer of the base branch and its upstream, when one contains the other. Conflicts know it by the branch's name either way. */
   async base(view: View): Promise<Work> {
-    const [base] = await view.resolve([{ name: this.baseBranch(view), role: "base" }]);
-    return orThrow(base as Attempt<Resolved>);
+    const [base] = (await view.resolve([{ name: this.baseBranch(view), role: "base" }])).map(orThrow) as [Work];
+    const upstream = await upstreamAhead(view, base);
+    if (!upstream) return base;
+    return upstream.containsLocal ? { ...upstream.work, label: base.label } : { ...base, warnings: [upstream.warning] };
+  }
+
+  /** The base that a request names, exactly as given, or without one the default. */
+  async baseFor(view: View, name: string | undefined): Promise<Work> {
+    if (name === undefined) return this.base(view);
+    const [base] = (await view.resolve([{ name, role: "base" }])).map(orThrow) as [Work];
+    const upstream = await upstreamAhead(view, base);
+    return upstream ? { ...base, warnings: [...(base.warnings ?? []), upstream.warning] } : base;
   }
 
   /** Those of some commits that no ref or worktree reaches. */
@@ -132,4 +143,19 @@ export class ServedRepo {
     }
     return info;
   }
+}
+
+/** A branch's upstream, if it has commits that the branch lacks. */
+async function upstreamAhead(view: View, { name, label, commit }: Work) {
+  const fullName = label && view.refs.upstreamOf(label);
+  if (!fullName || view.refs.oid(fullName) === commit.sha) return undefined;
+  const [work] = await view.resolve([{ name: shortName(fullName), fullName, role: "base" }]);
+  if (!work || failed(work)) return undefined;
+  const bases = await view.engine.graph.mergeBases(commit.sha, work.commit.sha).catch((): string[] => []);
+  if (bases.includes(work.commit.sha)) return undefined;
+  const containsLocal = bases.includes(commit.sha);
+  const message = containsLocal
+    ? `${name} is behind ${work.name}`
+    : `${name} and ${work.name} have diverged, and ${name} was used`;
+  return { work, containsLocal, warning: { code: containsLocal ? "base_behind" : "base_diverged", message } };
 }

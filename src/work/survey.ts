@@ -5,6 +5,7 @@ import type { CompletionRecord } from "../model/completion.js";
 import { DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
+import type { TaskBranch, WorkRecord } from "../model/work.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import type { ServedRepo } from "./served-repo.js";
 import type { AnyWork, Work } from "./work.js";
@@ -17,6 +18,15 @@ export interface CompletionLog {
   atCommits(repo: string, shas: string[]): CompletionRecord[];
   finishedBetween(repo: string, from: string, to: string): CompletionRecord[];
   landedLater(repo: string, limit: number): CompletionRecord[];
+}
+
+/** What the service remembers of work from before this moment. */
+export interface WorkMemory {
+  /** By work id. */
+  records: ReadonlyMap<string, WorkRecord>;
+  /** By task id. */
+  branches: ReadonlyMap<string, TaskBranch>;
+  now: number;
 }
 
 /** A repository's refs at one moment, and where work lands. */
@@ -32,8 +42,13 @@ export interface Survey {
   /** Set when a request gives its own `tasks`. What became of a completion is still a matter of the stored ones. */
   storedTasks?: TaskSet;
   completions: CompletionLog;
+  memory: WorkMemory;
   /** Absent when no repository is served, and only declared files can be compared. */
   git?: BaseView;
+}
+
+export function noMemory(): WorkMemory {
+  return { records: new Map(), branches: new Map(), now: Date.now() };
 }
 
 /** For checks that run without a service. */
@@ -69,5 +84,20 @@ export async function namedWork(view: View, names: string[]): Promise<{ works: A
       });
     }
   }
-  return { works: await resolveWork(view, [...requests.values()]), warnings };
+  const outright = new Set(names);
+  const works = (await resolveWork(view, [...requests.values()])).map(async (work) => {
+    if (!work.error || !work.name.startsWith(WORKTREE) || outright.has(work.name)) return work;
+    const { head, label, branch } = await view.worktrees.find(work.name);
+    const [commit] = head ? await view.engine.objects.commits([head]) : [];
+    if (!commit || failed(commit)) return work;
+    return { name: work.name, commit, label, branch, warnings: [unreadWorktree(work.error)] };
+  });
+  return { works: await Promise.all(works), warnings };
+}
+
+export const ONLY_COMMITS = "so only its commits were compared";
+
+/** For a worktree that stands as its last commit. */
+export function unreadWorktree({ code, message }: DeconflictError): Warning {
+  return { code: code.startsWith("worktree_") ? code : "worktree_unreadable", message: `${message}, ${ONLY_COMMITS}` };
 }

@@ -12,6 +12,8 @@ export interface Work<Head extends Commit | undefined = Commit> {
   /** What answers call it: a ref as the caller wrote it, or `task:ID` for a claim. */
   name: string;
   commit: Head;
+  /** Its last commit, when `commit` also holds uncommitted changes. */
+  head?: Commit;
   /** The plain name of the branch, tag or worktree that it stands at, by which it can be followed. */
   label?: string;
   /** The branch that a worktree has checked out. */
@@ -26,6 +28,8 @@ export interface Work<Head extends Commit | undefined = Commit> {
   warnings?: Warning[];
   /** Its task named the branch, so the task's claim stands in where that name is of no use. */
   hasClaim?: boolean;
+  /** No active task, completion or request asks for it, so failing to read it is only a gap. */
+  isOptional?: boolean;
   landed?: boolean;
   /** Why it will never land. */
   gone?: string;
@@ -54,6 +58,11 @@ export function hasCommit(work: AnyWork): work is Work {
 
 export function isMeasured(work: AnyWork): work is MeasuredWork {
   return work.changes !== undefined;
+}
+
+/** The same work without its uncommitted changes. */
+export function committedPart<Some extends AnyWork>(work: Some): Some {
+  return work.head ? { ...work, commit: work.head, head: undefined } : work;
 }
 
 export function commitsOf(works: Work[]): Commit[] {

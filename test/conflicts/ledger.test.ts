@@ -41,6 +41,9 @@ describe("the life cycle", () => {
     expect(ids).toHaveLength(1);
     expect(Conflict.parse(ledger.get(conflict_id))).toEqual({
       ...seen.finding,
+      cause_id: conflict_id.replace("cf-", "cs-"),
+      revision: 1,
+      uncommitted: false,
       still_present: true,
       conflict_id,
       repo: "app",
@@ -101,7 +104,7 @@ describe("the life cycle", () => {
     expect(eventTypes()).toEqual(["conflict.detected"]);
   });
 
-  test("new commits update the finding, the subject and the filters, with no event", () => {
+  test("new commits update the finding, the subject and the filters, with an event only for new text", () => {
     const { ledger, eventTypes } = openFixture();
     const [id] = ledger.record("app", "predispatch", [sighting("a", "b")]);
     const moved = sighting("a", { ref: "b", sha: "2".repeat(40) }, { files: ["b.txt"] });
@@ -109,7 +112,9 @@ describe("the life cycle", () => {
     expect(ledger.open("app")[0].subject).toEqual(moved.subject);
     expect(idsOf(ledger.list({ file: "b.txt" }).items)).toEqual([id]);
     expect(ledger.list({ file: "a.txt" }).items).toEqual([]);
-    expect(eventTypes()).toEqual(["conflict.detected"]);
+    ledger.record("app", "predispatch", [sighting("a", { ref: "b", sha: "3".repeat(40) }, { files: ["b.txt"] })]);
+    expect(ledger.get(id).revision).toBe(2);
+    expect(eventTypes()).toEqual(["conflict.detected", "conflict.changed"]);
   });
 
   test("the more severe view of one conflict stands", () => {

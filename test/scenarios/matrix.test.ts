@@ -87,8 +87,8 @@ async function withRivals(use) {
 
 test("stops at the limit, and says so", () =>
   withRivals(async (inquiry, works) => {
-    expect(await compareAll(inquiry(), works, 2)).toMatchObject({ pairs: { length: 2 }, truncated: true });
-    expect(await compareAll(inquiry(), works, 3)).toMatchObject({ pairs: { length: 3 }, truncated: false });
+    expect(await compareAll(inquiry(), works, { limit: 2 })).toMatchObject({ pairs: { length: 2 }, truncated: true });
+    expect(await compareAll(inquiry(), works, { limit: 3 })).toMatchObject({ pairs: { length: 3 }, truncated: false });
   }));
 
 test("merges no pair once the client has left", () =>

@@ -84,6 +84,10 @@ test("a conflict that was cleared at schema 4, because a side was gone, reopens"
   const swarm = await restart(before, () => {
     connect(join(before.service.dataDir, "deconflict.db")).exec(`
       DROP INDEX conflicts_dormant;
+      DROP TABLE work;
+      DROP TABLE task_branches;
+      DROP TABLE conflict_aliases;
+      DELETE FROM conflict_terms WHERE field = 'cause_id';
       UPDATE conflicts SET life = json_remove(life, '$.sideGone');
       PRAGMA user_version = 4`);
   });

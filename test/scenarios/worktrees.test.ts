@@ -141,23 +141,26 @@ describe("a worktree as a ref", () => {
       in_flight_refs: ["worktree:*", "agent/*"],
       tasks: [{ id: "T2", status: "in_progress", branch: "agent/two" }],
     });
-    expect(verdict).toMatchObject({ conflicting_ref: "worktree:two", error_code: "worktree_missing" });
+    expect(verdict).toMatchObject({ conflicting_ref: "worktree:two", error_code: "" });
+    expect(verdict.coverage.gaps).toMatchObject([{ ref: "worktree:gone", code: "worktree_missing" }]);
     expect(verdict.findings).toMatchObject([{ rule: "merge_conflict", task_ids: ["T2"] }]);
-    expect(JSON.stringify((await service.get("/conflicts")).body)).not.toContain("merge_conflict");
+    expect((await service.get("/conflicts?source=predispatch")).body.items).toEqual([]);
   });
 
-  it("takes part in the matrix and the train, where a bad one is unchecked", async () => {
+  it("takes part in the matrix and the train, where a bad one is unchecked only if it is named outright", async () => {
     const { repo, one, ask } = await setUp();
     one.commit({ "a.txt": lines({ 3: "draft" }) });
     one.write({ "a.txt": lines({ 3: "one" }) });
     addWorktree(repo, "two").write({ "a.txt": lines({ 3: "two" }) });
     rmSync(addWorktree(repo, "gone").path, { recursive: true });
     const unchecked = ["worktree:gone"];
-    expect(await ask("/merge-train", { refs: ["worktree:*"] })).toMatchObject({
-      landable: ["worktree:one"],
-      unchecked,
+    const refs = ["worktree:*", "worktree:gone"];
+    expect(await ask("/merge-train", { refs })).toMatchObject({ landable: ["worktree:one"], unchecked });
+    expect(await ask("/matrix", { refs })).toMatchObject({ outcome: "conflict", unchecked });
+    expect(await ask("/matrix", { refs: ["worktree:*"] })).toMatchObject({
+      unchecked: [],
+      coverage: { gaps: [{ ref: "worktree:gone", code: "worktree_missing" }] },
     });
-    expect(await ask("/matrix", { refs: ["worktree:*"] })).toMatchObject({ outcome: "conflict", unchecked });
     expect(await ask("/matrix", { refs: ["worktree:one", "agent/one"] })).toMatchObject({
       outcome: "clean",
       pairs: [],

@@ -17,6 +17,7 @@ const STATUS = {
   task_finished: 409,
   task_held: 409,
   not_open: 409,
+  conflict_changed: 409,
   too_large: 413,
   internal: 500,
   unavailable: 503,

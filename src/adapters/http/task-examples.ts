@@ -40,7 +40,7 @@ const lease: Lease = {
   expires_at: "2025-03-04T10:00:00.000Z",
 };
 
-export const claimed: ClaimAnswer = { ...answer, lease, expires_at: lease.expires_at };
+export const claimed: ClaimAnswer = { ...answer, lease, expires_at: lease.expires_at, findings: [] };
 
 export const released: TaskAnswer = { ...answer, status: "pending", owner: undefined };
 

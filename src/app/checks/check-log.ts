@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { digestOf } from "../../base/canonical.js";
-import { conflictsAmong } from "../../conflicts/identity.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { CheckKind, CheckRecord, GateVerdict, PredispatchVerdict } from "../../model/check.js";
+import type { Sighting } from "../../model/conflict.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { NewEvent } from "../../model/event.js";
 import type { Clock } from "../../model/settings.js";
@@ -40,6 +40,10 @@ export class CheckLog {
     });
   }
 
+  conflictIds(repo: string, sightings: Sighting[]): string[] {
+    return [...this.#ledger.ids.among(repo, sightings).keys()];
+  }
+
   get(checkId: string): CheckRecord {
     const record = this.#store.checks.get(checkId);
     if (!record) throw new DeconflictError("not_found", `no check has the id '${checkId}'`);
@@ -61,7 +65,7 @@ export class CheckLog {
     };
     const record_digest = this.#store.checks.insert(record, requestKey, fingerprint);
     const { schema: _schema, findings: _findings, warnings: _warnings, coverage: _coverage, ...summary } = verdict;
-    const conflict_ids = [...conflictsAmong(repo, entry.sightings).keys()];
+    const conflict_ids = this.conflictIds(repo, entry.sightings);
     // A task set can be megabytes, and the record has it.
     const { tasks: _tasks, ...shortRequest } = record.request;
     this.#store.events.append({

@@ -1,4 +1,3 @@
-import { conflictsAmong } from "../../conflicts/identity.js";
 import type {
   CheckKind,
   CheckRecord,
@@ -32,8 +31,12 @@ export class Checks {
     return this.deps.metrics.judged("predispatch", async () => {
       const { runtime, worktree } = await this.deps.repos.locate(request);
       const inspected = await inspectPredispatch(runtime.context(worktree), request);
-      const { base_ref: base, coverage } = inspected.verdict;
-      runtime.expect({ base, refs: request.in_flight_refs, readsNames: coverage.levels.includes("names") });
+      const { coverage } = inspected.verdict;
+      runtime.follower.expect({
+        base: request.base_ref,
+        refs: request.in_flight_refs,
+        readsNames: coverage.levels.includes("names"),
+      });
       return { ...inspected.verdict, check_id: this.#save(runtime, "predispatch", inspected) };
     });
   }
@@ -50,7 +53,7 @@ export class Checks {
     const { repo: _name, ...request } = inspected.request as RepoSelector;
     const { log, gitVersion } = this.deps;
     const checkId = log.save({ ...inspected, repo: runtime.name, kind, request, gitVersion });
-    runtime.conflictsStored([...conflictsAmong(runtime.name, inspected.sightings).keys()]);
+    runtime.follower.conflictsStored(log.conflictIds(runtime.name, inspected.sightings));
     return checkId;
   }
 }

@@ -1,15 +1,21 @@
 import type { View } from "../../git/index.js";
+import type { WorkPaths } from "../../judge/claims.js";
+import { pathsInFlight } from "../../judge/claims.js";
 import type { Comparison } from "../../judge/compare.js";
-import type { RepoContext } from "../../judge/inquiry.js";
+import type { Inquiry, RepoContext } from "../../judge/inquiry.js";
 import { Inspection } from "../../judge/inspection.js";
 import { sightingsOf } from "../../judge/sightings.js";
 import type { LogicalMode } from "../../model/check.js";
 import type { Sighting } from "../../model/conflict.js";
+import { asDeconflictError, failed } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import { readTasks } from "../../tasks/input.js";
 import { plainBranch, TaskSet } from "../../tasks/task-set.js";
+import { inFlight } from "../../work/in-flight.js";
 import type { BaseView } from "../../work/survey.js";
-import type { Work } from "../../work/work.js";
+import type { TrackedWork } from "../../work/tracked.js";
+import { trackWork } from "../../work/tracked.js";
+import type { AnyWork, Work } from "../../work/work.js";
 import { branchOf, isWorktree } from "../../work/work.js";
 
 /** What a check knows besides its request. */
@@ -19,7 +25,7 @@ export interface CheckContext extends RepoContext {
   /** The `blocked` findings of a task. */
   obstaclesOf?(taskId: string): Finding[];
   /** Called when a named candidate has been compared, while the view is still open. */
-  afterCompare?(view: View, ref: string): Promise<void>;
+  afterCompare?(view: View, ref: string, clashesWithBase: boolean): Promise<void>;
 }
 
 /** A finished check, before it is stored. */
@@ -87,6 +93,37 @@ export async function sightingsAfter(
   comparison: Comparison,
 ): Promise<Sighting[]> {
   const candidate = comparison.withBase.second;
-  if (candidate.label && !isWorktree(candidate)) await context.afterCompare?.(git.view, candidate.label);
+  if (candidate.label && !isWorktree(candidate))
+    await context.afterCompare?.(git.view, candidate.label, comparison.withBase.findings.length > 0);
   return sightingsOf(git, comparison);
+}
+
+/** The base of a request, or why there is none. */
+export async function baseOf({ repo }: RepoContext, view: View, name: string | undefined): Promise<AnyWork> {
+  const given = name ?? repo.baseBranch(view);
+  return repo
+    .baseFor(view, name)
+    .catch((error) => ({ name: given, commit: undefined, error: asDeconflictError(error) }));
+}
+
+/** All the work that there is, and what each piece in flight has changed. A repository with no base has none. */
+export async function changesInFlight(
+  inquiry: CheckContext & Inquiry,
+): Promise<{ works: TrackedWork[]; changes: WorkPaths[] }> {
+  const { repo, tasks, inspection } = inquiry;
+  const read = async (view: View) => {
+    const git = { view, base: await repo.base(view) };
+    const works = await trackWork(inquiry, git);
+    inspection.admit(inFlight(works));
+    inspection.ran();
+    return { works, changes: await pathsInFlight({ ...inquiry, git }, inFlight(works)) };
+  };
+  try {
+    if (repo.git) return await repo.recentView([], (age) => inspection.note([age]), read, inquiry.worktree);
+  } catch (error) {
+    // Claims alone can be compared in a repository that has no commits yet.
+    const harmless = failed(error) && error.code === "no_base_branch" && !tasks.active.some(({ branch }) => branch);
+    if (!harmless) inspection.fail(error);
+  }
+  return { works: [], changes: [] };
 }

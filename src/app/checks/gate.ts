@@ -7,7 +7,7 @@ import { resolveWork } from "../../work/survey.js";
 import type { AnyWork } from "../../work/work.js";
 import { hasCommit, taskOf } from "../../work/work.js";
 import type { CheckContext, Inspected } from "./context.js";
-import { inspectionFor, obstaclesOf, obstaclesToLanding, sightingsAfter } from "./context.js";
+import { baseOf, inspectionFor, obstaclesOf, obstaclesToLanding, sightingsAfter } from "./context.js";
 
 /** The land-time gate. It fails closed: `clean` needs a finished comparison and no error. */
 export async function inspectGate(context: CheckContext, request: GateRequest): Promise<Inspected<GateVerdict>> {
@@ -20,14 +20,14 @@ export async function inspectGate(context: CheckContext, request: GateRequest): 
   let obstacles: Finding[] | undefined;
   const comparison = await repo
     .currentView(async (view) => {
-      base_ref ??= repo.baseBranch(view);
-      const ends = await resolveWork(view, [
-        { name: base_ref, role: "base" },
-        { name: request.topic_ref, role: "topic" },
-      ]);
+      const [base, [topic]] = (await Promise.all([
+        baseOf(context, view, request.base_ref),
+        resolveWork(view, [{ name: request.topic_ref, role: "topic" }]),
+      ])) as [AnyWork, [AnyWork]];
+      const ends = [base, topic];
+      base_ref = base.name;
       inspection.admit(ends);
       for (const { name, error } of ends) if (error) inspection.fail(error, name);
-      const [base, topic] = ends as [AnyWork, AnyWork];
       Object.assign(shas, { base_sha: base.commit?.sha ?? "", topic_sha: topic.commit?.sha ?? "" });
       if (!hasCommit(base) || !hasCommit(topic)) return undefined;
       const task = taskId === undefined ? taskOf(topic, tasks, base) : tasks.get(taskId);

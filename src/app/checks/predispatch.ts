@@ -14,13 +14,14 @@ import type { Task } from "../../model/task.js";
 import { readClaim } from "../../tasks/input.js";
 import type { TaskSet } from "../../tasks/task-set.js";
 import { plainBranch } from "../../tasks/task-set.js";
-import { otherThan, workInFlight } from "../../work/in-flight.js";
+import { otherThan, withUncommitted, workInFlight } from "../../work/in-flight.js";
 import { changedPaths } from "../../work/landing.js";
 import { resolveWork } from "../../work/survey.js";
+import type { TrackedWork } from "../../work/tracked.js";
 import type { AnyWork, Work } from "../../work/work.js";
 import { hasCommit, taskOf, taskRef } from "../../work/work.js";
 import type { CheckContext, Inspected } from "./context.js";
-import { inspectionFor, obstaclesOf, sightingsAfter, tasksFor } from "./context.js";
+import { baseOf, inspectionFor, obstaclesOf, sightingsAfter, tasksFor } from "./context.js";
 
 /** The work that a request asks about. */
 interface Candidate {
@@ -38,6 +39,13 @@ interface Branches {
   comparison?: Comparison;
   sightings: Sighting[];
   isOwnBranch(name: string): boolean;
+}
+
+/** Each is absent when it could not be read. */
+interface Ends {
+  base_ref: string;
+  base?: Work;
+  own?: Work;
 }
 
 const NO_BRANCHES: Branches = { inFlight: [], sightings: [], isOwnBranch: () => false };
@@ -128,9 +136,10 @@ async function askGit(
   const needed = named || candidate.branch !== undefined || tasks.active.some(({ branch }) => branch);
   try {
     const names = [request.base_ref, request.topic_ref, ...(request.in_flight_refs ?? [])];
-    const check = (view: View) => {
-      base_ref = request.base_ref ?? repo.baseBranch(view);
-      return compareBranches(inquiry, view, { ...request, base_ref }, candidate);
+    const check = async (view: View) => {
+      const ends = await resolveEnds(inquiry, view, request, candidate);
+      base_ref = ends.base_ref;
+      return compareBranches(inquiry, view, request, candidate, ends);
     };
     const branches = await repo.recentView(names, (age) => inspection.note([age]), check, inquiry.worktree);
     return { base_ref, branches };
@@ -145,23 +154,23 @@ async function askGit(
 async function compareBranches(
   asking: Asking,
   view: View,
-  request: PredispatchRequest & { base_ref: string },
+  request: PredispatchRequest,
   candidate: Candidate,
+  { base, own }: Ends,
 ): Promise<Branches> {
   const { inspection, tasks } = asking;
-  const [{ base, own }, { works, warnings }] = await Promise.all([
-    resolveEnds(asking, view, request, candidate),
-    workInFlight(asking, view, request.in_flight_refs),
-  ]);
+  if (!base) return NO_BRANCHES;
+  const { works, warnings } = await workInFlight(asking, { view, base }, request.in_flight_refs);
   inspection.note(warnings);
-  inspection.admit(works);
-  if (!base) {
-    for (const work of works) if (work.error) inspection.skip(work, work.error);
-    return NO_BRANCHES;
-  }
+  // A request from inside a linked worktree is about that worktree's work.
+  const isOwnWorktree = ({ checkout }: Partial<TrackedWork>) =>
+    !own && checkout && !checkout.isMain && checkout.path === asking.worktree;
   const inquiry = { ...asking, git: { view, base } };
   const taskId = own?.taskId ?? candidate.taskId;
-  const listed = otherThan(works, base, own).filter((work) => taskId === undefined || work.taskId !== taskId);
+  const listed = otherThan(works, base, own).filter(
+    (work) => (taskId === undefined || work.taskId !== taskId) && !isOwnWorktree(work),
+  );
+  inspection.admit(request.in_flight_refs ? works : listed);
   // Another branch on the same commit cannot clash with it, but the candidate's claim can overlap what it changed.
   const comparison =
     own &&
@@ -188,13 +197,18 @@ async function compareBranches(
 }
 
 async function resolveEnds(
-  { inspection, tasks }: Inquiry,
+  inquiry: Inquiry,
   view: View,
-  request: PredispatchRequest & { base_ref: string },
+  request: PredispatchRequest,
   { branch, task, taskId }: Candidate,
-): Promise<{ base?: Work; own?: Work }> {
+): Promise<Ends> {
+  const { inspection, tasks } = inquiry;
   const topic = branch === undefined ? [] : [{ name: branch, role: "topic" as const }];
-  const ends = await resolveWork(view, [{ name: request.base_ref, role: "base" }, ...topic]);
+  const [named, topics] = await Promise.all([baseOf(inquiry, view, request.base_ref), resolveWork(view, topic)]);
+  // A ref that the request names means exactly that ref. A task's branch stands as its worktree is now.
+  const asItStands = (work: AnyWork) =>
+    hasCommit(work) && request.topic_ref === undefined ? withUncommitted(view, work) : work;
+  const ends = [named, ...(await Promise.all(topics.map(asItStands)))];
   inspection.admit(ends);
   const [base, own] = ends.map((work) => (hasCommit(work) ? work : undefined));
   for (const [index, work] of ends.entries()) {
@@ -203,7 +217,7 @@ async function resolveEnds(
     else if (work.error) inspection.fail(work.error, work.name);
   }
   const owner = own && base && taskId === undefined ? taskOf(own, tasks, base) : task;
-  return { base, own: own && { ...own, taskId: taskId ?? owner?.id, agent: owner?.owner } };
+  return { base_ref: named.name, base, own: own && { ...own, taskId: taskId ?? owner?.id, agent: owner?.owner } };
 }
 
 /** Every finding, with what `conflicting_ref` calls its other side: the base, each branch, then the claims that have none. */

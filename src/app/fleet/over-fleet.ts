@@ -2,7 +2,7 @@ import { zip } from "../../base/collections.js";
 import type { View } from "../../git/index.js";
 import type { GitInquiry } from "../../judge/inquiry.js";
 import type { Conclusion } from "../../judge/inspection.js";
-import { DeconflictError, failed, orThrow } from "../../model/errors.js";
+import { DeconflictError, failed } from "../../model/errors.js";
 import type { Matrix, MatrixRequest, TrainRequest } from "../../model/fleet.js";
 import { otherThan, workInFlight } from "../../work/in-flight.js";
 import type { Work } from "../../work/work.js";
@@ -30,26 +30,27 @@ export async function overFleet<Answer>(
 
   const run = async (view: View) => {
     frame.base_ref = request.base_ref ?? repo.baseBranch(view);
-    const [base] = (await view.resolve([{ name: frame.base_ref, role: "base" }])).map(orThrow) as [Work];
+    const base = await repo.baseFor(view, request.base_ref);
+    frame.base_ref = base.name;
     frame.base_sha = base.commit.sha;
-    const { works, warnings } = await workInFlight(context, view, request.refs);
+    const { works, warnings } = await workInFlight(context, { view, base }, request.refs);
     inspection.admit([base]);
     inspection.note(warnings);
     inspection.admit(works);
     const listed = otherThan(works, base);
-    for (const { name, taskId, hasClaim, error } of listed) {
+    for (const work of listed) {
+      const { name, taskId, hasClaim, error } = work;
       if (hasClaim && error?.code === "unresolved_ref")
         inspection.warn("branch_not_found", `the branch '${name}' of task ${taskId} does not exist yet`);
-      else if (error) inspection.leaveOut(name, error);
+      else if (error) inspection.leaveOut(work, error);
     }
     if (!request.refs && listed.length === 0)
       inspection.warn("nothing_in_flight", "no work is known to be in flight; send refs");
     const committed = listed.filter(hasCommit);
     const usable = zip(committed, await view.engine.projector.land(base.commit, commitsOf(committed))).flatMap(
       ([work, landing]) => {
-        if (failed(landing)) inspection.leaveOut(work.name, landing);
-        // Several completions can lie on one branch. Those below its tip go by their commits.
-        return failed(landing) ? [] : [work.signal && !work.label ? { ...work, name: work.commit.sha } : work];
+        if (failed(landing)) inspection.leaveOut(work, landing);
+        return failed(landing) ? [] : [work];
       },
     );
     inspection.ran();

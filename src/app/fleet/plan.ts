@@ -1,11 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { compareText } from "../../base/collections.js";
-import type { View } from "../../git/index.js";
-import type { WorkPaths } from "../../judge/claims.js";
-import { overlapCounts, pathsInFlight } from "../../judge/claims.js";
-import type { Inquiry } from "../../judge/inquiry.js";
+import { overlapCounts } from "../../judge/claims.js";
 import { Inspection } from "../../judge/inspection.js";
-import { DeconflictError, failed } from "../../model/errors.js";
+import { DeconflictError } from "../../model/errors.js";
 import { isConflict } from "../../model/finding.js";
 import type { Plan, PlanRequest } from "../../model/fleet.js";
 import type { Task } from "../../model/task.js";
@@ -13,8 +10,8 @@ import { Contention } from "../../tasks/plan/contention.js";
 import { reasonsToWait } from "../../tasks/plan/waiting.js";
 import { inOrderOfUrgency, Waves } from "../../tasks/plan/waves.js";
 import { shown, WarningList } from "../../tasks/warnings.js";
-import { otherThan, workInFlight } from "../../work/in-flight.js";
-import { obstaclesOf, tasksFor } from "../checks/context.js";
+import type { TrackedWork } from "../../work/tracked.js";
+import { changesInFlight, obstaclesOf, tasksFor } from "../checks/context.js";
 import type { FleetContext } from "./over-fleet.js";
 
 const STEPS_BETWEEN_PAUSES = 256;
@@ -27,12 +24,21 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
   const pending = tasks.all.filter(({ status }) => status === "pending");
   const contention = new Contention(tasks, pending, (path) => overlapCounts(policy, path));
   await inTurn(pending, signal, (task) => contention.noteClaim(task));
-  const inFlight =
-    pending.length > 0 ? await changesInFlight({ ...context, tasks, storedTasks: context.tasks, inspection }) : [];
-  await inTurn(inFlight, signal, ({ work, paths }) => contention.noteChanges(work, paths));
+  const { works, changes } =
+    pending.length > 0
+      ? await changesInFlight({ ...context, tasks, storedTasks: context.tasks, inspection })
+      : { works: [], changes: [] };
+  const unlanded = unlandedByTask(works);
+  const awaitedBy = ({ blocked_by }: Task) =>
+    blocked_by
+      .filter((id) => tasks.get(id)?.status === "completed" && unlanded.has(id))
+      .map((id) => `task ${id}, whose work on ${unlanded.get(id)} has not landed`);
+  await inTurn(changes, signal, ({ work, paths }) => contention.noteChanges(work, paths));
 
   const blockOn = ({ id }: Task) => obstaclesOf(context, id).find(isConflict)?.description;
-  const reasons = reasonsToWait(tasks, (task) => blockOn(task) ?? contention.obstacleTo(task));
+  const landingOf = (task: Task) =>
+    request.after_landing && awaitedBy(task).length > 0 ? `depends on ${awaitedBy(task).join(", and on ")}` : undefined;
+  const reasons = reasonsToWait(tasks, (task) => blockOn(task) ?? landingOf(task) ?? contention.obstacleTo(task));
   const planned = pending.filter(({ id }) => !reasons.has(id));
   const waves = new Waves(contention.rivals, request.max_parallel);
   await inTurn(inOrderOfUrgency(planned, contention.rivals), signal, (job) => waves.add(job));
@@ -41,7 +47,17 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
   for (const { id } of planned.filter(({ files }) => files.length === 0))
     unchecked.add("no_files", `task ${shown(id)} declares no files, so it could not be checked for overlaps`);
   if (unchecked.all.length > 0) inspection.gap("merge", "no_files");
-  inspection.note([...tasks.warnings, ...unchecked.all]);
+  const notes = new WarningList();
+  for (const task of planned) {
+    for (const awaited of awaitedBy(task))
+      notes.add("dependency_not_landed", `task ${shown(task.id)} depends on ${awaited}; start from that branch`);
+    if (unlanded.has(task.id))
+      notes.add(
+        "work_in_flight",
+        `task ${shown(task.id)} already has work on ${unlanded.get(task.id)}; go on from there`,
+      );
+  }
+  inspection.note([...tasks.warnings, ...unchecked.all, ...notes.all]);
   const { warnings, coverage } = inspection.conclude(false);
   const waiting = [...reasons].sort(([a], [b]) => compareText(a, b)).map(([task_id, reason]) => ({ task_id, reason }));
   return { waves: waves.ids, waiting, warnings, coverage };
@@ -56,21 +72,10 @@ async function inTurn<Item>(items: Item[], signal: AbortSignal, step: (item: Ite
   }
 }
 
-async function changesInFlight(inquiry: FleetContext & Inquiry): Promise<WorkPaths[]> {
-  const { repo, tasks, inspection } = inquiry;
-  const read = async (view: View) => {
-    const base = await repo.base(view);
-    const { works } = await workInFlight(inquiry, view);
-    inspection.admit(works);
-    inspection.ran();
-    return pathsInFlight({ ...inquiry, git: { view, base } }, otherThan(works, base));
-  };
-  try {
-    return repo.git ? await repo.recentView([], (age) => inspection.note([age]), read, inquiry.worktree) : [];
-  } catch (error) {
-    // Claims alone can be planned in a repository that has no commits yet.
-    const harmless = failed(error) && error.code === "no_base_branch" && !tasks.active.some(({ branch }) => branch);
-    if (!harmless) inspection.fail(error);
-    return [];
-  }
+/** The work that each task has done, and that is not in the base. */
+function unlandedByTask(works: TrackedWork[]): Map<string, string> {
+  const unlanded = works.filter(
+    ({ state, record, head }) => (state === "in_flight" || state === "idle") && (record?.own || head),
+  );
+  return new Map(unlanded.flatMap(({ ref, record }) => record?.task_ids.map((id) => [id, ref] as const) ?? []));
 }

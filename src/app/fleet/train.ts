@@ -52,7 +52,7 @@ export function inspectTrain(context: FleetContext, request: TrainRequest): Prom
 
     const ejected: Answer["ejected"] = [];
     for (const stop of run.stops.filter(({ hasLanded }) => !hasLanded)) {
-      if (stop.error) inquiry.inspection.leaveOut(stop.work.name, stop.error);
+      if (stop.error) inquiry.inspection.leaveOut(stop.work, stop.error);
       else
         ejected.push({
           ref: stop.work.name,

@@ -29,7 +29,7 @@ export class Handoffs {
       const data = { handoff_id, from, to, files, note };
       store.events.append({ repo: repo.name, type: "handoff.recorded", task_ids: [from, to], data });
     });
-    runtime.unsettle();
+    runtime.follower.unsettle();
     return handoff;
   }
 

@@ -22,13 +22,18 @@ export function newScan(repo: string, now: Date, completion?: Completion): ScanR
   };
 }
 
-/** The stored signal of the same task and commit, however each abbreviates it; with no commit, of the same payload. */
-export function findRepeat(store: Store, repo: string, { signal, identity }: Received): CompletionRecord | undefined {
+/** The stored signal of the same task and commit, however each abbreviates it; with no commit, of the same payload. `mayBeReread` is for a payload that may come again after its branch has moved. */
+export function findRepeat(
+  store: Store,
+  repo: string,
+  { signal, identity }: Received,
+  mayBeReread: boolean,
+): CompletionRecord | undefined {
   const hash = signal.commit_hash;
   return store.scans.ofTask(repo, signal.wp_id).find(({ completion }) => {
     const known = completion.place?.sha ?? completion.signal.commit_hash;
     if (hash === undefined || known === undefined) return completion.identity === identity;
-    return known.startsWith(hash) || hash.startsWith(known);
+    return (mayBeReread && completion.identity === identity) || known.startsWith(hash) || hash.startsWith(known);
   });
 }
 
@@ -46,12 +51,17 @@ export function accept(
   const data = { scan_id: record.scan_id, signal, origin };
   const event: EventBody = { type: "signal.received", actor: signal.agent, task_ids: [signal.wp_id], data };
   const stored = board.state.stored.get(signal.wp_id);
+  const branch = signal.branch ?? task?.branch;
+  const write = () => {
+    store.scans.put(record);
+    if (branch) board.work.noteBranch(signal.wp_id, { branch, agent: signal.agent, completed: true });
+  };
   if (stored) {
     const marks = new Map(board.state.marks).set(stored.id, stored.status);
-    board.change({ marks }, [event], () => store.scans.put(record));
+    board.change({ marks }, [event], write);
   } else {
     store.transaction(() => {
-      store.scans.put(record);
+      write();
       store.events.append({ repo: record.repo, ...event });
     });
   }

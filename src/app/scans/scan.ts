@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { zip } from "../../base/collections.js";
 import { someOf } from "../../base/wording.js";
+import { isAgainstBase } from "../../conflicts/identity.js";
 import type { ScanInquiry } from "../../judge/completions/coordination.js";
 import { examine, oncePerCause } from "../../judge/completions/examine.js";
 import { undeclaredChange } from "../../judge/findings/edits.js";
 import type { Inspection } from "../../judge/inspection.js";
+import { sightWatched, watchInspection } from "../../judge/sightings.js";
 import type { Completion, CompletionRecord } from "../../model/completion.js";
 import type { Sighting } from "../../model/conflict.js";
 import type { Finding } from "../../model/finding.js";
@@ -17,11 +19,14 @@ import {
   measuredCompletions,
   UNREACHED,
 } from "../../work/completions.js";
-import { branchesOfActiveTasks, otherThan } from "../../work/in-flight.js";
+import { inFlight } from "../../work/in-flight.js";
 import { landedAmong, measuredFromFork } from "../../work/landing.js";
+import { hasNothingCommitted } from "../../work/nothing-committed.js";
 import { completedAncestors } from "../../work/place.js";
-import type { AnyWork } from "../../work/work.js";
-import { hasCommit, pathsOf, sideOf, taskRef } from "../../work/work.js";
+import type { TrackedWork } from "../../work/tracked.js";
+import { trackWork } from "../../work/tracked.js";
+import type { AnyWork, Work } from "../../work/work.js";
+import { committedPart, hasCommit, pathsOf, sideOf, taskRef } from "../../work/work.js";
 
 const RECENT_MS = 86_400_000;
 /** After this long, a commit that is missing or unreachable is no longer looked for. */
@@ -32,6 +37,8 @@ export type StoredScanInquiry = ScanInquiry & { store: Store };
 /** What a scan saw, before it is stored. */
 export interface ScanReport {
   sightings: Sighting[];
+  /** What rests on uncommitted lines, or on work that no task names. It never blocks. */
+  watched?: Sighting[];
   /** Findings about one piece of work alone. */
   notes: Finding[];
   /** Its commit cannot be used yet. */
@@ -46,7 +53,7 @@ export async function scanCompletion(inquiry: StoredScanInquiry, scanId: string)
   inspection.note(warnings);
 
   const records = [record, ...neighboursOf(inquiry, record).filter(({ completion }) => completion.scanned)];
-  const all = await measuredCompletions(inquiry, records);
+  const all = await measuredCompletions(inquiry, records, (other) => other !== record);
   retire(store, records, all, { dropped: false });
   const work = all[0] as AnyWork;
   if (work.gone) {
@@ -55,11 +62,23 @@ export async function scanCompletion(inquiry: StoredScanInquiry, scanId: string)
     return { sightings: [], notes: [], awaiting: work.gone === UNREACHED };
   }
   const completed = all.filter(({ gone }) => !gone);
-  const active = work.commit ? await activeWork(inquiry, completed) : [];
+  const tracked = git && work.commit ? inFlight(await trackWork(inquiry, git)) : [];
+  const watched = await sightUnblocking(inquiry, tracked, ({ record }) => record?.task_ids.includes(signal.wp_id));
+  if (git && hasCommit(work) && (await hasNothingCommitted({ ...inquiry, git }, record.completion, work))) {
+    const { place } = record.completion;
+    // The commit that it names is someone else's, and later scans must not take it for this task's change.
+    if (place?.basis === "first_parent")
+      store.scans.update(scanId, {}, { place: { ...place, from: place.sha, basis: "base_commit" } });
+    const message = `the commit of task ${signal.wp_id} adds no change of its own; commit the work, and report it again`;
+    inspection.warn("nothing_committed", message, work.name, signal.files);
+    inspection.markPartial();
+    return { sightings: [], watched, notes: [], awaiting: false };
+  }
+  const active = await workOfTasks(inquiry, tracked, completed);
   const sightings = oncePerCause(inquiry, await examine(inquiry, work, [...completed, ...active]));
   warnOfUnseen(inspection, work);
   const awaiting = git !== undefined && signal.commit_hash !== undefined && !work.commit;
-  return { sightings, notes: policy.apply(undeclared(work, record.completion)), awaiting };
+  return { sightings, watched, notes: policy.apply(undeclared(work, record.completion)), awaiting };
 }
 
 /** Examines every pair among the work in flight and the completions of the last day, each once. */
@@ -67,15 +86,21 @@ export async function audit(inquiry: StoredScanInquiry, now: Date): Promise<Scan
   const { store, repo, inspection } = inquiry;
   const recent = store.scans.receivedSince(repo.name, new Date(now.getTime() - RECENT_MS).toISOString());
   const records = distinctRecords(store.scans.live(repo.name), recent).filter(({ completion }) => completion.scanned);
-  const all = await measuredCompletions(inquiry, records);
+  const all = await measuredCompletions(inquiry, records, () => true);
   retire(store, records, all, { dropped: false });
   const completed = all.filter(({ gone }) => !gone);
-  const works = [...completed, ...(await activeWork(inquiry, completed))];
+  const tracked = inquiry.git ? inFlight(await trackWork(inquiry, inquiry.git)) : [];
+  const works = [...completed, ...(await workOfTasks(inquiry, tracked, completed))];
   const sightings: Sighting[] = [];
   for (const [index, work] of works.entries()) sightings.push(...(await examine(inquiry, work, works.slice(0, index))));
   for (const work of completed) warnOfUnseen(inspection, work);
   if (inquiry.git) inspection.ran();
-  return { sightings: oncePerCause(inquiry, sightings), notes: [], awaiting: false };
+  return {
+    sightings: oncePerCause(inquiry, sightings),
+    watched: await sightUnblocking(inquiry, tracked, () => true),
+    notes: [],
+    awaiting: false,
+  };
 }
 
 /** Notes what has landed or will never land, so that it stays so and costs later checks nothing. `dropped` needs tasks that are still current. */
@@ -119,19 +144,48 @@ function settleStarts(inquiry: StoredScanInquiry, record: CompletionRecord): voi
   }
 }
 
-/** The unlanded branches of active tasks, but for those that stand at one of the `known` commits. */
-async function activeWork(inquiry: ScanInquiry, known: AnyWork[]): Promise<AnyWork[]> {
-  const { git, inspection } = inquiry;
+/** The unlanded commits of the tasks that have not completed them, but for those that stand at one of the `known` commits. */
+async function workOfTasks(
+  { git, inspection }: ScanInquiry,
+  tracked: TrackedWork[],
+  known: AnyWork[],
+): Promise<AnyWork[]> {
   if (!git) return [];
   const commits = new Set(known.map(({ commit }) => commit?.sha));
-  const branches = otherThan(await branchesOfActiveTasks(inquiry, git.view), git.base);
-  inspection.admit(branches);
+  const ofTasks = tracked.filter(({ taskId, isActive, isOptional }) => isActive || (taskId && isOptional));
+  const branches = ofTasks.map(
+    ({ record: _record, ...work }): AnyWork => ({ ...committedPart(work), warnings: undefined }),
+  );
   for (const work of branches) if (work.error) inspection.skip(work, work.error);
   const works = branches.filter(hasCommit).filter(({ commit }) => !commits.has(commit.sha));
   const landed = await landedAmong(git, works);
   return measuredFromFork(
     git,
     works.filter((work) => !landed.has(work)),
+  );
+}
+
+/** What the chosen work has against uncommitted lines, its own included, and against work that no task names. */
+async function sightUnblocking(
+  inquiry: ScanInquiry,
+  tracked: TrackedWork[],
+  isChosen: (work: TrackedWork) => boolean | undefined,
+): Promise<Sighting[]> {
+  const { git, inspection } = inquiry;
+  const works = tracked.filter(({ state, commit }) => state === "in_flight" && commit) as (TrackedWork & Work)[];
+  const chosen = new Set(works.filter(isChosen).map(({ ref }) => ref));
+  const cannotBlock = ({ head, taskId }: Work) => head !== undefined || taskId === undefined;
+  inspection.admit(works);
+  if (!git || chosen.size === 0 || !works.some(cannotBlock)) return [];
+  const step = watchInspection(inquiry);
+  const sightings = await sightWatched({ ...inquiry, git, inspection: step }, works, {
+    withBase: (work) => chosen.has(work.name) && cannotBlock(work),
+    pair: (a, b) => (chosen.has(a.name) || chosen.has(b.name)) && (cannotBlock(a) || cannotBlock(b)),
+  });
+  inspection.absorb(step);
+  return sightings.filter(
+    ({ finding, subject }) =>
+      finding.uncommitted || subject.sides.slice(isAgainstBase(subject) ? 1 : 0).some(({ task_id }) => !task_id),
   );
 }
 

@@ -1,4 +1,5 @@
-import { conflictId, conflictsAmong } from "../../conflicts/identity.js";
+import { groupBy } from "../../base/collections.js";
+import { conflictId, isAgainstBase } from "../../conflicts/identity.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { View } from "../../git/index.js";
 import type { RepoContext } from "../../judge/inquiry.js";
@@ -13,6 +14,7 @@ import type { Store } from "../../store/store.js";
 import { completedWork } from "../../work/completions.js";
 import { placeOf } from "../../work/place.js";
 import type { Survey } from "../../work/survey.js";
+import type { Follower } from "../follower.js";
 import type { ScanReport } from "./scan.js";
 import { audit, retire, scanCompletion } from "./scan.js";
 
@@ -21,20 +23,14 @@ const MAX_RETRY_MS = 60_000;
 /** Failures that trying again cannot mend. */
 const LASTING = ["unrelated_histories", "too_many_files"];
 
-/** The repository that scans run in. */
-interface Host {
-  context(): RepoContext;
-  /** Called with the conflicts that a scan saw, once it is stored. `taskId` is absent for an audit. */
-  afterScan(taskId: string | undefined, seen: string[]): Promise<void>;
-}
-
 /** Runs one repository's scans and stores what they saw. Its caller runs one thing at a time. */
 export class Scanner {
   /** When the wait for each unreadable commit ends. */
   readonly #deadlines = new Map<string, number>();
 
   constructor(
-    private readonly host: Host,
+    private readonly follower: Follower,
+    private readonly context: () => RepoContext,
     private readonly deps: { store: Store; ledger: ConflictLedger; settings: ScanSettings; clock: Clock },
   ) {}
 
@@ -42,17 +38,21 @@ export class Scanner {
     const started = performance.now();
     const inspection = new Inspection("block");
     const { store, settings, clock } = this.deps;
-    inspection.noteGaps(this.host.context().taskWarnings ?? []);
+    inspection.noteGaps(this.context().taskWarnings ?? []);
     const report = await this.#survey(async (survey) => {
       const inquiry = { ...survey, inspection, store, windowMs: settings.windowMs };
       if (!record.completion) return audit(inquiry, clock());
       const usable = await this.#isUsable(survey, record.scan_id);
-      return !usable && this.#keepsWaiting(record) ? "waiting" : scanCompletion(inquiry, record.scan_id);
+      if (!usable && this.#keepsWaiting(record)) return "waiting";
+      const seen = await scanCompletion(inquiry, record.scan_id);
+      const withBase = seen.sightings.find(({ subject }) => isAgainstBase(subject));
+      if (survey.git && withBase) await this.follower.catchUp(survey.git.view, withBase.subject.sides[1].ref, true);
+      return seen;
     }).catch((error) => void inspection.fail(error));
     if (report === "waiting") return store.scans.update(record.scan_id, { due_at: Date.now() + COMMIT_POLL_MS });
     this.#deadlines.delete(record.scan_id);
     const seen = this.#store(record, report, inspection, Math.round(performance.now() - started));
-    if (report) await this.host.afterScan(record.completion?.signal.wp_id, seen);
+    if (report) await this.follower.afterScan(record.completion?.signal.wp_id, seen);
   }
 
   /** Notes where a signal's commit stands now, since whether it is on the base branch is judged at its arrival. */
@@ -63,18 +63,18 @@ export class Scanner {
   /** Retires the live completions that are over, and queues the scans whose commits have arrived. */
   async follow(view: View, live: CompletionRecord[]): Promise<void> {
     const { store } = this.deps;
-    const context = this.host.context();
+    const context = this.context();
     const survey = { ...context, git: { view, base: await context.repo.base(view) } };
     const works = await completedWork(survey, live);
     // A task may have come back while git was asked.
-    retire(store, live, works, { dropped: this.host.context().tasks === context.tasks });
+    retire(store, live, works, { dropped: this.context().tasks === context.tasks });
     for (const { scan_id } of live.filter(({ completion, due_at }) => completion.awaiting && due_at === undefined)) {
       if (await this.#isUsable(survey, scan_id)) store.scans.update(scan_id, { status: "queued", due_at: Date.now() });
     }
   }
 
   #survey<T>(use: (survey: RepoContext & Survey) => Promise<T>): Promise<T> {
-    const context = this.host.context();
+    const context = this.context();
     const { repo } = context;
     return repo.git
       ? repo.view(async (view) => use({ ...context, git: { view, base: await repo.base(view) } }))
@@ -109,15 +109,18 @@ export class Scanner {
   #store(record: ScanRecord, report: ScanReport | undefined, inspection: Inspection, duration_ms: number): string[] {
     const { store, ledger, clock } = this.deps;
     const { scan_id, repo } = record;
-    const { tasks } = this.host.context();
+    const { tasks } = this.context();
     const wp_id = record.completion?.signal.wp_id ?? "";
     const sightings = report?.sightings ?? [];
-    const findings = [...distinct(repo, sightings), ...(report?.notes ?? [])];
+    const known = ledger.ids.byAnyId(repo, sightings);
+    const watched = (report?.watched ?? []).filter((sighting) => !known.has(conflictId(repo, sighting)));
+    const findings = [...distinct(repo, [...sightings, ...watched]), ...(report?.notes ?? [])];
     const { outcome, error, error_code, warnings, coverage } = inspection.conclude(findings.some(isConflict));
     const retry = error !== "" && !LASTING.includes(error_code);
     const status: ScanStatus = report ? "done" : "failed";
     return store.transaction(() => {
-      const conflict_ids = ledger.record(repo, "scan", sightings, { wpId: wp_id, tasks });
+      const scanned = ledger.record(repo, "scan", sightings, { wpId: wp_id, tasks });
+      const conflict_ids = [...new Set([...scanned, ...ledger.record(repo, "watch", watched)])];
       const blocked_wp_ids = [...new Set(conflict_ids.flatMap((id) => ledger.blocks.heldBy(id)))].sort();
       const result: ScanResult = { outcome, findings, conflict_ids, blocked_wp_ids, warnings, coverage };
       const attempts = retry ? record.attempts + 1 : 0;
@@ -139,17 +142,18 @@ export class Scanner {
           data,
         });
       }
-      return conflict_ids;
+      return scanned;
     });
   }
 }
 
 /** One finding for each rule and pair of sides, the conflicts first. */
 function distinct(repo: string, sightings: Sighting[]): Finding[] {
-  const byId = conflictsAmong(repo, sightings);
-  for (const sighting of sightings) {
-    const id = conflictId(repo, sighting);
-    if (!byId.has(id)) byId.set(id, sighting);
-  }
-  return [...byId.values()].map(({ finding }) => finding);
+  const byId = groupBy(
+    [...sightings].sort((a, b) => Number(isConflict(b.finding)) - Number(isConflict(a.finding))),
+    (sighting) => conflictId(repo, sighting),
+  );
+  return [...byId.values()].map(
+    (group) => (group.find(({ finding }) => finding.severity === "high") ?? (group[0] as Sighting)).finding,
+  );
 }

@@ -1,15 +1,20 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../../base/canonical.js";
+import type { View } from "../../git/index.js";
 import { RepoSelector } from "../../model/check.js";
 import type { ScanRecord } from "../../model/completion.js";
 import { DeconflictError, failed } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import { type Page, type PageQuery, toPage } from "../../model/page.js";
-import type { Scan, SignalOrigin } from "../../model/scan.js";
+import type { Scan, Signal, SignalOrigin } from "../../model/scan.js";
 import type { Clock } from "../../model/settings.js";
 import type { Store } from "../../store/store.js";
 import { readSignal } from "../../tasks/signal.js";
+import { plainBranch } from "../../tasks/task-set.js";
+import type { ServedRepo } from "../../work/served-repo.js";
+import { resolveWork } from "../../work/survey.js";
+import { committedPart } from "../../work/work.js";
 import type { Repos } from "../repos.js";
 import { accept, findRepeat } from "./intake.js";
 
@@ -34,7 +39,12 @@ export class Scans {
     const { store, clock } = this.deps;
     const { runtime, received } = await this.#read(payload, arrival);
     const { queue, board } = runtime;
-    const repeat = findRepeat(store, runtime.name, received);
+    const repeat = findRepeat(
+      store,
+      runtime.name,
+      received,
+      arrival.origin === "file" || Object(payload).timestamp != null,
+    );
     if (!repeat) queue.requireRoom();
     if (repeat?.status === "failed") store.scans.update(repeat.scan_id, { status: "queued", due_at: Date.now() });
     const { scan_id } = repeat ?? accept(store, board, received, arrival.origin, clock());
@@ -96,7 +106,8 @@ export class Scans {
       selector = selectorOf(payload, selector);
       const runtime = await this.deps.repos.select(selector);
       const roots = await runtime.repo.roots();
-      return { runtime, received: readSignal(payload, { roots, now: this.deps.clock() }) };
+      const received = readSignal(payload, { roots, now: this.deps.clock() });
+      return { runtime, received: { ...received, signal: await withTip(runtime.repo, received.signal) } };
     } catch (error) {
       if (failed(error)) this.reject(error.explanation, { ...arrival, selector, text: JSON.stringify(payload) });
       throw error;
@@ -123,4 +134,20 @@ function selectorOf(payload: unknown, given: RepoSelector = {}): RepoSelector {
     selector[field] = value;
   }
   return selector;
+}
+
+/** A signal that names a branch other than the base, and no commit, means that branch's tip. */
+async function withTip(repo: ServedRepo, signal: Signal): Promise<Signal> {
+  const { branch, commit_hash } = signal;
+  if (!branch || commit_hash || !repo.git) return signal;
+  const tipOf = async (view: View) => {
+    const [[tip], base] = await Promise.all([resolveWork(view, [{ name: branch, role: "topic" }]), repo.base(view)]);
+    return tip?.label && plainBranch(tip.label) !== base.label ? committedPart(tip).commit?.sha : undefined;
+  };
+  // Where that cannot be read, the scan says that the lines were not compared.
+  const tip = await Promise.race([
+    repo.currentView(tipOf).catch(() => undefined),
+    sleep(PLACING_MS, undefined, { ref: false }),
+  ]);
+  return tip ? { ...signal, commit_hash: tip } : signal;
 }

@@ -11,6 +11,7 @@ import { isAbandoned, isFinished, type Lease, type Task, type TaskStatus, type T
 import type { Store } from "../../store/store.js";
 import { type Directories, TaskSet } from "../../tasks/task-set.js";
 import type { ServedRepo } from "../../work/served-repo.js";
+import type { StoredWork } from "../work/memory.js";
 
 /** Values are replaced and never edited, so that an unchanged one is known by identity. */
 export interface BoardState {
@@ -25,6 +26,9 @@ const EXPIRY_POLL_MS = 500;
 
 /** One repository's tasks and leases. A change is one synchronous step, so no request sees half of another's. */
 export class TaskBoard {
+  readonly repo: ServedRepo;
+  readonly policy: Policy;
+  readonly work: StoredWork;
   /** What reading the last set gave. */
   readWarnings: Warning[] = [];
   /** Why the followed file is not in use. */
@@ -37,12 +41,14 @@ export class TaskBoard {
   readonly #timer: NodeJS.Timeout;
 
   constructor(
-    readonly repo: ServedRepo,
-    readonly policy: Policy,
+    { repo, policy, work }: Pick<TaskBoard, "repo" | "policy" | "work">,
     directories: Directories,
     private readonly deps: { store: Store; ledger: ConflictLedger; clock: Clock; log: Log },
   ) {
     const { store, ledger } = deps;
+    this.repo = repo;
+    this.policy = policy;
+    this.work = work;
     this.#state = {
       stored: store.tasks.load(repo.name),
       leases: store.leases.load(repo.name),
@@ -78,6 +84,7 @@ export class TaskBoard {
       repo: this.repo.name,
       blocked: blocks.length > 0,
       blocks,
+      ...this.work.ofTask(task),
       lease: this.#state.leases.get(task.id),
     };
   }
@@ -104,7 +111,14 @@ export class TaskBoard {
       store.tasks.update(repo, previous.stored, state.stored);
       store.leases.update(repo, previous.leases, state.leases);
       store.marks.update(repo, previous.marks, state.marks);
+      for (const [id, { branch = before.get(id)?.branch, owner }] of previous.leases) {
+        if (state.leases.has(id)) continue;
+        // Its agent may well be at work still, unless it gave the task up itself.
+        const hasLapsed = released.some(({ task_ids }) => task_ids?.[0] === id);
+        this.work.noteBranch(id, hasLapsed && branch ? { branch, agent: owner } : undefined);
+      }
       alsoWrite?.();
+      this.work.follow(tasks, before);
       for (const event of [...events, ...released]) store.events.append({ repo, ...event });
       const abandoned = before.abandoned.map(({ id }) => ({ id, now: tasks.get(id) }));
       for (const { id, now } of abandoned) {

@@ -1,22 +1,26 @@
+import type { WorkPaths } from "../../judge/claims.js";
+import { compareClaims } from "../../judge/claims.js";
 import { sharedClaim } from "../../judge/findings/claim-overlap.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { EventBody } from "../../model/event.js";
 import { type Finding, isConflict, type Warning } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import { type ClaimRequest, isActive, isFinished, type Lease, type Task } from "../../model/task.js";
-import type { TaskSet } from "../../tasks/task-set.js";
+import { TaskSet } from "../../tasks/task-set.js";
+import { claimOf } from "../../work/work.js";
 import { releaseEvent, type TaskBoard } from "./board.js";
 
-type Claim = Pick<ClaimRequest, "owner" | "branch" | "ttl_seconds"> & { files: string[] | undefined };
+type Claim = Pick<ClaimRequest, "owner" | "branch" | "ttl_seconds" | "strict"> & { files: string[] };
 
-/** Checks and starts a task. It is synchronous, which is what makes it atomic. */
+/** Checks and starts a task. It is synchronous, which is what makes it atomic. `changes` are those of the other work in flight. */
 export function takeLease(
   board: TaskBoard,
   task: Task,
   claim: Claim,
+  changes: WorkPaths[],
   now: Date,
-): { lease: Lease; warnings: Warning[] } {
-  const { owner, files = task.files } = claim;
+): { lease: Lease; findings: Finding[]; warnings: Warning[] } {
+  const { owner, files } = claim;
   const held = board.state.leases.get(task.id);
   refuseUnavailable(task, owner);
   // An overlap that a later task set brought must not cost the holder its lease, so a renewal answers only for new files.
@@ -30,8 +34,19 @@ export function takeLease(
           .obstaclesTo(task, isActive(task) ? added.filter((file) => !task.files.includes(file)) : added)
           .filter(isConflict);
   if (blocks[0]) throw new DeconflictError("task_blocked", blocks[0].description, { findings: blocks });
-  const findings = overlapsOf(board, task, owner, added);
-  const obstacles = findings.filter(isConflict).slice(0, LIMITS.claimFindings);
+  const claimed = overlapsOf(board, task, owner, added);
+  const question = {
+    candidate: claimOf({ ...task, owner }),
+    files: added,
+    changed: [],
+    inFlight: changes,
+    isOwnBranch: () => true,
+  };
+  const changed = [...compareClaims({ tasks: TaskSet.EMPTY, policy: board.policy }, question).values()];
+  const findings = [...claimed, ...changed].slice(0, LIMITS.claimFindings);
+  const obstacles = (claim.strict ? [...claimed, ...changed] : claimed)
+    .filter(isConflict)
+    .slice(0, LIMITS.claimFindings);
   if (obstacles[0]) {
     const hint = "wait for that task, or narrow the claim";
     throw new DeconflictError("claim_overlap", obstacles[0].description, { hint, findings: obstacles });
@@ -48,10 +63,8 @@ export function takeLease(
     data: { owner, files, branch, expires_at },
   };
   board.change({ leases: new Map(board.state.leases).set(task.id, lease) }, onlyRenewed ? [] : [event]);
-  const notes = findings
-    .slice(0, LIMITS.claimFindings)
-    .map(({ rule, description }) => ({ code: rule, message: description }));
-  return { lease, warnings: [...notes, ...caveatsOf(board.tasks, task, files)] };
+  const notes = findings.map(({ rule, description }) => ({ code: rule, message: description }));
+  return { lease, findings, warnings: [...notes, ...caveatsOf(board.tasks, task, files)] };
 }
 
 export function dropLease(board: TaskBoard, task: Task, owner: string | undefined): void {

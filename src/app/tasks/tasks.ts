@@ -1,3 +1,4 @@
+import { Inspection } from "../../judge/inspection.js";
 import { callerIs, requireRole } from "../../model/access.js";
 import type { RepoSelector } from "../../model/check.js";
 import { DeconflictError } from "../../model/errors.js";
@@ -18,6 +19,9 @@ import type {
 } from "../../model/task.js";
 import { readClaim, readTasks, refuseOverLimit } from "../../tasks/input.js";
 import { readTaskFields } from "../../tasks/read-task.js";
+import { plainBranch } from "../../tasks/task-set.js";
+import type { TrackedWork } from "../../work/tracked.js";
+import { changesInFlight } from "../checks/context.js";
 import type { Repos } from "../repos.js";
 import type { TaskBoard } from "./board.js";
 import { dropLease, takeLease } from "./leases.js";
@@ -82,11 +86,40 @@ export class Tasks {
   }
 
   async claim(id: string, request: ClaimRequest): Promise<ClaimAnswer> {
+    const { runtime, worktree } = await this.deps.repos.locate(request);
     const { board, roots } = await this.#prepare(request);
-    const claim = request.files == null ? undefined : readClaim(request.files, roots);
-    const taken = takeLease(board, taskOn(board, id), { ...request, files: claim?.paths }, this.deps.clock());
-    const warnings = [...(claim?.warnings ?? []), ...taken.warnings];
-    return { ...board.viewOf(taskOn(board, id)), expires_at: taken.lease.expires_at, warnings };
+    const [given, added] = [request.files, request.add_files].map((files) =>
+      files == null ? undefined : readClaim(files, roots),
+    );
+    const filesOf = ({ files }: Task) => [...new Set([...(given?.paths ?? files), ...(added?.paths ?? [])])];
+    const held = new Set(board.state.leases.get(id)?.files);
+    const inspection = new Inspection("off");
+    const context = runtime.context(worktree);
+    const asksForMore = filesOf(taskOn(board, id)).some((file) => !held.has(file));
+    const { changes } = asksForMore ? await changesInFlight({ ...context, inspection }) : { changes: [] };
+    const { error, warnings: unread } = inspection.conclude(false);
+    if (request.strict && error)
+      throw new DeconflictError("unavailable", `the work in flight cannot be read: ${error}`);
+
+    const task = taskOn(board, id);
+    const files = filesOf(task);
+    refuseOverLimit(files, "add_files");
+    const branch = plainBranch(request.branch ?? task.branch ?? "");
+    const isOwn = ({ taskId, label, checkout }: Partial<TrackedWork>) =>
+      taskId === id ||
+      label === branch ||
+      checkout?.label === branch ||
+      (!!checkout && !checkout.isMain && checkout.path === worktree);
+    const { lease, findings, ...taken } = takeLease(
+      board,
+      task,
+      { ...request, files },
+      changes.filter(({ work }) => !isOwn(work)),
+      this.deps.clock(),
+    );
+    const gaps = unread.filter(({ code }) => code !== "branch_not_found" && code !== "remote_ref");
+    const warnings = [...(given?.warnings ?? []), ...(added?.warnings ?? []), ...taken.warnings, ...gaps];
+    return { ...board.viewOf(taskOn(board, id)), expires_at: lease.expires_at, findings, warnings };
   }
 
   async release(id: string, request: ReleaseRequest): Promise<TaskAnswer> {

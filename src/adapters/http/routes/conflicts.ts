@@ -1,7 +1,7 @@
 import { createRoute } from "@hono/zod-openapi";
 import { etag } from "hono/etag";
 import { z } from "zod";
-import { Conflict, ResolveRequest } from "../../../model/conflict.js";
+import { Conflict, ResolvedConflict, ResolveRequest } from "../../../model/conflict.js";
 import { ConflictQuery } from "../../../model/conflict-query.js";
 import { pageOf } from "../../../model/page.js";
 import * as examples from "../examples.js";
@@ -59,7 +59,7 @@ const resolve = createRoute({
   tags: ["Conflicts"],
   summary: "Resolve a conflict",
   description:
-    "Records a person's decision, and lifts the blocks of this conflict only. Nothing in the repository changes. " +
+    "Records a person's decision, and lifts the blocks of this conflict only, or with `whole_cause` of all that share its cause. Nothing in the repository changes. " +
     "The conflict reopens only when the clashing text does.",
   middleware: jsonBody,
   request: {
@@ -71,7 +71,12 @@ const resolve = createRoute({
     },
   },
   responses: {
-    200: { description: "The resolved conflict", content: jsonContent(Conflict, { resolved: resolvedConflict }) },
+    200: {
+      description: "The resolved conflict",
+      content: jsonContent(ResolvedConflict, {
+        resolved: { ...resolvedConflict, resolved_ids: [resolvedConflict.conflict_id], warnings: [] },
+      }),
+    },
     400: PROBLEMS[400],
     404: PROBLEMS[404],
     409: PROBLEMS.notOpen,
@@ -94,5 +99,5 @@ export const conflictRoutes = createRouter()
     const { id } = c.req.valid("param");
     const request = withRepo(c.req.valid("json"), c.req.valid("query"));
     await inRepo(services, request, services.conflicts.get(id));
-    return c.json(services.conflicts.resolve(id, request), 200);
+    return c.json(await services.conflicts.resolve(id, request), 200);
   });

@@ -1,0 +1,94 @@
+import { append, compareText, zip } from "../../base/collections.js";
+import type { ConflictLedger } from "../../conflicts/ledger.js";
+import type { View } from "../../git/index.js";
+import type { Attempt } from "../../model/errors.js";
+import { asDeconflictError, DeconflictError, failed } from "../../model/errors.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Page } from "../../model/page.js";
+import { toPage } from "../../model/page.js";
+import type { WorkItem, WorkQuery, WorkRecord } from "../../model/work.js";
+import { plainBranch } from "../../tasks/task-set.js";
+import { trackingOf } from "../../work/in-flight.js";
+import { changedPaths } from "../../work/landing.js";
+import type { TrackedWork } from "../../work/tracked.js";
+import type { Work } from "../../work/work.js";
+import { hasCommit } from "../../work/work.js";
+import type { Repos } from "../repos.js";
+import type { RepoRuntime } from "../runtime.js";
+
+/** Lists the work in the served repositories, as it is now. It stores nothing. */
+export class WorkList {
+  constructor(private readonly deps: { repos: Repos; ledger: ConflictLedger }) {}
+
+  /** One page, by repository and then by ref. */
+  async list(query: Partial<WorkQuery>): Promise<Page<WorkItem>> {
+    const { repos } = this.deps;
+    const { limit = LIMITS.defaultPageSize, after } = query;
+    const name = await repos.filter(query);
+    const runtimes = repos.all.filter((runtime) => runtime.repo.git && (name === undefined || runtime.name === name));
+    const keyOf = ({ repo, ref, work_id }: WorkItem) => `${repo}\0${ref}\0${work_id}`;
+    const start = after === undefined ? "" : Buffer.from(after, "base64url").toString();
+    if (after !== undefined && !/\0wk-[0-9a-f]+$/.test(start)) {
+      throw new DeconflictError("invalid_request", "after must be the `next` of a page of work", { field: "after" });
+    }
+    const items = (await Promise.all(runtimes.map((runtime) => this.#itemsOf(runtime, query)))).flat();
+    const sorted = items.filter((item) => keyOf(item) > start).sort((a, b) => compareText(keyOf(a), keyOf(b)));
+    return toPage(sorted, limit, (item) => Buffer.from(keyOf(item)).toString("base64url"));
+  }
+
+  async #itemsOf(
+    runtime: RepoRuntime,
+    { state = "in_flight", task_id, agent }: Partial<WorkQuery>,
+  ): Promise<WorkItem[]> {
+    const read = async (view: View) => {
+      const tracking = await trackingOf(runtime.context(), view, { thorough: state !== "in_flight" });
+      const wanted = (tracking?.works ?? []).filter(
+        ({ record, ...work }) =>
+          record &&
+          (state === "all" || work.state === state) &&
+          (task_id === undefined || record.task_ids.includes(task_id)) &&
+          (agent === undefined || record.agent === agent),
+      );
+      const unlanded = wanted.filter((work) => work.state !== "landed").filter(hasCommit) as (TrackedWork & Work)[];
+      const changed = new Map<TrackedWork, Attempt<string[]>>(
+        zip(unlanded, tracking ? await changedPaths(tracking, unlanded) : []),
+      );
+      const conflicts = new Map<string, string[]>();
+      for (const { conflict_id, subject } of this.deps.ledger.open(runtime.name)) {
+        for (const { ref } of subject.sides) append(conflicts, plainBranch(ref), conflict_id);
+      }
+      const between = this.deps.ledger.openBetweenClaims(runtime.name);
+      for (const { conflict_id, subject } of between)
+        for (const { ref } of subject.sides) append(conflicts, plainBranch(ref), conflict_id);
+      return wanted.map((work) => itemOf(runtime.name, work, changed.get(work) ?? [], conflicts.get(work.ref) ?? []));
+    };
+    return runtime.repo.view(read).catch((cause) => {
+      throw new DeconflictError(
+        "unavailable",
+        `cannot read '${runtime.name}': ${asDeconflictError(cause).explanation}`,
+        { cause },
+      );
+    });
+  }
+}
+
+function itemOf(repo: string, work: TrackedWork, changed: Attempt<string[]>, conflictIds: string[]): WorkItem {
+  const { sha, task_ids, agent = "", moved_at } = work.record as WorkRecord;
+  const errors = [work.state === "in_flight" ? work.error : undefined, changed].filter(failed);
+  return {
+    work_id: work.id,
+    repo,
+    ref: work.ref,
+    sha,
+    state: work.state,
+    uncommitted: work.head !== undefined,
+    worktree: work.checkout?.path ?? "",
+    task_ids,
+    agent,
+    pull_request: null,
+    changed_files: failed(changed) ? 0 : changed.length,
+    conflict_ids: [...new Set(conflictIds)],
+    moved_at: new Date(moved_at).toISOString(),
+    warnings: [...(work.warnings ?? []), ...errors.map(({ code, explanation }) => ({ code, message: explanation }))],
+  };
+}

@@ -1,0 +1,72 @@
+import type { View } from "../git/index.js";
+import { requestFor, WORKTREE } from "../git/index.js";
+import { isAbandoned, isActive, isFinished } from "../model/task.js";
+import { whyDropped } from "./completions.js";
+import type { Survey } from "./survey.js";
+
+/** A reason to count a branch, a worktree or a commit as work. */
+export interface Mention {
+  /** A ref, or `worktree:NAME`. */
+  name: string;
+  fullName?: string;
+  taskId?: string;
+  agent?: string;
+  /** What keeps it from becoming idle. */
+  heldBy?: "task" | "completion";
+  /** Its task failed or was cancelled. */
+  isAbandoned?: boolean;
+  /** The commit that stands for it when `name` is no more. */
+  sha?: string;
+  /** The `watch` pattern that names it. */
+  pattern?: string;
+}
+
+/** Says what work of one kind there is. The first mention with a task says whose a piece of work is. */
+export type WorkSource = (survey: Survey, view: View) => Mention[];
+
+const activeTasks: WorkSource = ({ tasks }) =>
+  tasks.active.flatMap(({ id, branch, owner }) =>
+    branch ? [{ name: branch, taskId: id, agent: owner, heldBy: "task" as const }] : [],
+  );
+
+const completions: WorkSource = (survey) =>
+  survey.completions
+    .live(survey.repo.name)
+    .filter((record) => !whyDropped(survey, record))
+    .flatMap(({ completion: { signal, place } }): Mention[] => {
+      const name = place?.ref ?? signal.branch ?? place?.sha;
+      return name ? [{ name, sha: place?.sha, taskId: signal.wp_id, agent: signal.agent, heldBy: "completion" }] : [];
+    })
+    .reverse();
+
+/** A task's branch outlives its lease and its completion. */
+const earlierTasks: WorkSource = ({ tasks, memory }, { refs }) => {
+  const named = tasks.all.filter((task) => isFinished(task) && task.branch && !memory.branches.has(task.id));
+  const all = [
+    ...memory.branches,
+    ...named.map(({ id, branch = "", owner }) => [id, { branch, agent: owner }] as const),
+  ];
+  return all.flatMap(([taskId, { branch, agent }]) => {
+    if (!branch.startsWith(WORKTREE) && !requestFor(refs, branch, "in-flight").fullName) return [];
+    const task = tasks.get(taskId);
+    return task && isActive(task) && task.branch
+      ? []
+      : [{ name: branch, taskId, agent, isAbandoned: task && isAbandoned(task) }];
+  });
+};
+
+const watched: WorkSource = ({ repo }, view) =>
+  (repo.settings.watch ?? []).flatMap((pattern) => {
+    const matches = pattern.includes("*") ? view.expand(pattern) : [{ name: pattern }];
+    return matches.map((match) => ({ ...match, pattern }));
+  });
+
+/** A branch stays in sight when its worktree is removed, or goes on to another branch. */
+const onceWatched: WorkSource = ({ repo, memory }) =>
+  [...memory.records.values()].flatMap(({ refs, watched_by: pattern, own }) => {
+    const name = refs.at(-1) as string;
+    const isLeftBehind = pattern?.startsWith(WORKTREE) && own && !name.startsWith(WORKTREE);
+    return isLeftBehind && repo.settings.watch?.includes(pattern as string) ? [{ name, pattern }] : [];
+  });
+
+export const SOURCES: WorkSource[] = [activeTasks, completions, earlierTasks, watched, onceWatched];
