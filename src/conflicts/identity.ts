@@ -49,20 +49,21 @@ export class ConflictIds {
   }
 
   of(repo: string, sighting: Sighting, byScan = false): string {
-    const own = conflictId(repo, sighting);
-    const exact = this.table.get(own);
-    if (exact?.status === "open") return own;
+    const keys = this.#keysOf(repo, sighting);
+    const own = this.#search(repo, sighting, conflictId(repo, sighting));
+    const open = own.found.find(({ status }) => status === "open");
+    if (open) return open.conflict_id;
     const tasks = sighting.subject.sides.map(({ task_id }) => task_id);
     const isOfTheseTasks = ({ subject }: StoredConflict) =>
       subject.sides.every(({ task_id }) => !task_id || tasks.includes(task_id));
-    const keys = this.#keysOf(repo, sighting);
     // Scans keep the tasks that follow one another on a branch apart.
     const earlier = keys
-      .flatMap((key) => this.table.get(key) ?? [])
+      .flatMap((key) => this.#search(repo, sighting, key).found)
       .filter((stored) => isOfTheseTasks(stored) || (stored.status === "open" && !(byScan && stored.life?.scanned)));
-    const known = [...earlier, ...keys.flatMap((key) => this.table.underAlias(key) ?? [])];
+    const known = [...earlier, ...this.#aliased(repo, sighting, keys)];
     const judged = known.find(({ status, finding }) => status === "resolved" && isSameClash(finding, sighting.finding));
-    return (known.find(({ status }) => status === "open") ?? judged ?? exact ?? earlier[0])?.conflict_id ?? own;
+    const same = known.find(({ status }) => status === "open") ?? judged ?? own.found[0] ?? earlier[0];
+    return same?.conflict_id ?? own.free;
   }
 
   /** The conflicts among these sightings, by every id that each could be stored under. */
@@ -70,7 +71,9 @@ export class ConflictIds {
     const byId = new Map<string, Sighting>();
     for (const sighting of sightings.filter(({ finding }) => isConflict(finding))) {
       const keys = this.#keysOf(repo, sighting);
-      for (const id of [...keys, ...keys.flatMap((key) => this.table.underAlias(key)?.conflict_id ?? [])]) {
+      const searches = keys.map((key) => this.#search(repo, sighting, key));
+      const stored = [...searches.flatMap(({ found }) => found), ...this.#aliased(repo, sighting, keys)];
+      for (const id of [...stored.map(({ conflict_id }) => conflict_id), ...searches.map(({ free }) => free)]) {
         const earlier = byId.get(id);
         if (!earlier || isWorse(sighting, earlier)) byId.set(id, sighting);
       }
@@ -84,14 +87,40 @@ export class ConflictIds {
       if (this.table.underAlias(key)?.conflict_id !== id) this.table.addAlias(key, id);
   }
 
+  /** The conflicts of these sides under `key`. Where one between other sides holds an id, the next is made from it. */
+  #search(repo: string, sighting: Sighting, key: string): { found: StoredConflict[]; free: string } {
+    const stored = this.table.get(key);
+    if (!stored) return { found: [], free: key };
+    const { found, free } = this.#search(repo, sighting, `cf-${digestOf([key]).slice(0, 20)}`);
+    return { found: this.#isOfOtherWork(repo, stored, sighting) ? found : [stored, ...found], free };
+  }
+
+  /** A blocking conflict keeps the side that has landed, so only the others can tell that an alias is out of date. */
+  #aliased(repo: string, sighting: Sighting, keys: string[]): StoredConflict[] {
+    return keys
+      .flatMap((key) => this.table.underAlias(key) ?? [])
+      .filter((stored) => stored.blocking || !this.#isOfOtherWork(repo, stored, sighting));
+  }
+
+  /** Its names once led to these sides, but it has gone on against the base, or a name or a task has passed to other work. */
+  #isOfOtherWork(repo: string, { subject, life }: StoredConflict, sighting: Sighting): boolean {
+    const { sides } = sighting.subject;
+    // A scan's conflict follows its tasks from branch to branch.
+    const isShared = ({ ref, task_id }: Side) =>
+      sides.some((side) => side.ref === ref || (life?.scanned && task_id && side.task_id === task_id));
+    const isInUse = ({ ref }: Side, index: number) =>
+      (index === 0 && isAgainstBase(subject)) || this.#work.get(repo)?.get(ref)?.state === "in_flight";
+    return subject.base !== undefined && subject.sides.some((side, index) => !isShared(side) && isInUse(side, index));
+  }
+
   #keysOf(repo: string, sighting: Sighting): string[] {
     const { sides } = sighting.subject;
     // Completions on one branch, or in the base, have only their tasks to tell them apart.
     const isShared = sides[0].ref === sides[1].ref;
     const [firsts = [], seconds = []] = sides.map((side) => {
       if (isShared || side.landed || side.sha === "") return [identityOf(side)];
-      const { refs = [side.ref], task_ids = [] } = this.#work.get(repo)?.get(side.ref) ?? {};
-      const tasks = task_ids.slice(0, NAMES_SEARCHED).map((id) => `task:${id}`);
+      const { refs = [side.ref], task_ids = [], past_task_ids = [] } = this.#work.get(repo)?.get(side.ref) ?? {};
+      const tasks = [...task_ids.slice(0, NAMES_SEARCHED), ...past_task_ids].map((id) => `task:${id}`);
       return [...new Set([identityOf(side), ...refs.slice(-NAMES_SEARCHED).map((ref) => `ref:${ref}`), ...tasks])];
     });
     return firsts.flatMap((first) => seconds.map((second) => idOfNames(repo, sighting.finding, first, second)));

@@ -10,6 +10,7 @@ import { followSides } from "../work/follow.js";
 import type { Tracking } from "../work/in-flight.js";
 import type { Survey } from "../work/survey.js";
 import type { TrackedWork } from "../work/tracked.js";
+import { workByName } from "../work/tracked.js";
 import type { AnyWork, Work } from "../work/work.js";
 import { isAgainstBase } from "./identity.js";
 
@@ -26,10 +27,7 @@ export const IDLE = "is idle";
 
 /** The conflicts that are between watched work, with their sides as their worktrees are now. */
 export function followWatched({ view, base, works }: Tracking, conflicts: KeptConflict[]): FollowedConflict[] {
-  const byRef = new Map([
-    ...works.flatMap((work) => work.record?.refs.map((ref) => [ref, work] as const) ?? []),
-    ...works.map((work) => [work.ref, work] as const),
-  ]);
+  const byRef = workByName(works);
   const standing = perOwner(({ state, ...work }: TrackedWork): AnyWork => {
     const gone = state === "gone" ? "gone" : state === "idle" ? IDLE : undefined;
     return {

@@ -11,6 +11,7 @@ import { lineOf } from "./worktree-list.js";
 
 /** Reflog entries that made a commit, as opposed to moving a branch to one that existed. */
 const MADE_A_COMMIT = /^\S+ (\S+) [^\t]*\t(?:commit(?! \(merge\))|cherry-pick|revert|am)\b/;
+const RENAMED = /\tBranch: renamed refs\/heads\/(\S+) to /g;
 const FILES_LOOKED_AT = 100;
 
 /** What git's logs and the file system remember of work from before the service saw it. */
@@ -26,6 +27,11 @@ export class Activity {
     const entries = log.split("\n");
     const made = MADE_A_COMMIT.exec(entries.findLast((line) => MADE_A_COMMIT.test(line)) ?? "")?.[1];
     return made ?? (log !== "" && new Set(entries.map((line) => line.split(" ")[1])).size === 1 ? "" : undefined);
+  }
+
+  /** The names that `git branch -m` took from a branch. */
+  formerNames(branch: string): string[] {
+    return [...lineOf(this.#logOf(branch)).matchAll(RENAMED)].map(([, name]) => name as string);
   }
 
   /** When a branch or a worktree last moved, or one of these files in the worktree was written. 0 if nothing tells. */

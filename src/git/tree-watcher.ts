@@ -31,10 +31,11 @@ export class TreeWatcher {
   #others: FSWatcher[] = [];
   /** The folders whose entries must be listed again. */
   readonly #stale = new Set([""]);
-  #ignored: string[] = [];
+  /** The folders that git ignored when it was last asked, or has not answered for yet. */
+  readonly #unwatched = new Set<string>();
 
   constructor(
-    readonly worktree: LinkedWorktree,
+    private readonly worktree: LinkedWorktree,
     private readonly onChange: () => void,
   ) {
     open.add(this);
@@ -54,16 +55,21 @@ export class TreeWatcher {
     if (SHARED_FILE_SYSTEMS.includes((await statfs(path)).type >>> 0) || existsSync(join(path, ".gitmodules")))
       this.isReliable = false;
 
-    let found = this.#ignored;
-    this.#ignored = [];
+    if (!this.#folders.has("")) this.#stale.add("");
+    let found = [...this.#unwatched];
     do {
       const listed = [...this.#stale];
       this.#stale.clear();
       found = [...new Set([...found, ...(await Promise.all(listed.map((folder) => this.#enter(folder)))).flat()])];
+      for (const folder of found) this.#unwatched.add(folder);
       const ignored = found.length > 0 ? await ignoredAmong(found) : new Set();
-      for (const folder of found) ignored.has(folder) ? this.#ignored.push(folder) : this.#stale.add(folder);
+      const wanted = found.filter((folder) => !ignored.has(folder));
       // Folders that never stop appearing are left for the next reading, which their events have asked for.
-      if (found.every((folder) => ignored.has(folder))) return;
+      if (wanted.length === 0) return;
+      for (const folder of wanted) {
+        this.#unwatched.delete(folder);
+        this.#stale.add(folder);
+      }
       found = [];
     } while (open.has(this));
   }
@@ -98,6 +104,7 @@ export class TreeWatcher {
       // A folder that was replaced needs a new watch, although its path is the same.
       const child = folder === "" && name === basename(this.worktree.path) ? "" : join(folder, name);
       if (this.#folders.has(child)) this.#forget(child);
+      this.#unwatched.delete(child);
       this.#stale.add(folder);
     }
     this.#changed();

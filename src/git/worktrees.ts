@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Attempt } from "../model/errors.js";
 import { asDeconflictError, DeconflictError, failed } from "../model/errors.js";
@@ -53,7 +54,7 @@ interface Reading {
 
 /** Reads a repository's worktrees. With `onChange`, it watches those that it has read, and reads one again only when it has changed. */
 export class WorktreeReader {
-  readonly #known = new Map<string, { watcher?: TreeWatcher; reading?: Reading }>();
+  readonly #known = new Map<string, { folder?: string; watcher?: TreeWatcher; reading?: Reading }>();
   readonly #heads = new Map<string, { tables: string; head: string }>();
   // Leaves git slots for other requests, and bounds the index copies on disk.
   readonly #limit = pLimit(2);
@@ -138,7 +139,10 @@ export class WorktreeReader {
 
   #entryOf(worktree: LinkedWorktree) {
     const known = this.#known.get(worktree.gitDir) ?? {};
-    if (this.onChange && known.watcher?.worktree.path !== worktree.path) {
+    // No event tells that a folder above the worktree was moved or mounted over.
+    const folder = `${inodeOf(worktree.path)} ${worktree.path}`;
+    if (this.onChange && known.folder !== folder) {
+      known.folder = folder;
       known.watcher?.close();
       known.watcher = new TreeWatcher(worktree, this.onChange);
     }
@@ -160,9 +164,18 @@ export class WorktreeReader {
   }
 }
 
+function inodeOf(path: string): number | undefined {
+  try {
+    return statSync(path).ino;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The worktrees of one view. Each is read once, so all its names stand for one commit. */
 export class Worktrees {
   readonly #readings = new Map<string, Reading>();
+  #heard: Promise<void> | undefined;
   #linked: LinkedWorktree[] | undefined;
   #checkouts: Promise<Checkout[]> | undefined;
 
@@ -189,18 +202,23 @@ export class Worktrees {
   }
 
   async resolve(name: string): Promise<Attempt<Resolved>> {
-    const snapshot = await this.find(name).then((checkout) => this.#read(checkout, 0).result, asDeconflictError);
+    const snapshot = await this.find(name)
+      .then((checkout) => this.#read(checkout, 0))
+      .then(({ result }) => result, asDeconflictError);
     if (!failed(snapshot)) return { name, ...snapshot };
     const { code, message, hint } = snapshot;
     return new DeconflictError(code, message.includes(name) ? message : `cannot read '${name}': ${message}`, { hint });
   }
 
   /** For a worktree that nobody named: one that is slow to read is an error. `inBackground` allows an older reading. */
-  snapshot(checkout: Checkout, inBackground = false): Promise<Attempt<WorktreeSnapshot>> {
-    return this.#read(checkout, inBackground ? POLL_MS : 0).inTime;
+  async snapshot(checkout: Checkout, inBackground = false): Promise<Attempt<WorktreeSnapshot>> {
+    return (await this.#read(checkout, inBackground ? POLL_MS : 0)).inTime;
   }
 
-  #read(checkout: Checkout, maxAgeMs: number): Reading {
+  async #read(checkout: Checkout, maxAgeMs: number): Promise<Reading> {
+    // Two turns span one whole poll for events, so every save from before this view has been heard.
+    this.#heard ??= nextTurn().then(() => nextTurn());
+    await this.#heard;
     const reading = this.#readings.get(checkout.gitDir) ?? this.reader.read(this.source, checkout, maxAgeMs);
     this.#readings.set(checkout.gitDir, reading);
     return reading;

@@ -56,6 +56,8 @@ export interface WorkRecord {
   /** The pattern that made it work, if one did. */
   watched_by?: string;
   task_ids: string[];
+  /** The last few that it had before, after which its conflicts may be named. */
+  past_task_ids?: string[];
   agent?: string;
 }
 

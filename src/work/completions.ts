@@ -9,6 +9,7 @@ import { isAbandoned, isActive } from "../model/task.js";
 import { claimMatcher } from "../tasks/claims/matcher.js";
 import { plainBranch } from "../tasks/task-set.js";
 import { landedAmong } from "./landing.js";
+import { presentName } from "./names.js";
 import { startOf } from "./place.js";
 import type { BaseView, Survey } from "./survey.js";
 import { resolveWork } from "./survey.js";
@@ -59,7 +60,7 @@ async function followBranches(
   const moved = entries.flatMap(([record, work]) => {
     const { ref, sha } = record.completion.place ?? {};
     const mayFollow = ref && !work.landed && !work.label && plainBranch(ref) !== base.label;
-    const request = mayFollow ? requestFor(view.refs, ref, "in-flight") : undefined;
+    const request = mayFollow ? requestFor(view.refs, presentName(survey, view, ref), "in-flight") : undefined;
     const hasMoved = request?.fullName && view.refs.oid(request.fullName) !== sha;
     return hasMoved && !whyDropped(survey, record) ? [{ record, work, request }] : [];
   });
@@ -75,7 +76,7 @@ async function followBranches(
       moved.map((each) => each.request),
     ),
   )) {
-    const sharing = byBranch.get(request.name) ?? [];
+    const sharing = byBranch.get(record.completion.place?.ref) ?? [];
     if (!tip.commit || landed.has(work) || sharing.at(-1)?.scan_id !== record.scan_id) continue;
     const bases = work.commit
       ? await view.engine.graph.mergeBases(tip.commit.sha, work.commit.sha).catch((): string[] => [])

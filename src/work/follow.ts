@@ -8,6 +8,7 @@ import { isAbandoned } from "../model/task.js";
 import { plainBranch } from "../tasks/task-set.js";
 import { measuredCompletions, REPLACED } from "./completions.js";
 import { landedAmong, measuredFrom, measuredFromFork } from "./landing.js";
+import { presentName } from "./names.js";
 import type { BaseView, Survey } from "./survey.js";
 import { resolveWork } from "./survey.js";
 import type { AnyWork, Work } from "./work.js";
@@ -39,7 +40,8 @@ export async function followSides(survey: Survey, sides: Side[], byTask: boolean
     const completed = ofTask(side.task_id);
     const newest = completed.findLast(hasCommit);
     const task = tasks.get(side.task_id ?? "");
-    const name = (byTask && newest?.name) || side.ref;
+    const known = (byTask && newest?.name) || side.ref;
+    const name = git ? presentName(survey, git.view, known) : known;
     const isOver = byTask && (newest?.landed || plainBranch(name) === git?.base.label);
     const request =
       git && !isOver && !(task && isAbandoned(task)) ? requestFor(git.view.refs, name, "in-flight") : undefined;

@@ -2,6 +2,7 @@ import { uniqueBy, zip } from "../base/collections.js";
 import type { Checkout, Commit, View } from "../git/index.js";
 import { WORKTREE } from "../git/index.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
+import { presentName } from "./names.js";
 import type { Mention } from "./sources.js";
 import { SOURCES } from "./sources.js";
 import type { BaseView, Survey } from "./survey.js";
@@ -20,7 +21,10 @@ export interface WorkLine {
 
 /** Gathers what the sources mention into lines of change. The base is none, but a worktree that has it checked out is one. */
 export async function linesOfWork(survey: Survey, { view, base }: BaseView): Promise<WorkLine[]> {
-  const mentions = SOURCES.flatMap((source) => source(survey, view));
+  const mentions = SOURCES.flatMap((source) => source(survey, view)).map((mention) => ({
+    ...mention,
+    name: presentName(survey, view, mention.name),
+  }));
   if (mentions.length === 0) return [];
   const checkouts = await view.worktrees.checkouts();
   const byRef = new Map<string, Checkout>();

@@ -2,6 +2,7 @@ import type { View } from "../git/index.js";
 import { requestFor, WORKTREE } from "../git/index.js";
 import { isAbandoned, isActive, isFinished } from "../model/task.js";
 import { whyDropped } from "./completions.js";
+import { lastNameOf, presentName, refExists } from "./names.js";
 import type { Survey } from "./survey.js";
 
 /** A reason to count a branch, a worktree or a commit as work. */
@@ -40,14 +41,15 @@ const completions: WorkSource = (survey) =>
     .reverse();
 
 /** A task's branch outlives its lease and its completion. */
-const earlierTasks: WorkSource = ({ tasks, memory }, { refs }) => {
+const earlierTasks: WorkSource = (survey, view) => {
+  const { tasks, memory } = survey;
   const named = tasks.all.filter((task) => isFinished(task) && task.branch && !memory.branches.has(task.id));
   const all = [
     ...memory.branches,
     ...named.map(({ id, branch = "", owner }) => [id, { branch, agent: owner }] as const),
   ];
   return all.flatMap(([taskId, { branch, agent }]) => {
-    if (!branch.startsWith(WORKTREE) && !requestFor(refs, branch, "in-flight").fullName) return [];
+    if (!branch.startsWith(WORKTREE) && !refExists(view, presentName(survey, view, branch))) return [];
     const task = tasks.get(taskId);
     return task && isActive(task) && task.branch
       ? []
@@ -61,12 +63,15 @@ const watched: WorkSource = ({ repo }, view) =>
     return matches.map((match) => ({ ...match, pattern }));
   });
 
-/** A branch stays in sight when its worktree is removed, or goes on to another branch. */
-const onceWatched: WorkSource = ({ repo, memory }) =>
-  [...memory.records.values()].flatMap(({ refs, watched_by: pattern, own }) => {
-    const name = refs.at(-1) as string;
-    const isLeftBehind = pattern?.startsWith(WORKTREE) && own && !name.startsWith(WORKTREE);
-    return isLeftBehind && repo.settings.watch?.includes(pattern as string) ? [{ name, pattern }] : [];
+/** A branch with commits stays in sight when its worktree is removed, or goes on to another branch. */
+const onceWatched: WorkSource = ({ repo, memory }, { refs }) =>
+  [...memory.records.values()].flatMap((record) => {
+    const { watched_by: pattern, own, sha } = record;
+    const name = lastNameOf(record);
+    if (!pattern?.startsWith(WORKTREE) || name.startsWith(WORKTREE) || !repo.settings.watch?.includes(pattern))
+      return [];
+    const tip = refs.oid(requestFor(refs, name, "in-flight").fullName ?? "");
+    return own || (tip && tip !== sha) ? [{ name, pattern }] : [];
   });
 
 export const SOURCES: WorkSource[] = [activeTasks, completions, earlierTasks, watched, onceWatched];

@@ -95,9 +95,10 @@ export async function namedWork(view: View, names: string[]): Promise<{ works: A
   return { works: await Promise.all(works), warnings };
 }
 
-export const ONLY_COMMITS = "so only its commits were compared";
-
 /** For a worktree that stands as its last commit. */
 export function unreadWorktree({ code, message }: DeconflictError): Warning {
-  return { code: code.startsWith("worktree_") ? code : "worktree_unreadable", message: `${message}, ${ONLY_COMMITS}` };
+  return {
+    code: code.startsWith("worktree_") ? code : "worktree_unreadable",
+    message: `${message}, so only its commits were compared`,
+  };
 }

@@ -1,18 +1,21 @@
-import { digestOf } from "../base/canonical.js";
 import { zip } from "../base/collections.js";
 import type { Checkout, View } from "../git/index.js";
-import { isLocked, requestFor, WORKTREE } from "../git/index.js";
-import type { DeconflictError } from "../model/errors.js";
+import { isLocked, WORKTREE } from "../git/index.js";
 import { failed } from "../model/errors.js";
 import type { WorkRecord, WorkState } from "../model/work.js";
 import { landedAmong } from "./landing.js";
 import type { WorkLine } from "./lines.js";
 import { linesOfWork } from "./lines.js";
+import { identify, isOver, lastNameOf, refExists } from "./names.js";
 import type { Mention } from "./sources.js";
 import type { BaseView, Survey } from "./survey.js";
-import { ONLY_COMMITS, unreadWorktree } from "./survey.js";
+import { unreadWorktree } from "./survey.js";
 import type { AnyWork, Work } from "./work.js";
-import { commitsOf, committedPart, hasCommit } from "./work.js";
+import { commitsOf, committedPart } from "./work.js";
+
+/** A branch is often deleted before the base that holds it is fetched, so for this long it may still turn out to have landed. */
+const LANDING_AWAITED_MS = 86_400_000;
+const PAST_TASKS_KEPT = 3;
 
 /** A piece of work as it stands now, uncommitted changes included. */
 export type TrackedWork = AnyWork & {
@@ -22,6 +25,8 @@ export type TrackedWork = AnyWork & {
   checkout?: Checkout;
   /** An active task names it, so it is compared whatever its state. */
   isActive: boolean;
+  /** Its worktree could not be read, and may hold more than its commits. */
+  isUnread?: boolean;
   /** What to remember of it. Absent for a branch that has never existed. */
   record?: WorkRecord;
 };
@@ -33,86 +38,90 @@ export interface TrackOptions {
   inBackground?: boolean;
 }
 
-/** All the work that a repository has, each piece with its state. Reading it changes nothing. */
-export async function trackWork(survey: Survey, git: BaseView, options: TrackOptions = {}): Promise<TrackedWork[]> {
-  const lines = await linesOfWork(survey, git);
-  const ids = identify(survey, lines);
-  const works = await Promise.all(lines.map((line) => standing(git.view, line, options)));
-  const known = zip(lines, ids).map(([, id]) => survey.memory.records.get(id));
-  const unseen = works.filter((work, index) => work.commit && !known[index]).map((work) => committedPart(work as Work));
-  const committedAt = await git.view.activity.committedAt(unseen.map(({ commit }) => commit.sha));
-
-  const tracked = await Promise.all(
-    zip(lines, works).map(async ([line, work], index): Promise<TrackedWork> => {
-      const { ref, checkout, mentions } = line;
-      const before = known[index];
-      const isActive = mentions.some(({ heldBy }) => heldBy === "task");
-      const common = { ...work, id: ids[index] as string, ref, checkout, isActive };
-      if (!hasCommit(work)) return { ...common, ...vanished(survey, before, work.error) };
-      const record = await recordOf(survey, git, line, work, before, committedAt);
-      return { ...common, state: record.state, record };
-    }),
-  );
-  const all = [...tracked, ...deleted(survey, git.view, new Set(ids))];
-  const mayHaveLanded = ({ id, state, commit }: TrackedWork) =>
-    commit
-      ? state === "in_flight" || (state === "idle" && options.thorough)
-      : state === "gone" && (survey.memory.records.get(id)?.state ?? "gone") !== "gone";
-  await markLanded(survey, git, all.filter(mayHaveLanded));
-  return all;
+/** A line of change as it is now, beside what was remembered of it. */
+interface Observed {
+  line: WorkLine;
+  work: Omit<TrackedWork, "state" | "record">;
+  before: WorkRecord | undefined;
 }
 
-/** Work keeps its id while it keeps its name, and through a new name if it keeps its worktree and the old name is no more. */
-function identify({ repo, memory }: Survey, lines: WorkLine[]): string[] {
-  const byRef = new Map([...memory.records].map(([id, { refs }]) => [refs.at(-1), id]));
-  const present = new Set(lines.filter(({ work }) => work.commit).map(({ ref }) => ref));
-  const orphans = [...memory.records].filter(([, { refs }]) => !present.has(refs.at(-1) as string));
-  const heirs = new Map<WorkLine, string>();
-  for (const line of lines.filter(({ ref, work }) => work.commit && !byRef.has(ref))) {
-    const { checkout, work } = line;
-    const at = orphans.findIndex(([, { worktree, sha, own, state }]) =>
-      checkout && worktree
-        ? worktree === checkout.label && (state !== "gone" || sha === work.commit?.sha) && state !== "landed"
-        : own !== undefined && sha === work.commit?.sha && state === "in_flight",
-    );
-    const [orphan] = at < 0 ? [] : orphans.splice(at, 1);
-    if (orphan) heirs.set(line, orphan[0]);
-  }
-  const inherited = new Set(heirs.values());
-  return lines.map((line) => {
-    const own = byRef.get(line.ref);
-    let id = heirs.get(line) ?? (own && !inherited.has(own) ? own : undefined);
-    for (let salt = 0; id === undefined; salt++) {
-      const fresh = `wk-${digestOf([repo.name, line.ref, salt]).slice(0, 20)}`;
-      if (!memory.records.has(fresh)) id = fresh;
-    }
-    return id;
+/** All the work that a repository has, each piece with its state. Reading it changes nothing. */
+export async function trackWork(survey: Survey, git: BaseView, options: TrackOptions = {}): Promise<TrackedWork[]> {
+  const { view } = git;
+  const lines = await linesOfWork(survey, git);
+  const ids = identify(survey, view, lines);
+  const observed = await Promise.all(
+    zip(lines, ids).map(async ([line, id]): Promise<Observed> => {
+      const work = { ...asCommitted(line), id, ...(await inWorktree(view, line, options)) };
+      return { line, work, before: survey.memory.records.get(id) };
+    }),
+  );
+  const newcomers = observed.flatMap(({ work, before }) => (before ? [] : (committedPart(work).commit?.sha ?? [])));
+  const committedAt = await view.activity.committedAt(newcomers);
+  const mentioned = await Promise.all(
+    observed.map(async (each) =>
+      withRecord(each.work, each.work.commit ? await recordOf(survey, view, each, committedAt) : missing(survey, each)),
+    ),
+  );
+  const all = [...mentioned, ...unmentioned(survey, view, new Set(ids))];
+
+  const open = await withOwnCommits(
+    survey,
+    git,
+    all.filter((work) => mayHaveLanded(survey, work, options)),
+  );
+  const landed = await idsOfLanded(git, open);
+  const records = new Map(open.map(({ id, record }) => [id, record]));
+  return all.map((work) => {
+    const record = records.get(work.id);
+    return record ? withRecord(work, landed.has(work.id) ? { ...record, state: "landed" } : record) : work;
   });
 }
 
-/** A line's work as its worktree is now. One that cannot be read stands as its last commit, with a warning. */
-async function standing(
-  view: View,
-  { work, mentions, checkout }: WorkLine,
-  { inBackground }: TrackOptions,
-): Promise<AnyWork> {
+/** Finds work by any name that it has had. A present name goes before a former one. */
+export function workByName(works: TrackedWork[]): Map<string, TrackedWork> {
+  return new Map([
+    ...works.flatMap((work) => work.record?.refs.map((ref) => [ref, work] as const) ?? []),
+    ...works.map((work) => [work.ref, work] as const),
+  ]);
+}
+
+function withRecord(work: Observed["work"], record: WorkRecord | undefined): TrackedWork {
+  return { ...work, record, state: record?.state ?? (isMissing(work) ? "gone" : "in_flight") };
+}
+
+function asCommitted({ work, ref, mentions, checkout }: WorkLine): Omit<Observed["work"], "id"> {
   const owner = mentions.find(({ taskId, isAbandoned }) => taskId && !isAbandoned);
-  const owned = {
+  return {
     ...work,
+    ref,
+    checkout,
     taskId: owner?.taskId,
     agent: owner?.agent,
     hasClaim: owner?.heldBy === "task",
+    isActive: mentions.some(({ heldBy }) => heldBy === "task"),
     isOptional: !mentions.some(({ heldBy }) => heldBy),
   };
-  if (!checkout || !work.commit || isDropped(mentions)) return owned;
+}
+
+/** What a line's worktree adds to its commits. One that cannot be read adds a warning. */
+async function inWorktree(
+  view: View,
+  { work, mentions, checkout }: WorkLine,
+  { inBackground }: TrackOptions,
+): Promise<Partial<Pick<TrackedWork, "commit" | "head" | "warnings" | "isUnread">>> {
+  if (!checkout || !work.commit || isDropped(mentions)) return {};
   const snapshot = await view.worktrees.snapshot(checkout, inBackground);
   if (failed(snapshot)) {
-    const mayReturn = snapshot.code === "worktree_missing" && isLocked(checkout);
-    return { ...owned, warnings: [{ ...unreadWorktree(snapshot), ...(mayReturn && { code: "worktree_unreadable" }) }] };
+    const warning = unreadWorktree(snapshot);
+    if (snapshot.code !== "worktree_missing") return { warnings: [warning], isUnread: true };
+    return isLocked(checkout)
+      ? { warnings: [{ ...warning, code: "worktree_unreadable" }], isUnread: true }
+      : { warnings: [warning] };
   }
-  // The worktree went to another branch after the refs were read.
-  if (snapshot.branch !== checkout.branch) return owned;
-  return { ...owned, commit: snapshot.commit, head: snapshot.head, warnings: snapshot.warnings };
+  const { commit, head, warnings, branch } = snapshot;
+  // The worktree may have gone to another branch after the refs were read.
+  return branch === checkout.branch ? { commit, head, warnings } : {};
 }
 
 function isDropped(mentions: Mention[]): boolean {
@@ -120,29 +129,27 @@ function isDropped(mentions: Mention[]): boolean {
   return ofTasks.length > 0 && ofTasks.every(({ isAbandoned }) => isAbandoned);
 }
 
-/** Its state is right but for `landed`, unless it had landed and has not moved. */
+/** The record of work that has a commit. It is `landed` only if it was so before, and has not moved. */
 async function recordOf(
-  { repo, memory }: Survey,
-  git: BaseView,
-  line: WorkLine,
-  work: Work,
-  before: WorkRecord | undefined,
+  { repo, memory: { now } }: Survey,
+  view: View,
+  observed: Observed,
   committedAt: Map<string, number>,
 ): Promise<WorkRecord> {
+  const { line, work, before } = observed;
   const { ref, mentions, checkout } = line;
-  const { sha } = committedPart(work).commit;
+  const { sha } = committedPart(work as Work).commit;
   // While a worktree cannot be read, nothing is known to have changed in it.
-  const tree = isUnread(work) && before?.sha === sha ? before.tree : work.commit.tree;
+  const tree = work.isUnread && before?.sha === sha ? before.tree : (work as Work).commit.tree;
   const isStill = before?.sha === sha && before.tree === tree;
-  const movedAt = isStill
-    ? before.moved_at
-    : before
-      ? memory.now
-      : Math.max(committedAt.get(sha) ?? 0, await touchedAt(git, line, work));
-  // A clock that was set back must not leave a time in the future.
-  const moved_at = Math.floor(Math.min(movedAt, memory.now));
-  const isIdle = work.isOptional && memory.now - moved_at >= (repo.settings.idleAfterMs ?? Number.POSITIVE_INFINITY);
+  // It never goes back, so that a clock which was set back for a while makes nothing idle.
+  const moved_at = before
+    ? Math.max(before.moved_at, isStill ? 0 : now)
+    : Math.floor(Math.min(now, Math.max(committedAt.get(sha) ?? 0, await touchedAt(view, observed))));
+  const isIdle = work.isOptional && now - moved_at >= (repo.settings.idleAfterMs ?? Number.POSITIVE_INFINITY);
   const hasLanded = isStill && before.state === "landed";
+  const task_ids = [...new Set(mentions.flatMap(({ taskId }) => taskId ?? []))];
+  const pastTasks = [...(before?.task_ids ?? []), ...(before?.past_task_ids ?? [])];
   return {
     refs: [...(before?.refs ?? []).filter((name) => name !== ref), ref],
     sha,
@@ -152,78 +159,85 @@ async function recordOf(
     own: before?.own,
     worktree: checkout?.label ?? before?.worktree,
     watched_by: mentions.find(({ pattern }) => pattern)?.pattern,
-    task_ids: [...new Set(mentions.flatMap(({ taskId }) => taskId ?? []))],
+    task_ids,
+    past_task_ids: pastTasks.filter((id) => !task_ids.includes(id)).slice(0, PAST_TASKS_KEPT),
     agent: work.agent ?? mentions.find(({ agent }) => agent)?.agent,
   };
 }
 
-export function isUnread({ warnings = [] }: AnyWork): boolean {
-  return warnings.some(({ message }) => message.endsWith(ONLY_COMMITS));
-}
-
-async function touchedAt({ view }: BaseView, { ref, checkout }: WorkLine, { head, commit }: Work): Promise<number> {
-  const dirty = head ? await view.engine.diffs.one({ from: head.sha, to: commit.sha }) : [];
+/** When work that is seen for the first time was last worked on. */
+async function touchedAt({ engine, activity }: View, { work }: Observed): Promise<number> {
+  const { ref, checkout, head, commit } = work;
+  const dirty = head && commit ? await engine.diffs.one({ from: head.sha, to: commit.sha }) : [];
   const files = failed(dirty) ? [] : dirty.map(({ path }) => path);
   return Math.max(
-    ref.startsWith(WORKTREE) ? 0 : view.activity.touchedAt(ref),
-    checkout ? view.activity.touchedAt(checkout, files) : 0,
+    ref.startsWith(WORKTREE) ? 0 : activity.touchedAt(ref),
+    checkout ? activity.touchedAt(checkout, files) : 0,
   );
 }
 
-/** A name that stands for nothing is gone. Work that only cannot be read stays as it was. */
-function vanished(
-  { memory }: Survey,
-  before: WorkRecord | undefined,
-  error: DeconflictError | undefined,
-): Pick<TrackedWork, "state" | "record"> {
-  const isMissing = !error || error.code === "unresolved_ref" || error.code === "worktree_missing";
-  if (!isMissing) return { state: before?.state ?? "in_flight", record: before };
-  if (!before || before.state === "landed" || before.state === "gone")
-    return { state: before?.state ?? "gone", record: before };
-  return { state: "gone", record: { ...before, state: "gone", moved_at: memory.now } };
+function isMissing({ commit, error }: AnyWork): boolean {
+  return !commit && (!error || error.code === "unresolved_ref" || error.code === "worktree_missing");
+}
+
+/** The record of work that has no commit. A name that stands for nothing is gone, and what only cannot be read stays as it was. */
+function missing(survey: Survey, { line, work, before }: Observed): WorkRecord | undefined {
+  if (!before || !isMissing(work)) return before;
+  // A branch can be committed, completed and deleted between two looks.
+  const unseen = line.mentions.find(({ sha }) => sha && before.own === undefined);
+  return asGone(survey, unseen ? { ...before, own: unseen.sha } : before);
+}
+
+function asGone({ memory }: Survey, before: WorkRecord): WorkRecord {
+  if (isOver(before)) return before;
+  return { ...before, state: "gone", moved_at: Math.max(before.moved_at, memory.now) };
 }
 
 /** What is remembered, and nothing mentions any more. A branch that still exists has only stopped being work. */
-function deleted(survey: Survey, view: View, mentioned: Set<string>): TrackedWork[] {
+function unmentioned(survey: Survey, view: View, mentioned: Set<string>): TrackedWork[] {
   return [...survey.memory.records].flatMap(([id, before]) => {
-    const ref = before.refs.at(-1) as string;
-    if (mentioned.has(id) || requestFor(view.refs, ref, "in-flight").fullName) return [];
-    return [{ id, ref, name: ref, commit: undefined, isActive: false, ...vanished(survey, before, undefined) }];
+    const ref = lastNameOf(before);
+    if (mentioned.has(id) || refExists(view, ref)) return [];
+    return [withRecord({ id, ref, name: ref, commit: undefined, isActive: false }, asGone(survey, before))];
+  });
+}
+
+function mayHaveLanded({ memory }: Survey, { state, commit, record }: TrackedWork, { thorough }: TrackOptions) {
+  if (commit) return state === "in_flight" || (state === "idle" && thorough);
+  return state === "gone" && record && memory.now - record.moved_at < LANDING_AWAITED_MS;
+}
+
+/** The same work, with the last commit of its own in each record. */
+async function withOwnCommits({ memory }: Survey, git: BaseView, works: TrackedWork[]): Promise<TrackedWork[]> {
+  const { engine, activity } = git.view;
+  const shas = works.flatMap((work) => committedPart(work).commit?.sha ?? []);
+  const divergences = new Map(zip(shas, await engine.graph.divergences(git.base.commit.sha, shas)));
+  return works.map((work) => {
+    const { id, ref, checkout, commit, record } = work;
+    const divergence = commit && record && divergences.get(record.sha);
+    if (!divergence || failed(divergence)) return work;
+    if (divergence.roots.length > 0) return { ...work, record: { ...record, own: record.sha } };
+    if (memory.records.get(id)?.sha === record.sha) return work;
+    // It has moved to a commit of the base, and only the reflog tells whether that was made here.
+    const made = activity.lastCommitOn(ref.startsWith(WORKTREE) && checkout ? checkout : ref);
+    return { ...work, record: { ...record, own: made === "" ? undefined : (made ?? record.own) } };
   });
 }
 
 /** Work has landed when commits of its own are in the base, and it has nothing more. A branch that has none yet is in flight. */
-async function markLanded({ memory }: Survey, git: BaseView, works: TrackedWork[]): Promise<void> {
-  const { engine, activity } = git.view;
-  const present = works.filter(({ commit }) => commit);
-  const committed = present.map((work) => committedPart(work) as Work);
-  const divergences = await engine.graph.divergences(
-    git.base.commit.sha,
-    commitsOf(committed).map(({ sha }) => sha),
+async function idsOfLanded(git: BaseView, works: TrackedWork[]): Promise<Set<string>> {
+  const { objects, projector } = git.view.engine;
+  const suspects = works.flatMap(({ id, record, head, isUnread }) =>
+    record?.own && !head && !isUnread ? [{ id, own: record.own }] : [],
   );
-  // A branch is often deleted the moment that it has landed.
-  const suspects = works.flatMap((work) => (!work.commit && work.record?.own ? [{ work, own: work.record.own }] : []));
-  for (const [work, divergence] of zip(present, divergences)) {
-    const record = work.record as WorkRecord;
-    const before = memory.records.get(work.id);
-    if (failed(divergence)) continue;
-    if (divergence.roots.length > 0) record.own = record.sha;
-    else if (before?.sha !== record.sha) {
-      const place = work.ref.startsWith(WORKTREE) && work.checkout ? work.checkout : work.ref;
-      record.own = activity.lastCommitOn(place) || record.own;
-    }
-    if (record.own && !work.head) suspects.push({ work, own: record.own });
-  }
-  const commits = await engine.objects.commits(suspects.map(({ own }) => own));
-  const owned = zip(suspects, commits).flatMap(([{ work }, commit]) => (failed(commit) ? [] : [{ ...work, commit }]));
-  const landed = await landedAmong(git, owned);
+  const commits = await objects.commits(suspects.map(({ own }) => own));
+  const readable = zip(suspects, commits).flatMap(([{ id }, commit]) => (failed(commit) ? [] : [{ name: id, commit }]));
+  const inBase = await landedAmong(git, readable);
+  const landed = readable.filter((work) => inBase.has(work));
+  const forks = await projector.forks(git.base.commit, commitsOf(landed));
   // Commits that change nothing merge like landed ones.
-  const forks = await engine.projector.forks(git.base.commit, commitsOf([...landed] as Work[]));
-  const byId = new Map(works.map((work) => [work.id, work]));
-  for (const [{ id }, fork] of zip([...landed] as TrackedWork[], forks)) {
-    const work = byId.get(id) as TrackedWork;
-    if (failed(fork) || (fork.roots.length > 0 && fork.own.length === 0)) continue;
-    work.state = "landed";
-    (work.record as WorkRecord).state = "landed";
-  }
+  const real = zip(landed, forks).filter(
+    ([, fork]) => !failed(fork) && (fork.roots.length === 0 || fork.own.length > 0),
+  );
+  return new Set(real.map(([{ name }]) => name));
 }

@@ -113,7 +113,7 @@ export class Scanner {
     const wp_id = record.completion?.signal.wp_id ?? "";
     const sightings = report?.sightings ?? [];
     const known = ledger.ids.byAnyId(repo, sightings);
-    const watched = (report?.watched ?? []).filter((sighting) => !known.has(conflictId(repo, sighting)));
+    const watched = (report?.watched ?? []).filter((sighting) => !known.has(ledger.ids.of(repo, sighting)));
     const findings = [...distinct(repo, [...sightings, ...watched]), ...(report?.notes ?? [])];
     const { outcome, error, error_code, warnings, coverage } = inspection.conclude(findings.some(isConflict));
     const retry = error !== "" && !LASTING.includes(error_code);

@@ -11,6 +11,7 @@ import { plainBranch } from "../../tasks/task-set.js";
 import { trackingOf } from "../../work/in-flight.js";
 import { changedPaths } from "../../work/landing.js";
 import type { TrackedWork } from "../../work/tracked.js";
+import { workByName } from "../../work/tracked.js";
 import type { Work } from "../../work/work.js";
 import { hasCommit } from "../../work/work.js";
 import type { Repos } from "../repos.js";
@@ -53,14 +54,8 @@ export class WorkList {
       const changed = new Map<TrackedWork, Attempt<string[]>>(
         zip(unlanded, tracking ? await changedPaths(tracking, unlanded) : []),
       );
-      const conflicts = new Map<string, string[]>();
-      for (const { conflict_id, subject } of this.deps.ledger.open(runtime.name)) {
-        for (const { ref } of subject.sides) append(conflicts, plainBranch(ref), conflict_id);
-      }
-      const between = this.deps.ledger.openBetweenClaims(runtime.name);
-      for (const { conflict_id, subject } of between)
-        for (const { ref } of subject.sides) append(conflicts, plainBranch(ref), conflict_id);
-      return wanted.map((work) => itemOf(runtime.name, work, changed.get(work) ?? [], conflicts.get(work.ref) ?? []));
+      const conflicts = this.#conflictsOf(runtime.name, tracking?.works ?? []);
+      return wanted.map((work) => itemOf(runtime.name, work, changed.get(work) ?? [], conflicts.get(work) ?? []));
     };
     return runtime.repo.view(read).catch((cause) => {
       throw new DeconflictError(
@@ -69,6 +64,16 @@ export class WorkList {
         { cause },
       );
     });
+  }
+
+  #conflictsOf(repo: string, works: TrackedWork[]): Map<TrackedWork | undefined, string[]> {
+    const { ledger } = this.deps;
+    const byName = workByName(works);
+    const conflicts = new Map<TrackedWork | undefined, string[]>();
+    for (const { conflict_id, subject } of [...ledger.open(repo), ...ledger.openBetweenClaims(repo)]) {
+      for (const { ref } of subject.sides) append(conflicts, byName.get(plainBranch(ref)), conflict_id);
+    }
+    return conflicts;
   }
 }
 

@@ -6,6 +6,7 @@ import { isAbandoned } from "../../model/task.js";
 import type { TaskBranch, WorkRecord } from "../../model/work.js";
 import type { Store } from "../../store/store.js";
 import type { TaskSet } from "../../tasks/task-set.js";
+import { isOver } from "../../work/names.js";
 import type { WorkMemory } from "../../work/survey.js";
 import type { TrackedWork } from "../../work/tracked.js";
 
@@ -34,9 +35,10 @@ export class StoredWork {
   /** A task's work, and whether it has landed. A completion on the base branch is no piece of work, and has. */
   ofTask({ id, status }: Task): Pick<TaskView, "work_id" | "landed"> {
     const work_id = this.#byTask.get(id);
-    if (work_id) return { work_id, landed: this.#records.get(work_id)?.state === "landed" };
+    const state = work_id && this.#records.get(work_id)?.state;
+    if (state && state !== "gone") return { work_id, landed: state === "landed" };
     const newest = status === "completed" ? this.deps.store.scans.ofTask(this.repo, id).at(-1) : undefined;
-    return newest ? { landed: newest.completion.landed === true } : {};
+    return newest || work_id ? { work_id, landed: newest?.completion.landed === true } : {};
   }
 
   /** Keeps what was just seen, and forgets the rest. */
@@ -77,7 +79,7 @@ export class StoredWork {
 
   #index(): void {
     // Of two pieces of work with one task, the one that is not over stands, and else the one that moved last.
-    const rank = ({ state }: WorkRecord) => Number(state === "in_flight" || state === "idle");
+    const rank = (record: WorkRecord) => Number(!isOver(record));
     const oldestFirst = [...this.#records].sort(([, a], [, b]) => rank(a) - rank(b) || a.moved_at - b.moved_at);
     this.#byTask = new Map(
       oldestFirst.flatMap(([id, { task_ids }]) => task_ids.map((taskId) => [taskId, id] as const)),
