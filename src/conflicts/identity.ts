@@ -95,11 +95,17 @@ export class ConflictIds {
     return { found: this.#isOfOtherWork(repo, stored, sighting) ? found : [stored, ...found], free };
   }
 
-  /** A blocking conflict keeps the side that has landed, so only the others can tell that an alias is out of date. */
+  /** A blocking conflict waits for a person even when its clash is over, and must hide no other clash with the base meanwhile. */
   #aliased(repo: string, sighting: Sighting, keys: string[]): StoredConflict[] {
+    const standsFor = ({ status, life, finding }: StoredConflict) =>
+      status !== "open" || (!life?.absent && finding.files.some((file) => sighting.finding.files.includes(file)));
     return keys
       .flatMap((key) => this.table.underAlias(key) ?? [])
-      .filter((stored) => stored.blocking || !this.#isOfOtherWork(repo, stored, sighting));
+      .filter((stored) =>
+        stored.blocking && !isAgainstBase(stored.subject)
+          ? standsFor(stored)
+          : !this.#isOfOtherWork(repo, stored, sighting),
+      );
   }
 
   /** Its names once led to these sides, but it has gone on against the base, or a name or a task has passed to other work. */

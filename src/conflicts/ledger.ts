@@ -17,7 +17,7 @@ import type { TaskSet } from "../tasks/task-set.js";
 import { Blocks } from "./blocks.js";
 import { withCause } from "./causes.js";
 import { wasResolved } from "./decisions.js";
-import { ConflictIds, isSameClash, restates } from "./identity.js";
+import { ConflictIds, isAgainstBase, isSameClash, restates } from "./identity.js";
 
 /** `last_seen` of an unchanged conflict moves no more often, so that ETags hold and most polls write nothing. */
 const LAST_SEEN_STEP_MS = 60_000;
@@ -48,6 +48,14 @@ export interface SettleOptions {
 
 function revisionOf({ life, finding: before }: StoredConflict, finding: Finding): number {
   return (life?.revision ?? 1) + Number(!isSameClash(before, finding));
+}
+
+/** A blocking conflict keeps both its tasks as sides when one has landed, and takes only the lines from a clash with the base. */
+function asKeptBy(stored: StoredConflict, sighting: Sighting): Sighting {
+  const { blocking, subject, finding } = stored;
+  if (!blocking || isAgainstBase(subject) || !isAgainstBase(sighting.subject)) return sighting;
+  const { files, evidence } = sighting.finding;
+  return { subject, finding: isSameClash(finding, sighting.finding) ? finding : { ...finding, files, evidence } };
 }
 
 /** Gives conflicts their life cycle. Each change of status commits together with its events and blocks. */
@@ -197,26 +205,19 @@ export class ConflictLedger {
       // A scan knows what others do not, such as a handoff, and watching sees both landing orders, so their account stands.
       this.#touch(stored);
     } else {
-      this.#update(stored, sighting, watched);
+      this.#update(stored, asKeptBy(stored, sighting), watched);
       if (scan && stored.blocking) this.blocks.extend(this.#stored(id), scan.tasks);
     }
   }
 
-  /** Makes a conflict the one that its waiting side has with the base. A blocking one keeps both its tasks as sides. */
+  /** Makes a conflict the one that its waiting side has with the base. */
   #goOn(stored: StoredConflict, withBase: Sighting, watched: boolean): boolean {
-    const { repo, conflict_id, blocking, finding, subject } = stored;
+    const { repo, conflict_id, blocking } = stored;
     const twin = this.#store.conflicts.get(this.ids.of(repo, withBase, stored.life?.scanned));
     const hasTwin = twin?.status === "open" && twin.conflict_id !== conflict_id;
     if (hasTwin && !blocking) return false;
     if (!hasTwin) this.ids.alias(repo, withBase, conflict_id);
-    if (!blocking) this.#update(stored, withBase, watched);
-    else if (isSameClash(finding, withBase.finding)) this.#update(stored, stored, watched);
-    else
-      this.#update(
-        stored,
-        { subject, finding: { ...finding, files: withBase.finding.files, evidence: withBase.finding.evidence } },
-        watched,
-      );
+    this.#update(stored, asKeptBy(stored, withBase), watched);
     return true;
   }
 

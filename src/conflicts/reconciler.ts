@@ -128,9 +128,8 @@ export class Reconciler {
         scanned || status !== "open" ? "" : [subject.base, ...subject.sides].map((side) => side?.sha).join();
       return scope.evenIfUnmoved || standingOf(survey, each, epoch) !== (this.#ruledOn.get(conflict_id) ?? asStored);
     });
-    const rulings = await ruleOn({ ...survey, way, ledger, windowMs: settings.windowMs }, moved, (error) =>
-      errors.push(error),
-    );
+    const onError = (error: unknown) => void errors.push(asDeconflictError(error));
+    const rulings = await ruleOn({ ...survey, way, ledger, windowMs: settings.windowMs, onError }, moved);
     const mayEnd = scope.onlyMark ? "none" : settings.autoClear ? "all" : "non-blocking";
     for (const [each, ruling] of rulings) {
       const isSettled = ledger.settle(each.conflict, ruling, {

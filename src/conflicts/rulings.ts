@@ -1,161 +1,80 @@
-import { groupBy, uniqueBy, zip } from "../base/collections.js";
-import { compare } from "../judge/compare.js";
-import { onlyThese } from "../judge/compare-all.js";
-import type { ScanInquiry } from "../judge/completions/coordination.js";
+import { zip } from "../base/collections.js";
 import { examine } from "../judge/completions/examine.js";
 import { wasRewritten } from "../judge/completions/shared.js";
-import type { GitInquiry, Inquiry, RepoContext } from "../judge/inquiry.js";
 import { Inspection } from "../judge/inspection.js";
-import { sightingsOf, sightWatched } from "../judge/sightings.js";
+import { sightWatched } from "../judge/sightings.js";
 import type { Side, Sighting, Subject } from "../model/conflict.js";
-import type { DeconflictError } from "../model/errors.js";
-import { asDeconflictError } from "../model/errors.js";
 import { isConflict } from "../model/finding.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { Followed } from "../work/follow.js";
 import { withLaterCommits } from "../work/follow.js";
-import type { Survey } from "../work/survey.js";
-import type { AnyWork, Work } from "../work/work.js";
-import { committedPart, hasCommit } from "../work/work.js";
+import { hasCommit } from "../work/work.js";
 import { unlessHidden } from "./hidden.js";
 import { isAgainstBase } from "./identity.js";
-import type { ConflictLedger, Ruling } from "./ledger.js";
-import type { FollowedConflict, WayOfLooking } from "./sides.js";
+import type { Ruling } from "./ledger.js";
+import type { RulingContext, Rulings } from "./rematch.js";
+import { inquiryInto, rematch } from "./rematch.js";
+import type { FollowedConflict } from "./sides.js";
 import { IDLE } from "./sides.js";
 
-type Context = RepoContext & Survey & Pick<ScanInquiry, "windowMs"> & { way: WayOfLooking; ledger: ConflictLedger };
-type OnError = (error: DeconflictError) => void;
+type Ending = Extract<Ruling, { ended: string }>;
 
-/** The ruling on each conflict about which something can be said. They have one base, and one way of looking. */
-export async function ruleOn(
-  context: Context,
-  conflicts: FollowedConflict[],
-  onError: OnError,
-): Promise<Map<FollowedConflict, Ruling>> {
-  const rulings = new Map<FollowedConflict, Ruling>();
+/** The ruling on each conflict about which something can be said. */
+export async function ruleOn(context: RulingContext, conflicts: FollowedConflict[]): Promise<Rulings> {
+  const { git, onError } = context;
+  const alone: Rulings = new Map();
   const toCompare: FollowedConflict[] = [];
   for (const each of conflicts) {
-    const ruling = await ruleAlone(context, each).catch((error) => onError(asDeconflictError(error)));
+    const ruling = await ruleAlone(context, each).catch(onError);
     if (ruling === "compare") toCompare.push(each);
-    else if (ruling) rulings.set(each, ruling);
+    else if (ruling) alone.set(each, ruling);
   }
-
-  const compared =
-    context.way === "watch"
-      ? compareWatched(context, toCompare, onError)
-      : compareSides(context, toCompare, 1, onError);
-  for (const [each, ruling] of await compared) rulings.set(each, ruling);
-  const hasEnded = (each: FollowedConflict) => "ended" in (rulings.get(each) ?? {});
-  // A scan looks from either side, so its conflict has ended only when it shows from neither.
-  const oneWay = toCompare.filter(
-    (each) => context.way === "scan" && hasEnded(each) && each.sides[0].work !== context.git?.base,
-  );
-  for (const each of oneWay) rulings.delete(each);
-  for (const [each, ruling] of await compareSides(context, oneWay, 0, onError)) rulings.set(each, ruling);
-
-  for (const each of conflicts.filter(hasEnded)) {
-    const ruling = await goOnWithBase(context, each, rulings.get(each) as Ending).catch((error) =>
-      onError(asDeconflictError(error)),
-    );
+  const rulings: Rulings = new Map();
+  for (const [each, first] of [...alone, ...(git ? await rematch(context, git, toCompare) : [])]) {
+    const ruling = "ended" in first ? await goOnWithBase(context, each, first).catch(onError) : first;
     if (ruling) rulings.set(each, ruling);
-    else rulings.delete(each);
   }
   return rulings;
 }
 
-type Ending = Extract<Ruling, { ended: string }>;
-
 /** One side's lines may have landed with the clash unsettled, which the other side then has with the base. */
-async function goOnWithBase(context: Context, followed: FollowedConflict, ending: Ending): Promise<Ruling | undefined> {
+async function goOnWithBase(
+  context: RulingContext,
+  followed: FollowedConflict,
+  ending: Ending,
+): Promise<Ruling | undefined> {
   const { conflict, sides } = followed;
   const { git, way } = context;
-  const { subject } = conflict;
-  const works = sides.map(({ work }) => work);
-  const hasLanded = zip(subject.sides, works).some(([side, work]) => work.landed && !side.landed);
-  const isMerge = conflict.rule !== "concurrent_edit" && !subject.inSequence && !isAgainstBase(subject);
-  const mayGoOn = way === "watch" ? subject.base?.sha !== git?.base.commit.sha : way === "scan" && hasLanded;
-  if (!git || !isMerge || !mayGoOn) return ending;
-  const waiting = works.filter(hasCommit).filter(({ landed, gone }) => !landed && !gone);
-  const inquiry = { ...context, git, inspection: new Inspection(conflict.type === "logical" ? "block" : "off") };
+  if (!git || !mayHaveLandedInPart(context, followed)) return ending;
+  const waiting = sides
+    .map(({ work }) => work)
+    .filter(hasCommit)
+    .filter(({ landed, gone }) => !landed && !gone);
+  const inquiry = inquiryInto({ ...context, git }, [followed]);
   const isSame = ({ finding }: Sighting) =>
     isConflict(finding) &&
     finding.rule === conflict.rule &&
     finding.files.some((file) => conflict.files.includes(file));
   for (const work of waiting) {
-    const sightings = (await (way === "watch" ? sightWatched(inquiry, [work], {}) : examine(inquiry, work, []))).filter(
-      isSame,
-    );
-    const goesOn = sightings.find(({ finding }) => finding.symbol === conflict.symbol) ?? sightings[0];
-    if (goesOn && conflict.status !== "open" && conflict.blocking) return { holds: undefined };
-    if (goesOn) return { ...ending, goesOn };
+    const withBase = way === "watch" ? await sightWatched(inquiry, [work], {}) : await examine(inquiry, work, []);
+    const same = withBase.filter(isSame);
+    const goesOn = same.find(({ finding }) => finding.symbol === conflict.symbol) ?? same[0];
+    if (goesOn) return conflict.status !== "open" && conflict.blocking ? { holds: undefined } : { ...ending, goesOn };
   }
   if (!conflict.blocking || waiting.length === 0) return ending;
   return unlessHidden(inquiry, followed, { ended: `${ending.ended}, and the other side agrees with it` });
 }
 
-/** Compares the sides as the service watches them. A clash between commits is not fixed until the fix is committed. */
-async function compareWatched(
-  context: Context,
-  conflicts: FollowedConflict[],
-  onError: OnError,
-  onCommits = false,
-): Promise<[FollowedConflict, Ruling][]> {
-  const { git } = context;
-  if (!git || conflicts.length === 0) return [];
-  const pairs = conflicts.map(({ sides: [first, second] }) => ({
-    first: first.work as Work,
-    second: second.work as Work,
-  }));
-  const works = uniqueBy(
-    pairs.flatMap(({ first, second }) => (first === git.base ? [second] : [first, second])),
-    ({ name }) => name,
-  );
-  const inquiry = {
-    ...context,
-    git,
-    inspection: new Inspection(conflicts.some(({ conflict }) => conflict.type === "logical") ? "block" : "off"),
-  };
-  try {
-    const sightings = await sightWatched(
-      inquiry,
-      onCommits ? works.map(committedPart) : works,
-      onlyThese(git.base, pairs),
-    );
-    const rulings = await rulingsFrom(inquiry, conflicts, sightings);
-    const isFixedInFilesOnly = ([{ conflict, sides }, ruling]: [FollowedConflict, Ruling]) =>
-      !onCommits &&
-      "ended" in ruling &&
-      !conflict.uncommitted &&
-      conflict.status === "open" &&
-      sides.some(({ work }) => work.head);
-    const doubtful = rulings.filter(isFixedInFilesOnly).map(([each]) => each);
-    return [
-      ...rulings.filter((entry) => !isFixedInFilesOnly(entry)),
-      ...(await compareWatched(context, doubtful, onError, true)),
-    ];
-  } catch (error) {
-    onError(asDeconflictError(error));
-    return [];
-  }
-}
-
-async function rulingsFrom(
-  inquiry: Context & Inquiry,
-  conflicts: FollowedConflict[],
-  sightings: Sighting[],
-): Promise<[FollowedConflict, Ruling][]> {
-  const present = inquiry.ledger.ids.byAnyId(inquiry.repo.name, sightings);
-  const rulings: [FollowedConflict, Ruling][] = [];
-  for (const each of conflicts) {
-    const holds = present.get(each.conflict.conflict_id);
-    const ruling = holds ? { holds } : await unlessHidden(inquiry, each, { ended: "the two sides no longer conflict" });
-    if (ruling) rulings.push([each, ruling]);
-  }
-  return rulings;
+/** Whether the base may have taken in a side of a merge that was still ahead. Watched work can land and go on at once. */
+function mayHaveLandedInPart({ git, way }: RulingContext, { conflict, sides }: FollowedConflict): boolean {
+  const { rule, subject } = conflict;
+  if (way === "check" || rule === "concurrent_edit" || subject.inSequence || isAgainstBase(subject)) return false;
+  if (way === "watch") return subject.base?.sha !== git?.base.commit.sha;
+  return zip(subject.sides, sides).some(([before, { work }]) => work.landed && !before.landed);
 }
 
 /** `compare` where it takes a comparison of the two sides, which is shared with the other conflicts of one of them. */
-async function ruleAlone(context: Context, followed: FollowedConflict): Promise<Ruling | "compare" | undefined> {
+async function ruleAlone(context: RulingContext, followed: FollowedConflict): Promise<Ruling | "compare" | undefined> {
   const { conflict, sides } = followed;
   const stored = conflict.subject.sides;
   const works = sides.map(({ work }) => work);
@@ -188,7 +107,7 @@ async function ruleAlone(context: Context, followed: FollowedConflict): Promise<
 }
 
 /** A clash between what two tasks completed, where no merge is ahead. */
-async function ruleOnCompletions(context: Context, followed: FollowedConflict): Promise<Ruling | undefined> {
+async function ruleOnCompletions(context: RulingContext, followed: FollowedConflict): Promise<Ruling | undefined> {
   const { git } = context;
   const { conflict, sides } = followed;
   const entries = zip(conflict.subject.sides, sides);
@@ -211,37 +130,6 @@ async function ruleOnCompletions(context: Context, followed: FollowedConflict): 
     }
   }
   return unlessHidden(inquiry, followed, { ended: "the two sides no longer clash" });
-}
-
-/** Takes the side at `index` as the candidate, and compares it with the other sides of all its conflicts at once. */
-async function compareSides(
-  context: Context,
-  conflicts: FollowedConflict[],
-  index: 0 | 1,
-  onError: OnError,
-): Promise<[FollowedConflict, Ruling][]> {
-  const rulings: [FollowedConflict, Ruling][] = [];
-  for (const [candidate, group] of groupBy(conflicts, ({ sides }) => sides[index].work)) {
-    const others = [...new Set(group.map(({ sides }) => sides[index === 0 ? 1 : 0].work))].filter(
-      (work) => work !== context.git?.base,
-    );
-    const needsNames = group.some(({ conflict }) => conflict.type === "logical");
-    const inquiry = { ...context, inspection: new Inspection(needsNames ? "block" : "off") };
-    try {
-      const sightings = await (context.way === "scan"
-        ? examine(inquiry, candidate, others)
-        : check(inquiry as GitInquiry, candidate as Work, others));
-      rulings.push(...(await rulingsFrom(inquiry, group, sightings)));
-      if (inquiry.inspection.failure) onError(inquiry.inspection.failure.error);
-    } catch (error) {
-      onError(asDeconflictError(error));
-    }
-  }
-  return rulings;
-}
-
-async function check(inquiry: GitInquiry, candidate: Work, others: AnyWork[]): Promise<Sighting[]> {
-  return sightingsOf(inquiry.git, await compare(inquiry, candidate, others));
 }
 
 function ended({ scanned }: KeptConflict, { task_id, ref }: Side, what: string): { ended: string } {

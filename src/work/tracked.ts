@@ -32,7 +32,7 @@ export type TrackedWork = AnyWork & {
 };
 
 export interface TrackOptions {
-  /** Also find out whether idle work has landed, which costs a merge for each. */
+  /** Also find out whether idle work with no task has landed, which costs a merge for each. */
   thorough?: boolean;
   /** Nobody waits for the answer, so a worktree that cannot be watched is not read every time. */
   inBackground?: boolean;
@@ -203,7 +203,7 @@ function unmentioned(survey: Survey, view: View, mentioned: Set<string>): Tracke
 }
 
 function mayHaveLanded({ memory }: Survey, { state, commit, record }: TrackedWork, { thorough }: TrackOptions) {
-  if (commit) return state === "in_flight" || (state === "idle" && thorough);
+  if (commit) return state === "in_flight" || (state === "idle" && (thorough || !!record?.task_ids.length));
   return state === "gone" && record && memory.now - record.moved_at < LANDING_AWAITED_MS;
 }
 

@@ -44,7 +44,7 @@ describe("a fault in one piece of work", () => {
     expect((await service.ask("/predispatch", { topic_ref: "b" })).outcome).toBe("clean");
   });
 
-  it("costs a gap when a worktree is huge, or in the middle of a rebase", async () => {
+  it("costs a gap when a worktree is huge, in the middle of a rebase, or has a history of its own", async () => {
     const { repo, a, service, conflicts, expectUntouched, gaps } = await twoPairs();
     a.write({ "huge.bin": Buffer.alloc(MAX_UNTRACKED_BYTES + 1) });
     const c = addWorktree(repo, "c");
@@ -58,6 +58,11 @@ describe("a fault in one piece of work", () => {
     expect(await outcome("b", ["worktree:*"])).toBe("clean");
     expect(await outcome("b", ["worktree:c"])).toBe("unknown");
     expect(await outcome("rival", ["worktree:*"])).toBe("conflict");
+    addWorktree(repo, "pages", repo.git("commit-tree", "-m", "unrelated", "rival^{tree}"));
+    expect(await outcome("rival")).toBe("conflict");
+    expect(await service.complete("X", { branch: "main", commit_hash: repo.sha("main") })).toMatchObject({
+      outcome: "clean",
+    });
     await expectUntouched(...conflicts);
   });
 

@@ -151,6 +151,8 @@ test("the open conflicts are the clashes that plain git finds", { timeout: 60_00
   let before = new Map<string, { conflict_id: string; isCertain: boolean; uncommitted: boolean }>();
   for (const [count, next] of fc.sample(step, { seed, numRuns: STEPS, unbiased: true }).entries()) {
     story.push(`${count}: ${next.kind} ${agents[next.agent].branch} ${next.file}:${next.line}`);
+    const isSquash = next.kind === "squash" && !agents[next.agent].tree.git("status", "--porcelain");
+    const squashed = isSquash ? firstNames.get(agents[next.agent].branch) : undefined;
     await play(next, count);
     const standings = agents.map((agent) => ({ name: firstNames.get(agent.branch), ...oracle.standing(agent) }));
     const base = repo.sha("main");
@@ -173,12 +175,19 @@ test("the open conflicts are the clashes that plain git finds", { timeout: 60_00
       const watched = open.filter(({ blocking }) => !blocking);
       // A blocking conflict keeps its two names when one side lands and the other is left to clash with the base.
       const isOpen = (wanted: string) =>
-        open.some(({ pair: its, blocking }) => {
+        open.some(({ pair: its, blocking, still_present }) => {
           const withBase = its.split(" ").map((side) => pair(side, "main"));
-          return its === wanted || (blocking && withBase.includes(wanted));
+          return its === wanted || (blocking && still_present && withBase.includes(wanted));
         });
-      const isRenumbered = ({ pair, conflict_id }) =>
-        now.certain.includes(pair) && before.get(pair)?.isCertain && before.get(pair).conflict_id !== conflict_id;
+      const isRenumbered = ({ pair: its, conflict_id }) => {
+        if (before.has(its))
+          return now.certain.includes(its) && before.get(its).isCertain && before.get(its).conflict_id !== conflict_id;
+        // A clash with the base that a squash leaves behind is one of those that the squashed work had.
+        const left = its.split(" ").find((side) => side !== "main");
+        const earlier = squashed && its === pair(left, "main") && before.get(pair(left, squashed));
+        const wasOpen = [...before.values()].some((each) => each.conflict_id === conflict_id);
+        return earlier?.isCertain && !now.possible.includes(pair(left, squashed)) && !wasOpen;
+      };
       const faults = {
         missed: required.filter((each) => !isOpen(each)),
         invented: watched.map(({ pair }) => pair).filter((each) => !allowed.includes(each)),

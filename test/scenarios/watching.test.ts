@@ -47,6 +47,9 @@ describe("a conflict that nobody asked about", () => {
     ]);
     b.git("rebase", "-q", "-X", "theirs", "main");
     await becomes({ status: "open", still_present: false });
+    b.commit(edit({ 5: "b" }, "b.txt"));
+    repo.commit(edit({ 5: "hotfix" }, "b.txt"));
+    expect(await service.open("a b", "b main")).toMatchObject([{ still_present: false }, { files: ["b.txt"] }]);
   });
 
   it("writes an event only when it opens, changes its text or ends", async () => {

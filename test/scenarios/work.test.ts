@@ -186,7 +186,7 @@ describe("a completion that adds nothing", () => {
     repo.commit(edit({ 1: "someone else's" }));
     const [a, b, c, d] = ["a", "b", "c", "d", "e"].map((name) => addWorktree(repo, name));
     const service = await watch(repo);
-    await service.tasks({ id: "A" });
+    await service.tasks({ id: "A" }, { id: "D" });
     const answer = async (id: string, rest = {}) => {
       const scan = await service.complete(id, rest);
       return [scan.outcome, codesOf(scan).includes("nothing_committed")];
@@ -202,7 +202,7 @@ describe("a completion that adds nothing", () => {
       true,
     ]);
     await service.looked();
-    expect(await service.get("/tasks/A")).toMatchObject({ landed: false });
+    expect(await service.items("/tasks")).toMatchObject([{ landed: false }, { landed: false }]);
 
     a.commit({});
     expect(await answer("A", { files: ["a.txt"] })).toEqual(["clean", false]);
@@ -240,7 +240,11 @@ describe("claims and plans", () => {
     const warnings = [{ code: "dependency_not_landed", message: expect.stringContaining("on a ") }];
     expect(await service.ask("/plan")).toMatchObject({ waves: [["B"]], warnings });
     expect(await service.ask("/plan", { after_landing: true })).toMatchObject({ waiting: [{ task_id: "B" }] });
-    repo.squash("a");
+    await service.looked();
+    const sha = repo.sha("a");
+    repo.git("branch", "-qD", "a");
+    expect(await service.ask("/plan", { after_landing: true })).toMatchObject({ waiting: [{ task_id: "B" }] });
+    repo.squash(sha);
     expect(await service.ask("/plan", { after_landing: true })).toMatchObject({ waves: [["B"]], warnings: [] });
   });
 });

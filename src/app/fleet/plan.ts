@@ -6,6 +6,7 @@ import { DeconflictError } from "../../model/errors.js";
 import { isConflict } from "../../model/finding.js";
 import type { Plan, PlanRequest } from "../../model/fleet.js";
 import type { Task } from "../../model/task.js";
+import type { WorkState } from "../../model/work.js";
 import { Contention } from "../../tasks/plan/contention.js";
 import { reasonsToWait } from "../../tasks/plan/waiting.js";
 import { inOrderOfUrgency, Waves } from "../../tasks/plan/waves.js";
@@ -30,14 +31,19 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
       : { works: [], changes: [] };
   const unlanded = unlandedByTask(works);
   const awaitedBy = ({ blocked_by }: Task) =>
-    blocked_by
-      .filter((id) => tasks.get(id)?.status === "completed" && unlanded.has(id))
-      .map((id) => `task ${id}, whose work on ${unlanded.get(id)} has not landed`);
+    blocked_by.flatMap((id) => {
+      const work = tasks.get(id)?.status === "completed" && unlanded.get(id);
+      if (!work) return [];
+      const what = `task ${id}, whose work on ${work.ref} has not landed`;
+      return [{ what, advice: work.commit ? "start from that branch" : "that branch is gone" }];
+    });
   await inTurn(changes, signal, ({ work, paths }) => contention.noteChanges(work, paths));
 
   const blockOn = ({ id }: Task) => obstaclesOf(context, id).find(isConflict)?.description;
-  const landingOf = (task: Task) =>
-    request.after_landing && awaitedBy(task).length > 0 ? `depends on ${awaitedBy(task).join(", and on ")}` : undefined;
+  const landingOf = (task: Task) => {
+    const awaited = request.after_landing ? awaitedBy(task).map(({ what }) => what) : [];
+    return awaited.length > 0 ? `depends on ${awaited.join(", and on ")}` : undefined;
+  };
   const reasons = reasonsToWait(tasks, (task) => blockOn(task) ?? landingOf(task) ?? contention.obstacleTo(task));
   const planned = pending.filter(({ id }) => !reasons.has(id));
   const waves = new Waves(contention.rivals, request.max_parallel);
@@ -49,13 +55,11 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
   if (unchecked.all.length > 0) inspection.gap("merge", "no_files");
   const notes = new WarningList();
   for (const task of planned) {
-    for (const awaited of awaitedBy(task))
-      notes.add("dependency_not_landed", `task ${shown(task.id)} depends on ${awaited}; start from that branch`);
-    if (unlanded.has(task.id))
-      notes.add(
-        "work_in_flight",
-        `task ${shown(task.id)} already has work on ${unlanded.get(task.id)}; go on from there`,
-      );
+    for (const { what, advice } of awaitedBy(task))
+      notes.add("dependency_not_landed", `task ${shown(task.id)} depends on ${what}; ${advice}`);
+    const begun = unlanded.get(task.id);
+    if (begun?.commit)
+      notes.add("work_in_flight", `task ${shown(task.id)} already has work on ${begun.ref}; go on from there`);
   }
   inspection.note([...tasks.warnings, ...unchecked.all, ...notes.all]);
   const { warnings, coverage } = inspection.conclude(false);
@@ -72,10 +76,11 @@ async function inTurn<Item>(items: Item[], signal: AbortSignal, step: (item: Ite
   }
 }
 
-/** The work that each task has done, and that is not in the base. */
-function unlandedByTask(works: TrackedWork[]): Map<string, string> {
-  const unlanded = works.filter(
-    ({ state, record, head }) => (state === "in_flight" || state === "idle") && (record?.own || head),
-  );
-  return new Map(unlanded.flatMap(({ ref, record }) => record?.task_ids.map((id) => [id, ref] as const) ?? []));
+/** The work that each task has done, and that is not in the base. A deleted branch counts only if the task has no other. */
+function unlandedByTask(works: TrackedWork[]): Map<string, TrackedWork> {
+  const begun = works.filter(({ record, head }) => record?.own || head);
+  const inState = (...states: WorkState[]) => begun.filter(({ state }) => states.includes(state));
+  const weakestFirst = [...inState("gone"), ...inState("landed"), ...inState("idle", "in_flight")];
+  const byTask = new Map(weakestFirst.flatMap((work) => work.record?.task_ids.map((id) => [id, work] as const) ?? []));
+  return new Map([...byTask].filter(([, { state }]) => state !== "landed"));
 }

@@ -38,7 +38,10 @@ export class StoredWork {
     const state = work_id && this.#records.get(work_id)?.state;
     if (state && state !== "gone") return { work_id, landed: state === "landed" };
     const newest = status === "completed" ? this.deps.store.scans.ofTask(this.repo, id).at(-1) : undefined;
-    return newest || work_id ? { work_id, landed: newest?.completion.landed === true } : {};
+    if (!newest) return work_id ? { work_id, landed: false } : {};
+    const { landed = false, place } = newest.completion;
+    // A completion with nothing committed names a commit of the base.
+    return { work_id, landed: landed && place?.from !== place?.sha };
   }
 
   /** Keeps what was just seen, and forgets the rest. */
