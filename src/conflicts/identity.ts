@@ -6,6 +6,7 @@ import { type Finding, isConflict } from "../model/finding.js";
 import type { WorkRecord } from "../model/work.js";
 import type { StoredConflict } from "../store/conflict-row.js";
 import type { ConflictTable } from "../store/conflicts.js";
+import { lastNameOf } from "../work/names.js";
 
 /** The same for the same repository, rule, symbol and two sides in either order. Safe as a file name. */
 export function conflictId(repo: string, sighting: Sighting): string {
@@ -22,19 +23,21 @@ function idOfNames(repo: string, { rule, symbol }: Finding, ...sides: string[]):
 }
 
 /** Only the newest few of a piece of work's names and tasks are searched. */
-const NAMES_SEARCHED = 3;
+const NAMES_SEARCHED = 6;
 
 /**
  * Says which conflict a sighting is. A conflict keeps the id that it began with when a side gains a task, is renamed
  * or lands, so a sighting is also looked for under the ids that its sides' other names give.
  */
 export class ConflictIds {
-  readonly #work = new Map<string, Map<string | undefined, WorkRecord>>();
+  readonly #work = new Map<string, Map<string, WorkRecord>>();
 
   constructor(private readonly table: ConflictTable) {}
 
-  knowWork(repo: string, records: Iterable<WorkRecord>): void {
-    this.#work.set(repo, new Map([...records].map((record) => [record.refs.at(-1), record])));
+  /** Of two with one name, the later stands, and a present name goes before a former one. */
+  knowWork(repo: string, records: WorkRecord[]): void {
+    const former = records.flatMap((record) => record.refs.map((name) => [name, record] as const));
+    this.#work.set(repo, new Map([...former, ...records.map((record) => [lastNameOf(record), record] as const)]));
   }
 
   /** The sightings that count as conflicts, by id. Of several with one id, the first of the most severe stands. */
@@ -111,11 +114,13 @@ export class ConflictIds {
   /** Its names once led to these sides, but it has gone on against the base, or a name or a task has passed to other work. */
   #isOfOtherWork(repo: string, { subject, life }: StoredConflict, sighting: Sighting): boolean {
     const { sides } = sighting.subject;
+    const work = this.#work.get(repo);
+    const isOneWork = (a: string, b: string) => (work?.get(a) ?? a) === (work?.get(b) ?? b);
     // A scan's conflict follows its tasks from branch to branch.
     const isShared = ({ ref, task_id }: Side) =>
-      sides.some((side) => side.ref === ref || (life?.scanned && task_id && side.task_id === task_id));
+      sides.some((side) => isOneWork(side.ref, ref) || (life?.scanned && task_id && side.task_id === task_id));
     const isInUse = ({ ref }: Side, index: number) =>
-      (index === 0 && isAgainstBase(subject)) || this.#work.get(repo)?.get(ref)?.state === "in_flight";
+      (index === 0 && isAgainstBase(subject)) || work?.get(ref)?.state === "in_flight";
     return subject.base !== undefined && subject.sides.some((side, index) => !isShared(side) && isInUse(side, index));
   }
 

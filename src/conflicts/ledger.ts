@@ -120,12 +120,15 @@ export class ConflictLedger {
       const isAsRead =
         stored.status === status && !!stored.life?.scanned === scanned && isDeepStrictEqual(stored.subject, subject);
       if (!isAsRead) return false;
-      if ("holds" in ruling && status === "open") this.#update(stored, ruling.holds ?? stored, watched);
-      else if ("holds" in ruling) {
+      if ("holds" in ruling && status === "open") {
+        // Two ids can meet, as when a check comes before a branch's new name has been noted.
+        const twin = watched && ruling.holds && this.#twinOf(stored, ruling.holds);
+        if (twin) this.clear(id, `it is the same as conflict ${twin}`, { mayEnd });
+        else this.#update(stored, ruling.holds ?? stored, watched);
+      } else if ("holds" in ruling) {
         const scan = scanned ? { tasks, wpId: subject.sides[1].task_id ?? "" } : undefined;
         const sighting = ruling.holds ?? stored;
-        const isTaken = this.#store.conflicts.get(this.ids.of(stored.repo, sighting, scanned))?.status === "open";
-        if (isTaken) this.#endDormancy(stored);
+        if (this.#twinOf(stored, sighting)) this.#endDormancy(stored);
         else this.#see(id, stored.repo, scanned ? "scan" : watched ? "watch" : source, sighting, scan);
       } else if (status !== "open") {
         if (!ruling.sideGone) this.#endDormancy(stored);
@@ -213,12 +216,17 @@ export class ConflictLedger {
   /** Makes a conflict the one that its waiting side has with the base. */
   #goOn(stored: StoredConflict, withBase: Sighting, watched: boolean): boolean {
     const { repo, conflict_id, blocking } = stored;
-    const twin = this.#store.conflicts.get(this.ids.of(repo, withBase, stored.life?.scanned));
-    const hasTwin = twin?.status === "open" && twin.conflict_id !== conflict_id;
+    const hasTwin = this.#twinOf(stored, withBase) !== undefined;
     if (hasTwin && !blocking) return false;
     if (!hasTwin) this.ids.alias(repo, withBase, conflict_id);
     this.#update(stored, asKeptBy(stored, withBase), watched);
     return true;
+  }
+
+  /** The other open conflict that this sighting belongs to, if there is one. */
+  #twinOf({ repo, conflict_id, life }: StoredConflict, sighting: Sighting): string | undefined {
+    const id = this.ids.of(repo, sighting, life?.scanned);
+    return id !== conflict_id && this.#store.conflicts.get(id)?.status === "open" ? id : undefined;
   }
 
   #escalate(stored: StoredConflict, { tasks, wpId }: ScanWitness): void {

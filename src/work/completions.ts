@@ -34,7 +34,7 @@ export async function completedWork(
   const shas = records.flatMap(({ completion }) => (git && completion.place?.sha) || []);
   const commits = new Map(zip(shas, git ? await git.view.engine.objects.commits(shas) : []));
   const asCompleted = records.map(({ completion }) =>
-    workOf(completion, commits.get(completion.place?.sha ?? ""), git),
+    workOf(survey, completion, commits.get(completion.place?.sha ?? "")),
   );
   const works = git ? await followBranches(survey, git, zip(records, asCompleted), takesNewCommits) : asCompleted;
   const unsettled = works.filter(hasCommit).filter(({ landed }) => !landed);
@@ -91,14 +91,16 @@ async function followBranches(
   return entries.map(([, work]) => followed.get(work) ?? work);
 }
 
-function workOf({ signal, place, landed }: Completion, found: Attempt<Commit> | undefined, git?: BaseView): AnyWork {
+function workOf(survey: Survey, { signal, place, landed }: Completion, found: Attempt<Commit> | undefined): AnyWork {
   if (failed(found) && found.code !== "unresolved_ref") throw found;
   const commit = failed(found) ? undefined : found;
-  const isAtTip = commit && git?.view.refs.branchesAt(commit.sha).includes(place?.ref ?? "");
+  const view = survey.git?.view;
+  const ref = view && place?.ref ? presentName(survey, view, place.ref) : place?.ref;
+  const isAtTip = commit && view?.refs.branchesAt(commit.sha).includes(ref ?? "");
   return {
-    name: commit ? (place?.ref ?? commit.sha) : (signal.branch ?? ""),
+    name: commit ? (ref ?? commit.sha) : (signal.branch ?? ""),
     commit,
-    label: isAtTip ? place?.ref : undefined,
+    label: isAtTip ? ref : undefined,
     taskId: signal.wp_id,
     agent: signal.agent,
     landed,

@@ -136,9 +136,9 @@ test("the open conflicts are the clashes that plain git finds", { timeout: 60_00
       agents[index] = hire(`w${index}-${count}`);
     }
     if (kind === "rename") {
-      await service.looked();
       agent.branch = name(`${branch}r`, firstNames.get(branch));
       tree.git("branch", "-m", agent.branch);
+      await service.looked();
     }
     if (kind === "claim" && (await addTask(task))) await service.claim(task, { branch, ttl_seconds: LEASE_SECONDS });
     if (kind === "release") await service.post(`/tasks/${task}/release`, {});
@@ -191,7 +191,9 @@ test("the open conflicts are the clashes that plain git finds", { timeout: 60_00
       const faults = {
         missed: required.filter((each) => !isOpen(each)),
         invented: watched.map(({ pair }) => pair).filter((each) => !allowed.includes(each)),
-        twins: watched.filter((each) => open.some((other) => other !== each && other.pair === each.pair)),
+        twins: watched
+          .filter((each) => open.some((other) => other !== each && other.pair === each.pair))
+          .map(({ pair }) => pair),
         renumbered: watched.filter(isRenumbered).map(({ pair }) => pair),
       };
       const listing = open.map(

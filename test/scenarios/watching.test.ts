@@ -105,6 +105,17 @@ describe("a conflict that nobody asked about", () => {
     expect(await service.eventsOf(conflict)).toEqual(["detected"]);
   });
 
+  it("keeps its id when a finished branch is renamed, and a scan then finds it", async () => {
+    const { a, b, service, conflict } = await collide();
+    a.commit({});
+    await service.complete("A");
+    a.git("branch", "-m", "renamed");
+    b.commit({});
+    await service.looked();
+    expect(await service.complete("B")).toMatchObject({ conflict_ids: [conflict.conflict_id] });
+    expect(await service.open("b renamed")).toMatchObject([{ blocking: true }]);
+  });
+
   it("opens for a finished branch that a hotfix breaks, and never blocks with a scratch worktree", async () => {
     const repo = createProject();
     repo.branch("b", edit({ 5: "b", 15: "b" }));

@@ -40,7 +40,6 @@ export async function watch(repo: TestRepo, args: string[] = []) {
     post: (path: string, body: object) => service.post(path, body),
     tasks: async (...tasks: object[]) => expect((await service.put("/tasks", tasks)).status).toBe(200),
     addTask: (id: string) => service.put(`/tasks/${id}`, {}),
-    setStatus: (id: string, status: string) => service.patch(`/tasks/${id}`, { status }),
     problems: () => service.logs.filter(({ level }) => level !== "info" && level !== 30),
     moveClock: (ms: number) => {
       offset += ms;
