@@ -66,7 +66,7 @@ export class ConflictIds {
     const known = [...earlier, ...this.#aliased(repo, sighting, keys)];
     const judged = known.find(({ status, finding }) => status === "resolved" && isSameClash(finding, sighting.finding));
     const same = known.find(({ status }) => status === "open") ?? judged ?? own.found[0] ?? earlier[0];
-    return same?.conflict_id ?? own.free;
+    return (same ?? known.find(({ blocking }) => !blocking))?.conflict_id ?? own.free;
   }
 
   /** The conflicts among these sightings, by every id that each could be stored under. */

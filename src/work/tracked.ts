@@ -1,7 +1,7 @@
 import { zip } from "../base/collections.js";
 import type { Checkout, View } from "../git/index.js";
 import { isLocked, WORKTREE } from "../git/index.js";
-import { failed } from "../model/errors.js";
+import { DeconflictError, failed } from "../model/errors.js";
 import type { WorkRecord, WorkState } from "../model/work.js";
 import { landedAmong } from "./landing.js";
 import type { WorkLine } from "./lines.js";
@@ -52,8 +52,8 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
   const ids = identify(survey, view, lines);
   const observed = await Promise.all(
     zip(lines, ids).map(async ([line, id]): Promise<Observed> => {
-      const work = { ...asCommitted(line), id, ...(await inWorktree(view, line, options)) };
-      return { line, work, before: survey.memory.records.get(id) };
+      const before = survey.memory.records.get(id);
+      return { line, before, work: { ...asCommitted(line), id, ...(await inWorktree(view, line, before, options)) } };
     }),
   );
   const newcomers = observed.flatMap(({ work, before }) => (before ? [] : (committedPart(work).commit?.sha ?? [])));
@@ -108,9 +108,15 @@ function asCommitted({ work, ref, mentions, checkout }: WorkLine): Omit<Observed
 async function inWorktree(
   view: View,
   { work, mentions, checkout }: WorkLine,
+  before: WorkRecord | undefined,
   { inBackground }: TrackOptions,
 ): Promise<Partial<Pick<TrackedWork, "commit" | "head" | "warnings" | "isUnread">>> {
-  if (!checkout || !work.commit || isDropped(mentions)) return {};
+  if (!work.commit || isDropped(mentions)) return {};
+  if (!checkout) {
+    // A worktree that is on no known branch may be on this one still, renamed after the refs were read.
+    const last = (await view.worktrees.checkouts()).find(({ label }) => label === before?.worktree);
+    return last?.branch && !last.head ? changingBranch(last) : {};
+  }
   const snapshot = await view.worktrees.snapshot(checkout, inBackground);
   if (failed(snapshot)) {
     const warning = unreadWorktree(snapshot);
@@ -120,8 +126,12 @@ async function inWorktree(
       : { warnings: [warning] };
   }
   const { commit, head, warnings, branch } = snapshot;
-  // The worktree may have gone to another branch after the refs were read.
-  return branch === checkout.branch ? { commit, head, warnings } : {};
+  return branch === checkout.branch ? { commit, head, warnings } : changingBranch(checkout);
+}
+
+function changingBranch({ label }: Checkout): Pick<TrackedWork, "warnings" | "isUnread"> {
+  const error = new DeconflictError("worktree_busy", `'${label}' is going to another branch`);
+  return { warnings: [unreadWorktree(error)], isUnread: true };
 }
 
 function isDropped(mentions: Mention[]): boolean {

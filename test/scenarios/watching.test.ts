@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { lines } from "../support/repo.js";
 import { eventually } from "../support/service.js";
 import { addWorktree, codesOf, createProject, edit, watch } from "../support/watching.js";
 
@@ -151,8 +152,13 @@ describe("one cause", () => {
     addWorktree(repo, "stale").commit(edit({ 5: "stale" }));
     repo.commit(edit({ 5: "base" }));
     for (const name of ["x", "y"]) addWorktree(repo, name).commit(edit({ 5: "agreed" }), name);
-    for (const name of ["p", "q"]) addWorktree(repo, name).commit(edit({ 5: name }, "b.txt"));
-    for (const name of ["r", "s"]) addWorktree(repo, name).commit(edit({ 15: name }, "b.txt"));
+    for (const [line, editor, remover] of [
+      [5, "p", "q"],
+      [15, "r", "s"],
+    ] as const) {
+      addWorktree(repo, editor).commit(edit({ [line]: editor }, "b.txt"));
+      addWorktree(repo, remover).commit({ "b.txt": lines().replace(`line ${line}\n`, "") });
+    }
     const service = await watch(repo);
     const all = await service.open("main stale", "stale x", "stale y", "p q", "r s");
     expect([causesOf(all.slice(0, 3)), causesOf(all)]).toEqual([1, 3]);
