@@ -148,6 +148,7 @@ export class Follower {
     const hasNothingToFollow = isStill && !last.hadWork && this.#habits.size === 0 && !repo.settings.watch?.length;
     if (repo.remote?.readable === false || hasNothingToFollow) return;
     await this.#inView(async (view) => {
+      if (view && (await this.#isTorn(view))) return this.#poller.wake();
       if (view && view.refs.listing !== last?.listing) board.useDirectories(await repo.directories(view));
       const context = this.runtime.context();
       const tracking = view && (await trackingOf(context, view, { inBackground: true }));
@@ -172,6 +173,13 @@ export class Follower {
       this.#settled = { listing, standing, tasks: context.tasks, hadWork };
       if (isFull) this.#lastFullPass = now;
     });
+  }
+
+  /** Whether a worktree is on a branch that got its name after the refs were read. Its work would seem to have left it. */
+  async #isTorn({ worktrees }: View): Promise<boolean> {
+    const unknown = (await worktrees.checkouts()).flatMap(({ branch, head }) => (branch && !head ? [branch] : []));
+    const now = unknown.length > 0 ? await this.runtime.repo.git?.refs() : undefined;
+    return now !== undefined && unknown.some((branch) => now.oid(`refs/heads/${branch}`));
   }
 
   #inView(use: (view: View | undefined) => Promise<void>): Promise<void> {
