@@ -75,7 +75,11 @@ export const longDuration: ValueReader<number> = (value) => {
 export const watchPatterns: ValueReader<string[]> = (value) => {
   const patterns = [value].flat().map((each) => text(each).trim());
   if (patterns.includes("none") && patterns.length > 1) throw expected("`none` alone, or patterns without it", value);
-  const wrong = patterns.find((pattern) => !/^(?:worktree:.+|pr:(?:\*|\d+)|[^\s:~^?[\\]+)$/.test(pattern));
+  // Taken as a branch's name, `watch: true` would turn watching off.
+  const isSwitch = (pattern: string) => /^(true|false|yes|no|on|off)$/i.test(pattern);
+  const wrong = patterns.find(
+    (pattern) => isSwitch(pattern) || !/^(?:worktree:.+|pr:(?:\*|\d+)|[^\s:~^?[\\]+)$/.test(pattern),
+  );
   if (wrong !== undefined) throw expected("a branch pattern such as agent/*, a worktree: pattern, or none", wrong);
   return patterns.filter((pattern) => pattern !== "none");
 };

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { describeRedis, TestRedis } from "../support/redis.js";
 import { TestRepo } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
+import { dirtyWorktrees } from "../support/worktrees.js";
 import { clash, drained, IN, serveWith, signal } from "./fixtures.js";
 
 const OUT = ["conflicts.detected", "conflicts.blocked", "conflicts.unblocked"];
@@ -36,6 +37,27 @@ describeRedis("messages to Redis", () => {
       [{ ...common, unblocked_wp_ids: ["c"], conflict_id }],
     ]);
     expect(await Promise.all(OUT.map((stream) => redis.entries(stream)))).toEqual(channels);
+  });
+
+  test("a watched conflict is published only once a scan has seen it, under the same id", async () => {
+    const [redis, { repo, trees, save }] = [await TestRedis.start(), dirtyWorktrees("a", "b")];
+    const service = await serveWith(redis, repo);
+    await eventually(async () => expect(await service.events("conflict.detected")).toHaveLength(1));
+    save("b", "another thought");
+    await eventually(async () => expect(await service.events("conflict.changed")).toHaveLength(1));
+    const [{ conflict_id }] = await service.events("conflict.changed");
+    const signals = ["a", "b"].map((id) => ({
+      wp_id: id,
+      agent: id,
+      branch: `agent/${id}`,
+      commit_hash: trees[id].commit({}),
+    }));
+    expect(await lengths(redis)).toEqual([0, 0, 0]);
+
+    await collide(service, { ...clash(), signals });
+    await eventually(async () => expect(await redis.entries(OUT[1])).toHaveLength(1));
+    const published = await redis.entries(OUT[0]);
+    expect(new Set(published.map((message) => message.conflict_id))).toEqual(new Set([conflict_id]));
   });
 
   test("neither the past nor a check's conflict is published", async () => {

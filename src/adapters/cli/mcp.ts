@@ -3,5 +3,5 @@ import { serveOnStdio } from "../mcp/stdio.js";
 import { Client } from "./client.js";
 
 export async function runMcp(options: RemoteFlags & { repo?: string }): Promise<void> {
-  serveOnStdio(new Client(loadRemote(options)).backend, options.repo);
+  serveOnStdio(new Client(loadRemote(options)).backend, options.repo, process.cwd());
 }

@@ -33,6 +33,7 @@ function addConflictCommands(program: Command): void {
     .option("--task <ID>", "only those of this task")
     .option("--agent <NAME>", "only those of this agent")
     .option("--file <PATH>", "only those in this file")
+    .option("--cause <ID>", "only those with this cause")
     .option("--blocking", "only those that wait for a person")
     .action(async (id, options) => (await remote()).conflicts(id, options));
   withAnswer(withTimes(conflicts), ["conflicts --blocking", "conflicts --status all --agent agent-1 --json"]);
@@ -53,18 +54,33 @@ function addConflictCommands(program: Command): void {
     .addOption(resolution.choices(["fixed", "accepted", "false_positive"]).makeOptionMandatory())
     .option("--note <TEXT>", "why, for the history")
     .option("--actor <NAME>", "who decided (default: your login name)")
+    .option("--revision <N>", "the revision that you read; refused if the lines have changed since", positiveCount)
+    .option("--whole-cause", "also resolve every other open conflict with its cause")
     .action(async (id, options) => (await remote()).resolve(id, options));
-  withAnswer(resolve, ["resolve ID --resolution fixed --note 'Kept both checks'"]);
+  withAnswer(resolve, [
+    "resolve ID --resolution fixed --note 'Kept both checks'",
+    "resolve ID --resolution accepted --revision 2 --whole-cause",
+  ]);
 }
 
 /** The commands that talk to a running service. */
 export function addRemoteCommands(program: Command): void {
+  const work = program
+    .command("work")
+    .description("list the branches and worktrees that a service follows")
+    .option("--state <STATE>", "in_flight, idle, landed, gone or all (default: in_flight)")
+    .option("--task <ID>", "only the work of this task")
+    .option("--agent <NAME>", "only the work of this agent")
+    .action(async (options) => (await remote()).work(options));
+  withAnswer(work, ["work", "work --state all --task 42 --json"]);
+
   addConflictCommands(program);
 
   const plan = program
     .command("plan")
     .description("show which pending tasks can start together")
     .option("--max-parallel <N>", "the most tasks in one wave", positiveCount)
+    .option("--after-landing", "hold a task until the work of its dependencies has landed")
     .action(async (options) => (await remote()).plan(options));
   withAnswer(plan, ["plan --max-parallel 8"]);
 

@@ -1,24 +1,27 @@
 import type { Block } from "../../model/block.js";
-import type { Conflict } from "../../model/conflict.js";
+import type { Conflict, ResolvedConflict } from "../../model/conflict.js";
 import type { ChainReport, HistoryEvent } from "../../model/event.js";
 import type { Plan } from "../../model/fleet.js";
 import type { Page } from "../../model/page.js";
+import type { WorkItem } from "../../model/work.js";
 import { counted, type Line, styled, table } from "./terminal.js";
 import { findingLines, warningLines } from "./verdict-text.js";
 
 const toSecond = (time: string) => time.replace(/\.\d+Z$/, "Z");
 
-function stateOf({ status, blocking, resolution, still_present }: Conflict): string {
+function stateOf({ status, blocking, resolution, still_present, uncommitted }: Conflict): string {
   if (status !== "open") return resolution ? `${status} as ${resolution}` : status;
-  return `${blocking ? "open, blocking" : "open"}${still_present ? "" : ", no longer present"}`;
+  const marks = [blocking && "blocking", uncommitted && "uncommitted", !still_present && "no longer present"];
+  return ["open", ...marks].filter(Boolean).join(", ");
 }
 
-function summaryLines(conflict: Conflict): Line[] {
+function summaryLines(conflict: Conflict, withCause: number): Line[] {
   const { conflict_id, severity, rule, repo, description, blocked_wp_ids } = conflict;
   return [
     styled(severity, `${conflict_id}  ${severity} ${rule} in ${repo} (${stateOf(conflict)})`),
     `  ${description}`,
     ...(blocked_wp_ids.length > 0 ? [`  blocks ${blocked_wp_ids.join(", ")}`] : []),
+    ...(withCause > 1 ? [`  one of ${withCause} with the cause ${conflict.cause_id}`] : []),
     "",
   ];
 }
@@ -26,12 +29,17 @@ function summaryLines(conflict: Conflict): Line[] {
 export function conflictListLines({ items, next }: Page<Conflict>): Line[] {
   if (items.length === 0) return ["No conflicts."];
   const total = `${counted(items.length, "conflict")}${next ? ", and more beyond --limit" : ""}`;
-  return [...items.flatMap(summaryLines), `${total}. \`deconflict conflicts ID\` shows one in full.`];
+  const causes = new Map<string, number>();
+  for (const { cause_id } of items) causes.set(cause_id, (causes.get(cause_id) ?? 0) + 1);
+  const summaries = items.flatMap((conflict) => summaryLines(conflict, causes.get(conflict.cause_id) ?? 1));
+  return [...summaries, `${total}. \`deconflict conflicts ID\` shows one in full.`];
 }
 
 export function conflictLines(conflict: Conflict): Line[] {
   const facts = Object.entries({
     "first seen": toSecond(conflict.first_seen),
+    revision: String(conflict.revision ?? ""),
+    cause: conflict.cause_id,
     refs: conflict.refs.join(", "),
     tasks: conflict.task_ids.join(", "),
     agents: conflict.agents.join(", "),
@@ -47,9 +55,34 @@ export function conflictLines(conflict: Conflict): Line[] {
   ];
 }
 
-export function resolvedLines({ conflict_id, resolution, resolved_by, blocking }: Conflict): Line[] {
+export function resolvedLines(conflict: ResolvedConflict): Line[] {
+  // A service of version 0.1.0 sends neither list.
+  const { conflict_id, resolution, resolved_by, blocking, resolved_ids = [], warnings = [] } = conflict;
+  const others = resolved_ids.filter((id) => id !== conflict_id);
   const lifted = blocking ? " Its blocks are lifted." : "";
-  return [styled("clean", `${conflict_id} is resolved as ${resolution} by ${resolved_by}.${lifted}`)];
+  return [
+    styled("clean", `${conflict_id} is resolved as ${resolution} by ${resolved_by}.${lifted}`),
+    ...(others.length > 0 ? [`Resolved with it, for the same cause: ${others.join(", ")}`] : []),
+    ...warningLines(warnings),
+  ];
+}
+
+export function workLines({ items }: Page<WorkItem>): Line[] {
+  if (items.length === 0) return ["No work."];
+  const rows = items.map((work) => [
+    work.ref,
+    work.repo,
+    work.uncommitted ? `${work.state}, uncommitted` : work.state,
+    String(work.changed_files),
+    String(work.conflict_ids.length),
+    work.task_ids.join(", ") || "-",
+    work.agent || "-",
+    toSecond(work.moved_at),
+    work.worktree,
+  ]);
+  const headings = ["REF", "REPO", "STATE", "FILES", "CONFLICTS", "TASKS", "AGENT", "MOVED", "WORKTREE"];
+  const [header = "", ...body] = table([headings, ...rows]);
+  return [styled("heading", header), ...body, ...warningLines(items.flatMap(({ warnings }) => warnings))];
 }
 
 export function blockLines({ items }: Page<Block>): Line[] {

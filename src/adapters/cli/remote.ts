@@ -1,10 +1,11 @@
 import { userInfo } from "node:os";
 import { loadRemote, type RemoteFlags } from "../../config.js";
 import type { Block } from "../../model/block.js";
-import type { Conflict, Resolution } from "../../model/conflict.js";
+import type { Conflict, Resolution, ResolvedConflict } from "../../model/conflict.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { ChainReport, HistoryEvent } from "../../model/event.js";
 import type { Plan } from "../../model/fleet.js";
+import type { WorkItem } from "../../model/work.js";
 import { Client } from "./client.js";
 import { whileWaiting } from "./progress.js";
 import * as text from "./remote-text.js";
@@ -15,7 +16,8 @@ interface Options extends RemoteFlags {
   json?: boolean;
 }
 
-type Filter = "status" | "severity" | "type" | "task" | "agent" | "file" | "conflict" | "since" | "until";
+type Filter =
+  "status" | "state" | "cause" | "severity" | "type" | "task" | "agent" | "file" | "conflict" | "since" | "until";
 type ListOptions = Options & Partial<Record<Filter, string>> & { limit?: number };
 
 const clientOf = (options: Options) => new Client(loadRemote(options));
@@ -26,8 +28,27 @@ function pathOf(id: string): string {
 }
 
 /** Each command defines only the flags that its route takes. */
-function queryOf({ repo, status, severity, type, task, agent, file, conflict, since, until }: ListOptions) {
-  return { repo, status, severity, type, task_id: task, agent, file, conflict_id: conflict, since, until };
+function queryOf({
+  repo,
+  status,
+  state,
+  severity,
+  type,
+  task,
+  agent,
+  file,
+  cause,
+  conflict,
+  since,
+  until,
+}: ListOptions) {
+  const ids = { task_id: task, cause_id: cause, conflict_id: conflict };
+  return { repo, status, state, severity, type, agent, file, since, until, ...ids };
+}
+
+export async function work(options: ListOptions): Promise<void> {
+  const asked = clientOf(options).list<WorkItem>("/work", queryOf(options));
+  show(await whileWaiting("reading the work", asked), options.json, text.workLines);
 }
 
 export async function conflicts(id: string | undefined, options: ListOptions & { blocking?: true }): Promise<void> {
@@ -55,11 +76,11 @@ function loginName(): string | undefined {
 
 export async function resolve(
   id: string,
-  options: Options & { resolution: Resolution; note?: string; actor?: string },
+  options: Options & { resolution: Resolution; note?: string; actor?: string; revision?: number; wholeCause?: true },
 ) {
-  const { repo, json, resolution, note, actor = loginName() } = options;
-  const body = { resolution, note, actor };
-  const conflict = await clientOf(options).json<Conflict>(
+  const { repo, json, resolution, note, actor = loginName(), revision, wholeCause } = options;
+  const body = { resolution, note, actor, revision, whole_cause: wholeCause };
+  const conflict = await clientOf(options).json<ResolvedConflict>(
     "POST",
     `${pathOf(id)}/resolve`,
     "conflict_id",
@@ -69,9 +90,10 @@ export async function resolve(
   show(conflict, json, text.resolvedLines);
 }
 
-export async function plan(options: Options & { maxParallel?: number }): Promise<void> {
-  const { repo, json, maxParallel } = options;
-  const asked = clientOf(options).json<Plan>("POST", "/plan", "waves", { repo }, { max_parallel: maxParallel });
+export async function plan(options: Options & { maxParallel?: number; afterLanding?: true }): Promise<void> {
+  const { repo, json, maxParallel, afterLanding } = options;
+  const body = { max_parallel: maxParallel, after_landing: afterLanding };
+  const asked = clientOf(options).json<Plan>("POST", "/plan", "waves", { repo }, body);
   show(await whileWaiting("planning", asked), json, text.planLines);
 }
 

@@ -17,11 +17,16 @@ function evidenceLines({ ref, path, line, text }: Evidence): Line[] {
   ];
 }
 
-export function findingLines({ severity, rule, description, evidence, recommendation }: Finding): Line[] {
+function findingLine({ severity, rule, description, uncommitted }: Finding): Line {
+  return styled(severity, `  ${severity} ${rule}${uncommitted ? " (uncommitted)" : ""}: ${description}`);
+}
+
+export function findingLines(finding: Finding): Line[] {
+  const { evidence, recommendation } = finding;
   const rest = evidence.length - QUOTED_PLACES;
   return [
     "",
-    styled(severity, `  ${severity} ${rule}: ${description}`),
+    findingLine(finding),
     ...evidence.slice(0, QUOTED_PLACES).flatMap(evidenceLines),
     ...(rest > 0 ? [styled("quiet", `    and ${counted(rest, "more place")}, which --json lists`)] : []),
     ...(recommendation ? [`    Next: ${recommendation}`] : []),
@@ -83,7 +88,7 @@ function pairLines(
 ) {
   return [
     styled("heading", `${a} and ${b}${conflicted_files.length > 0 ? `: ${conflicted_files.join(", ")}` : ""}`),
-    ...findings.map(({ severity, rule, description }) => styled(severity, `  ${severity} ${rule}: ${description}`)),
+    ...findings.map(findingLine),
   ];
 }
 

@@ -45,7 +45,7 @@ function opening(report: Report): string[] {
 function analysis(report: Report): string[] {
   const facts = [
     `**Found:** ${prose(report.description)}`,
-    `**Conflict:** ${code(report.conflict_id)}, first seen ${timeOf(report.first_seen)}`,
+    `**Conflict:** ${code(report.conflict_id)}, revision ${report.revision}, first seen ${timeOf(report.first_seen)}`,
     `**Rule:** ${code(report.rule)}, severity ${report.severity}`,
     ...(report.symbol ? [`**Symbol:** ${code(report.symbol)}`] : []),
     ...(report.recommendation ? [`**Usual remedy:** ${prose(report.recommendation)}`] : []),
@@ -92,7 +92,7 @@ function options({ how_to_resolve }: Report): string[] {
   return [
     "## Your options",
     "Deconflict does not judge which side is right. Each of the first three commands ends the conflict and lifts its " +
-      `blocks. ${who} your reason in \`note\`.`,
+      `blocks. ${who} your reason in \`note\`. They are refused if the lines above have changed since.`,
     ...how_to_resolve.flatMap(({ option, when, command }) => [
       option === "task" ? "### A task with `resolves`" : `### Resolve as ${code(option)}`,
       when,

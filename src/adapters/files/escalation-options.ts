@@ -30,7 +30,7 @@ function curl({ needsToken }: Addressing, method: string, url: string, body: obj
   return [...lines, `-d ${quoted(JSON.stringify(body))}`].join(" \\\n  ");
 }
 
-export function optionsFor({ conflict_id, repo }: Conflict, to: Addressing): Option[] {
+export function optionsFor({ conflict_id, repo, revision }: Conflict, to: Addressing): Option[] {
   const base = to.publicUrl.replace(/\/+$/, "");
   const id = encodeURIComponent(conflict_id);
   const task = { title: `Reconcile conflict ${conflict_id}`, resolves: [conflict_id] };
@@ -38,7 +38,12 @@ export function optionsFor({ conflict_id, repo }: Conflict, to: Addressing): Opt
     ...Resolution.options.map((resolution) => ({
       option: resolution,
       when: WHEN[resolution],
-      command: curl(to, "POST", `${base}/conflicts/${id}/resolve`, { actor: to.reporter, resolution, note: "" }),
+      command: curl(to, "POST", `${base}/conflicts/${id}/resolve`, {
+        actor: to.reporter,
+        resolution,
+        revision,
+        note: "",
+      }),
     })),
     {
       option: "task",

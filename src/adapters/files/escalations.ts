@@ -72,6 +72,8 @@ export class EscalationWriter {
   #escalationBefore(event: HistoryEvent): HistoryEvent | undefined {
     if (event.type === ESCALATED) return event;
     if (!event.conflict_id) return undefined;
+    // A conflict that watching or a check has reopened waits for nobody, so its files stay as they ended.
+    if (!this.deps.services.conflicts.get(event.conflict_id).blocking) return undefined;
     const escalations = this.deps.services.history.stream({ type: ESCALATED, conflict_id: event.conflict_id });
     return [...escalations].findLast(({ seq }) => seq < event.seq);
   }

@@ -27,13 +27,13 @@ export function labelled(label: string, items: string[]): string[] {
   return items.length > 0 ? [`${label}: ${shortList(items).join(", ")}`] : [];
 }
 
-export function brief({ rule, severity, description, files, refs, task_ids, recommendation }: Finding) {
-  const shown = files.slice(0, SHOWN);
-  return { rule, severity, description, files: shown, file_count: files.length, refs, task_ids, recommendation };
+export function brief({ rule, severity, description, files, refs, task_ids, recommendation, uncommitted }: Finding) {
+  const shown = { files: files.slice(0, SHOWN), file_count: files.length };
+  return { rule, severity, description, ...shown, refs, task_ids, recommendation, uncommitted };
 }
 
-export function headline({ severity, rule, description }: Finding): string {
-  return `${severity} ${rule}: ${description}`;
+export function headline({ severity, rule, description, uncommitted }: Finding): string {
+  return `${severity} ${rule}${uncommitted ? " (uncommitted)" : ""}: ${description}`;
 }
 
 /** The gravest findings and the first warnings, as text and as data. */

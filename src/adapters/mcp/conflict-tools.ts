@@ -16,8 +16,8 @@ function pageLines<Item>({ items, next }: Page<Item>, lineOf: (item: Item) => st
 }
 
 function summary(conflict: Conflict) {
-  const { conflict_id, status, blocking, still_present, agents } = conflict;
-  return { conflict_id, status, blocking, still_present, agents, ...brief(conflict) };
+  const { conflict_id, status, blocking, still_present, agents, cause_id, revision } = conflict;
+  return { conflict_id, status, blocking, still_present, agents, cause_id, revision, ...brief(conflict) };
 }
 
 function title(conflict: Conflict): string {

@@ -2,13 +2,14 @@ import { z } from "zod";
 import type { Api } from "../../base/api-client.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Answer } from "./answer.js";
+import type { Workplace } from "./workplace.js";
 
 interface Definition<Input> {
   name: string;
   description: string;
   /** It changes no task and no repository; a check is still recorded in the history. */
   readOnly: boolean;
-  run(input: Input, api: Api): Promise<Answer>;
+  run(input: Input, api: Api, workplace?: Workplace): Promise<Answer>;
 }
 
 export interface Tool extends Definition<Record<string, unknown>> {

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { segment } from "../../base/api-client.js";
 import { TaskId } from "../../model/check.js";
+import { isConflict } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Handoff, Scan } from "../../model/scan.js";
 import type { ClaimAnswer, TaskAnswer } from "../../model/task.js";
 import { coverageDigest, digest, labelled } from "./answer.js";
 import { Branch, Files, Name, tool } from "./tool.js";
+import { fromWorkplace } from "./workplace.js";
 
 const task_id = TaskId.describe("The task's id");
 const agent = Name.describe("Your name, the same in every call");
@@ -20,6 +22,11 @@ const claimTask = tool({
     task_id,
     agent,
     files: Files.optional().describe("The paths, directories and globs to reserve, in place of the task's own"),
+    add_files: Files.optional().describe("More to reserve, besides what the task has already"),
+    strict: z
+      .boolean()
+      .optional()
+      .describe("Refuse a file that other unlanded work has changed, in place of a warning"),
     branch: Branch.optional().describe("The branch that you will commit to, so that others are checked against it"),
     ttl_seconds: z
       .number()
@@ -28,17 +35,18 @@ const claimTask = tool({
       .optional()
       .describe("How long it lasts; 1800 by default"),
   },
-  async run({ task_id, agent, ...rest }, api) {
-    const task = await api.send<ClaimAnswer>("POST", `/tasks/${segment(task_id)}/claim`, { ...rest, owner: agent });
-    const { owner, files, branch, expires_at, warnings } = task;
+  async run({ task_id, agent, ...rest }, api, workplace) {
+    const task = await fromWorkplace(workplace, (where) =>
+      api.send<ClaimAnswer>("POST", `/tasks/${segment(task_id)}/claim`, { ...rest, ...where, owner: agent }),
+    );
+    const { owner, files, branch, expires_at, warnings, findings = [] } = task;
+    const unsaid = warnings.filter(({ message }) => !findings.some(({ description }) => description === message));
+    const { lines, data } = digest(findings, unsaid);
+    const caution = findings.some(isConflict) ? "Other work has changed some of these files: read it first. " : "";
     return {
-      lines: [
-        `Claimed task ${task.id} until ${expires_at}.`,
-        ...labelled("Files", files),
-        ...digest([], warnings).lines,
-      ],
-      nextStep: "Edit only the claimed files, and claim again before that time. After committing, call check_branch.",
-      data: { task_id: task.id, owner, files, branch, expires_at, warnings },
+      lines: [`Claimed task ${task.id} until ${expires_at}.`, ...labelled("Files", files), ...lines],
+      nextStep: `${caution}Edit only the claimed files, and claim again before that time. After committing, call check_branch.`,
+      data: { task_id: task.id, owner, files, branch, expires_at, ...data, warnings, warning_count: warnings.length },
     };
   },
 });
@@ -58,8 +66,10 @@ const releaseTask = tool({
   },
 });
 
-function stepAfter({ status, outcome, conflict_ids }: Scan): string {
+function stepAfter({ status, outcome, conflict_ids, warnings }: Scan): string {
   if (status !== "done") return "The report is stored. Repeat this exact call shortly to read the result.";
+  if (warnings.some(({ code }) => code === "nothing_committed"))
+    return "Your work was not checked, because it is not in that commit. Commit it, and report again with the new hash.";
   if (outcome === "clean") return "Nothing more to do for this task.";
   if (outcome === "unknown") return "Do not take this as clean. Fix what the warnings name, and report again.";
   if (conflict_ids.length === 0) return "Follow the advice, commit, and report again.";
