@@ -8,6 +8,7 @@ export class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -30,7 +31,7 @@ export async function request(path: string, query: Query = {}, init: RequestInit
   const response = await fetch(path + queryString(query), { ...init, headers, cache: "no-store" });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(problem.detail ?? `the service answered ${response.status}`, response.status);
+  throw new ApiError(problem.detail ?? `the service answered ${response.status}`, response.status, problem.code);
 }
 
 export async function get<T>(path: string, query: Query = {}): Promise<T> {

@@ -11,8 +11,9 @@ import { fleetView } from "./views/fleet.js";
 import { historyView } from "./views/history.js";
 import { overview } from "./views/overview.js";
 import { signIn } from "./views/sign-in.js";
+import { workView } from "./views/work.js";
 
-const TABS = { "": "Overview", conflicts: "Conflicts", fleet: "Fleet", history: "History" };
+const TABS = { "": "Overview", work: "Work", conflicts: "Conflicts", fleet: "Fleet", history: "History" };
 /** A burst of events costs one refresh in this time. */
 const REFRESH_MS = 400;
 
@@ -22,7 +23,8 @@ let refreshing: "no" | "yes" | "again" = "no";
 
 function viewFor(context: ViewContext): DashboardView {
   const [name = "", id] = context.parts;
-  if (name === "conflicts") return id ? conflictView(id) : conflictsView(context);
+  if (name === "conflicts") return id ? conflictView(id, context) : conflictsView(context);
+  if (name === "work") return workView(context);
   if (name === "fleet") return fleetView(context);
   return name === "history" ? historyView(context) : overview(context);
 }
@@ -43,6 +45,10 @@ async function open(): Promise<void> {
   const leave = new AbortController();
   const view = viewFor({ ...route, repos, signal: leave.signal });
   shown = { view, errors: h("div"), leave };
+  if (view.pollMs) {
+    const timer = setInterval(() => document.hidden || refreshSoon(), view.pollMs);
+    leave.signal.addEventListener("abort", () => clearInterval(timer));
+  }
   document.title = `${view.title} · Deconflict`;
   fill(byId("view"), [shown.errors, view.content]);
   if (!first) byId("view").focus({ preventScroll: true });

@@ -78,19 +78,69 @@ export function stateOf({ status, blocking, blocked_wp_ids, still_present, resol
   return still_present ? state : `${state}; no longer present`;
 }
 
-export function conflictTable(conflicts: Conflict[]): Child {
-  return table(
-    ["Severity", "Conflict", "State", "First seen"],
-    conflicts.map((conflict) => [
+export function uncommittedBadge({ uncommitted }: { uncommitted?: boolean }): Child {
+  return (
+    uncommitted && [" ", h("span", { class: "badge", title: "It rests on lines that are in no commit" }, "uncommitted")]
+  );
+}
+
+/** The conflicts of one cause, of which the first stands for the rest. */
+export type Cause = [Conflict, ...Conflict[]];
+
+/** Causes keep the order of their first conflicts. Within one, the gravest comes first. */
+export function byCause(conflicts: Conflict[]): Cause[] {
+  const causes = new Map<string, Cause>();
+  for (const conflict of conflicts) {
+    const cause = causes.get(conflict.cause_id);
+    if (cause) cause.push(conflict);
+    else causes.set(conflict.cause_id, [conflict]);
+  }
+  const weight = ({ blocking, severity }: Conflict) => 2 * Number(blocking) + Number(severity === "high");
+  return [...causes.values()].map((cause) => cause.sort((a, b) => weight(b) - weight(a)));
+}
+
+export function conflictList(conflicts: Conflict[]): Child {
+  const item = (conflict: Conflict) =>
+    h(
+      "li",
+      {},
+      conflictLink(conflict.conflict_id, conflict.description),
+      ` (${stateOf(conflict)})`,
+      uncommittedBadge(conflict),
+    );
+  return h("ul", {}, conflicts.map(item));
+}
+
+function restOfCause([first, ...rest]: Cause): Child {
+  const together = href(`conflicts/${encodeURIComponent(first.conflict_id)}`, { whole_cause: "true" });
+  return (
+    rest.length > 0 &&
+    h(
+      "details",
+      {},
+      h("summary", {}, `${rest.length} more with this cause`),
+      conflictList(rest),
+      first.status === "open" && h("a", { href: together }, "Resolve them together"),
+    )
+  );
+}
+
+/** One row for each cause. */
+export function conflictTable(causes: Cause[]): Child {
+  const row = (cause: Cause) => {
+    const [conflict] = cause;
+    return [
       severityBadge(conflict.severity),
       [
         conflictLink(conflict.conflict_id, conflict.description),
         h("div", { class: "quiet" }, [conflict.rule, ...conflict.agents].join(" · ")),
+        restOfCause(cause),
       ],
-      stateOf(conflict),
+      [stateOf(conflict), uncommittedBadge(conflict)],
       time(conflict.first_seen),
-    ]),
-  );
+    ];
+  };
+  return table(["Severity", "Conflict", "State", "First seen"], causes.map(row));
 }
 
 export function warningList(warnings: Warning[]): Child {

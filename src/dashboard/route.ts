@@ -13,6 +13,8 @@ export interface DashboardView {
   /** Made once, so that a form keeps what was typed while the rest is refreshed. */
   content: Child;
   refresh(): Promise<void>;
+  /** How often to refresh it besides, when what it shows can change without an event. */
+  pollMs?: number;
   /** Whether an event can change what it shows. By default, all but checks can. */
   follows?(event: HistoryEvent): boolean;
 }

@@ -27,6 +27,7 @@ describeBrowser("the dashboard's views", () => {
       ["#/conflicts", "Conflicts", "claim_overlap"],
       [`#/conflicts/${await shop.conflictId("signature_mismatch")}`, "Signature mismatch", "Send receipts by email"],
       [`#/conflicts/${await shop.conflictId("merge_conflict")}`, "Merge conflict", "total >= 2500"],
+      ["#/work", "Work", "agent/receipts"],
       ["#/fleet", "Fleet", "Ejected (1)"],
       ["#/history", "History", "scan.completed"],
     ];
@@ -45,6 +46,7 @@ describeBrowser("the dashboard's views", () => {
     const { page, main, faults } = await openPage(url, { width: 375 });
     const views = [
       ["Conflicts", "#/conflicts", "No conflict matches."],
+      ["Work", "#/work", "No work matches."],
       ["Fleet", "#/fleet", "No branch is in flight."],
       ["Overview", "#/", "How to begin"],
       ["History", "#/history", "The chain verified"],

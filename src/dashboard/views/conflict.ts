@@ -1,22 +1,27 @@
 import type { Block } from "../../model/block.js";
-import type { Conflict } from "../../model/conflict.js";
+import type { Conflict, ResolvedConflict } from "../../model/conflict.js";
 import type { HistoryEvent } from "../../model/event.js";
 import type { TaskView } from "../../model/task.js";
 import { get, getAll } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
-import { quiet, section, severityBadge, some, stateOf, time } from "../parts.js";
-import type { DashboardView } from "../route.js";
+import { conflictList, quiet, section, severityBadge, some, stateOf, time, uncommittedBadge } from "../parts.js";
+import type { DashboardView, ViewContext } from "../route.js";
 import { describeEvent } from "./event-text.js";
 import { evidenceView } from "./evidence.js";
 import { resolveForm } from "./resolve-form.js";
 
 /** `id` is as the address has it, already encoded. */
-export function conflictView(id: string): DashboardView {
+export function conflictView(id: string, { query }: ViewContext): DashboardView {
   const [head, blocked, timeline] = [h("div", {}, quiet("Loading…")), h("div"), h("div")];
+  const [outcome, kin] = [h("div"), h("div")];
+  const form = resolveForm(id, query.whole_cause === "true", async (resolved) => {
+    if (resolved) fill(outcome, outcomeOf(resolved));
+    await refresh();
+  });
   const resolve = section(
     "Resolve",
     quiet("This ends the conflict and lifts its blocks. It changes no code."),
-    resolveForm(id, refresh),
+    form.element,
   );
   resolve.hidden = true;
 
@@ -25,13 +30,18 @@ export function conflictView(id: string): DashboardView {
       if (resolve.hidden) fill(head, h("h1", {}, "Conflict"));
       throw error;
     });
-    const { conflict_id, repo } = conflict;
-    const [blocks, events] = await Promise.all([
+    const { conflict_id, repo, cause_id } = conflict;
+    const [blocks, events, ofCause] = await Promise.all([
       getAll<Block>("blocks", { conflict_id }),
       getAll<HistoryEvent>("history", { conflict_id }),
+      getAll<Conflict>("conflicts", { repo, cause_id }),
     ]);
-    const tasks = blocks.items.length > 0 ? (await getAll<TaskView>("tasks", { repo })).items : [];
-    fill(head, headOf(conflict));
+    const hasTasks = blocks.items.length + conflict.task_ids.length > 0;
+    const tasks = hasTasks ? (await getAll<TaskView>("tasks", { repo })).items : [];
+    const others = ofCause.items.filter((other) => other.conflict_id !== conflict_id);
+    fill(head, headOf(conflict, tasks));
+    fill(kin, others.length > 0 && section("Open with the same cause", conflictList(others)));
+    form.drawn(conflict.revision, others.length);
     fill(
       blocked,
       section("Blocked tasks", blocks.items.length > 0 ? blockTree(blocks.items, tasks) : quiet("It blocks no task.")),
@@ -51,18 +61,28 @@ export function conflictView(id: string): DashboardView {
   }
   return {
     title: "Conflict",
-    content: [head, h("div", { class: "columns" }, h("div", {}, blocked, timeline), resolve)],
+    content: [head, outcome, h("div", { class: "columns" }, h("div", {}, kin, blocked, timeline), resolve)],
     refresh,
   };
 }
 
-function headOf(conflict: Conflict): Child {
+function outcomeOf({ resolved_ids, warnings }: ResolvedConflict): Child {
+  return [
+    resolved_ids.length > 1 &&
+      h("p", { class: "calm" }, `✓ All ${resolved_ids.length} conflicts of this cause are resolved.`),
+    warnings.map(({ message }) => h("p", { class: "banner", role: "alert" }, `Warning: ${message}`)),
+  ];
+}
+
+function headOf(conflict: Conflict, tasks: TaskView[]): Child {
+  const landed = new Set(tasks.filter((task) => task.landed).map(({ id }) => id));
   const { rule, description, severity, evidence, recommendation, resolved_by, resolution_note } = conflict;
   const facts = {
     Repository: conflict.repo,
-    Tasks: conflict.task_ids.join(", "),
+    Tasks: conflict.task_ids.map((id) => (landed.has(id) ? `${id} (landed)` : id)).join(", "),
     Agents: conflict.agents.join(", "),
     Files: some(conflict.files, 12),
+    Revision: conflict.revision,
     Id: conflict.conflict_id,
   };
   return [
@@ -71,7 +91,14 @@ function headOf(conflict: Conflict): Child {
       {},
       rule.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()),
     ),
-    h("p", {}, severityBadge(severity), " ", h("span", { class: "badge", id: "state" }, stateOf(conflict))),
+    h(
+      "p",
+      {},
+      severityBadge(severity),
+      " ",
+      h("span", { class: "badge", id: "state" }, stateOf(conflict)),
+      uncommittedBadge(conflict),
+    ),
     h("p", { class: "lead" }, description),
     resolved_by !== undefined &&
       h("p", { class: "calm" }, `✓ Resolved by ${resolved_by}`, resolution_note && `: ${resolution_note}`),

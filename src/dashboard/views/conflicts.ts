@@ -2,7 +2,7 @@ import type { Conflict } from "../../model/conflict.js";
 import type { Page } from "../../model/page.js";
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { conflictTable, field, filters, input, quiet, select } from "../parts.js";
+import { byCause, conflictTable, field, filters, input, quiet, select } from "../parts.js";
 import { type DashboardView, href, type ViewContext } from "../route.js";
 
 export function conflictsView({ query }: ViewContext): DashboardView {
@@ -23,7 +23,7 @@ export function conflictsView({ query }: ViewContext): DashboardView {
   async function refresh(): Promise<void> {
     const { items, next } = await get<Page<Conflict>>("conflicts", { ...query, limit: 50 });
     fill(body, [
-      items.length > 0 ? conflictTable(items) : quiet("No conflict matches."),
+      items.length > 0 ? conflictTable(byCause(items)) : quiet("No conflict matches."),
       next !== null && h("p", {}, h("a", { href: href("conflicts", { ...query, after: next }) }, "Older conflicts")),
     ]);
   }

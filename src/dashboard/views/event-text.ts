@@ -10,6 +10,7 @@ export function describeEvent({ type, actor, task_ids, data }: HistoryEvent): st
     "check.predispatch": `Predispatch for ${data.topic_ref || tasks || "a list of files"}: ${data.outcome}`,
     "conflict.detected": `${data.reopened ? "Reopened" : "Detected"}: ${data.description}`,
     "conflict.escalated": "Escalated to a person",
+    "conflict.changed": `The clashing lines changed (revision ${data.revision}): ${data.description}`,
     "conflict.updated": data.still_present ? "The clash is back" : "New commits have removed the clash",
     "conflict.cleared": `Cleared: ${data.reason}`,
     "conflict.resolved": `${actor} resolved it as ${data.resolution}${data.note ? `: ${data.note}` : ""}`,

@@ -18,7 +18,8 @@ import {
 import type { DashboardView, ViewContext } from "../route.js";
 import { heatMap } from "./heat-map.js";
 
-const NO_REFS = "No branch is in flight. Give running tasks a branch, or name refs above, such as agent/*.";
+const NO_REFS =
+  "No branch is in flight. Add a worktree, give running tasks a branch, or name refs above, such as agent/*.";
 
 export function fleetView({ query, repos, signal }: ViewContext): DashboardView {
   const repo = query.repo ?? repos[0];

@@ -1,7 +1,7 @@
 import type { Severity } from "../../model/finding.js";
 import type { Matrix } from "../../model/fleet.js";
 import { type Child, fill, h } from "../dom.js";
-import { MARKS, plural, quiet, severityBadge } from "../parts.js";
+import { MARKS, plural, quiet, severityBadge, uncommittedBadge } from "../parts.js";
 import { evidenceView } from "./evidence.js";
 
 type Entry = Matrix["pairs"][number];
@@ -88,7 +88,7 @@ function cell(entry: Entry, base: string, details: HTMLElement): HTMLElement {
     fill(
       details,
       findings.map((finding) => [
-        h("p", {}, severityBadge(finding.severity), " ", finding.description),
+        h("p", {}, severityBadge(finding.severity), uncommittedBadge(finding), " ", finding.description),
         evidenceView(finding.evidence.slice(0, 6), finding.type === "logical"),
       ]),
     );

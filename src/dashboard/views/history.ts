@@ -15,6 +15,7 @@ const TYPES = [
   "scan.completed",
   "signal.rejected",
   "conflict.detected",
+  "conflict.changed",
   "conflict.cleared",
   "conflict.escalated",
   "conflict.resolved",

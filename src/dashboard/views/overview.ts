@@ -2,7 +2,7 @@ import type { Block } from "../../model/block.js";
 import type { Conflict } from "../../model/conflict.js";
 import { getAll } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
-import { conflictLink, conflictTable, MARKS, plural, quiet, section, table } from "../parts.js";
+import { byCause, type Cause, conflictLink, conflictTable, MARKS, plural, quiet, section, table } from "../parts.js";
 import { type DashboardView, href, type ViewContext } from "../route.js";
 
 const SHOWN = 8;
@@ -27,8 +27,6 @@ function summary(conflicts: Conflict[], blocks: Block[], more: boolean): Child {
     .filter(({ blocking }) => !blocking)
     .sort((a, b) => Number(b.severity === "high") - Number(a.severity === "high"));
   const blocked = [...new Map(blocks.map((block) => [`${block.repo} ${block.wp_id}`, block])).values()];
-  const rest = (count: number, query = {}) =>
-    count > SHOWN && h("p", {}, h("a", { href: href("conflicts", query) }, `See the other ${count - SHOWN}`));
   const tile = (count: number, label: string, kind: string, query = {}) =>
     h(
       "a",
@@ -55,16 +53,25 @@ function summary(conflicts: Conflict[], blocks: Block[], more: boolean): Child {
     more && quiet(`These figures cover the newest ${plural(conflicts.length, "conflict")}.`),
     section(
       "Needs a person now",
-      urgent.length > 0 ? conflictTable(urgent.slice(0, SHOWN)) : quiet("Nothing. No open conflict blocks work."),
-      rest(urgent.length, { blocking: "true" }),
+      urgent.length > 0
+        ? firstCauses(byCause(urgent), { blocking: "true" })
+        : quiet("Nothing. No open conflict blocks work."),
     ),
+    others.length > 0 && section("Other open conflicts", firstCauses(byCause(others))),
     h(
       "div",
       { class: "columns" },
       section("Blocked tasks", blockList(blocked)),
       section("Most fought-over files", contested(conflicts)),
     ),
-    others.length > 0 && section("Other open conflicts", conflictTable(others.slice(0, SHOWN)), rest(others.length)),
+  ];
+}
+
+function firstCauses(causes: Cause[], query = {}): Child {
+  const rest = causes.slice(SHOWN).flat().length;
+  return [
+    conflictTable(causes.slice(0, SHOWN)),
+    rest > 0 && h("p", {}, h("a", { href: href("conflicts", query) }, `See the other ${rest}`)),
   ];
 }
 
@@ -102,6 +109,13 @@ function nothingOpen(): Child {
     h("p", { class: "calm" }, "✓ No open conflicts, and nothing is blocked."),
     section(
       "How to begin",
+      h(
+        "p",
+        {},
+        "Linked worktrees are watched by default, and need nothing more. ",
+        h("a", { href: href("work") }, "See what is in flight"),
+        ", or go further:",
+      ),
       h(
         "ol",
         {},
