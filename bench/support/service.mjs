@@ -24,6 +24,7 @@ export async function withService(repo, work) {
     const url = await listeningUrl(child);
     return await work({
       dataDir,
+      pid: child.pid,
       get: (path) => send(agent, "GET", url + path),
       post: (path, body) => send(agent, "POST", url + path, JSON.stringify(body)),
       // Takes text, so that serialising a large body is not part of its time.
