@@ -93,10 +93,13 @@ export const PROBLEMS = {
     ...problem("claim_overlap", claimFinding.description),
     findings: [claimFinding],
   }),
-  notOpen: documented("The conflict is already resolved or cleared", {
-    ...problem("not_open", "the conflict is resolved, not open"),
-    findings: [],
-  }),
+  notOpen: documented(
+    "The conflict is already resolved or cleared (`not_open`), or is not at that `revision` (`conflict_changed`)",
+    {
+      ...problem("not_open", "the conflict is resolved, not open"),
+      findings: [],
+    },
+  ),
   413: documented("The body is too large", problem("too_large", "the body is over the limit of 1048576 bytes")),
   503: {
     ...documented("The service cannot answer now", problem("unavailable", "the database cannot be read")),
