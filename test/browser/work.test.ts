@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { describeBrowser, openPage, shows } from "../support/browser.js";
-import { startService } from "../support/service.js";
+import { eventually, startService } from "../support/service.js";
 import { dirtyWorktrees, openConflicts } from "../support/worktrees.js";
 
 async function decide(page, resolution: string) {
@@ -30,6 +30,25 @@ describeBrowser("watched work in the dashboard", () => {
     await page.getByRole("button", { name: "Filter" }).click();
     await shows(row, "landed");
     expect(faults).toEqual([]);
+  });
+
+  it("says which task of a conflict has landed", async () => {
+    const { repo, trees } = dirtyWorktrees("a", "b");
+    const service = await startService(repo);
+    await service.put("/tasks", [{ id: "a" }, { id: "b" }]);
+    for (const id of ["a", "b"]) {
+      await service.post("/completions", {
+        wp_id: id,
+        agent: id,
+        branch: `agent/${id}`,
+        commit_hash: trees[id].commit({}),
+      });
+    }
+    const [{ conflict_id }] = await openConflicts(service, 1);
+    repo.squash("agent/a");
+    await eventually(async () => expect((await service.get("/tasks/a")).body.landed).toBe(true));
+    const { main } = await openPage(service.url, { hash: `#/conflicts/${conflict_id}` });
+    await shows(main, "a (landed), b");
   });
 
   it("shows one cause as one row, and resolves it at once", async () => {
