@@ -17,3 +17,15 @@ export async function baseline(fleet, candidate) {
   const args = ["-c", SCRIPT, "baseline", candidate, ...fleet.branches];
   await promisify(execFile)("sh", args, { cwd: fleet.path, env: GIT_ENV });
 }
+
+const TRAIN_SCRIPT = `
+head=$(git rev-parse main)
+for branch; do
+  tree=$(git merge-tree --write-tree "$head" "$branch") || exit
+  head=$(git commit-tree -p "$head" -p "$branch" -m land "$tree") || exit
+done`;
+
+/** Lands every branch with one `merge-tree` and one `commit-tree` process. */
+export async function trainBaseline({ path, branches }) {
+  await promisify(execFile)("sh", ["-c", TRAIN_SCRIPT, "baseline", ...branches], { cwd: path, env: GIT_ENV });
+}

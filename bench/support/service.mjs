@@ -11,11 +11,13 @@ import { scratchDir } from "./scratch.mjs";
 const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
 const TIME_LIMIT_MS = 300_000;
 
-/** Runs `work` against a new service process with an empty data folder, then stops it. */
-export async function withService(repo, work) {
-  const dataDir = scratchDir("data");
+/** Runs `work` against a new service process with an empty data folder, or the one given, then stops it. */
+export async function withService(repo, work, dataDir = scratchDir("data")) {
   const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", dataDir];
-  const child = spawn(process.execPath, args, { env: GIT_ENV, stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(process.execPath, [...process.execArgv, ...args], {
+    env: GIT_ENV,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const exited = once(child, "exit");
   const kill = () => child.kill("SIGKILL");
   process.prependListener("exit", kill);

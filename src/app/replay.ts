@@ -84,8 +84,9 @@ function workAt(found: Attempt<Commit>): Work {
   return { name: commit.sha.slice(0, 10), commit };
 }
 
-async function findingsOf({ engine }: View, { merge, withBase }: Comparison, recorded: Commit) {
+async function findingsOf({ engine }: View, { withBase }: Comparison, recorded: Commit) {
   if (withBase.findings.length === 0) return [];
+  const merge = await engine.projector.merge(withBase.first.commit, withBase.second.commit);
   const changes = await engine.diffs.one({ from: merge.tree, to: recorded.tree, trees: true });
   const edited = new Set(orThrow(changes).map(({ path }) => path));
   return withBase.findings.map((finding) => ({

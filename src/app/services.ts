@@ -1,11 +1,13 @@
 import { zip } from "../base/collections.js";
+import { readerVersion } from "../code/reader-version.js";
 import type { Blocks } from "../conflicts/blocks.js";
 import { ConflictLedger } from "../conflicts/ledger.js";
 import { createGitRunner, gitVersion } from "../git/index.js";
 import { Analysers } from "../judge/names/analysers.js";
 import { messageOf } from "../model/errors.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
-import { openDataFolder, scratchDirOf } from "../store/data-folder.js";
+import { diskCacheOf, openDataFolder, scratchDirOf } from "../store/data-folder.js";
+import { DiskCache } from "../store/disk-cache.js";
 import { Feed } from "../store/feed.js";
 import { History } from "../store/history.js";
 import { openRepo } from "../work/open-repo.js";
@@ -43,11 +45,12 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const { log, clock = () => new Date() } = deps;
   const run = createGitRunner(settings);
   const version = await gitVersion(run);
-  const analysers = new Analysers(settings);
   const served = await Promise.all(settings.repos.map((repo) => openRepo(repo, run, scratchDirOf(settings.dataDir))));
   const folder = openDataFolder(settings.dataDir, clock);
   const { store } = folder;
 
+  const kept = new DiskCache(diskCacheOf(settings.dataDir), readerVersion());
+  const analysers = new Analysers(settings, kept);
   const ledger = new ConflictLedger(store, clock);
   const feed = new Feed(store, log);
   const shared = { store, ledger, analysers, clock, log, settings: settings.scans };
@@ -82,6 +85,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
       metrics.stop();
       await Promise.all([repos.close(), feed.stop()]);
       await analysers.close();
+      kept.close();
       folder.close();
     },
   };

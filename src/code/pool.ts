@@ -41,9 +41,10 @@ export class ParserPool {
   }
 
   /** A thread that crashes or hangs is replaced. The file gets one more try, and then this rejects. */
-  readonly parse: Parse = async (text, extension) => {
+  readonly parse: Parse = async (text, extension, keep) => {
     const attempt = () => this.#attempt({ text, extension });
     const json = await this.#turn(() => attempt().catch(attempt));
+    if (json !== undefined) keep?.(json);
     return json === undefined ? undefined : (JSON.parse(json) as Facts);
   };
 

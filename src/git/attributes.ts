@@ -3,8 +3,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { zip } from "../base/collections.js";
-import { orThrow } from "../model/errors.js";
+import { failed, orThrow } from "../model/errors.js";
 import { Cursor, encodePath } from "./bytes.js";
+import type { Diffs } from "./diffs.js";
 import { outputOf } from "./failure.js";
 import { BUILT_IN_DRIVERS } from "./merge-inputs.js";
 import type { Objects, TreeEntry } from "./objects.js";
@@ -27,16 +28,17 @@ export function isAttributesFile(path: string): boolean {
 export class Attributes {
   readonly #byTree = new BatchCache<string, { files: TreeEntry[] }>({
     key: (tree) => tree,
-    compute: (trees) =>
-      Promise.all(trees.map(async (tree) => ({ files: (await this.objects.files(tree)).filter(isUsable) }))),
+    compute: (trees) => Promise.all(trees.map(async (tree) => ({ files: await this.#list(tree) }))),
     sizeOf: ({ files }) => 100 + files.length * 300,
     maxBytes: MEGABYTE,
   });
+  #lastListed: { tree: string; files: TreeEntry[] } | undefined;
   readonly #complete = new Map<string, AttributeSet>();
 
   constructor(
     private readonly shadow: Shadow,
     private readonly objects: Objects,
+    private readonly diffs: Diffs,
   ) {}
 
   async of(tree: string): Promise<AttributeSet> {
@@ -57,6 +59,18 @@ export class Attributes {
       if (driver === "unspecified") return this.shadow.inputs.customDefaultDriver !== "";
       return driver !== "set" && driver !== "unset" && !BUILT_IN_DRIVERS.has(driver);
     });
+  }
+
+  /** Comparing a tree with the one before costs less than listing it. */
+  async #list(tree: string): Promise<TreeEntry[]> {
+    const last = this.#lastListed;
+    const changes = last && (await this.diffs.one({ from: last.tree, to: tree, trees: true }));
+    const files =
+      changes && !failed(changes) && !changesAttributes(changes)
+        ? last.files
+        : (await this.objects.files(tree)).filter(isUsable);
+    this.#lastListed = { tree, files };
+    return files;
   }
 
   async #layOut(key: string, files: TreeEntry[]): Promise<AttributeSet> {

@@ -1,16 +1,8 @@
 import { changesAttributes } from "./attributes.js";
-import type { Change } from "./diffs.js";
-import { Footprint, parentsOf } from "./footprint.js";
+import { parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
-import type { Fork, Landing } from "./projector.js";
-
-/** Where the tip moved or removed what a change touches, its edits end up at paths outside its footprint. */
-function staysInPlace({ bases, own, upstream }: Fork): boolean {
-  const footprint = new Footprint(own);
-  const isHarmless = ({ path, status }: Change) =>
-    !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M");
-  return bases.length === 1 && upstream.every(isHarmless);
-}
+import type { Reach } from "./landing-reach.js";
+import type { Landing } from "./projector.js";
 
 type Index = Map<string, number[]>;
 
@@ -23,6 +15,8 @@ export class Contacts {
   readonly #pending: number[] = [];
   /** Those that can change any merge: by their attributes, or by history that is cut off. */
   readonly #reachingAll: number[] = [];
+  /** Those that add or delete a file, and so can change what git takes for a rename. */
+  readonly #reshaping: number[] = [];
   readonly #count: number;
 
   constructor(landings: Landing[]) {
@@ -31,6 +25,7 @@ export class Contacts {
       if (roots.length === 0) continue;
       this.#pending.push(place);
       if (changesAttributes(changes) || hidesHistory(roots)) this.#reachingAll.push(place);
+      if (merge.conflicts.length > 0 || changes.some(({ status }) => status !== "M")) this.#reshaping.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
       // Where a conflict can have no markers, the landing shows no change, and the work has made one.
       for (const { path } of [...changes, ...merge.conflicts]) {
@@ -41,14 +36,16 @@ export class Contacts {
   }
 
   /** For each landing, 0 where merging the candidate onto it provably adds no conflict, and 1 otherwise. */
-  of(fork: Fork): Uint8Array {
+  of({ own, roots, isInPlace, destinations }: Reach): Uint8Array {
     const contact = new Uint8Array(this.#count);
     const mark = (places: number[] = []) => {
       for (const place of places) contact[place] = 1;
     };
-    mark(staysInPlace(fork) && !hidesHistory(fork.roots) ? this.#reachingAll : this.#pending);
-    for (const root of fork.roots) mark(this.#byRoot.get(root));
-    for (const { path } of fork.own) {
+    mark(isInPlace || destinations ? this.#reachingAll : this.#pending);
+    if (destinations) mark(this.#reshaping);
+    for (const path of destinations ?? []) mark(this.#at.get(path));
+    for (const root of roots) mark(this.#byRoot.get(root));
+    for (const { path } of own) {
       mark(this.#below.get(path));
       for (const each of [path, ...parentsOf(path)]) mark(this.#at.get(each));
     }

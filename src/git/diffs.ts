@@ -13,6 +13,8 @@ export interface Change {
   /** Empty where there is nothing on that side. */
   before: string;
   after: string;
+  /** As git writes it, after the change. */
+  mode: string;
 }
 
 /** Two commits or two trees. */
@@ -89,7 +91,14 @@ function readChanges(cursor: Cursor): Change[] {
     const path = cursor.until("\0") ?? "";
     const kind = KINDS[status === "D" ? oldMode : newMode] ?? "file";
     if (kind === "directory" && status !== "D") continue;
-    changes.push({ path, status, kind, before: status === "A" ? "" : before, after: status === "D" ? "" : after });
+    changes.push({
+      path,
+      status,
+      kind,
+      mode: newMode,
+      before: status === "A" ? "" : before,
+      after: status === "D" ? "" : after,
+    });
   }
   return changes;
 }

@@ -21,9 +21,9 @@ export class Engine {
 
   constructor(readonly shadow: Shadow) {
     this.objects = new Objects(shadow);
-    this.attributes = new Attributes(shadow, this.objects);
-    this.merger = new Merger(shadow);
     this.diffs = new Diffs(shadow);
+    this.attributes = new Attributes(shadow, this.objects, this.diffs);
+    this.merger = new Merger(shadow);
     this.graph = new Graph(shadow);
     this.projector = new Projector(this);
     this.renames = new Renames(shadow);

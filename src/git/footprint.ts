@@ -6,6 +6,10 @@ export class Footprint {
   readonly #parents = new Set<string>();
 
   constructor(changes: Change[]) {
+    this.add(changes);
+  }
+
+  add(changes: Change[]): void {
     for (const change of changes) {
       this.#changes.set(change.path, change);
       for (const parent of parentsOf(change.path)) this.#parents.add(parent);

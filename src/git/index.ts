@@ -1,18 +1,20 @@
 // All that the rest of the program may use of git.
 export type { ClashText, Excerpt } from "./clash-reader.js";
 export { Contacts } from "./contacts.js";
+export { Convoy } from "./convoy.js";
 export { type Change, changedFiles } from "./diffs.js";
 export { discover, gitVersion } from "./discover.js";
 export { Engine } from "./engine.js";
 export { missingObjects } from "./failure.js";
 export { hasLanded } from "./landed.js";
+export type { Reach } from "./landing-reach.js";
 export { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 export { Mirror, noticingMisses } from "./mirror.js";
 export { Remote } from "./mirror-fetcher.js";
 export { Objects } from "./objects.js";
 export { mergesBefore, type PastMerge } from "./past-merges.js";
 export type { GitResult } from "./process.js";
-export type { Fork, Landing } from "./projector.js";
+export type { Landing } from "./projector.js";
 export { unreachable } from "./reach.js";
 export { ORIGIN, shortName } from "./refs.js";
 export { splitLines } from "./regions.js";

@@ -29,8 +29,8 @@ export async function hasLanded(engine: Engine, landings: Landing[]): Promise<bo
   return landings.map((landing) => inTip(landing) || known.get(landing) === true);
 }
 
-function inTip({ tip, merge, roots }: Landing): boolean {
-  return roots.length === 0 || (merge.conflicts.length === 0 && merge.tree === tip.tree);
+function inTip({ changes, merge, roots }: Landing): boolean {
+  return roots.length === 0 || (merge.conflicts.length === 0 && changes.length === 0);
 }
 
 async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: Fork): Promise<boolean> {

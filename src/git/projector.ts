@@ -1,18 +1,24 @@
+import { LRUCache } from "lru-cache";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
-import { zip } from "../base/collections.js";
-import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
+import { groupBy, zip } from "../base/collections.js";
+import type { DeconflictError } from "../model/errors.js";
+import { type Attempt, asDeconflictError, failed, orThrow, succeeds } from "../model/errors.js";
 import { type Attributes, changesAttributes } from "./attributes.js";
 import { type Change, type Diffs, sizeOfChanges } from "./diffs.js";
+import { graft } from "./graft.js";
 import type { Divergence, Graph } from "./graph.js";
+import type { Reach } from "./landing-reach.js";
+import { outlasts, reachOf } from "./landing-reach.js";
 import type { Merge } from "./merge-output.js";
 import type { MergeRequest, Merger } from "./merger.js";
-import type { Commit } from "./objects.js";
+import type { Commit, Objects } from "./objects.js";
 import type { Shadow } from "./shadow.js";
 
 /** One piece of work merged into the base tip, with conflict markers if it does not merge cleanly. */
 export interface Landing extends Divergence {
   tip: Commit;
   work: Commit;
+  /** Made on `merge.ours`: the tip, or an earlier one from which the tip has not moved in any way that matters to this work. */
   merge: Merge;
   /** What landing it changes in the tip. */
   changes: Change[];
@@ -31,8 +37,13 @@ export interface Turn {
   later: Commit;
 }
 
+const GRAFTED_AT_MOST = 4;
+
+type Target = Omit<MergeRequest, "theirs">;
+
 interface Parts {
   shadow: Shadow;
+  objects: Objects;
   attributes: Attributes;
   merger: Merger;
   diffs: Diffs;
@@ -50,6 +61,9 @@ export class Projector {
     sizeOf: (landing) => 600 + landing.merge.conflicts.length * 500 + sizeOfChanges(landing.changes),
     maxBytes: 32 * MEGABYTE,
   });
+  /** Each commit's latest landing on a real tip, which may hold on the next tip too. */
+  readonly #latest = new LRUCache<string, Landing>({ max: 10_000 });
+  readonly #reaches = new WeakMap<Merge, Reach>();
   readonly #scratchCommits = new WeakMap<Landing, Commit>();
 
   constructor(private readonly parts: Parts) {}
@@ -94,12 +108,44 @@ export class Projector {
     });
   }
 
-  /** Each later commit merged onto its landing. */
+  async reaches(landings: Landing[]): Promise<Attempt<Reach>[]> {
+    const failures = new Map<Merge, DeconflictError>();
+    const unknown = landings.filter(({ merge }) => !this.#reaches.has(merge));
+    for (const group of groupBy(unknown, ({ tip }) => tip.sha).values()) {
+      const forks = await this.forks(
+        (group[0] as Landing).tip,
+        group.map(({ work }) => work),
+      );
+      for (const [{ merge }, fork] of zip(group, forks)) {
+        if (failed(fork)) failures.set(merge, fork);
+        else this.#reaches.set(merge, reachOf(fork));
+      }
+    }
+    return landings.map(({ merge }) => this.#reaches.get(merge) ?? (failures.get(merge) as DeconflictError));
+  }
+
+  /** Each later commit merged onto its landing. The landings have one tip. */
   async inTurn(turns: Turn[]): Promise<Attempt<Merge>[]> {
-    const requests = await Promise.all(
-      turns.map(({ landing, later }) => this.#request(landing, later).catch(asDeconflictError)),
+    const landings = [...new Set(turns.map(({ landing }) => landing))];
+    const carried = landings.filter(
+      (landing) => landing.merge.ours !== landing.tip.sha && !this.#scratchCommits.has(landing),
     );
-    const valid = requests.filter((request): request is MergeRequest => !failed(request));
+    const trees = new Map(zip(carried, await this.#treesOf(carried)));
+    const targets = new Map(
+      zip(
+        landings,
+        await Promise.all(
+          landings.map((landing) =>
+            this.#target(landing, trees.get(landing) ?? landing.merge.tree).catch(asDeconflictError),
+          ),
+        ),
+      ),
+    );
+    const requests = turns.map(({ landing, later }) => {
+      const target = targets.get(landing) as Attempt<Target>;
+      return failed(target) ? target : { ...target, theirs: later.sha };
+    });
+    const valid = requests.filter(succeeds);
     const merges = new Map(zip(valid, await this.parts.merger.many(valid)));
     return requests.map((request) => (failed(request) ? request : (merges.get(request) as Attempt<Merge>)));
   }
@@ -113,28 +159,97 @@ export class Projector {
     );
   }
 
-  async #request(landing: Landing, candidate: Commit): Promise<MergeRequest> {
-    const { tip, work, merge, changes } = landing;
-    const attributes = await this.parts.attributes.of(changesAttributes(changes) ? merge.tree : tip.tree);
+  /** The trees of landings that were not merged on their present tip. For a few simple ones, no git process is started. */
+  async #treesOf(landings: Landing[]): Promise<Attempt<string>[]> {
+    const isSimple = ({ merge, changes }: Landing) =>
+      merge.conflicts.length === 0 && changes.every(({ status }) => status !== "D");
+    if (landings.length <= GRAFTED_AT_MOST && landings.every(isSimple))
+      return Promise.all(
+        landings.map(({ tip, changes }) => graft(this.parts, tip.tree, changes).catch(asDeconflictError)),
+      );
+    const merges = await this.merges(
+      (landings[0] as Landing).tip,
+      landings.map(({ work }) => work),
+    );
+    return merges.map((merge) => (failed(merge) ? merge : merge.tree));
+  }
+
+  async #target(landing: Landing, tree: Attempt<string>): Promise<Target> {
+    const { tip, work, changes } = landing;
     // With both parents, history that the candidate shares with the landed work counts as merged.
-    const landed = this.#scratchCommits.get(landing) ?? this.parts.shadow.commit(merge.tree, [tip.sha, work.sha]);
+    const landed = this.#scratchCommits.get(landing) ?? this.parts.shadow.commit(orThrow(tree), [tip.sha, work.sha]);
     this.#scratchCommits.set(landing, landed);
-    return { ours: landed.sha, theirs: candidate.sha, attributes };
+    return {
+      ours: landed.sha,
+      attributes: await this.parts.attributes.of(changesAttributes(changes) ? landed.tree : tip.tree),
+    };
   }
 
   /** Every batch has one tip, since `land` takes one. */
   async #land(pairs: { tip: Commit; work: Commit }[]): Promise<Attempt<Landing>[]> {
-    const { graph, diffs } = this.parts;
+    const { graph, diffs, shadow } = this.parts;
     const tip = pairs[0]?.tip as Commit;
-    const works = pairs.map(({ work }) => work);
-    const shas = works.map(({ sha }) => sha);
-    const [divergences, merges] = await Promise.all([graph.divergences(tip.sha, shas), this.merges(tip, works)]);
+    const all = pairs.map(({ work }) => work);
+    const walked = graph.divergences(
+      tip.sha,
+      all.map(({ sha }) => sha),
+    );
+    const known = await this.#carry(tip, all, walked);
+    const unknown = all.filter((work) => !known.has(work));
+    for (const [work, fork] of zip(unknown, await this.forks(tip, unknown))) {
+      const reach = failed(fork) || fork.roots.length === 0 ? undefined : reachOf(fork);
+      if (failed(fork) || !reach || !outlasts(reach, fork.upstream)) continue;
+      // On its fork point work lands as it is, and nothing since has touched it.
+      const merge = { ours: fork.bases[0] as string, theirs: work.sha, tree: work.tree, conflicts: [] };
+      this.#reaches.set(merge, reach);
+      known.set(work, { merge, changes: fork.own });
+    }
+    const works = all.filter((work) => !known.has(work));
+    const merges = works.length > 0 ? await this.merges(tip, works) : [];
     const trees = merges.map((merge) => (failed(merge) ? tip.tree : merge.tree));
     const effects = await diffs.many(trees.map((to) => ({ from: tip.tree, to, trees: true })));
-    return zip(zip(pairs, merges), zip(divergences, effects)).map(([[{ work }, merge], [divergence, changes]]) => {
+    const made = new Map(
+      zip(
+        works,
+        zip(merges, effects).map(([merge, changes]) => ({ merge, changes })),
+      ),
+    );
+    return zip(all, await walked).map(([work, divergence]) => {
+      const { merge, changes } = (known.get(work) ?? made.get(work)) as {
+        merge: Attempt<Merge>;
+        changes: Attempt<Change[]>;
+      };
       if (failed(merge)) return merge;
       if (failed(divergence)) return divergence;
-      return failed(changes) ? changes : { tip, work, merge, changes, ...divergence };
+      if (failed(changes)) return changes;
+      const landing = { tip, work, merge, changes, ...divergence };
+      if (!shadow.hasMade(tip)) this.#latest.set(work.sha, landing);
+      return landing;
     });
+  }
+
+  /** The earlier landings that hold on `tip` too, so that a move of the base redoes only what it touches. */
+  async #carry(
+    tip: Commit,
+    works: Commit[],
+    walked: Promise<Attempt<Divergence>[]>,
+  ): Promise<Map<Commit, Pick<Landing, "merge" | "changes">>> {
+    const earlier = works.flatMap((work, index) => {
+      const landing = this.#latest.get(work.sha);
+      return landing?.roots.length ? [{ work, index, landing }] : [];
+    });
+    if (earlier.length === 0) return new Map();
+    const [divergences, reaches, moves] = await Promise.all([
+      walked,
+      this.reaches(earlier.map(({ landing }) => landing)),
+      this.parts.diffs.many(earlier.map(({ landing }) => ({ from: landing.tip.tree, to: tip.tree, trees: true }))),
+    ]);
+    const kept = zip(earlier, zip(reaches, moves)).filter(([{ index, landing }, [reach, move]]) => {
+      const now = divergences[index] as Attempt<Divergence>;
+      const hangsAlike =
+        !failed(now) && now.forks.length === 1 && `${now.forks} ${now.roots}` === `${landing.forks} ${landing.roots}`;
+      return hangsAlike && !failed(reach) && !failed(move) && outlasts(reach, move);
+    });
+    return new Map(kept.map(([{ work, landing }]) => [work, landing]));
   }
 }

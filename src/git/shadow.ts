@@ -38,6 +38,7 @@ export class Shadow {
   readonly dir: string;
   readonly #gitDir: string;
   readonly #options: string[];
+  readonly #made = new WeakSet<Commit>();
   /** Once the borrowed objects have been away, the kept processes may never see them again. */
   #cutOff = false;
 
@@ -106,7 +107,15 @@ export class Shadow {
   commit(tree: string, parents: string[]): Commit {
     const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)].join("\n");
     const body = `${header}\nauthor ${SCRATCH_SIGNATURE}\ncommitter ${SCRATCH_SIGNATURE}\n\nscratch\n`;
-    const object = `commit ${body.length}\0${body}`;
+    const sha = this.write("commit", Buffer.from(body));
+    const commit = { sha, tree, parents };
+    this.#made.add(commit);
+    return commit;
+  }
+
+  /** Stores an object, and returns its id. */
+  write(type: "commit" | "tree", body: Buffer): string {
+    const object = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body]);
     const sha = createHash(this.layout.objectFormat).update(object).digest("hex");
     const folder = join(this.#gitDir, "objects", sha.slice(0, 2));
     const file = join(folder, sha.slice(2));
@@ -115,7 +124,11 @@ export class Shadow {
       writeFileSync(`${file}.tmp`, deflateSync(object, { level: 1 }));
       renameSync(`${file}.tmp`, file);
     }
-    return { sha, tree, parents };
+    return sha;
+  }
+
+  hasMade(commit: Commit): boolean {
+    return this.#made.has(commit);
   }
 
   get objectsDir(): string {

@@ -19,14 +19,16 @@ export async function clashesWithBase(engine: Engine, merge: Merge): Promise<Cla
 /** The side that is merged onto other work. */
 export interface LaterSide {
   commit: Commit;
+  /** The tip on which it was merged alone. On every tip since, it has landed in the same way. */
+  since: string;
   /** The paths that it changed since its fork. */
   own: Set<string>;
   /** Its clashes with the base alone. Every merge after other work repeats them, through no fault of that work. */
   withBase: Clash[];
 }
 
-export function laterSide(commit: Commit, own: Change[], withBase: Clash[]): LaterSide {
-  return { commit, own: new Set(own.map(({ path }) => path)), withBase };
+export function laterSide(commit: Commit, alone: Merge, own: Change[], withBase: Clash[]): LaterSide {
+  return { commit, since: alone.ours, own: new Set(own.map(({ path }) => path)), withBase };
 }
 
 /** `merge` is the candidate merged onto the landing. */

@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { append, compareText, groupBy, slices, zip } from "../base/collections.js";
-import type { Fork, Landing } from "../git/index.js";
+import type { Landing, Reach } from "../git/index.js";
 import { Contacts } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
 import { asDeconflictError, failed } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
 import { pendingLandings } from "../work/landing.js";
 import type { Work } from "../work/work.js";
-import { commitsOf, committedPart, isSameWork } from "../work/work.js";
+import { committedPart, isSameWork } from "../work/work.js";
 import { warnOfDrivers } from "./caveats.js";
 import type { Clash, LaterSide } from "./clashes.js";
 import { clashesWithBase, laterSide } from "./clashes.js";
@@ -38,7 +38,6 @@ export interface AllPairings {
 
 /** Work that has not landed, ready to be either side of a pair. */
 interface Entry extends BasePair {
-  landing: Landing;
   later: LaterSide;
   place: number;
   /** 1 at the place of each entry that it must really be merged onto. */
@@ -122,7 +121,7 @@ async function compareAsGiven(inquiry: GitInquiry, works: Work[], wanted: Wanted
 
 async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Promise<Entry[]> {
   const { engine } = git.view;
-  const entered: { work: Work; landing: Landing; fork: Fork; clashes: Clash[] }[] = [];
+  const entered: { work: Work; landing: Landing; reach: Reach; clashes: Clash[] }[] = [];
   for (const slice of slices(works, REFS_AT_ONCE)) {
     signal?.throwIfAborted();
     const pending = zip(slice, await pendingLandings(git, slice)).flatMap(([work, landing]) => {
@@ -131,24 +130,28 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
         ? [{ work, landing }]
         : [];
     });
-    const forks = await engine.projector.forks(git.base.commit, commitsOf(pending.map(({ work }) => work)));
+    const reaches = await engine.projector.reaches(pending.map(({ landing }) => landing));
     const limit = pLimit(2);
     const allClashes = await Promise.all(
-      pending.map(({ landing }) => limit(() => clashesWithBase(engine, landing.merge)).catch(asDeconflictError)),
+      pending.map(({ landing }) =>
+        landing.merge.conflicts.length === 0
+          ? []
+          : limit(() => clashesWithBase(engine, landing.merge)).catch(asDeconflictError),
+      ),
     );
-    for (const [entry, [fork, clashes]] of zip(pending, zip(forks, allClashes))) {
-      if (failed(fork)) inspection.leaveOut(entry.work, fork);
+    for (const [entry, [reach, clashes]] of zip(pending, zip(reaches, allClashes))) {
+      if (failed(reach)) inspection.leaveOut(entry.work, reach);
       else if (failed(clashes)) inspection.leaveOut(entry.work, clashes);
-      else entered.push({ ...entry, fork, clashes });
+      else entered.push({ ...entry, reach, clashes });
     }
   }
   const contacts = new Contacts(entered.map(({ landing }) => landing));
-  return entered.map(({ fork, ...entry }, place) => {
+  return entered.map(({ reach, ...entry }, place) => {
     return {
       ...entry,
       place,
-      contact: contacts.of(fork),
-      later: laterSide(entry.work.commit, fork.own, entry.clashes),
+      contact: contacts.of(reach),
+      later: laterSide(entry.work.commit, entry.landing.merge, reach.own, entry.clashes),
     };
   });
 }

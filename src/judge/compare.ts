@@ -1,11 +1,11 @@
 import { zip } from "../base/collections.js";
-import type { Merge } from "../git/index.js";
+import type { Landing } from "../git/index.js";
 import { Contacts } from "../git/index.js";
-import type { DeconflictError } from "../model/errors.js";
+import type { Attempt, DeconflictError } from "../model/errors.js";
 import { failed, orThrow } from "../model/errors.js";
 import { pendingLandings } from "../work/landing.js";
 import type { AnyWork, Work } from "../work/work.js";
-import { committedPart, hasCommit } from "../work/work.js";
+import { commitsOf, committedPart, hasCommit } from "../work/work.js";
 import { warnIfStale, warnOfDrivers } from "./caveats.js";
 import { clashesWithBase, laterSide } from "./clashes.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
@@ -14,8 +14,6 @@ import { PairJudge } from "./pairs.js";
 import { explainStacks } from "./stacks.js";
 
 export interface Comparison {
-  /** The candidate merged into the base alone. */
-  merge: Merge;
   withBase: Pairing;
   /** For each of the others that has a commit, in the order given. */
   withOthers: Pairing[];
@@ -26,38 +24,34 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   const { git, repo, inspection, analysers } = inquiry;
   const { engine } = git.view;
   const tip = git.base.commit;
-  const readsNames = inspection.logical !== "off";
   const committed = others.filter(hasCommit);
   // A failure here shows again in the analysis itself.
-  if (readsNames)
+  if (inspection.logical !== "off")
     void analysers.attempt(engine, repo.settings, (analyser) => analyser.readAhead(tip, candidate.commit));
 
-  const alone = engine.projector.merge(tip, candidate.commit);
-  // When several steps fail, the merge with the base has the best explanation.
-  const afterMerge = <T>(step: Promise<T>) => step.catch((error) => alone.then(() => Promise.reject(error)));
-  const ownLanding = readsNames ? engine.projector.land(tip, [candidate.commit]) : undefined;
-  const [merge, clashes, landings, fork] = await Promise.all([
-    alone,
-    alone.then((result) => clashesWithBase(engine, result)),
-    afterMerge(pendingLandings(git, committed)),
-    committed.length > 0 ? afterMerge(engine.projector.fork(tip, candidate.commit)) : undefined,
+  // One batch lands the candidate and the others, so that they share its git processes.
+  const [landing] = await engine.projector.land(tip, [candidate.commit, ...commitsOf(committed)]);
+  const own = orThrow(landing as Attempt<Landing>);
+  const [clashes, landings, [reach]] = await Promise.all([
+    clashesWithBase(engine, own.merge),
+    pendingLandings(git, committed),
+    engine.projector.reaches(committed.length > 0 ? [own] : []).then((reaches) => reaches.map(orThrow)),
   ]);
 
   const pending = zip(committed, landings).flatMap(([work, landing]) =>
     landing && !failed(landing) ? [{ work, landing }] : [],
   );
-  const contact = fork && new Contacts(pending.map(({ landing }) => landing)).of(fork);
-  const later = laterSide(candidate.commit, fork?.own ?? [], clashes);
+  const contact = reach && new Contacts(pending.map(({ landing }) => landing)).of(reach);
+  const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
   const judge = new PairJudge(inquiry);
   const merged = await judge.merge(
     pending.map(({ work, landing }, place) => ({
       first: work,
       second: candidate,
+      landings: [landing, own],
       orders: [contact?.[place] ? { landing, candidate: later } : undefined],
     })),
   );
-  const own = (await ownLanding)?.map(orThrow)[0];
-  for (const [pair, { landing }] of zip(merged, pending)) pair.landings = own && [landing, own];
   const againstBase = { work: candidate, clashes, landing: own };
   await judge.analyse([againstBase], merged);
 
@@ -82,5 +76,5 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
     const onCommits = await compare(toConfirm(inquiry, doubtful), committedPart(candidate), rivals);
     markUncommitted(doubtful, [onCommits.withBase, ...onCommits.withOthers]);
   }
-  return { merge, withBase, withOthers };
+  return { withBase, withOthers };
 }

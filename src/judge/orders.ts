@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { perOwner, slices, zip } from "../base/collections.js";
-import type { Engine, Landing, Merge } from "../git/index.js";
+import type { Commit, Engine, Landing, Merge } from "../git/index.js";
 import type { Attempt } from "../model/errors.js";
 import { failed } from "../model/errors.js";
 import type { Clash, LaterSide } from "./clashes.js";
@@ -17,6 +17,8 @@ export interface Order {
 
 /** What git makes of one landing order. */
 export interface MergedOrder {
+  /** The tip on which it was merged, which need not be the latest. */
+  tip: Commit;
   merge: Merge;
   clashes: Clash[];
 }
@@ -28,7 +30,8 @@ const cacheOf = perOwner((engine: Engine) => {
   // One bulk batch merges at a time, however many requests ask, which leaves git's other slots to single checks.
   const oneAtATime = pLimit(1);
   return new BatchCache<Order, MergedOrder>({
-    key: ({ landing, candidate }) => `${landing.tip.sha} ${landing.work.sha} ${candidate.commit.sha}`,
+    key: ({ landing, candidate }) =>
+      `${landing.merge.ours} ${landing.work.sha} ${candidate.since} ${candidate.commit.sha}`,
     async compute(orders) {
       const turns = orders.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
       const inTurn = () => engine.projector.inTurn(turns);
@@ -36,7 +39,7 @@ const cacheOf = perOwner((engine: Engine) => {
       const sequels = zip(orders, merges).map(([order, merge]) => ({ ...order, merge }));
       return zip(merges, await clashesAfter(engine, sequels)).map(([merge, clashes]) => {
         if (failed(merge)) return merge;
-        return failed(clashes) ? clashes : { merge, clashes };
+        return failed(clashes) ? clashes : { tip: (orders[0] as Order).landing.tip, merge, clashes };
       });
     },
     sizeOf: ({ merge, clashes }) =>

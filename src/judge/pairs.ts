@@ -15,30 +15,30 @@ import { reportUnfinished, UnreadFiles } from "./names/gaps.js";
 import type { MergedOrder, Order } from "./orders.js";
 import { mergeOrders } from "./orders.js";
 
-/** Work against the base. The logical rules need its `landing`. */
+/** Work against the base. */
 export interface BasePair {
   work: Work;
   clashes: Clash[];
-  landing?: Landing;
+  landing: Landing;
 }
 
-/** Two pieces of work. The logical rules need their `landings`. */
+/** Two pieces of work. */
 export interface WorkPair {
   first: Work;
   second: Work;
-  landings?: [Landing, Landing];
+  landings: [Landing, Landing];
   /** `second` after `first`, then the other way if that is asked too. Undefined where no merge is needed. */
   orders: (Order | undefined)[];
 }
 
-type MergedPair = WorkPair & { merged: (MergedOrder | undefined)[]; error?: DeconflictError };
+type MergedPair = Omit<WorkPair, "orders"> & { merged: (MergedOrder | undefined)[]; error?: DeconflictError };
 
 /**
  * The one path from two pieces of work to their findings: git, then the logical rules, then the policy.
  * Its callers choose the pairs. It gathers what could not be read, and `finish` reports that.
  */
 export class PairJudge {
-  readonly #analyses = new Map<BasePair | WorkPair, Analysis[]>();
+  readonly #analyses = new Map<BasePair | MergedPair, Analysis[]>();
   readonly #gaps = new UnreadFiles();
   readonly #submodules: Clash[] = [];
   readonly #errors: DeconflictError[] = [];
@@ -47,12 +47,13 @@ export class PairJudge {
 
   async merge(pairs: WorkPair[]): Promise<MergedPair[]> {
     const { git, signal } = this.inquiry;
-    const orders = pairs.flatMap((pair) => pair.orders).filter((order) => order !== undefined);
-    const results = new Map(zip(orders, await mergeOrders(git.view.engine, orders, signal)));
-    return pairs.map((pair) => {
-      const attempts = pair.orders.map((order) => order && results.get(order));
+    const needed: Order[] = [];
+    for (const { orders } of pairs) for (const order of orders) if (order) needed.push(order);
+    const results = new Map(zip(needed, await mergeOrders(git.view.engine, needed, signal)));
+    return pairs.map(({ first, second, landings, orders }) => {
+      const attempts = orders.map((order) => order && results.get(order));
       const error = attempts.find(failed);
-      return { ...pair, error, merged: error ? [] : (attempts as MergedPair["merged"]) };
+      return { first, second, landings, error, merged: error ? [] : (attempts as MergedPair["merged"]) };
     });
   }
 
@@ -61,19 +62,19 @@ export class PairJudge {
     const { git, repo, analysers, inspection, signal } = this.inquiry;
     if (inspection.logical === "off") return;
     signal?.throwIfAborted();
-    const changing = alone.filter(({ landing }) => landing?.changes.length);
+    const changing = alone.filter(({ landing }) => landing.changes.length > 0);
     const meetings = pairs.flatMap(meetingsOf);
     const found = new Map<object, Analysis>();
     const error = await analysers.attempt(git.view.engine, repo.settings, (analyser, late) =>
       Promise.all([
         eachChange(changing, late, async (pair) =>
-          found.set(pair, await analyser.withBase(pair.landing as Landing, [git.base, pair.work])),
+          found.set(pair, await analyser.withBase(pair.landing, [git.base, pair.work])),
         ),
         analyser.onTip(meetings, late, (meeting, analysis) => found.set(meeting, analysis)),
       ]),
     );
     if (error) this.#errors.push(error);
-    const keep = (pair: BasePair | WorkPair, analysis: Analysis | undefined) =>
+    const keep = (pair: BasePair | MergedPair, analysis: Analysis | undefined) =>
       analysis && analysis !== NOTHING_FOUND && append(this.#analyses, pair, analysis);
     for (const pair of changing) keep(pair, found.get(pair));
     for (const meeting of meetings) keep(meeting.pair, found.get(meeting));
@@ -103,7 +104,7 @@ export class PairJudge {
     for (const error of this.#errors) reportUnfinished(inspection, error);
   }
 
-  #pairing(pair: BasePair | WorkPair, first: Work, second: Work, clashes: Clash[]): Pairing {
+  #pairing(pair: BasePair | MergedPair, first: Work, second: Work, clashes: Clash[]): Pairing {
     const analyses = this.#analyses.get(pair) ?? [];
     if (clashes.length + analyses.length === 0) return { first, second, clashes, findings: [] };
     this.#analyses.delete(pair);
@@ -116,15 +117,15 @@ export class PairJudge {
   }
 }
 
-function meetingsOf(pair: MergedPair): (TipMeeting & { pair: WorkPair })[] {
+function meetingsOf(pair: MergedPair): (TipMeeting & { pair: MergedPair })[] {
   const { first, second, landings, merged } = pair;
-  if (pair.error || !landings?.every(({ changes }) => changes.length > 0)) return [];
+  if (pair.error || !landings.every(({ changes }) => changes.length > 0)) return [];
   const [a, b] = landings;
-  const [forward, backward] = [merged[0]?.merge, merged[1]?.merge];
-  const asGiven = { pair, earlier: a, later: b, merge: forward, sides: [first, second] as WorkSides };
+  const [forward, backward] = merged;
+  const asGiven = { pair, earlier: a, later: b, both: forward, sides: [first, second] as WorkSides };
   // The rules look both ways, so the other order says nothing new unless it ends in another tree.
-  if (merged.length < 2 || forward?.tree === backward?.tree) return [asGiven];
-  return [asGiven, { pair, earlier: b, later: a, merge: backward, sides: [second, first] }];
+  if (merged.length < 2 || forward?.merge.tree === backward?.merge.tree) return [asGiven];
+  return [asGiven, { pair, earlier: b, later: a, both: backward, sides: [second, first] }];
 }
 
 function weightOf(clashes: Clash[]): number {

@@ -16,6 +16,10 @@ export function scratchDirOf(dataDir: string): string {
   return join(dataDir, "deconflict-scratch");
 }
 
+export function diskCacheOf(dataDir: string): string {
+  return join(dataDir, "deconflict-cache.db");
+}
+
 export function databaseOf(dataDir: string): string {
   return join(dataDir, "deconflict.db");
 }

@@ -35,6 +35,8 @@ test("a repeated check only reads the refs", async () => {
 
 test("a merge that crashes git fails alone", async () => {
   const { repo, check } = fleet(6);
+  // Only work that shares a file with what the base has changed needs a merge.
+  repo.commit({ f3: "agent/3" });
   const poison = repo.sha("agent/3");
   const crash = { stdout: Buffer.alloc(0), stderr: "BUG: merge-ort.c", exitCode: null, timedOut: false };
   const run = async (call) => (call.args.includes("merge-tree") && call.input.includes(poison) ? crash : runGit(call));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Contacts } from "../../src/git/contacts.js";
+import { reachOf } from "../../src/git/landing-reach.js";
 import { compareInGit, openRepository, partiesOf } from "../support/engine.js";
 import { buildHistories, history } from "../support/histories.js";
 
@@ -54,7 +55,9 @@ test("skipping and caching never change an answer", { timeout: numRuns * 3000 },
             others.map(({ commit }) => commit),
           )
         ).filter((landing) => landing.merge);
-        const contact = new Contacts(landings).of(await view.engine.projector.fork(base.commit, candidate.commit));
+        const contact = new Contacts(landings).of(
+          reachOf(await view.engine.projector.fork(base.commit, candidate.commit)),
+        );
         seen.pairs += others.length / 2;
         seen.skipped += contact.filter((touches) => !touches).length / 2;
         seen.conflicts += answer.pairings.slice(1).filter((findings) => findings.length > 0).length / 2;

@@ -22,6 +22,7 @@ export function inquiryOf(view, base, logical = "off") {
   return { git: { view, base }, repo: { settings: {} }, policy: new Policy(), inspection: new Inspection(logical) };
 }
 
-export function compareInGit(view, base, candidate, others) {
-  return compare(inquiryOf(view, base), candidate, others);
+export async function compareInGit(view, base, candidate, others) {
+  const comparison = await compare(inquiryOf(view, base), candidate, others);
+  return { ...comparison, merge: await view.engine.projector.merge(base.commit, candidate.commit) };
 }

@@ -34,10 +34,13 @@ export async function inspectGate(context: CheckContext, request: GateRequest): 
       taskId ??= task?.id;
       const git = { view, base };
       const candidate = { ...topic, taskId, agent: task?.owner };
-      const result = await compare({ ...context, git, inspection }, candidate);
+      const [result, merge] = await Promise.all([
+        compare({ ...context, git, inspection }, candidate),
+        view.engine.projector.merge(base.commit, topic.commit),
+      ]);
       obstacles = obstaclesToLanding(context, git)(candidate);
       sightings = await sightingsAfter(context, git, result);
-      return result;
+      return { ...result, merge };
     }, context.worktree)
     .catch((error) => void inspection.fail(error));
 

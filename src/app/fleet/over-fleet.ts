@@ -54,6 +54,7 @@ export async function overFleet<Answer>(
       },
     );
     inspection.ran();
+    inspection.note(view.engine.shadow.inputs.warnings);
     return decide({ ...context, inspection, git: { view, base } }, usable);
   };
 

@@ -1,13 +1,15 @@
 import { zip } from "../../base/collections.js";
 import { someOf } from "../../base/wording.js";
+import type { Commit, Landing, Reach } from "../../git/index.js";
+import { Convoy } from "../../git/index.js";
 import { compare } from "../../judge/compare.js";
 import { compareAll } from "../../judge/compare-all.js";
 import type { Pairing } from "../../judge/inquiry.js";
 import { stoppingFiles, stopsLanding } from "../../judge/inquiry.js";
 import { Inspection } from "../../judge/inspection.js";
 import { stopsMerge } from "../../judge/policy.js";
-import type { DeconflictError } from "../../model/errors.js";
-import { asDeconflictError, failed } from "../../model/errors.js";
+import type { Attempt, DeconflictError } from "../../model/errors.js";
+import { asDeconflictError, failed, orThrow } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import type { Train, TrainRequest } from "../../model/fleet.js";
 import { changedPaths } from "../../work/landing.js";
@@ -24,8 +26,8 @@ type Answer = Pick<Train, "landable" | "ejected" | "merged_tree_sha" | "findings
 /** What became of one ref when its turn came. */
 interface Stop {
   work: Work;
-  /** The refs that had landed by then. */
-  after: Work[];
+  /** How many refs had landed by then. */
+  ahead: number;
   hasLanded: boolean;
   conflicted: string[];
   findings: Finding[];
@@ -57,7 +59,7 @@ export function inspectTrain(context: FleetContext, request: TrainRequest): Prom
         ejected.push({
           ref: stop.work.name,
           conflicted_files: stop.conflicted,
-          ...(await explainEjection(inquiry, stop)),
+          ...(await explainEjection(inquiry, stop, run.landed.slice(0, stop.ahead))),
         });
     }
     const findings = run.stops.flatMap((stop) => (stop.hasLanded ? stop.findings : []));
@@ -72,14 +74,8 @@ function aside(inquiry: FleetInquiry, base = inquiry.git.base, logical = inquiry
   return { ...inquiry, git: { ...inquiry.git, base }, inspection: new Inspection(logical) };
 }
 
-function advance({ git }: FleetInquiry, head: Work, work: Work, tree: string): Work {
-  return {
-    name: `${git.base.name} with the train`,
-    commit: git.view.engine.shadow.commit(
-      tree,
-      commitsOf([head, work]).map(({ sha }) => sha),
-    ),
-  };
+function headOf({ git }: FleetInquiry, commit: Commit): Work {
+  return { name: `${git.base.name} with the train`, commit };
 }
 
 /** Lands the refs one after another in the shadow. `needs` gives the refs that each one's task waits for. */
@@ -88,37 +84,52 @@ async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Pro
   const obstaclesTo = obstaclesToLanding(inquiry, git);
   const stops: Stop[] = [];
   const left = new Set<Work>();
-  let landed: Work[] = [];
-  let head = git.base;
-  for (const work of order) {
+  const landed: Work[] = [];
+  const { projector, attributes } = git.view.engine;
+  const convoy = new Convoy(git.view.engine, git.base.commit);
+  const landings = (await projector.land(git.base.commit, commitsOf(order))).map(orThrow);
+  // The logical rules and the warning about a custom driver both need each step's own comparison.
+  const needsEachStep = inspection.logical !== "off" || (await attributes.of(git.base.commit.tree)).namesCustomDriver;
+  const reaches = needsEachStep ? [] : await projector.reaches(landings);
+
+  const tryLanding = async (stop: Stop, landing: Landing, reach: Attempt<Reach> | undefined): Promise<boolean> => {
+    if (reach && !failed(reach) && convoy.tryAdd(landing, reach)) return true;
+    const head = landed.length === 0 ? git.base : headOf(inquiry, await convoy.head());
+    const step = aside(inquiry, head);
+    const [{ withBase }, merge] = await Promise.all([
+      compare(step, stop.work),
+      projector.merge(head.commit, stop.work.commit),
+    ]);
+    const found = { clashes: withBase.clashes, findings: [...withBase.findings, ...stop.findings] };
+    inspection.absorb(step.inspection, head === git.base ? undefined : head.name);
+    Object.assign(stop, { findings: found.findings, conflicted: stoppingFiles(found, inspection.logical) });
+    if (stopsLanding(found, inspection.logical)) return false;
+    if (step.inspection.failure) throw step.inspection.failure.error;
+    await convoy.addMerged(landing, merge.tree);
+    return true;
+  };
+
+  for (const [index, work] of order.entries()) {
     const awaited = needs.get(work)?.find((other) => left.has(other));
     const stop: Stop = {
       work,
-      after: landed,
+      ahead: landed.length,
       hasLanded: false,
       conflicted: [],
       findings: obstaclesTo(work),
       awaited,
     };
     stops.push(stop);
-    left.add(work);
-    if (awaited) continue;
     try {
-      const step = aside(inquiry, head);
-      const { merge, withBase } = await compare(step, work);
-      const found = { clashes: withBase.clashes, findings: [...withBase.findings, ...stop.findings] };
-      inspection.absorb(step.inspection, head === git.base ? undefined : head.name);
-      Object.assign(stop, { findings: found.findings, conflicted: stoppingFiles(found, inspection.logical) });
-      if (stopsLanding(found, inspection.logical)) continue;
-      if (step.inspection.failure) throw step.inspection.failure.error;
-      [head, landed] = [advance(inquiry, head, work, merge.tree), [...landed, work]];
-      stop.hasLanded = left.delete(work);
+      stop.hasLanded = !awaited && (await tryLanding(stop, landings[index] as Landing, reaches[index]));
     } catch (error) {
       signal.throwIfAborted();
       stop.error = asDeconflictError(error);
     }
+    if (stop.hasLanded) landed.push(work);
+    else left.add(work);
   }
-  return { stops, landed, tree: head.commit.tree };
+  return { stops, landed, tree: (await convoy.head()).tree };
 }
 
 /** The pairs suggest an order, and it is kept only if it really lands more. */
@@ -148,8 +159,9 @@ async function improve(inquiry: FleetInquiry, works: Work[], given: Run, needs: 
 async function explainEjection(
   inquiry: FleetInquiry,
   stop: Stop,
+  after: Work[],
 ): Promise<Omit<Train["ejected"][number], "ref" | "conflicted_files">> {
-  const { work, after, awaited } = stop;
+  const { work, awaited } = stop;
   const { logical } = inquiry.inspection;
   const blocks = stop.findings.filter(({ rule }) => rule === "blocked");
   const own = stop.findings.filter((finding) => !blocks.includes(finding));
@@ -173,7 +185,7 @@ async function explainEjection(
       reason: `it conflicts with ${someOf(namesOf(causes))}`,
     };
   }
-  const together = (await smallestCause(inquiry, stop)).map(({ name }) => name);
+  const together = (await smallestCause(inquiry, stop, after)).map(({ name }) => name);
   return {
     conflicts_with: together,
     findings: [...own.map((finding) => ({ ...finding, refs: [...together, work.name] })), ...blocks],
@@ -182,12 +194,15 @@ async function explainEjection(
 }
 
 /** A set of the refs ahead that still stops it, and from which none can be left out. */
-async function smallestCause(inquiry: FleetInquiry, { work, after, conflicted }: Stop): Promise<Work[]> {
+async function smallestCause(inquiry: FleetInquiry, { work, conflicted }: Stop, after: Work[]): Promise<Work[]> {
   const { git, inspection } = inquiry;
   const stoppedBy = async (works: Work[]) => {
     let head = git.base;
-    for (const each of works)
-      head = advance(inquiry, head, each, (await git.view.engine.projector.merge(head.commit, each.commit)).tree);
+    const { projector, shadow } = git.view.engine;
+    for (const { commit } of works) {
+      const { tree } = await projector.merge(head.commit, commit);
+      head = headOf(inquiry, shadow.commit(tree, [head.commit.sha, commit.sha]));
+    }
     return stopsLanding((await compare(aside(inquiry, head), work)).withBase, inspection.logical);
   };
   const near = zip(after, await changedPaths(git, after))

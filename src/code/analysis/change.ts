@@ -6,7 +6,7 @@ import type { Snapshot } from "./snapshot.js";
 
 /** One side of a merge. */
 export interface TreeChange {
-  /** Equal for two changes only when both of their trees are. */
+  /** Equal for two changes only when their trees agree on all that is asked of them. */
   id: string;
   before: Snapshot;
   /** The side alone. */

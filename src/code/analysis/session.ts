@@ -8,8 +8,15 @@ export function isReadable<T>(content: T | Unreadable | undefined): content is T
   return content !== undefined && !(typeof content === "object" && content !== null && "unreadable" in content);
 }
 
+/** Texts that outlive the process. It may lose any of them. */
+export interface KeptTexts {
+  get(key: string): string | undefined;
+  set(key: string, text: string): void;
+}
+
 /** Blobs and their facts. Each gives the content itself when it is cached, and rejects when git or a parser fails. */
 export interface Sources {
+  kept?: KeptTexts;
   text(blob: string): string | Unreadable | Promise<string | Unreadable>;
   facts(blob: string, extension: string): Facts | Unreadable | Promise<Facts | Unreadable>;
 }
@@ -22,6 +29,7 @@ const SLICE_MS = 15;
 
 /** Lets analysis be written as if every file were in memory: what it misses is loaded in one batch, and it runs again. */
 export class Session {
+  hasMetUnparsable = false;
   /** Held here so that no cache can drop a file between its loading and its use. */
   readonly #loaded = new Map<string, unknown>();
   readonly #loading = new Map<string, Promise<unknown>>();
@@ -33,7 +41,9 @@ export class Session {
   }
 
   facts(blob: string, extension: string): Facts | Unreadable {
-    return this.#read(blob + extension, () => this.sources.facts(blob, extension));
+    const facts = this.#read(blob + extension, () => this.sources.facts(blob, extension));
+    this.hasMetUnparsable ||= !isReadable(facts) && facts.unreadable === "unparsable";
+    return facts;
   }
 
   /** `work` must have no effect that running it twice would spoil. */

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { sha256 } from "../../base/canonical.js";
 import type { Facts } from "../facts.js";
 import type { Language, Project } from "../language.js";
 import { sourceKindOf } from "../languages/registry.js";
@@ -21,6 +22,33 @@ export const DEPENDS = {
   onText: (path: string) => `t${path}`,
   onFacts: (path: string) => `f${path}`,
 };
+
+/** What one snapshot answers to `DEPENDS` keys. */
+export class Answers {
+  readonly #lists = new Map<string, string>();
+
+  constructor(private readonly snapshot: Snapshot) {}
+
+  digestOf(keys: Iterable<string>): string {
+    let all = "";
+    for (const key of keys) all += `${this.#answer(key)} `;
+    return sha256(all);
+  }
+
+  #answer(key: string): unknown {
+    const { snapshot } = this;
+    const [kind, path] = [key[0], key.slice(1)];
+    if (kind === "t" || kind === "f") return snapshot.blob(path);
+    if (kind === "e") return snapshot.blob(path) !== undefined;
+    if (kind === "d") return snapshot.isFolder(path);
+    if (!this.#lists.has(key)) {
+      const paths =
+        kind === "i" ? snapshot.filesIn(path) : kind === "b" ? snapshot.filesBelow(path) : snapshot.filesNamed(path);
+      this.#lists.set(key, sha256(paths.join("\0")));
+    }
+    return this.#lists.get(key);
+  }
+}
 
 const outlines = new LRUCache<string, Set<string>>({ maxSize: 1_000_000, sizeCalculation: (words) => words.size + 5 });
 
@@ -103,7 +131,7 @@ export class Tree implements Project {
 
   /** One line, from 1, for quoting. */
   line(path: string, line: number): string {
-    return this.#text(path)?.split(/\r?\n/)[line - 1] ?? "";
+    return this.remember(`\0l${path}`, () => this.#text(path)?.split(/\r?\n/))?.[line - 1] ?? "";
   }
 
   #outline(path: string): Set<string> | undefined {

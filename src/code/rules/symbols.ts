@@ -8,8 +8,11 @@ import {
   type RuleReport,
   type TreeChange,
 } from "../analysis/change.js";
+import type { UseSite } from "../analysis/file-profile.js";
+import { FileProfiles } from "../analysis/file-profile.js";
 import { focusOn } from "../analysis/focus.js";
-import { type ChangeProfile, profileOf, sitesAtRisk, sourcePathsOf, type UseSite } from "../analysis/profile.js";
+import type { ChangeProfile } from "../analysis/profile.js";
+import { profileOf, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
 import { Session, type Sources } from "../analysis/session.js";
 import type { Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
@@ -19,20 +22,26 @@ import { breaksAt } from "./uses.js";
 
 /** A change with more source files is read only where the other side can matter. */
 const READ_WHOLE = 30;
-const CACHE_BYTES = 96 * 1024 * 1024;
+const CACHE_BYTES = 48 * 1024 * 1024;
 
 /** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
 export class SymbolDetector implements Detector {
   readonly #profiles = new LRUCache<string, ChangeProfile, TreeChange>({
     maxSize: CACHE_BYTES,
-    sizeCalculation: ({ sites, dependencies, touches }) =>
-      1000 + sites.length * 500 + (dependencies.size + touches.length * 4) * 100,
+    sizeCalculation: ({ users, dependencies, touches }) =>
+      1000 +
+      users.reduce((sum, { sites }) => sum + sites.length, 0) * 200 +
+      (dependencies.size + touches.length * 4) * 100,
     // A profile that is evicted while it is being made is still wanted by its caller.
     ignoreFetchAbort: true,
     fetchMethod: (_id, _stale, { context }) => this.#profile(context),
   });
 
-  constructor(private readonly sources: Sources) {}
+  readonly #files: FileProfiles;
+
+  constructor(private readonly sources: Sources) {
+    this.#files = new FileProfiles(sources);
+  }
 
   async prepare(change: TreeChange): Promise<unknown> {
     return sourcePathsOf(change).length <= READ_WHOLE && this.#whole(change);
@@ -78,7 +87,7 @@ export class SymbolDetector implements Detector {
   }
 
   async #profile(change: TreeChange, paths = sourcePathsOf(change), words?: string[]): Promise<ChangeProfile> {
-    const profile = await profileOf(new Session(this.sources), change, {
+    const profile = await profileOf(this.#files, change, {
       paths: paths.slice(0, LIMITS.analysedFiles),
       words,
     });

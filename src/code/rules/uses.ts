@@ -1,6 +1,6 @@
 import { groupBy, perOwner } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
-import type { UseSite } from "../analysis/profile.js";
+import type { UseSite } from "../analysis/file-profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Facts, Use } from "../facts.js";

@@ -1,24 +1,23 @@
-import { LRUCache } from "lru-cache";
 import { perOwner, uniqueBy, zip } from "../../base/collections.js";
 import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
 import { createRules } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
-import type { Commit, Engine, Landing, Merge } from "../../git/index.js";
+import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
 import type { Analysis, WorkSides } from "./findings.js";
 import { analysisOf, onceEach, withNames } from "./findings.js";
 import { type BlobCache, BlobSources } from "./sources.js";
+import type { Basis } from "./trees.js";
 import { type Meeting, Trees } from "./trees.js";
 
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
 const CHANGES_AT_ONCE = 16;
 const READ_AHEAD = 30;
 const FORKS_PREPARED = 20;
-/** Pairs grow with the square of the fleet, so they are remembered for few tips, and up to a limit. */
-const TIPS_REMEMBERED = 3;
-const PAIRS_REMEMBERED = 500_000;
+/** Pairs grow with the square of the fleet, so one piece of work remembers only so many. */
+const PAIRS_REMEMBERED = 1000;
 
 export async function eachChange<Item>(
   items: Item[],
@@ -32,26 +31,12 @@ export async function eachChange<Item>(
   await Promise.all(Array.from({ length: CHANGES_AT_ONCE }, worker));
 }
 
-/** Two landings on one tip. `merge` is the later one merged onto the earlier, unless they are known to be independent. */
+/** Two landings on one tip. `both` is the later one merged onto the earlier, unless they are known to be independent. */
 export interface TipMeeting {
   earlier: Landing;
   later: Landing;
-  merge: Merge | undefined;
+  both: { tip: Commit; merge: Merge } | undefined;
   sides: WorkSides;
-}
-
-/** The analyses of the pairs on one tip, by the earlier landing and then the later. */
-class KnownPairs {
-  readonly #after = perOwner((_earlier: Landing) => new WeakMap<Landing, Analysis>());
-  #count = 0;
-
-  get({ earlier, later }: TipMeeting): Analysis | undefined {
-    return this.#after(earlier).get(later);
-  }
-
-  set({ earlier, later }: TipMeeting, analysis: Analysis): void {
-    if (this.#count++ < PAIRS_REMEMBERED) this.#after(earlier).set(later, analysis);
-  }
 }
 
 /**
@@ -63,7 +48,8 @@ export class Analyser {
   readonly #rules: Detector;
   readonly #sources: BlobSources;
   readonly #withBase = new WeakMap<Landing, Analysis>();
-  readonly #onTip = new LRUCache<string, KnownPairs>({ max: TIPS_REMEMBERED, memoMethod: () => new KnownPairs() });
+  /** By the earlier side, and then the later. */
+  readonly #after = perOwner((_earlier: Basis) => ({ count: 0, analyses: new WeakMap<Basis, Analysis>() }));
 
   constructor(
     private readonly engine: Engine,
@@ -87,26 +73,30 @@ export class Analyser {
     signal: AbortSignal,
     found: (meeting: Some, analysis: Analysis) => void,
   ): Promise<void> {
-    const tip = meetings[0]?.earlier.tip;
-    if (!tip) return;
-    const known = this.#onTip.memo(tip.sha);
+    const landings = new Set(meetings.flatMap(({ earlier, later }) => [earlier, later]));
+    await Promise.all(
+      [...landings]
+        .filter((landing) => !this.#trees.knownLanded(landing))
+        .map((landing) => this.#trees.landed(landing)),
+    );
     const fresh = meetings.filter((meeting) => {
-      const analysis = known.get(meeting);
+      const [first, second] = [this.#trees.knownLanded(meeting.earlier), this.#trees.knownLanded(meeting.later)];
+      const analysis = first && second && this.#after(first.basis).analyses.get(second.basis);
       if (analysis) found(meeting, withNames(analysis, meeting.sides));
       return !analysis;
     });
     if (fresh.length === 0) return;
-    const merges = fresh.flatMap(({ merge }) => merge ?? []);
-    const [snapshot, diffs] = await Promise.all([
-      this.#trees.at(tip),
-      this.engine.diffs.many(merges.map(({ tree }) => ({ from: tip.tree, to: tree, trees: true }))),
-    ]);
-    const changesOf = new Map(zip(merges, diffs.map(orThrow)));
+    const merged = fresh.flatMap(({ both }) => both ?? []);
+    const diffs = await this.engine.diffs.many(
+      merged.map(({ tip, merge }) => ({ from: tip.tree, to: merge.tree, trees: true })),
+    );
+    const changesOf = new Map(zip(merged, diffs.map(orThrow)));
     await eachChange(fresh, signal, async (meeting) => {
-      const { earlier, later, merge, sides } = meeting;
-      const both = merge && { merge, changes: changesOf.get(merge) ?? [] };
-      const analysis = await this.#analyse(this.#trees.onTip(snapshot, earlier, later, both), sides);
-      known.set(meeting, analysis);
+      const { both, sides } = meeting;
+      const analysis = await this.#analyseOnTip(
+        meeting,
+        both && { merge: both.merge, changes: changesOf.get(both) ?? [] },
+      );
       found(meeting, withNames(analysis, sides));
     });
   }
@@ -136,9 +126,7 @@ export class Analyser {
 
   /** Reads landings, and what the base has changed since their newest forks, ahead of their comparisons. */
   async prepare(landings: Landing[], signal: AbortSignal): Promise<void> {
-    await eachChange(landings, signal, async (landing) =>
-      this.#rules.prepare(this.#trees.landed(await this.#trees.at(landing.tip), landing)),
-    );
+    await eachChange(landings, signal, async (landing) => this.#rules.prepare(await this.#trees.landed(landing)));
     const byFork = uniqueBy(
       landings.filter(({ forks }) => forks.length === 1),
       ({ forks }) => forks[0],
@@ -146,6 +134,19 @@ export class Analyser {
     await eachChange(byFork.slice(0, FORKS_PREPARED), signal, async (landing) =>
       this.#rules.prepare((await this.#trees.withBase(landing)).first),
     );
+  }
+
+  async #analyseOnTip(meeting: TipMeeting, both?: { merge: Merge; changes: Change[] }): Promise<Analysis> {
+    const { earlier, later, sides } = meeting;
+    const first = this.#trees.knownLanded(earlier) ?? (await this.#trees.landed(earlier));
+    const second = this.#trees.knownLanded(later) ?? (await this.#trees.landed(later));
+    const analysis = await this.#analyse(this.#trees.onTip([first, second], earlier, later, both), sides);
+    // It read something on which the tips differ, so what it took from an earlier one may not hold.
+    if (first.basis.reads.isSpoilt || second.basis.reads.isSpoilt) return this.#analyseOnTip(meeting, both);
+    const known = this.#after(first.basis);
+    if (++known.count % PAIRS_REMEMBERED === 0) known.analyses = new WeakMap();
+    known.analyses.set(second.basis, analysis);
+    return analysis;
   }
 
   async #analyse(meeting: Meeting, sides: WorkSides): Promise<Analysis> {

@@ -1,4 +1,5 @@
 import type { DetectorSettings } from "../../code/analysis/change.js";
+import type { KeptTexts } from "../../code/analysis/session.js";
 import { ParserPool } from "../../code/pool.js";
 import type { Engine } from "../../git/index.js";
 import { asDeconflictError, DeconflictError } from "../../model/errors.js";
@@ -12,11 +13,15 @@ export class Analysers {
   readonly #cache: BlobCache;
   readonly #analysers = new WeakMap<Engine, Analyser>();
 
-  constructor(private readonly settings: Pick<ServiceSettings, "logicalTimeoutMs" | "parserThreads">) {
+  constructor(
+    private readonly settings: Pick<ServiceSettings, "logicalTimeoutMs" | "parserThreads">,
+    kept?: KeptTexts,
+  ) {
     // With no threads it parses in this one, which is quicker for a single small check than starting a worker.
     this.#pool = settings.parserThreads > 0 ? new ParserPool(settings.parserThreads) : undefined;
     this.#cache = new BlobCache(
       this.#pool?.parse ?? (async (...args) => (await import("../../code/parse.js")).parseHere(...args)),
+      kept,
     );
   }
 

@@ -3,6 +3,7 @@ import { MEGABYTE } from "../../base/batch.js";
 import { counting } from "../../base/cache-counts.js";
 import { zip } from "../../base/collections.js";
 import { decodeBlob } from "../../base/text.js";
+import type { KeptTexts } from "../../code/analysis/session.js";
 import { isReadable, type Sources, type Unreadable } from "../../code/analysis/session.js";
 import type { Facts } from "../../code/facts.js";
 import type { Parse } from "../../code/parse.js";
@@ -17,15 +18,18 @@ const BLOBS_AT_ONCE = 200;
 /** Texts and facts by blob id. They hold for every repository and every shadow, so one process has one of these. */
 export class BlobCache {
   readonly texts = new LRUCache<string, string | Unreadable>({
-    maxSize: 64 * MEGABYTE,
+    maxSize: 32 * MEGABYTE,
     sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
   });
   readonly facts = new LRUCache<string, Facts | Unreadable>({
-    maxSize: 200 * MEGABYTE,
+    maxSize: 100 * MEGABYTE,
     sizeCalculation: (facts) => 100 + (isReadable(facts) ? facts.uses.length * 350 + facts.scopes.length * 600 : 0),
   });
 
-  constructor(readonly parse: Parse) {}
+  constructor(
+    readonly parse: Parse,
+    readonly kept?: KeptTexts,
+  ) {}
 }
 
 /** Reads what the cache lacks from one shadow. Reads that are asked for in one turn share one git call. */
@@ -38,14 +42,21 @@ export class BlobSources implements Sources {
     private readonly cache: BlobCache,
   ) {}
 
+  get kept(): KeptTexts | undefined {
+    return this.cache.kept;
+  }
+
   text(blob: string): string | Unreadable | Promise<string | Unreadable> {
     return counting("text", this.cache.texts.get(blob)) ?? this.#once(blob, this.cache.texts, () => this.#read(blob));
   }
 
   facts(blob: string, extension: string): Facts | Unreadable | Promise<Facts | Unreadable> {
     const parse = async () => {
+      const kept = this.kept?.get(blob + extension);
+      if (kept) return JSON.parse(kept) as Facts;
       const text = await this.text(blob);
-      return isReadable(text) ? ((await this.cache.parse(text, extension)) ?? UNPARSABLE) : text;
+      if (!isReadable(text)) return text;
+      return (await this.cache.parse(text, extension, (json) => this.kept?.set(blob + extension, json))) ?? UNPARSABLE;
     };
     return (
       counting("facts", this.cache.facts.get(blob + extension)) ?? this.#once(blob + extension, this.cache.facts, parse)

@@ -1,10 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { TreeChange } from "../../code/analysis/change.js";
-import { IN_CONFLICT, Listing, Snapshot } from "../../code/analysis/snapshot.js";
+import { IN_CONFLICT, Listing, Reads, Snapshot } from "../../code/analysis/snapshot.js";
 import { isAnalysed } from "../../code/detectors.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
-import { orThrow } from "../../model/errors.js";
+import { failed, orThrow } from "../../model/errors.js";
 
 /** Two changes, and the tree that holds both. */
 export interface Meeting {
@@ -15,17 +16,30 @@ export interface Meeting {
 
 type Entry = readonly [path: string, blob: string];
 
+/** One piece of work as the rules have read it, on every tip that agrees on what they read. */
+export interface Basis {
+  id: string;
+  reads: Reads;
+  /** The trees of those tips, the latest last. */
+  tips: Set<string>;
+}
+
+/** What landing a piece of work does to its tip. */
+export interface LandedChange extends TreeChange {
+  basis: Basis;
+}
+
 /** Describes git's trees and merges as the analysis reads them. */
 export class Trees {
   readonly #listings = new LRUCache<string, Snapshot>({
     max: 4,
     ignoreFetchAbort: true,
-    fetchMethod: async (tree) => {
-      const files = await this.engine.objects.files(tree);
-      return new Snapshot(new Listing(files.filter(({ mode }) => mode.startsWith("100"))));
-    },
+    fetchMethod: (tree) => this.#list(tree),
   });
-  readonly #landed = new WeakMap<Landing, TreeChange>();
+  readonly #moves = new LRUCache<string, string[]>({ max: 64 });
+  readonly #landed = new WeakMap<Landing, LandedChange>();
+  readonly #bases = new WeakMap<Merge, Basis>();
+  #lastListed: { tree: string; listing: Listing } | undefined;
 
   constructor(private readonly engine: Engine) {}
 
@@ -33,17 +47,30 @@ export class Trees {
     return this.#listings.forceFetch(commit.tree);
   }
 
-  /** What landing a piece of work does to the tip, which `tip` is the snapshot of. */
-  landed(tip: Snapshot, landing: Landing): TreeChange {
+  knownLanded(landing: Landing): LandedChange | undefined {
     const known = this.#landed.get(landing);
+    return known?.basis.reads.isSpoilt ? undefined : known;
+  }
+
+  /** What is worked out from the result holds only if its `reads` are not spoilt afterwards. */
+  async landed(landing: Landing): Promise<LandedChange> {
+    const { tip, merge, changes } = landing;
+    const known = this.knownLanded(landing);
     if (known) return known;
-    const entries = entriesOf(landing.changes, landing.merge);
-    const change = {
-      id: `${landing.tip.tree} ${landing.merge.tree}`,
-      before: tip,
-      after: tip.with(entries),
-      paths: pathsOf(entries),
-    };
+    const snapshot = await this.at(tip);
+    const earlier = this.#bases.get(merge);
+    const from = earlier && !earlier.tips.has(tip.tree) ? [...earlier.tips].at(-1) : undefined;
+    const differing = from ? await this.#differing(from, tip.tree, snapshot) : [];
+    const meanwhile = this.knownLanded(landing);
+    if (meanwhile) return meanwhile;
+    const basis = earlier?.reads.extend(differing)
+      ? earlier
+      : { id: randomUUID(), reads: new Reads(), tips: new Set<string>() };
+    basis.tips.add(tip.tree);
+    this.#bases.set(merge, basis);
+    const entries = entriesOf(changes, merge);
+    const before = snapshot.noting(basis.reads);
+    const change = { id: basis.id, basis, before, after: before.with(entries), paths: pathsOf(entries) };
     this.#landed.set(landing, change);
     return change;
   }
@@ -61,19 +88,24 @@ export class Trees {
     const entries = entriesOf(own);
     return {
       first: { id: `${bases[0]} ${tip.tree}`, before: fork, after: snapshot, paths: pathsOf(entriesOf(upstream)) },
-      second:
-        bases[0] === tip.sha
-          ? this.landed(snapshot, landing)
-          : { id: `${bases[0]} ${work.tree}`, before: fork, after: fork.with(entries), paths: pathsOf(entries) },
-      merged: () => this.landed(snapshot, landing).after,
+      second: { id: `${bases[0]} ${work.tree}`, before: fork, after: fork.with(entries), paths: pathsOf(entries) },
+      merged: () => snapshot.with(entriesOf(landing.changes, landing.merge)),
     };
   }
 
   /** Two landings on one tip. `both` is their merge and what it changes in the tip, unless they are known to be independent. */
-  onTip(tip: Snapshot, earlier: Landing, later: Landing, both?: { merge: Merge; changes: Change[] }): Meeting {
-    const [first, second] = [this.landed(tip, earlier), this.landed(tip, later)];
+  onTip(
+    [first, second]: [TreeChange, TreeChange],
+    earlier: Landing,
+    later: Landing,
+    both?: { merge: Merge; changes: Change[] },
+  ): Meeting {
     if (!both) return { first, second, merged: () => first.after.with(entriesOf(later.changes, later.merge)) };
-    return { first, second, merged: () => tip.with(entriesOf(both.changes, both.merge, earlier.merge, later.merge)) };
+    return {
+      first,
+      second,
+      merged: () => first.before.with(entriesOf(both.changes, both.merge, earlier.merge, later.merge)),
+    };
   }
 
   /**
@@ -115,6 +147,34 @@ export class Trees {
       return { first: credit(first, toFirst), second: credit(second, !toFirst), merged };
     });
     return { meetings: [{ first, second, merged }, ...credited], entangled };
+  }
+
+  /** Trees that are read one after the other differ little, so each is listed from the one before. */
+  async #list(tree: string): Promise<Snapshot> {
+    const { objects, diffs } = this.engine;
+    const last = this.#lastListed;
+    const changes = last && (await diffs.one({ from: last.tree, to: tree, trees: true }));
+    const listing =
+      changes && !failed(changes)
+        ? new Listing(
+            entriesOf(changes).map(([path, oid]) => ({ path, oid })),
+            last.listing,
+          )
+        : new Listing((await objects.files(tree)).filter(({ mode }) => mode.startsWith("100")));
+    this.#lastListed = { tree, listing };
+    return new Snapshot(listing);
+  }
+
+  async #differing(from: string, to: string, snapshot: Snapshot): Promise<string[]> {
+    const changes = changedFiles(orThrow(await this.engine.diffs.one({ from, to, trees: true })));
+    // A file that became a link or a submodule, or the reverse, is one that only one of the trees lists.
+    const hadFile = ({ status, kind }: Change) =>
+      status === "T" ? kind !== "file" : status !== "A" && kind === "file";
+    const keys =
+      this.#moves.get(`${from} ${to}`) ??
+      snapshot.differingFrom(new Map(changes.map((change) => [change.path, hadFile(change)])));
+    this.#moves.set(`${from} ${to}`, keys);
+    return keys;
   }
 }
 

@@ -1,0 +1,133 @@
+import { LRUCache } from "lru-cache";
+import { sha256 } from "../../base/canonical.js";
+import { groupBy, zip } from "../../base/collections.js";
+import type { Facts, Use } from "../facts.js";
+import { spell } from "../facts-builder.js";
+import type { UseStatus } from "../rules/status.js";
+import { statusOf } from "../rules/status.js";
+import type { FileGap, TreeChange } from "./change.js";
+import type { Delta } from "./delta.js";
+import { deltaOf } from "./delta.js";
+import type { Sources } from "./session.js";
+import { isReadable, mapAll, Session } from "./session.js";
+import type { SourceFile } from "./tree.js";
+import { Answers, Tree } from "./tree.js";
+
+/** A use that a change added, and that holds in that change alone. */
+export interface UseSite {
+  path: string;
+  key: string;
+  status: UseStatus;
+  /** The names on which that depends. */
+  names: string[];
+}
+
+/** What a change does in one file. It holds no facts, so it is small. */
+export interface FileProfile {
+  delta: Omit<Delta, "uses">;
+  cause?: FileGap["cause"];
+  sites: UseSite[];
+  /** The `DEPENDS` keys that its sites used. */
+  dependencies: Set<string>;
+  /** A digest of the tree's answers to those. The profile holds in every tree that answers alike. */
+  answers: string;
+}
+
+const CACHE_BYTES = 64 * 1024 * 1024;
+/** One file is read as it forked and as it lands, and the two trees may answer differently. */
+const VERSIONS_KEPT = 2;
+
+/** The profiles of changed files, by their two versions. One is made again only when something that it read has changed. */
+export class FileProfiles {
+  readonly #known = new LRUCache<string, FileProfile[]>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (profiles) =>
+      profiles.reduce(
+        (sum, { delta, sites, dependencies }) =>
+          sum + 1000 + sites.length * 400 + (dependencies.size + delta.names.size * 2) * 80,
+        1,
+      ),
+  });
+
+  constructor(private readonly sources: Sources) {}
+
+  /** With `words`, only uses that spell one of them, directly or through an alias, are followed. */
+  async of(change: TreeChange, paths: string[], words?: string[]): Promise<Map<string, FileProfile>> {
+    const answers = new Answers(change.after);
+    const session = new Session(this.sources);
+    const profiles = new Map<string, FileProfile | undefined>();
+    const missing: { path: string; key: string; others: FileProfile[] }[] = [];
+    await session.map(paths, (path) => {
+      const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), words]));
+      const others = this.#known.get(key) ?? this.#load(key);
+      const profile = others.find((each) => each.answers === answers.digestOf(each.dependencies));
+      profiles.set(path, profile);
+      if (!profile) missing.push({ path, key, others });
+    });
+
+    const before = new Tree(change.before, session);
+    const read = await session.map(missing, ({ path }) => {
+      // Each file has a tree of its own, which notes what that file's uses ask.
+      const tree = new Tree(change.after, session);
+      const [old, now] = mapAll([before, tree], (each) => each.factsOf(path));
+      const { uses, ...delta } = deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
+      const cause = isReadable(now) ? (now.damaged ? ("unparsable" as const) : undefined) : now?.unreadable;
+      return { path, tree, delta, cause, uses: isReadable(now) ? wanted(now, uses, words) : [] };
+    });
+    const sites = await session.map(
+      read.flatMap(({ path, tree, uses }) => uses.map((use) => ({ path, tree, use }))),
+      ({ path, tree, use }): UseSite[] => {
+        const { status, names } = statusOf(tree, tree.source(path) as SourceFile, use);
+        return status.is === "sound" || status.is === "unimplemented"
+          ? [{ path, key: use.key, status, names: [...names] }]
+          : [];
+      },
+    );
+    const sitesOf = groupBy(sites.flat(), ({ path }) => path);
+    for (const [{ key, others }, { path, tree, delta, cause }] of zip(missing, read)) {
+      const { dependencies } = tree;
+      const profile = {
+        delta,
+        cause,
+        sites: sitesOf.get(path) ?? [],
+        dependencies,
+        answers: answers.digestOf(dependencies),
+      };
+      const versions = [profile, ...others].slice(0, VERSIONS_KEPT);
+      profiles.set(path, profile);
+      this.#known.set(key, versions);
+      // A parse may have given up only because the machine was busy.
+      if (!session.hasMetUnparsable) this.sources.kept?.set(key, JSON.stringify(versions.map(toStored)));
+    }
+    return profiles as Map<string, FileProfile>;
+  }
+
+  #load(key: string): FileProfile[] {
+    const text = this.sources.kept?.get(key);
+    const profiles = text ? (JSON.parse(text) as ReturnType<typeof toStored>[]).map(fromStored) : [];
+    if (text) this.#known.set(key, profiles);
+    return profiles;
+  }
+}
+
+function toStored({ delta, dependencies, ...rest }: FileProfile) {
+  const { names, added, disturbed } = delta;
+  return {
+    ...rest,
+    dependencies: [...dependencies],
+    delta: { ...delta, names: [...names], added: [...added], disturbed: [...disturbed] },
+  };
+}
+
+function fromStored({ delta, dependencies, ...rest }: ReturnType<typeof toStored>): FileProfile {
+  const [names, added, disturbed] = [new Set(delta.names), new Set(delta.added), new Set(delta.disturbed)];
+  return { ...rest, dependencies: new Set(dependencies), delta: { ...delta, names, added, disturbed } };
+}
+
+function wanted({ scopes }: Facts, uses: Use[], words: string[] | undefined): Use[] {
+  if (!words) return uses;
+  const spells = (text: string, among: string[]) => among.some((word) => text.includes(word));
+  const aliases = scopes.flatMap(({ definitions }) => definitions.filter(({ value }) => spells(spell(value), words)));
+  const all = [...new Set([...words, ...aliases.map(({ name }) => name)])];
+  return uses.filter(({ target, implementer }) => implementer || spells(spell(target), all));
+}

@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { Contacts } from "../../src/git/contacts.js";
+import { Convoy } from "../../src/git/convoy.js";
+import { outlasts } from "../../src/git/landing-reach.js";
+import { compareAll } from "../../src/judge/compare-all.js";
+import { Analysers } from "../../src/judge/names/analysers.js";
+import { failed } from "../../src/model/errors.js";
+import { DiskCache } from "../../src/store/disk-cache.js";
+import { inquiryOf, openRepository, partiesOf } from "../support/engine.js";
+import { buildHistories, history } from "../support/histories.js";
+import { TestRepo, tempDir } from "../support/repo.js";
+
+vi.mock("../../src/git/landing-reach.js", { spy: true });
+
+// A longer hunt: HISTORIES=500 SEED=7 npm test -- test/judge/moves
+const numRuns = Number(process.env.HISTORIES ?? 12);
+const seed = Number(process.env.SEED ?? 1);
+
+/** Conflict markers name the tip that they were made on, so a marked file's blob is left out. */
+function effectOf({ changes, merge: { conflicts } }) {
+  return [
+    changes.map((change) => (conflicts.some(({ path }) => path === change.path) ? change.path : change)),
+    conflicts,
+  ];
+}
+
+async function matrixOf(repository, [baseName, ...names], logical = "off", analysers = undefined) {
+  return repository.view(async (view) => {
+    const [base, ...works] = await partiesOf(view, [baseName, ...names]);
+    const inquiry = { ...inquiryOf(view, base, logical), analysers };
+    const { withBase, pairs } = await compareAll(inquiry, works);
+    const landings = await view.engine.projector.land(
+      base.commit,
+      works.map(({ commit }) => commit),
+    );
+    return {
+      findings: [...withBase, ...pairs].map(({ findings }) => findings),
+      coverage: inquiry.inspection.conclude(false).coverage,
+      changes: landings.map((landing) => (failed(landing) ? landing.code : effectOf(landing))),
+      spared: landings.filter((landing) => !failed(landing) && landing.merge.ours !== base.commit.sha).length,
+    };
+  });
+}
+
+/** The same from a new process that lets git make every merge. */
+async function withoutShortcuts(repo, names, ...rest) {
+  const fresh = await openRepository(repo);
+  const skipNothing = vi.spyOn(Contacts.prototype, "of").mockReturnValue(new Uint8Array(names.length).fill(1));
+  const real = vi.mocked(outlasts).getMockImplementation();
+  vi.mocked(outlasts).mockReturnValue(false);
+  const { spared, ...answer } = await matrixOf(fresh, names, ...rest);
+  vi.mocked(outlasts).mockReset();
+  if (real) vi.mocked(outlasts).mockImplementation(real);
+  skipNothing.mockRestore();
+  await fresh.close();
+  expect(spared).toBe(0);
+  return answer;
+}
+
+test("after any move of the base, the answers are those of merging afresh", { timeout: numRuns * 20_000 }, async () => {
+  const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns }));
+  const warm = await openRepository(repo);
+  let spared = 0;
+  for (const [base, ...works] of names) {
+    const past = repo.git("rev-list", "--first-parent", "--reverse", base).split("\n");
+    for (const tip of [...past.slice(-3), ...works.slice(0, 1)]) {
+      const answer = await matrixOf(warm, [tip, ...works]);
+      expect(answer, `${works} on ${tip}`).toMatchObject(await withoutShortcuts(repo, [tip, ...works]));
+      spared += answer.spared;
+    }
+  }
+  expect(spared).toBeGreaterThan(numRuns);
+});
+
+test("work that a convoy takes without a merge lands as git lands it", { timeout: numRuns * 20_000 }, async () => {
+  const { repo, names } = buildHistories(fc.sample(history, { seed: seed + 1, numRuns: numRuns * 3 }));
+  let spared = 0;
+  await (await openRepository(repo)).view(async (view) => {
+    const { projector, shadow } = view.engine;
+    for (const branches of names) {
+      const [tip, ...works] = (await partiesOf(view, branches)).map(({ commit }) => commit);
+      const landings = (await projector.land(tip, works)).filter((landing) => !failed(landing));
+      const convoy = new Convoy(view.engine, tip);
+      let head = tip;
+      for (const [index, reach] of (await projector.reaches(landings)).entries()) {
+        const landing = landings[index];
+        const [merge] = await projector.merges(head, [landing.work]);
+        if (convoy.tryAdd(landing, reach)) {
+          expect(merge.conflicts, branches[0]).toEqual([]);
+          spared++;
+        } else if (failed(merge) || merge.conflicts.length > 0) continue;
+        else await convoy.head().then(() => convoy.addMerged(landing, merge.tree));
+        head = shadow.commit(merge.tree, [head.sha, landing.work.sha]);
+      }
+      expect((await convoy.head()).tree, branches[0]).toBe(head.tree);
+    }
+  });
+  expect(spared).toBeGreaterThan(numRuns);
+});
+
+const MODULES = ["a", "b", "lib/c", "lib/d"];
+const pick = fc.nat(99);
+const edit = fc.tuple(
+  fc.constantFrom("rename", "widen", "call", "call", "forward", "move", "shadow", "note"),
+  pick,
+  pick,
+);
+const story = fc.record({
+  branches: fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 4, maxLength: 4 }),
+  moves: fc.array(edit, { minLength: 4, maxLength: 4 }),
+});
+
+/** The files that one edit of a small TypeScript project writes. */
+function edited(repo, [kind, n, m], stamp) {
+  const [module, other] = [MODULES[n % 4], MODULES[m % 4]];
+  const path = `${module}.ts`;
+  const text = repo.tryGit("show", `HEAD:${path}`).stdout;
+  const name = `f${n % 4}`;
+  if (kind === "call")
+    return { [`use${stamp}.ts`]: `import { ${name} } from "./${m % 3 ? module : "index"}";\n${name}(1);\n` };
+  if (kind === "note" || !text) return { "notes.md": stamp };
+  if (kind === "rename") return { [path]: text.replace(name, `${name}x`) };
+  if (kind === "widen") return { [path]: text.replace("x: number", "x: number, y: number") };
+  if (kind === "move") return { [path]: null, [`${module}/index.ts`]: text };
+  if (kind === "shadow") return { [`${module}/index.ts`]: text.replace("x: number", "x: number, z: number") };
+  return { "index.ts": [module, other].map((each) => `export * from "./${each}";\n`).join("") };
+}
+
+test("what the logical rules keep across moves and restarts changes no answer", {
+  timeout: numRuns * 30_000,
+}, async () => {
+  const analysersWith = (kept = undefined) => new Analysers({ logicalTimeoutMs: 60_000, parserThreads: 0 }, kept);
+  let breaks = 0;
+  for (const { branches, moves } of fc.sample(story, { seed, numRuns: Math.ceil(numRuns / 4) })) {
+    const functions = MODULES.map((module, n) => [
+      `${module}.ts`,
+      `export function f${n}(x: number) {\n  return x;\n}\n`,
+    ]);
+    const index = MODULES.map((module) => `export * from "./${module}";\n`).join("");
+    const repo = TestRepo.create({ ...Object.fromEntries(functions), "index.ts": index });
+    const names = ["main", ...branches.map((_, n) => `agent/${n}`)];
+    for (const [n, edits] of branches.entries()) {
+      repo.git("checkout", "-q", "-b", names[n + 1], "main");
+      for (const [step, each] of edits.entries()) repo.commit(edited(repo, each, `${n}${step}`));
+    }
+    repo.git("checkout", "-q", "main");
+    const kept = new DiskCache(join(tempDir(), "cache.db"), 1);
+    const [warm, analysers] = [await openRepository(repo), analysersWith(kept)];
+    for (const [step, move] of moves.entries()) {
+      await matrixOf(warm, names, "warn", analysers);
+      repo.commit(edited(repo, move, `m${step}`));
+      const expected = await withoutShortcuts(repo, names, "warn", analysersWith());
+      expect(await matrixOf(warm, names, "warn", analysers)).toMatchObject(expected);
+      expect(await matrixOf(warm, names, "warn", analysersWith(kept))).toMatchObject(expected);
+      breaks += expected.findings.flat().filter(({ type }) => type === "logical").length;
+    }
+    kept.close();
+  }
+  expect(breaks).toBeGreaterThan(0);
+});
