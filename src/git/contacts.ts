@@ -1,4 +1,5 @@
 import { changesAttributes } from "./attributes.js";
+import type { Engine } from "./engine.js";
 import { parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
 import type { Reach } from "./landing-reach.js";
@@ -57,4 +58,20 @@ function enter(index: Index, key: string, place: number): void {
   const places = index.get(key);
   if (!places) index.set(key, [place]);
   else if (places.at(-1) !== place) places.push(place);
+}
+
+/** How a candidate meets a landing that goes before it. */
+export const CONTACT = {
+  /** The merged tree is simply both changes. */
+  apart: 0,
+  /** Only a merge can tell. */
+  mayClash: 1,
+  /** The merge provably adds no conflict, but only git can say what its files hold. */
+  sharesFiles: 2,
+} as const;
+
+/** For each candidate, its `CONTACT` with each landing. The landings have one tip. */
+export async function contactsOf(_engine: Engine, landings: Landing[], candidates: Reach[]): Promise<Uint8Array[]> {
+  const contacts = new Contacts(landings);
+  return candidates.map((reach) => contacts.of(reach));
 }

@@ -1,6 +1,6 @@
 // All that the rest of the program may use of git.
 export type { ClashText, Excerpt } from "./clash-reader.js";
-export { Contacts } from "./contacts.js";
+export { CONTACT, contactsOf } from "./contacts.js";
 export { Convoy } from "./convoy.js";
 export { type Change, changedFiles } from "./diffs.js";
 export { discover, gitVersion } from "./discover.js";

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { append, compareText, groupBy, slices, zip } from "../base/collections.js";
 import type { Landing, Reach } from "../git/index.js";
-import { Contacts } from "../git/index.js";
+import { contactsOf } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
 import { asDeconflictError, failed } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
@@ -145,12 +145,16 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
       else entered.push({ ...entry, reach, clashes });
     }
   }
-  const contacts = new Contacts(entered.map(({ landing }) => landing));
+  const contacts = await contactsOf(
+    engine,
+    entered.map(({ landing }) => landing),
+    entered.map(({ reach }) => reach),
+  );
   return entered.map(({ reach, ...entry }, place) => {
     return {
       ...entry,
       place,
-      contact: contacts.of(reach),
+      contact: contacts[place] as Uint8Array,
       later: laterSide(entry.work.commit, entry.landing.merge, reach.own, entry.clashes),
     };
   });

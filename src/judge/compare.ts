@@ -1,6 +1,6 @@
 import { zip } from "../base/collections.js";
 import type { Landing } from "../git/index.js";
-import { Contacts } from "../git/index.js";
+import { CONTACT, contactsOf } from "../git/index.js";
 import type { Attempt, DeconflictError } from "../model/errors.js";
 import { failed, orThrow } from "../model/errors.js";
 import { pendingLandings } from "../work/landing.js";
@@ -41,7 +41,11 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   const pending = zip(committed, landings).flatMap(([work, landing]) =>
     landing && !failed(landing) ? [{ work, landing }] : [],
   );
-  const contact = reach && new Contacts(pending.map(({ landing }) => landing)).of(reach);
+  const [contact] = await contactsOf(
+    engine,
+    pending.map(({ landing }) => landing),
+    reach ? [reach] : [],
+  );
   const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
   const judge = new PairJudge(inquiry);
   const merged = await judge.merge(
@@ -49,7 +53,7 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
       first: work,
       second: candidate,
       landings: [landing, own],
-      orders: [contact?.[place] ? { landing, candidate: later } : undefined],
+      orders: [contact?.[place] !== CONTACT.apart ? { landing, candidate: later } : undefined],
     })),
   );
   const againstBase = { work: candidate, clashes, landing: own };
