@@ -1,14 +1,43 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { append, zip } from "../base/collections.js";
+import { type Attempt, failed } from "../model/errors.js";
 import { changesAttributes } from "./attributes.js";
+import type { Change } from "./diffs.js";
 import type { Engine } from "./engine.js";
 import { parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
+import { type BlobPair, type LineRanges, linesMeet } from "./hunks.js";
 import type { Reach } from "./landing-reach.js";
 import type { Landing } from "./projector.js";
 
+/** How a candidate meets a landing that goes before it. */
+export const CONTACT = {
+  /** The merged tree is simply both changes. */
+  apart: 0,
+  /** Only a merge can tell. */
+  mayClash: 1,
+  /** The merge provably adds no conflict, but only git can say what its files hold. */
+  sharesFiles: 2,
+} as const;
+
+/** The two meet only in files that both edit. Their lines make it `mayClash` or `sharesFiles`. */
+const UP_TO_LINES = 3;
+
+const PAIRS_AT_ONCE = 1000;
+const TURN_MS = 10;
+
 type Index = Map<string, number[]>;
+
+/** What a landing leaves in a file that it edits. */
+interface LandedEdit {
+  place: number;
+  after: string;
+}
 
 /** The test for skipping a pair: landings, indexed by what they touch. */
 export class Contacts {
+  readonly #edits = new Map<string, LandedEdit[]>();
+  /** Every change but an edit, and every conflict. */
   readonly #at: Index = new Map();
   readonly #below: Index = new Map();
   readonly #byRoot: Index = new Map();
@@ -29,29 +58,49 @@ export class Contacts {
       if (merge.conflicts.length > 0 || changes.some(({ status }) => status !== "M")) this.#reshaping.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
       // Where a conflict can have no markers, the landing shows no change, and the work has made one.
-      for (const { path } of [...changes, ...merge.conflicts]) {
-        enter(this.#at, path, place);
-        for (const parent of parentsOf(path)) enter(this.#below, parent, place);
+      for (const change of [...changes, ...merge.conflicts]) {
+        if ("status" in change && isEdit(change)) append(this.#edits, change.path, { place, after: change.after });
+        else enter(this.#at, change.path, place);
+        for (const parent of parentsOf(change.path)) enter(this.#below, parent, place);
       }
     }
   }
 
-  /** For each landing, 0 where merging the candidate onto it provably adds no conflict, and 1 otherwise. */
+  /** For each landing, by paths and history alone: `apart`, `mayClash` or `UP_TO_LINES`. */
   of({ own, roots, isInPlace, destinations }: Reach): Uint8Array {
     const contact = new Uint8Array(this.#count);
     const mark = (places: number[] = []) => {
-      for (const place of places) contact[place] = 1;
+      for (const place of places) contact[place] = CONTACT.mayClash;
+    };
+    const markAt = (path: string) => {
+      mark(this.#at.get(path));
+      for (const { place } of this.editsOf(path)) contact[place] = CONTACT.mayClash;
     };
     mark(isInPlace || destinations ? this.#reachingAll : this.#pending);
     if (destinations) mark(this.#reshaping);
-    for (const path of destinations ?? []) mark(this.#at.get(path));
+    for (const path of destinations ?? []) markAt(path);
     for (const root of roots) mark(this.#byRoot.get(root));
-    for (const { path } of own) {
+    for (const change of own) {
+      const { path } = change;
       mark(this.#below.get(path));
-      for (const each of [path, ...parentsOf(path)]) mark(this.#at.get(each));
+      for (const parent of parentsOf(path)) markAt(parent);
+      if (!isEdit(change)) markAt(path);
+      else {
+        mark(this.#at.get(path));
+        for (const { place } of this.editsOf(path)) contact[place] ||= UP_TO_LINES;
+      }
     }
     return contact;
   }
+
+  editsOf(path: string): LandedEdit[] {
+    return this.#edits.get(path) ?? [];
+  }
+}
+
+/** A plain file that stays one. It takes no part in a rename, and its two possible modes cannot conflict. */
+function isEdit({ status, kind }: Change): boolean {
+  return status === "M" && kind === "file";
 }
 
 function enter(index: Index, key: string, place: number): void {
@@ -60,18 +109,91 @@ function enter(index: Index, key: string, place: number): void {
   else if (places.at(-1) !== place) places.push(place);
 }
 
-/** How a candidate meets a landing that goes before it. */
-export const CONTACT = {
-  /** The merged tree is simply both changes. */
-  apart: 0,
-  /** Only a merge can tell. */
-  mayClash: 1,
-  /** The merge provably adds no conflict, but only git can say what its files hold. */
-  sharesFiles: 2,
-} as const;
+/** One version of a file, with the candidates that edit it and the landings that they must be compared with. */
+interface SharedFile {
+  path: string;
+  /** The file at these candidates' fork, which is the merge base. What the tip changed since counts as the landing's. */
+  before: string;
+  candidates: { after: string; contact: Uint8Array }[];
+  landed: LandedEdit[];
+}
 
 /** For each candidate, its `CONTACT` with each landing. The landings have one tip. */
-export async function contactsOf(_engine: Engine, landings: Landing[], candidates: Reach[]): Promise<Uint8Array[]> {
-  const contacts = new Contacts(landings);
-  return candidates.map((reach) => contacts.of(reach));
+export async function contactsOf(engine: Engine, landings: Landing[], candidates: Reach[]): Promise<Uint8Array[]> {
+  const pace = pacer();
+  const index = new Contacts(landings);
+  const contacts: Uint8Array[] = [];
+  const shared = new Map<string, SharedFile>();
+  for (const reach of candidates) {
+    await pace();
+    const contact = index.of(reach);
+    contacts.push(contact);
+    for (const { path, before, after } of reach.own) {
+      const landed = index.editsOf(path);
+      if (!landed.some(({ place }) => contact[place] === UP_TO_LINES)) continue;
+      const key = `${before} ${path}`;
+      if (!shared.has(key)) shared.set(key, { path, before, candidates: [], landed });
+      shared.get(key)?.candidates.push({ after, contact });
+    }
+  }
+  if (!landings[0] || shared.size === 0) return contacts;
+
+  const paths = [...new Set([...shared.values()].map(({ path }) => path))];
+  // A failure shows again in the merges that are then asked for.
+  const byLines = await engine.attributes
+    .of(landings[0].tip.tree)
+    .then((attributes) => engine.drivers.byLines(attributes, paths))
+    .catch(() => new Set<string>());
+  let group: SharedFile[] = [];
+  let pairs = 0;
+  for (const file of shared.values()) {
+    await pace();
+    const isOpen = ({ place }: LandedEdit) => file.candidates.some(({ contact }) => contact[place] === UP_TO_LINES);
+    const landed = file.landed.filter(isOpen);
+    if (!byLines.has(file.path)) {
+      for (const { contact } of file.candidates) for (const { place } of landed) contact[place] = CONTACT.mayClash;
+    } else if (landed.length > 0) {
+      group.push({ ...file, landed });
+      pairs += landed.length + file.candidates.length;
+    }
+    if (pairs < PAIRS_AT_ONCE) continue;
+    await markMeetings(engine, group, pace);
+    [group, pairs] = [[], 0];
+  }
+  await markMeetings(engine, group, pace);
+  for (const contact of contacts) {
+    await pace();
+    for (let place = 0; place < contact.length; place += 1)
+      if (contact[place] === UP_TO_LINES) contact[place] = CONTACT.sharesFiles;
+  }
+  return contacts;
+}
+
+/** Marks the pairs whose lines meet in one of these files, or cannot be read. */
+async function markMeetings({ hunks }: Engine, files: SharedFile[], pace: () => Promise<void>): Promise<void> {
+  const pairsOf = ({ before, candidates, landed }: SharedFile): BlobPair[] =>
+    [...landed, ...candidates].map(({ after }) => ({ before, after }));
+  const answers = await hunks.many(files.flatMap(pairsOf));
+  const take = (count: number) =>
+    answers.splice(0, count).map((each: Attempt<LineRanges>) => (failed(each) ? undefined : each));
+  for (const { candidates, landed } of files) {
+    const rivals = zip(landed, take(landed.length)).map(([{ place }, ranges]) => ({ place, ranges }));
+    for (const [{ contact }, own] of zip(candidates, take(candidates.length))) {
+      await pace();
+      for (const { place, ranges } of rivals) {
+        if (contact[place] === UP_TO_LINES && (!own || !ranges || linesMeet(own, ranges)))
+          contact[place] = CONTACT.mayClash;
+      }
+    }
+  }
+}
+
+/** Awaited inside a long loop, it gives other requests a turn now and then. */
+function pacer(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < TURN_MS) return;
+    await nextTurn();
+    since = performance.now();
+  };
 }

@@ -2,6 +2,8 @@ import { Attributes } from "./attributes.js";
 import { ClashReader } from "./clash-reader.js";
 import { Diffs } from "./diffs.js";
 import { Graph } from "./graph.js";
+import { Hunks } from "./hunks.js";
+import { MergeDrivers } from "./merge-drivers.js";
 import { Merger } from "./merger.js";
 import { Objects } from "./objects.js";
 import { Projector } from "./projector.js";
@@ -18,6 +20,8 @@ export class Engine {
   readonly projector: Projector;
   readonly clashes: ClashReader;
   readonly renames: Renames;
+  readonly hunks: Hunks;
+  readonly drivers: MergeDrivers;
 
   constructor(readonly shadow: Shadow) {
     this.objects = new Objects(shadow);
@@ -28,5 +32,7 @@ export class Engine {
     this.projector = new Projector(this);
     this.renames = new Renames(shadow);
     this.clashes = new ClashReader(this.objects);
+    this.hunks = new Hunks(shadow, this.objects);
+    this.drivers = new MergeDrivers(shadow);
   }
 }

@@ -49,4 +49,6 @@ export const LIMITS = {
   reads: 1024,
   /** Audits in one repository's queue. */
   queuedAudits: 16,
+  /** Two changes to a larger file are always merged, however far apart their lines are. */
+  narrowedFileBytes: 1024 * 1024,
 } as const;
