@@ -21,7 +21,7 @@ const DEFAULTS: PoolOptions = {
 };
 const IDLE_MS = 5 * 60_000;
 
-type Threads = Piscina<ParseTask, string | undefined>;
+type Threads = Piscina<object, string | undefined>;
 
 /** Parses in worker threads. They start with the first file, and an idle one does not keep the process alive. */
 export class ParserPool {
@@ -42,11 +42,16 @@ export class ParserPool {
 
   /** A thread that crashes or hangs is replaced. The file gets one more try, and then this rejects. */
   readonly parse: Parse = async (text, extension, keep) => {
-    const attempt = () => this.#attempt({ text, extension });
+    const attempt = () => this.#attempt({ text, extension } satisfies ParseTask);
     const json = await this.#turn(() => attempt().catch(attempt));
     if (json !== undefined) keep?.(json);
     return json === undefined ? undefined : (JSON.parse(json) as Facts);
   };
+
+  /** The same for a `worker` that takes other tasks. */
+  run(task: object): Promise<string | undefined> {
+    return this.#turn(() => this.#attempt(task).catch(() => this.#attempt(task)));
+  }
 
   /** Ends the threads. Files that are under way or waiting reject. */
   async close(): Promise<void> {
@@ -54,7 +59,7 @@ export class ParserPool {
     await (await this.#started)?.destroy();
   }
 
-  async #attempt(task: ParseTask): Promise<string | undefined> {
+  async #attempt(task: object): Promise<string | undefined> {
     if (!this.#closed) this.#started ??= this.#start();
     const pool = await this.#started;
     if (!pool || this.#closed) throw new Error("the parser threads are closed");

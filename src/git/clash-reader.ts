@@ -1,8 +1,10 @@
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { orThrow } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
+import { LineIndex } from "./line-index.js";
 import { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 import type { Objects } from "./objects.js";
+import { pacer } from "./pacer.js";
 import { isMarker, type MarkedFile, parseRegions, splitLines } from "./regions.js";
 
 /** Lines as they stand in one side's own commit. `line` counts from 1; with no lines, it is where they were removed. */
@@ -65,52 +67,48 @@ export class ClashReader {
     await load(
       requests.filter(({ file }) => hasLines(file)).flatMap((request) => [mergedName(request), ...sources(request)]),
     );
-    const files = requests.map((request) => {
+    const pace = pacer();
+    const files: { request: ClashRequest; marked: MarkedFile }[] = [];
+    for (const request of requests) {
       const merged = hasLines(request.file) ? blobs.get(mergedName(request)) : undefined;
-      return { request, marked: merged ? parseRegions(merged, request.merge) : { regions: [] } };
-    });
+      files.push({ request, marked: merged ? parseRegions(merged, request.merge) : { regions: [] } });
+      await pace();
+    }
     // Only a renamed file needs this second read.
     await load(files.flatMap(({ request, marked }) => (marked.regions.length > 0 ? sources(request, marked) : [])));
 
-    return files.map(({ request, marked }) => {
-      const [ours = [], theirs = []] = sources(request, marked).map((name) =>
-        splitLines(blobs.get(name) ?? Buffer.alloc(0)),
-      );
+    const texts: ClashText[] = [];
+    for (const { request, marked } of files) {
+      const [ours, theirs] = sources(request, marked).map(
+        (name) => new LineIndex(splitLines(blobs.get(name) ?? Buffer.alloc(0))),
+      ) as [LineIndex, LineIndex];
       const { path } = request.file;
-      return {
-        regions: marked.regions.map((region) => ({
+      const regions: ClashText["regions"] = [];
+      for (const region of marked.regions) {
+        await pace();
+        regions.push({
           ours: { path: marked.oursPath ?? path, ...locate(region.ours, ours, region.oursAt, region.above) },
           theirs: { path: marked.theirsPath ?? path, ...locate(region.theirs, theirs, region.theirsAt, region.above) },
           marked: JSON.stringify([region.ours, region.theirs]),
-        })),
-      };
-    });
+        });
+      }
+      texts.push({ regions });
+    }
+    return texts;
   }
 }
 
-function locate(wanted: string[], source: string[], near: number, above: string | undefined): Omit<Excerpt, "path"> {
+function locate(wanted: string[], source: LineIndex, near: number, above: string | undefined): Omit<Excerpt, "path"> {
   let lines = wanted;
-  let at = nearest(lines, source, near);
+  let at = source.nearest(lines, near);
   if (at === undefined && lines.length > 0) {
     // The region mixes in lines or markers from the base; keep the side's own.
-    const own = new Set(source);
     const unmarked = wanted.filter((line) => !isMarker(line));
-    const kept = unmarked.filter((line) => own.has(line));
+    const kept = unmarked.filter((line) => source.has(line));
     lines = kept.length > 0 ? kept : unmarked;
-    at = nearest(lines.slice(0, 1), source, near);
+    at = source.nearest(lines.slice(0, 1), near);
   }
-  at ??= (nearest(above === undefined ? [] : [above], source, near - 1) ?? near - 1) + 1;
+  at ??= (source.nearest(above === undefined ? [] : [above], near - 1) ?? near - 1) + 1;
   // Through JSON, since slices would keep the whole file in memory for as long as they are cached.
   return { line: at + 1, lines: JSON.parse(JSON.stringify(lines)) };
-}
-
-/** Where `lines` stand in `source`, taking the place closest to `near`. */
-function nearest(lines: string[], source: string[], near: number): number | undefined {
-  if (lines.length === 0) return undefined;
-  for (let distance = 0; distance <= Math.max(near, source.length); distance += 1) {
-    for (const at of [near - distance, near + distance]) {
-      if (lines.every((line, offset) => source[at + offset] === line)) return at;
-    }
-  }
-  return undefined;
 }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { append, zip } from "../base/collections.js";
 import { type Attempt, failed } from "../model/errors.js";
 import { changesAttributes } from "./attributes.js";
@@ -8,6 +7,7 @@ import { parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
 import { type BlobPair, type LineRanges, linesMeet } from "./hunks.js";
 import type { Reach } from "./landing-reach.js";
+import { pacer } from "./pacer.js";
 import type { Landing } from "./projector.js";
 
 /** How a candidate meets a landing that goes before it. */
@@ -24,7 +24,6 @@ export const CONTACT = {
 const UP_TO_LINES = 3;
 
 const PAIRS_AT_ONCE = 1000;
-const TURN_MS = 10;
 
 type Index = Map<string, number[]>;
 
@@ -186,14 +185,4 @@ async function markMeetings({ hunks }: Engine, files: SharedFile[], pace: () => 
       }
     }
   }
-}
-
-/** Awaited inside a long loop, it gives other requests a turn now and then. */
-function pacer(): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    if (performance.now() - since < TURN_MS) return;
-    await nextTurn();
-    since = performance.now();
-  };
 }

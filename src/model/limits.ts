@@ -51,4 +51,6 @@ export const LIMITS = {
   queuedAudits: 16,
   /** Two changes to a larger file are always merged, however far apart their lines are. */
   narrowedFileBytes: 1024 * 1024,
+  /** Words and marks in a file whose lines a scan compares. Memory follows these, and not its bytes. */
+  comparedTokens: 300_000,
 } as const;

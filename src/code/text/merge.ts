@@ -1,5 +1,6 @@
-import { onlyFormatting, readSource, type TokenizedText, verbatim } from "./source.js";
+import { onlyFormatting, type TokenizedText, verbatim } from "./source.js";
 import { alignInPlace } from "./trace.js";
+import type { FileText, Versions } from "./versions.js";
 
 /** A change between the row boundaries `from` and `to` of the base, and the tokens that it puts there. */
 interface Hunk {
@@ -9,10 +10,13 @@ interface Hunk {
 }
 
 /** Whether two sides conflict as written, but merge once formatting is ignored. */
-export function conflictsOnlyInFormatting(path: string, base: string, ours: string, theirs: string): boolean {
-  const mergesAs = (read: (text: string) => TokenizedText) => merges(read(base), read(ours), read(theirs));
+export function conflictsOnlyInFormatting(
+  versions: Versions,
+  [base, ours, theirs]: [base: FileText, ours: FileText, theirs: FileText],
+): boolean {
+  const mergesAs = (read: (file: FileText) => TokenizedText) => merges(read(base), read(ours), read(theirs));
   // The second merge keeps a conflict that git sees only by aligning lines differently from passing for white space.
-  return mergesAs((text) => readSource(path, text)) && !mergesAs(verbatim);
+  return mergesAs((file) => versions.source(file)) && !mergesAs(({ text }) => verbatim(text));
 }
 
 /** As in git, changes that overlap or touch conflict unless they are the same. */

@@ -19,9 +19,9 @@ export interface TokenizedText extends Tokens {
   lines: TokenLine[];
 }
 
-export function readSource(path: string, written: string): TokenizedText {
+export function readSource(path: string, written: string, maxTokens?: number): TokenizedText {
   const text = written.replace(/^\ufeff/, "").replace(/\r\n?/g, (end) => (end === "\r" ? " " : "\n"));
-  return withLines(tokenize(path, text), text.split("\n"));
+  return withLines(tokenize(path, text, maxTokens), text.split("\n"));
 }
 
 /** A text in which every character counts, as it does for git. */

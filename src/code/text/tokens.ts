@@ -31,11 +31,13 @@ const LEXICONS: Lexicon[] = [
 ];
 const OTHER = lexicon(/^/, NEVER, QUOTES);
 
+export class TooManyTokens extends Error {}
+
 /** The text without its formatting. `text` has plain line feeds. */
-export function tokenize(path: string, text: string): Tokens {
+export function tokenize(path: string, text: string, maxTokens = Number.POSITIVE_INFINITY): Tokens {
   const name = path.toLowerCase();
   const known = LEXICONS.find(({ files }) => files.test(name)) ?? OTHER;
-  const { tokens, rows } = new Scanner(known, text).read();
+  const { tokens, rows } = new Scanner(known, text, maxTokens).read();
   if (!known.dropPunctuation) return { tokens, rows };
   const code = new CodeTokens({ tokens, rows });
   known.dropPunctuation(code);
@@ -57,6 +59,7 @@ class Scanner implements TokenScan, Tokens {
   constructor(
     private readonly lexicon: Lexicon,
     readonly text: string,
+    private readonly maxTokens: number,
   ) {}
 
   read(): Tokens {
@@ -134,6 +137,7 @@ class Scanner implements TokenScan, Tokens {
   }
 
   #push(token: string): void {
+    if (this.tokens.length >= this.maxTokens) throw new TooManyTokens();
     if (!isComment(token)) this.#last = this.tokens.length;
     this.tokens.push(token);
     this.rows.push(this.#row);

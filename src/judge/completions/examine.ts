@@ -1,4 +1,5 @@
 import { zip } from "../../base/collections.js";
+import { someOf } from "../../base/wording.js";
 import type { Side, Sighting } from "../../model/conflict.js";
 import { higherOf } from "../../model/finding.js";
 import { relate } from "../../work/relation.js";
@@ -98,6 +99,11 @@ async function examineEdits(
     const clashing = areConcurrent(inquiry, ...pair) ? overlaps.filter(({ clash }) => clash) : [];
     const agreed = clashing.length > 0 ? coordination(inquiry, ...pair) : () => false;
     const clashes = clashing.filter(({ path }) => !agreed(path));
+    const guessed = clashes.flatMap(({ path, pastLimit }) => (pastLimit ? [path] : []));
+    if (guessed.length > 0) {
+      const message = `the lines of ${someOf(guessed)} are past the limits of a comparison, so any two edits clash`;
+      inquiry.inspection.warn("lines_not_compared", message, "", guessed);
+    }
     const harmless = overlaps.filter(({ clash }) => !clash);
     const subject = { ...scanSubject(inquiry, ...pair), inSequence };
     const findings = [

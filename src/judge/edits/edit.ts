@@ -13,17 +13,14 @@ export interface FileOverlap {
   keys: string[];
   /** It is a config file that could not be read by key. */
   unread?: boolean;
+  /** It is past a limit, so it counts as a clash without its lines having been compared. */
+  pastLimit?: boolean;
 }
 
 /** One version of a file. `oid` is empty where there is no such file. */
 export interface Version {
   path: string;
   oid: string;
-}
-
-/** A version with its text. A file that is not there is empty. */
-export interface Text extends Version {
-  text: string;
 }
 
 export interface Step {

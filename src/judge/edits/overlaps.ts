@@ -7,7 +7,7 @@ import { contestedKeys, type KeyClashes, keysSetBy, rewrittenKeys } from "./keys
 import { rewrittenLines } from "./lines.js";
 import { type Reader, readerOf } from "./reader.js";
 import type { SharedFile } from "./shared-files.js";
-import { sharedFiles } from "./shared-files.js";
+import { sharedFiles, versionsOf } from "./shared-files.js";
 
 const NO_CLASH: KeyClashes = { keys: [], evidence: [] };
 
@@ -25,7 +25,8 @@ export async function overlapsInSequence(
   for (const file of await sharedFiles(engine, earlier, own)) {
     const clashes = await clashesInSequence(readerOf(engine), earlier, own, file);
     const deeds = [deed(earlier, file.earlier), deed(later, file.later)];
-    overlaps.push(overlapOf(file.earlier.after.path, clashes, deeds));
+    const overlap = overlapOf(file.earlier.after.path, clashes, deeds);
+    overlaps.push(clashes.pastLimit ? { ...overlap, pastLimit: true } : overlap);
   }
   return overlaps;
 }
@@ -60,18 +61,19 @@ async function clashesInSequence(
   earlier: MeasuredWork,
   later: MeasuredWork,
   file: SharedFile,
-): Promise<KeyClashes> {
-  const versions = [file.earlier.before, file.earlier.after, file.later.before, file.later.after] as const;
-  const [original, written, found, left] = versions.map(({ oid }) => oid);
+): Promise<KeyClashes & Pick<FileOverlap, "pastLimit">> {
+  const [original, written, found, left] = versionsOf(file).map(({ oid }) => oid);
   if (!written || !found || original === written || found === left) return NO_CLASH;
-  const texts = file.submodule ? undefined : await reader.texts([...versions]);
-  if (!texts) {
-    const caveat = file.submodule ? ", a submodule" : ", which is binary or too large to compare by line";
-    return { keys: [], evidence: [[deed(earlier, file.earlier, caveat), deed(later, file.later, caveat)]] };
-  }
-  const history = { original: texts[0], written: texts[1], found: texts[2], left: texts[3] };
-  const byKey = await rewrittenKeys(reader, earlier, later, history);
-  return byKey ?? { keys: [], evidence: await rewrittenLines(reader, earlier, later, history) };
+  const asAWhole = (caveat: string) => ({
+    keys: [],
+    evidence: [[deed(earlier, file.earlier, caveat), deed(later, file.later, caveat)]],
+  });
+  if (file.submodule) return asAWhole(", a submodule");
+  const byKey = await rewrittenKeys(reader, earlier, later, file);
+  if (byKey) return byKey;
+  const evidence = await rewrittenLines(reader, earlier, later, file);
+  if (typeof evidence !== "string") return { keys: [], evidence };
+  return { ...asAWhole(", which is binary or too large to compare by line"), pastLimit: evidence === "past_limit" };
 }
 
 function overlapOf(path: string, { keys, evidence }: KeyClashes, deeds: FileOverlap["evidence"][number]): FileOverlap {

@@ -2,7 +2,7 @@ import type { Change, Engine } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
-import type { Step, Text, Version } from "./edit.js";
+import type { Step, Version } from "./edit.js";
 import { stepOf } from "./edit.js";
 
 /** A file that two edits changed one after the other, followed through renames. */
@@ -12,12 +12,9 @@ export interface SharedFile {
   submodule: boolean;
 }
 
-/** The same with its four versions read. Others may have changed it from `written` to `found`. */
-export interface FileHistory {
-  original: Text;
-  written: Text;
-  found: Text;
-  left: Text;
+/** Its four versions, oldest first. */
+export function versionsOf({ earlier, later }: SharedFile): [Version, Version, Version, Version] {
+  return [earlier.before, earlier.after, later.before, later.after];
 }
 
 async function changesBetween(engine: Engine, from: string, to: string): Promise<Change[]> {

@@ -13,6 +13,5 @@ async function vanishes(reader: Reader, file: FileConflict): Promise<boolean> {
   const { path, kinds, base = "", ours = "", theirs = "" } = file;
   if (!hasLines(file) || kinds.some((kind) => kind !== "contents")) return false;
   const version = (oid: string) => ({ path, oid });
-  const texts = await reader.texts([version(base), version(ours), version(theirs)]);
-  return texts !== undefined && reader.conflictsOnlyInFormatting(...texts);
+  return (await reader.compare("conflictsOnlyInFormatting", [version(base), version(ours), version(theirs)])) === true;
 }
