@@ -1,7 +1,7 @@
 import { zip } from "../base/collections.js";
 import { someOf } from "../base/wording.js";
 import type { Commit, Landing, Merge } from "../git/index.js";
-import { orThrow } from "../model/errors.js";
+import { failed, orThrow, succeeds } from "../model/errors.js";
 import { lowerOf } from "../model/finding.js";
 import { landedAmong } from "../work/landing.js";
 import type { BaseView } from "../work/survey.js";
@@ -85,10 +85,29 @@ async function findParent(git: BaseView, commit: Commit): Promise<Omit<Stack, "w
     .filter(([, changed]) => changed.length > 0 && changed.every(({ path }) => taken.has(path)))
     .map(([each]) => ({ name: each.sha, commit: each }));
   const landed = await landedAmong(git, suspects);
-  const parent = suspects.findLast((suspect) => landed.has(suspect))?.name;
+  const whole = suspects.findLast((suspect) => landed.has(suspect));
+  const revised = whole === suspects.at(-1) ? [] : await forksFromLanded(git, commit);
+  const parent = below.findLast(({ sha }) => sha === whole?.name || revised.includes(sha))?.sha;
   if (!parent) return undefined;
   const merge = await projector.merge(shadow.commit(tip.tree, [tip.sha, parent]), commit);
   return merge.conflicts.length === 0 ? { parent, rebased: shadow.commit(merge.tree, [tip.sha]) } : undefined;
+}
+
+/** Where a commit left branches that have landed since. The base may hold those commits only as they were later revised. */
+async function forksFromLanded(git: BaseView, commit: Commit): Promise<string[]> {
+  const { refs, engine } = git.view;
+  const tips = [...new Set(refs.expand("*").flatMap(({ fullName }) => refs.oid(fullName) ?? []))];
+  const [own, ...others] = await engine.graph.divergences(git.base.commit.sha, [commit.sha, ...tips]);
+  const roots = own && !failed(own) ? own.roots : [];
+  const related = zip(tips, others)
+    .filter(([sha, other]) => sha !== commit.sha && !failed(other) && other.roots.some((root) => roots.includes(root)))
+    .map(([sha]) => sha);
+  const branches = (await engine.objects.commits(related))
+    .filter(succeeds)
+    .map((tip) => ({ name: tip.sha, commit: tip }));
+  const landed = await landedAmong(git, branches);
+  const forks = [...landed].map(({ name }) => engine.graph.mergeBases(commit.sha, name));
+  return (await Promise.all(forks)).flat();
 }
 
 function shellWord(word: string): string {
