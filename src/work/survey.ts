@@ -20,10 +20,18 @@ export interface CompletionLog {
   landedLater(repo: string, limit: number): CompletionRecord[];
 }
 
+/** A work record, with what tells whether its landing still holds, and whose it was. */
+export interface KeptWork extends WorkRecord {
+  /** The base commit in which it was first seen to have landed. */
+  landed_in?: string;
+  /** The tasks that had landed before another took the branch over, and its last own commit then. They are not in `task_ids`. */
+  handed_over?: { task_ids: string[]; own?: string };
+}
+
 /** What the service remembers of work from before this moment. */
 export interface WorkMemory {
   /** By work id. */
-  records: ReadonlyMap<string, WorkRecord>;
+  records: ReadonlyMap<string, KeptWork>;
   /** By task id. */
   branches: ReadonlyMap<string, TaskBranch>;
   now: number;

@@ -2,13 +2,14 @@ import { zip } from "../base/collections.js";
 import type { Checkout, View } from "../git/index.js";
 import { isLocked, WORKTREE } from "../git/index.js";
 import { DeconflictError, failed } from "../model/errors.js";
-import type { WorkRecord, WorkState } from "../model/work.js";
+import type { WorkState } from "../model/work.js";
+import { handedOver } from "./handover.js";
 import { landedAmong } from "./landing.js";
 import type { WorkLine } from "./lines.js";
 import { linesOfWork } from "./lines.js";
 import { identify, isOver, lastNameOf, refExists } from "./names.js";
 import type { Mention } from "./sources.js";
-import type { BaseView, Survey } from "./survey.js";
+import type { BaseView, KeptWork, Survey } from "./survey.js";
 import { unreadWorktree } from "./survey.js";
 import type { AnyWork, Work } from "./work.js";
 import { commitsOf, committedPart } from "./work.js";
@@ -28,7 +29,7 @@ export type TrackedWork = AnyWork & {
   /** Its worktree could not be read, and may hold more than its commits. */
   isUnread?: boolean;
   /** What to remember of it. Absent for a branch that has never existed. */
-  record?: WorkRecord;
+  record?: KeptWork;
 };
 
 export interface TrackOptions {
@@ -42,7 +43,8 @@ export interface TrackOptions {
 interface Observed {
   line: WorkLine;
   work: Omit<TrackedWork, "state" | "record">;
-  before: WorkRecord | undefined;
+  before: KeptWork | undefined;
+  handover: KeptWork["handed_over"];
 }
 
 /** All the work that a repository has, each piece with its state. Reading it changes nothing. */
@@ -50,10 +52,22 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
   const { view } = git;
   const lines = await linesOfWork(survey, git);
   const ids = identify(survey, view, lines);
+  const remembered = await withoutUndoneLandings(
+    git,
+    ids.map((id) => survey.memory.records.get(id)),
+  );
   const observed = await Promise.all(
-    zip(lines, ids).map(async ([line, id]): Promise<Observed> => {
-      const before = survey.memory.records.get(id);
-      return { line, before, work: { ...asCommitted(line), id, ...(await inWorktree(view, line, before, options)) } };
+    zip(lines, ids).map(async ([whole, id], index): Promise<Observed> => {
+      const before = remembered[index];
+      const handover = handedOver(survey, whole.mentions, before);
+      const mentions = whole.mentions.filter(({ taskId = "" }) => !handover?.task_ids.includes(taskId));
+      const line = { ...whole, mentions };
+      return {
+        line,
+        before,
+        handover,
+        work: { ...asCommitted(line), id, ...(await inWorktree(view, line, before, options)) },
+      };
     }),
   );
   const newcomers = observed.flatMap(({ work, before }) => (before ? [] : (committedPart(work).commit?.sha ?? [])));
@@ -74,8 +88,27 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
   const records = new Map(open.map(({ id, record }) => [id, record]));
   return all.map((work) => {
     const record = records.get(work.id);
-    return record ? withRecord(work, landed.has(work.id) ? { ...record, state: "landed" } : record) : work;
+    if (!record) return work;
+    return withRecord(
+      work,
+      landed.has(work.id) ? { ...record, state: "landed", landed_in: git.base.commit.sha } : record,
+    );
   });
+}
+
+/** A landing holds while the base has the commit that showed it. After a reset or a force push it is decided anew. */
+async function withoutUndoneLandings(
+  { view, base }: BaseView,
+  records: (KeptWork | undefined)[],
+): Promise<(KeptWork | undefined)[]> {
+  const shas = [...new Set(records.flatMap((record) => record?.landed_in ?? []))];
+  const divergences = zip(shas, await view.engine.graph.divergences(base.commit.sha, shas));
+  const undone = new Set(divergences.filter(([, each]) => failed(each) || each.roots.length > 0).map(([sha]) => sha));
+  return records.map((record) =>
+    record?.landed_in && undone.has(record.landed_in)
+      ? { ...record, state: "in_flight", landed_in: undefined }
+      : record,
+  );
 }
 
 /** Finds work by any name that it has had. A present name goes before a former one. */
@@ -86,7 +119,7 @@ export function workByName(works: TrackedWork[]): Map<string, TrackedWork> {
   ]);
 }
 
-function withRecord(work: Observed["work"], record: WorkRecord | undefined): TrackedWork {
+function withRecord(work: Observed["work"], record: KeptWork | undefined): TrackedWork {
   return { ...work, record, state: record?.state ?? (isMissing(work) ? "gone" : "in_flight") };
 }
 
@@ -108,7 +141,7 @@ function asCommitted({ work, ref, mentions, checkout }: WorkLine): Omit<Observed
 async function inWorktree(
   view: View,
   { work, mentions, checkout }: WorkLine,
-  before: WorkRecord | undefined,
+  before: KeptWork | undefined,
   { inBackground }: TrackOptions,
 ): Promise<Partial<Pick<TrackedWork, "commit" | "head" | "warnings" | "isUnread">>> {
   if (!work.commit || isDropped(mentions)) return {};
@@ -145,7 +178,7 @@ async function recordOf(
   view: View,
   observed: Observed,
   committedAt: Map<string, number>,
-): Promise<WorkRecord> {
+): Promise<KeptWork> {
   const { line, work, before } = observed;
   const { ref, mentions, checkout } = line;
   const { sha } = committedPart(work as Work).commit;
@@ -167,6 +200,8 @@ async function recordOf(
     state: hasLanded ? "landed" : isDropped(mentions) ? "gone" : isIdle ? "idle" : "in_flight",
     moved_at,
     own: before?.own,
+    landed_in: hasLanded ? before.landed_in : undefined,
+    handed_over: observed.handover,
     worktree: checkout?.label ?? before?.worktree,
     watched_by: mentions.find(({ pattern }) => pattern)?.pattern,
     task_ids,
@@ -191,14 +226,14 @@ function isMissing({ commit, error }: AnyWork): boolean {
 }
 
 /** The record of work that has no commit. A name that stands for nothing is gone, and what only cannot be read stays as it was. */
-function missing(survey: Survey, { line, work, before }: Observed): WorkRecord | undefined {
+function missing(survey: Survey, { line, work, before }: Observed): KeptWork | undefined {
   if (!before || !isMissing(work)) return before;
   // A branch can be committed, completed and deleted between two looks.
   const unseen = line.mentions.find(({ sha }) => sha && before.own === undefined);
   return asGone(survey, unseen ? { ...before, own: unseen.sha } : before);
 }
 
-function asGone({ memory }: Survey, before: WorkRecord): WorkRecord {
+function asGone({ memory }: Survey, before: KeptWork): KeptWork {
   if (isOver(before)) return before;
   return { ...before, state: "gone", moved_at: Math.max(before.moved_at, memory.now) };
 }

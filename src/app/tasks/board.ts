@@ -7,7 +7,15 @@ import { messageOf } from "../../model/errors.js";
 import type { EventBody, EventData } from "../../model/event.js";
 import type { Finding, Warning } from "../../model/finding.js";
 import type { Clock, Log } from "../../model/settings.js";
-import { isAbandoned, isFinished, type Lease, type Task, type TaskStatus, type TaskView } from "../../model/task.js";
+import {
+  isAbandoned,
+  isActive,
+  isFinished,
+  type Lease,
+  type Task,
+  type TaskStatus,
+  type TaskView,
+} from "../../model/task.js";
 import type { Store } from "../../store/store.js";
 import { type Directories, TaskSet } from "../../tasks/task-set.js";
 import type { ServedRepo } from "../../work/served-repo.js";
@@ -116,6 +124,13 @@ export class TaskBoard {
         // Its agent may well be at work still, unless it gave the task up itself.
         const hasLapsed = released.some(({ task_ids }) => task_ids?.[0] === id);
         this.work.noteBranch(id, hasLapsed && branch ? { branch, agent: owner } : undefined);
+      }
+      for (const { id, branch, owner = "" } of [...before.active, ...before.abandoned]) {
+        const now = tasks.get(id);
+        if (!branch || !now || isActive(now) || previous.leases.has(id)) continue;
+        // A task that is put back, or waits, leaves its work behind just as a lapsed lease does.
+        if (!isFinished(now)) this.work.noteBranch(id, { branch, agent: owner });
+        else if (now.branch && before.get(id)?.status !== now.status) this.work.forgetAttempt(id);
       }
       alsoWrite?.();
       this.work.follow(tasks, before);

@@ -6,10 +6,12 @@ import { asDeconflictError, DeconflictError, failed } from "../../model/errors.j
 import { LIMITS } from "../../model/limits.js";
 import type { Page } from "../../model/page.js";
 import { toPage } from "../../model/page.js";
-import type { WorkItem, WorkQuery, WorkRecord } from "../../model/work.js";
+import type { WorkItem, WorkQuery } from "../../model/work.js";
 import { plainBranch } from "../../tasks/task-set.js";
+import { allTasksOf } from "../../work/handover.js";
 import { trackingOf } from "../../work/in-flight.js";
 import { changedPaths } from "../../work/landing.js";
+import type { KeptWork } from "../../work/survey.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { workByName } from "../../work/tracked.js";
 import type { Work } from "../../work/work.js";
@@ -47,7 +49,7 @@ export class WorkList {
         ({ record, ...work }) =>
           record &&
           (state === "all" || work.state === state) &&
-          (task_id === undefined || record.task_ids.includes(task_id)) &&
+          (task_id === undefined || allTasksOf(record).includes(task_id)) &&
           (agent === undefined || record.agent === agent),
       );
       const unlanded = wanted.filter((work) => work.state !== "landed").filter(hasCommit) as (TrackedWork & Work)[];
@@ -78,7 +80,8 @@ export class WorkList {
 }
 
 function itemOf(repo: string, work: TrackedWork, changed: Attempt<string[]>, conflictIds: string[]): WorkItem {
-  const { sha, task_ids, agent = "", moved_at } = work.record as WorkRecord;
+  const record = work.record as KeptWork;
+  const { sha, agent = "", moved_at } = record;
   const errors = [work.state === "in_flight" ? work.error : undefined, changed].filter(failed);
   return {
     work_id: work.id,
@@ -88,7 +91,7 @@ function itemOf(repo: string, work: TrackedWork, changed: Attempt<string[]>, con
     state: work.state,
     uncommitted: work.head !== undefined,
     worktree: work.checkout?.path ?? "",
-    task_ids,
+    task_ids: allTasksOf(record),
     agent,
     pull_request: null,
     changed_files: failed(changed) ? 0 : changed.length,

@@ -3,11 +3,12 @@ import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { Clock } from "../../model/settings.js";
 import type { Task, TaskView } from "../../model/task.js";
 import { isAbandoned } from "../../model/task.js";
-import type { TaskBranch, WorkRecord } from "../../model/work.js";
+import type { TaskBranch } from "../../model/work.js";
 import type { Store } from "../../store/store.js";
 import type { TaskSet } from "../../tasks/task-set.js";
+import { allTasksOf } from "../../work/handover.js";
 import { isOver } from "../../work/names.js";
-import type { WorkMemory } from "../../work/survey.js";
+import type { KeptWork, WorkMemory } from "../../work/survey.js";
 import type { TrackedWork } from "../../work/tracked.js";
 
 /** How long work that has landed or gone is listed, and a completed task that is in no set is remembered. */
@@ -15,7 +16,7 @@ const KEPT_MS = 30 * 86_400_000;
 
 /** What the service remembers of one repository's work, in memory and in the store. */
 export class StoredWork {
-  #records: ReadonlyMap<string, WorkRecord>;
+  #records: ReadonlyMap<string, KeptWork>;
   #byTask = new Map<string, string>();
   readonly #branches: Map<string, TaskBranch>;
 
@@ -35,8 +36,11 @@ export class StoredWork {
   /** A task's work, and whether it has landed. A completion on the base branch is no piece of work, and has. */
   ofTask({ id, status }: Task): Pick<TaskView, "work_id" | "landed"> {
     const work_id = this.#byTask.get(id);
-    const state = work_id && this.#records.get(work_id)?.state;
-    if (state && state !== "gone") return { work_id, landed: state === "landed" };
+    const { state, own, handed_over } = this.#records.get(work_id ?? "") ?? {};
+    if (handed_over?.task_ids.includes(id)) return { work_id, landed: true };
+    // A task that has taken a landed branch over has nothing in the base yet.
+    const isInherited = handed_over !== undefined && handed_over.own === own && status !== "completed";
+    if (state && state !== "gone") return { work_id, landed: state === "landed" && !isInherited };
     const newest = status === "completed" ? this.deps.store.scans.ofTask(this.repo, id).at(-1) : undefined;
     if (!newest) return work_id ? { work_id, landed: false } : {};
     const { landed = false, place } = newest.completion;
@@ -70,6 +74,12 @@ export class StoredWork {
     else this.#branches.delete(taskId);
   }
 
+  /** A task has finished on the branch that it names itself, so that of an earlier attempt no longer stands for it. */
+  forgetAttempt(taskId: string): void {
+    const known = this.#branches.get(taskId);
+    if (known && !known.completed) this.noteBranch(taskId, undefined);
+  }
+
   /** Forgets the branches of tasks that have left the set, but for those that completed lately. */
   follow(tasks: TaskSet, before: TaskSet): void {
     const now = this.deps.clock().getTime();
@@ -82,10 +92,10 @@ export class StoredWork {
 
   #index(): void {
     // Of two pieces of work with one task, the one that is not over stands, and else the one that moved last.
-    const rank = (record: WorkRecord) => Number(!isOver(record));
+    const rank = (record: KeptWork) => Number(!isOver(record));
     const oldestFirst = [...this.#records].sort(([, a], [, b]) => rank(a) - rank(b) || a.moved_at - b.moved_at);
     this.#byTask = new Map(
-      oldestFirst.flatMap(([id, { task_ids }]) => task_ids.map((taskId) => [taskId, id] as const)),
+      oldestFirst.flatMap(([id, record]) => allTasksOf(record).map((taskId) => [taskId, id] as const)),
     );
     this.deps.ledger.ids.knowWork(
       this.repo,
