@@ -197,6 +197,6 @@ async function prefetch(context: RepoContext, view: View, { base: name, refs, re
     .flatMap((landing) => landing ?? []);
   if (readsNames)
     await context.analysers.attempt(view.engine, context.repo.settings, (analyser, signal) =>
-      analyser.prepare(landings, signal),
+      analyser.stakesOf(landings, signal, () => {}),
     );
 }

@@ -19,7 +19,20 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
     new ApiDetector(sources),
   ];
   return {
-    prepare: (change) => Promise.all(detectors.map((detector) => detector.prepare(change))),
+    async stakesOf(change) {
+      const all = await Promise.all(detectors.map((detector) => detector.stakesOf(change)));
+      const needs = new Set<string>();
+      for (const stakes of all) for (const key of stakes.needs) needs.add(key);
+      return {
+        offers: [...new Set(all.flatMap(({ offers }) => offers))],
+        needs,
+        gaps: all.flatMap(({ gaps }) => gaps),
+      };
+    },
+    async concernOf(change) {
+      const all = await Promise.all(detectors.map((detector) => detector.concernOf(change)));
+      return (...asked) => all.some((concerns) => concerns(...asked));
+    },
     async compare(first, second, merged) {
       const reports = await Promise.all(detectors.map((detector) => detector.compare(first, second, merged)));
       return { breaks: reports.flatMap(({ breaks }) => breaks), gaps: reports.flatMap(({ gaps }) => gaps) };

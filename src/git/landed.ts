@@ -1,7 +1,9 @@
 import { zip } from "../base/collections.js";
 import { failed, orThrow } from "../model/errors.js";
-import { changedFiles } from "./diffs.js";
+import { type Change, changedFiles } from "./diffs.js";
 import type { Engine } from "./engine.js";
+import type { Reach } from "./landing-reach.js";
+import type { Merge } from "./merge-output.js";
 import type { Commit } from "./objects.js";
 import type { Fork, Landing } from "./projector.js";
 
@@ -10,6 +12,8 @@ const MAX_SEARCHED = 2000;
 const MAX_TRIES = 100;
 
 const known = new WeakMap<Landing, boolean>();
+/** The latest tip that was searched in vain. A landing keeps its merge for as long as it has the same fork. */
+const searched = new WeakMap<Merge, string>();
 
 /**
  * Whether each piece of work is in the base: as an ancestor, or because merging it into the tip, or into a base
@@ -20,17 +24,43 @@ export async function hasLanded(engine: Engine, landings: Landing[]): Promise<bo
   const open = landings.filter(
     (landing) => !known.has(landing) && !inTip(landing) && !landing.forks.includes(landing.tip.sha),
   );
-  const commits = open.map(({ work }) => work);
-  const forks = open[0] ? await engine.projector.forks(open[0].tip, commits) : [];
-  for (const [landing, fork] of zip(open, forks)) {
+  const untouched = await Promise.all(
+    open.map((landing) => isUntouchedSinceSearch(engine, landing).catch(() => false)),
+  );
+  const settle = (landing: Landing, squashed: boolean) => {
+    known.set(landing, squashed);
+    if (!squashed) searched.set(landing.merge, landing.tip.sha);
+  };
+  for (const landing of open.filter((_, index) => untouched[index])) settle(landing, false);
+  const rest = open.filter((_, index) => !untouched[index]);
+  const commits = rest.map(({ work }) => work);
+  const forks = rest[0] ? await engine.projector.forks(rest[0].tip, commits) : [];
+  for (const [landing, fork] of zip(rest, forks)) {
     const squashed = failed(fork) ? undefined : await wasSquashed(engine, landing, fork).catch(() => undefined);
-    if (squashed !== undefined) known.set(landing, squashed);
+    if (squashed !== undefined) settle(landing, squashed);
   }
   return landings.map((landing) => inTip(landing) || known.get(landing) === true);
 }
 
 function inTip({ changes, merge, roots }: Landing): boolean {
   return roots.length === 0 || (merge.conflicts.length === 0 && changes.length === 0);
+}
+
+async function isUntouchedSinceSearch(engine: Engine, landing: Landing): Promise<boolean> {
+  const since = searched.get(landing.merge);
+  if (!since) return false;
+  const [{ footprint }] = (await engine.projector.reaches([landing])).map(orThrow) as [Reach];
+  const commits = await changesSince(engine, since, landing.tip);
+  return (
+    commits.length < MAX_SEARCHED && commits.every(([, changes]) => changes.every(({ path }) => !footprint.at(path)))
+  );
+}
+
+async function changesSince(engine: Engine, since: string, tip: Commit): Promise<[Commit, Change[]][]> {
+  const all = await engine.graph.commitsSince(since, tip.sha);
+  const commits = all.filter(({ parents }) => parents.length > 0).slice(0, MAX_SEARCHED);
+  const diffs = await engine.diffs.many(commits.map(({ sha, parents }) => ({ from: parents[0] as string, to: sha })));
+  return zip(commits, diffs.map(orThrow));
 }
 
 async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: Fork): Promise<boolean> {
@@ -48,12 +78,9 @@ async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own 
 
 /** The base commits that change one of `paths`, from the point where the base has changed them all. No other can be the first to hold the work. */
 async function commitsCovering(engine: Engine, fork: string, tip: Commit, paths: Set<string>): Promise<Commit[]> {
-  const since = await engine.graph.commitsSince(fork, tip.sha);
-  const commits = since.filter(({ parents }) => parents.length > 0).slice(0, MAX_SEARCHED);
-  const diffs = await engine.diffs.many(commits.map(({ sha, parents }) => ({ from: parents[0] as string, to: sha })));
   const untouched = new Set(paths);
-  const covering = zip(commits, diffs).filter(([, changes]) => {
-    const touched = orThrow(changes).filter(({ path }) => paths.has(path));
+  const covering = (await changesSince(engine, fork, tip)).filter(([, changes]) => {
+    const touched = changes.filter(({ path }) => paths.has(path));
     for (const { path } of touched) untouched.delete(path);
     return touched.length > 0 && untouched.size === 0;
   });

@@ -15,8 +15,8 @@ import { clashesWithBase, laterSide } from "./clashes.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
 import { inDoubt, markUncommitted, toConfirm } from "./inquiry.js";
 import type { Inspection } from "./inspection.js";
-import type { BasePair, WorkPair } from "./pairs.js";
-import { PairJudge } from "./pairs.js";
+import type { BasePair, Screen, WorkPair } from "./pairs.js";
+import { needsMerge, PairJudge } from "./pairs.js";
 import { explainStacks } from "./stacks.js";
 
 /** A request that is given up stops after this many refs. */
@@ -40,7 +40,7 @@ export interface AllPairings {
 interface Entry extends BasePair {
   later: LaterSide;
   place: number;
-  /** 1 at the place of each entry that it must really be merged onto. */
+  /** Its `CONTACT` with each entry that lands before it, by place. */
   contact: Uint8Array;
 }
 
@@ -92,7 +92,7 @@ async function compareAsGiven(inquiry: GitInquiry, works: Work[], wanted: Wanted
 
   const pairs: Pairing[] = [];
   const failures: Pairing[] = [];
-  for (const group of pairsAmong(entries, readsNames, isWanted)) {
+  for (const group of pairsAmong(entries, await judge.screen(entries, REFS_IN_A_STRETCH), isWanted)) {
     if (pairs.length > limit) break;
     await nextTurn();
     const merged = await judge.merge(group);
@@ -160,31 +160,28 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
   });
 }
 
-/** Without `all`, only the pairs that need a merge. */
-function* pairsAmong(entries: Entry[], all: boolean, isWanted: (a: Work, b: Work) => boolean): Generator<WorkPair[]> {
-  const orderOf = ({ landing, place }: Entry, { later, contact }: Entry) =>
-    contact[place] ? { landing, candidate: later, bulk: true } : undefined;
+/** The pairs that need a merge, or a look by the logical rules. */
+function* pairsAmong(entries: Entry[], meet: Screen, isWanted: (a: Work, b: Work) => boolean): Generator<WorkPair[]> {
+  const pairOf = (a: Entry, b: Entry): WorkPair | undefined => {
+    if (a.place >= b.place || !isWanted(a.work, b.work)) return undefined;
+    const meets = meet(a.place, b.place);
+    const isApart = !needsMerge(a.contact[b.place], meets) && !needsMerge(b.contact[a.place], meets);
+    if ((!meets && isApart) || !canBeRivals(a.work, b.work)) return undefined;
+    const orderOf = ({ landing, place }: Entry, { later, contact }: Entry) =>
+      needsMerge(contact[place], meets) ? { landing, candidate: later, bulk: true } : undefined;
+    const orders = [orderOf(a, b), orderOf(b, a)];
+    return { first: a.work, second: b.work, landings: [a.landing, b.landing], orders, meets };
+  };
   const groups = slices(entries, GROUP);
   for (const [index, firsts] of groups.entries()) {
     for (const seconds of groups.slice(index)) {
-      yield firsts.flatMap((a) =>
-        seconds
-          .filter(
-            (b) =>
-              a.place < b.place &&
-              (all || a.contact[b.place] || b.contact[a.place]) &&
-              isWanted(a.work, b.work) &&
-              canBeRivals(a.work, b.work),
-          )
-          .map(
-            (b): WorkPair => ({
-              first: a.work,
-              second: b.work,
-              landings: [a.landing, b.landing],
-              orders: [orderOf(a, b), orderOf(b, a)],
-            }),
-          ),
-      );
+      const pairs: WorkPair[] = [];
+      for (const a of firsts)
+        for (const b of seconds) {
+          const pair = pairOf(a, b);
+          if (pair) pairs.push(pair);
+        }
+      yield pairs;
     }
   }
 }

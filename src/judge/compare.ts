@@ -1,6 +1,6 @@
 import { zip } from "../base/collections.js";
 import type { Landing } from "../git/index.js";
-import { CONTACT, contactsOf } from "../git/index.js";
+import { contactsOf } from "../git/index.js";
 import type { Attempt, DeconflictError } from "../model/errors.js";
 import { failed, orThrow } from "../model/errors.js";
 import { pendingLandings } from "../work/landing.js";
@@ -10,7 +10,7 @@ import { warnIfStale, warnOfDrivers } from "./caveats.js";
 import { clashesWithBase, laterSide } from "./clashes.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
 import { inDoubt, markUncommitted, toConfirm } from "./inquiry.js";
-import { PairJudge } from "./pairs.js";
+import { needsMerge, PairJudge, type WorkPair } from "./pairs.js";
 import { explainStacks } from "./stacks.js";
 
 export interface Comparison {
@@ -41,23 +41,28 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   const pending = zip(committed, landings).flatMap(([work, landing]) =>
     landing && !failed(landing) ? [{ work, landing }] : [],
   );
-  const [contact] = await contactsOf(
-    engine,
-    pending.map(({ landing }) => landing),
-    reach ? [reach] : [],
-  );
-  const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
-  const judge = new PairJudge(inquiry);
-  const merged = await judge.merge(
-    pending.map(({ work, landing }, place) => ({
-      first: work,
-      second: candidate,
-      landings: [landing, own],
-      orders: [contact?.[place] !== CONTACT.apart ? { landing, candidate: later } : undefined],
-    })),
-  );
   const againstBase = { work: candidate, clashes, landing: own };
-  await judge.analyse([againstBase], merged);
+  const judge = new PairJudge(inquiry);
+  const [[contact], meet] = await Promise.all([
+    contactsOf(
+      engine,
+      pending.map(({ landing }) => landing),
+      reach ? [reach] : [],
+    ),
+    judge.screen([againstBase, ...pending]),
+    judge.analyse([againstBase], []),
+  ]);
+  const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
+  const merged = await judge.merge(
+    pending.flatMap(({ work, landing }, place): WorkPair[] => {
+      const meets = meet(0, place + 1);
+      const order = needsMerge(contact?.[place], meets) ? { landing, candidate: later } : undefined;
+      return order || meets
+        ? [{ first: work, second: candidate, landings: [landing, own], orders: [order], meets }]
+        : [];
+    }),
+  );
+  await judge.analyse([], merged);
 
   const withBase = judge.withBase(againstBase);
   const pairings = new Map<AnyWork, Pairing>(merged.map((pair) => [pair.first, judge.between(pair)]));

@@ -1,5 +1,6 @@
-import { append, compareText, zip } from "../base/collections.js";
-import type { Landing } from "../git/index.js";
+import { append, compareText, slices, zip } from "../base/collections.js";
+import { type Stakes, stakesMeet } from "../code/analysis/change.js";
+import { CONTACT, type Landing } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
 import { failed } from "../model/errors.js";
 import type { Work } from "../work/work.js";
@@ -7,7 +8,7 @@ import { warnOfSubmodules } from "./caveats.js";
 import type { Clash } from "./clashes.js";
 import { mergeConflict } from "./findings/merge-conflict.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
-import type { TipMeeting } from "./names/analyser.js";
+import type { Analyser, TipMeeting } from "./names/analyser.js";
 import { eachChange } from "./names/analyser.js";
 import type { Analysis, WorkSides } from "./names/findings.js";
 import { NOTHING_FOUND, onceEach } from "./names/findings.js";
@@ -29,7 +30,17 @@ export interface WorkPair {
   landings: [Landing, Landing];
   /** `second` after `first`, then the other way if that is asked too. Undefined where no merge is needed. */
   orders: (Order | undefined)[];
+  /** The logical rules have to look at the two. */
+  meets: boolean;
 }
+
+/** Whether an order with this `CONTACT` takes a real merge. */
+export function needsMerge(contact: number | undefined, meets: boolean): boolean {
+  return contact === CONTACT.mayClash || (contact === CONTACT.sharesFiles && meets);
+}
+
+/** Tells whether the logical rules have to look at two landings, given their places. */
+export type Screen = (first: number, second: number) => boolean;
 
 type MergedPair = Omit<WorkPair, "orders"> & { merged: (MergedOrder | undefined)[]; error?: DeconflictError };
 
@@ -45,27 +56,48 @@ export class PairJudge {
 
   constructor(private readonly inquiry: GitInquiry) {}
 
+  /** Reads each landing once, so that most pairs are settled by a few look-ups. One that could not be read in time meets none. */
+  async screen(entrants: Pick<BasePair, "work" | "landing">[], inAStretch = entrants.length): Promise<Screen> {
+    const changing = entrants.filter(({ landing }) => landing.changes.length > 0);
+    if (this.inquiry.inspection.logical === "off" || changing.length < 2) return () => false;
+    const found = new Map<Landing, Stakes | undefined>();
+    for (const stretch of slices(
+      changing.map(({ landing }) => landing),
+      inAStretch,
+    ))
+      await this.#attempt((analyser, late) =>
+        analyser.stakesOf(stretch, late, (landing, stakes) => found.set(landing, stakes)),
+      );
+    for (const { work, landing } of changing)
+      this.#gaps.add(found.get(landing)?.gaps.map((gap) => ({ ...gap, ref: work.name })) ?? []);
+    const all = entrants.map(({ landing }) => found.has(landing) && (found.get(landing) ?? true));
+    return (first, second) => {
+      const one = all[first] ?? false;
+      const two = all[second] ?? false;
+      return one && two && (one === true || two === true || stakesMeet(one, two));
+    };
+  }
+
   async merge(pairs: WorkPair[]): Promise<MergedPair[]> {
     const { git, signal } = this.inquiry;
     const needed: Order[] = [];
     for (const { orders } of pairs) for (const order of orders) if (order) needed.push(order);
     const results = new Map(zip(needed, await mergeOrders(git.view.engine, needed, signal)));
-    return pairs.map(({ first, second, landings, orders }) => {
+    return pairs.map(({ orders, ...pair }) => {
       const attempts = orders.map((order) => order && results.get(order));
       const error = attempts.find(failed);
-      return { first, second, landings, error, merged: error ? [] : (attempts as MergedPair["merged"]) };
+      return { ...pair, error, merged: error ? [] : (attempts as MergedPair["merged"]) };
     });
   }
 
   /** Runs the logical rules, within one time limit. What was found before a failure is kept. */
   async analyse(alone: BasePair[], pairs: MergedPair[]): Promise<void> {
-    const { git, repo, analysers, inspection, signal } = this.inquiry;
+    const { git, inspection } = this.inquiry;
     if (inspection.logical === "off") return;
-    signal?.throwIfAborted();
     const changing = alone.filter(({ landing }) => landing.changes.length > 0);
     const meetings = pairs.flatMap(meetingsOf);
     const found = new Map<object, Analysis>();
-    const error = await analysers.attempt(git.view.engine, repo.settings, (analyser, late) =>
+    await this.#attempt((analyser, late) =>
       Promise.all([
         eachChange(changing, late, async (pair) =>
           found.set(pair, await analyser.withBase(pair.landing, [git.base, pair.work])),
@@ -73,7 +105,6 @@ export class PairJudge {
         analyser.onTip(meetings, late, (meeting, analysis) => found.set(meeting, analysis)),
       ]),
     );
-    if (error) this.#errors.push(error);
     const keep = (pair: BasePair | MergedPair, analysis: Analysis | undefined) =>
       analysis && analysis !== NOTHING_FOUND && append(this.#analyses, pair, analysis);
     for (const pair of changing) keep(pair, found.get(pair));
@@ -104,6 +135,13 @@ export class PairJudge {
     for (const error of this.#errors) reportUnfinished(inspection, error);
   }
 
+  async #attempt(work: (analyser: Analyser, late: AbortSignal) => Promise<unknown>): Promise<void> {
+    const { git, repo, analysers, signal } = this.inquiry;
+    signal?.throwIfAborted();
+    const error = await analysers.attempt(git.view.engine, repo.settings, work);
+    if (error) this.#errors.push(error);
+  }
+
   #pairing(pair: BasePair | MergedPair, first: Work, second: Work, clashes: Clash[]): Pairing {
     const analyses = this.#analyses.get(pair) ?? [];
     if (clashes.length + analyses.length === 0) return { first, second, clashes, findings: [] };
@@ -119,7 +157,7 @@ export class PairJudge {
 
 function meetingsOf(pair: MergedPair): (TipMeeting & { pair: MergedPair })[] {
   const { first, second, landings, merged } = pair;
-  if (pair.error || !landings.every(({ changes }) => changes.length > 0)) return [];
+  if (pair.error || !pair.meets) return [];
   const [a, b] = landings;
   const [forward, backward] = merged;
   const asGiven = { pair, earlier: a, later: b, both: forward, sides: [first, second] as WorkSides };

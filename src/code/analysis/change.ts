@@ -1,7 +1,7 @@
 import type { Severity } from "../../model/finding.js";
 import type { Rule } from "../../model/rules.js";
 import type { RepoSettings } from "../../model/settings.js";
-import type { Sources } from "./session.js";
+import type { Session, Sources } from "./session.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** One side of a merge. */
@@ -12,6 +12,8 @@ export interface TreeChange {
   /** The side alone. */
   after: Snapshot;
   paths: string[];
+  /** It is read only where the other side can matter. `paths` may then leave out what does not concern that side. */
+  isLarge?: boolean;
 }
 
 /** The key for what is cached about a change. */
@@ -52,13 +54,36 @@ export interface RuleReport {
   gaps: FileGap[];
 }
 
+/** What a change can do to others, and what they can do to it, as keys. Two changes can break only where one offers what the other needs. */
+export interface Stakes {
+  offers: string[];
+  needs: Set<string>;
+  gaps: FileGap[];
+}
+
+export function stakesMeet(one: Stakes, two: Stakes): boolean {
+  for (const key of one.offers) if (two.needs.has(key)) return true;
+  for (const key of two.offers) if (one.needs.has(key)) return true;
+  return false;
+}
+
+/** The stakes of a rule that looks at what both sides have done. */
+export function mutualStakes(keys: string[]): Stakes {
+  return { offers: keys, needs: new Set(keys), gaps: [] };
+}
+
+/** Whether one path of a large change can matter to a certain other change. It reads within a `Session`. */
+export type Concern = (path: string, large: Pick<TreeChange, "before" | "after">, session: Session) => boolean;
+
 /**
  * One family of logical rules. It keeps whatever caches it needs, by `cacheKeyOf` and blob id. No cached value may hold
  * a `TreeChange`: callers tell whose a quote is by which object its `side` is.
  */
 export interface Detector {
-  /** Does ahead of time the work that every comparison with this change will need. */
-  prepare(change: TreeChange): Promise<unknown>;
+  /** Reads a change whole. Where two changes' stakes do not meet, `compare` gives only their gaps. */
+  stakesOf(change: TreeChange): Promise<Stakes>;
+  /** `compare` finds the same when a large change loses the paths that do not concern this one. */
+  concernOf(change: TreeChange): Promise<Concern>;
   /** `merged` is made on first use, since most pairs never need it. */
   compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport>;
 }

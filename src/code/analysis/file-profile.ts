@@ -11,7 +11,7 @@ import { deltaOf } from "./delta.js";
 import type { Sources } from "./session.js";
 import { isReadable, mapAll, Session } from "./session.js";
 import type { SourceFile } from "./tree.js";
-import { Answers, Tree } from "./tree.js";
+import { answersOf, Tree } from "./tree.js";
 
 /** A use that a change added, and that holds in that change alone. */
 export interface UseSite {
@@ -53,14 +53,13 @@ export class FileProfiles {
 
   /** With `words`, only uses that spell one of them, directly or through an alias, are followed. */
   async of(change: TreeChange, paths: string[], words?: string[]): Promise<Map<string, FileProfile>> {
-    const answers = new Answers(change.after);
     const session = new Session(this.sources);
     const profiles = new Map<string, FileProfile | undefined>();
     const missing: { path: string; key: string; others: FileProfile[] }[] = [];
     await session.map(paths, (path) => {
       const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), words]));
       const others = this.#known.get(key) ?? this.#load(key);
-      const profile = others.find((each) => each.answers === answers.digestOf(each.dependencies));
+      const profile = others.find((each) => each.answers === answersOf(change.after, each.dependencies));
       profiles.set(path, profile);
       if (!profile) missing.push({ path, key, others });
     });
@@ -91,7 +90,7 @@ export class FileProfiles {
         cause,
         sites: sitesOf.get(path) ?? [],
         dependencies,
-        answers: answers.digestOf(dependencies),
+        answers: answersOf(change.after, dependencies),
       };
       const versions = [profile, ...others].slice(0, VERSIONS_KEPT);
       profiles.set(path, profile);

@@ -1,8 +1,10 @@
-import { holdsModuleSettings, importNameOf, sourceKindOf } from "../languages/registry.js";
-import type { TreeChange } from "./change.js";
-import { type ChangeProfile, type Focus, sourcePathsOf } from "./profile.js";
+import { LRUCache } from "lru-cache";
+import { sha256 } from "../../base/canonical.js";
+import { holdsModuleSettings, importNameOf, isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
+import type { Concern, TreeChange } from "./change.js";
+import { type ChangeProfile, type Focus, keysOfPresence, sourcePathsOf } from "./profile.js";
 import { isReadable, type Session } from "./session.js";
-import { folderOf, IN_CONFLICT } from "./snapshot.js";
+import { folderOf, foldersAbove, IN_CONFLICT } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
 /** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
@@ -14,6 +16,34 @@ export async function focusOn(
 ): Promise<Focus> {
   // A change to how modules are found can break any import.
   if (small.paths.some(holdsModuleSettings)) return { paths: sourcePathsOf(large) };
+  const paths = sourcePathsOf(large);
+  const isInFocus = focusOf(small, profile);
+  const relevant = await session.map(paths, (path) => isInFocus(path, large, session));
+  return { paths: paths.filter((_, index) => relevant[index]), words: wordsOf(small, profile) };
+}
+
+/** The files in focus, those whose text or presence the small change has read, and those that no rule can clear. */
+export function concernOf(small: TreeChange, profile: ChangeProfile): Concern {
+  if (small.paths.some(holdsModuleSettings)) return () => true;
+  const { dependencies } = profile;
+  const isInFocus = focusOf(small, profile);
+  const hasUnsupported = small.paths.some(isUnsupportedSource);
+  return (path, large, session) => {
+    if (dependencies.has(DEPENDS.onText(path)) || dependencies.has(DEPENDS.onFacts(path))) return true;
+    const comesOrGoes = !large.before.blob(path) || !large.after.blob(path);
+    const turns = (folder: string) =>
+      dependencies.has(DEPENDS.onFolder(folder)) && large.before.isFolder(folder) !== large.after.isFolder(folder);
+    if (comesOrGoes && (keysOfPresence(path).some((key) => dependencies.has(key)) || foldersAbove(path).some(turns)))
+      return true;
+    if (isUnsupportedSource(path)) return hasUnsupported || isInFocus(path, large, session);
+    return sourceKindOf(path) !== undefined && isInFocus(path, large, session);
+  };
+}
+
+/** Which blobs spell one of some words. Work is asked about again and again with the same words. */
+const spelling = new LRUCache<string, boolean>({ max: 200_000 });
+
+function focusOf(small: TreeChange, profile: ChangeProfile): Concern {
   const words = wordsOf(small, profile);
   const packages = new Set(
     [...profile.deltas.keys()].filter((path) => sourceKindOf(path)?.language.packageOf).map(folderOf),
@@ -21,16 +51,25 @@ export async function focusOn(
   const added = [...profile.deltas.values()].flatMap((delta) =>
     [...delta.added].filter((name) => !name.includes("\0")),
   );
-  const paths = sourcePathsOf(large);
-  const relevant = await session.map(paths, (path) => {
+  const [elsewhere, inPackage] = [words, [...words, ...added]].map((sought) => ({
+    sought,
+    id: sha256(sought.join("\0")).slice(0, 16),
+  })) as [Sought, Sought];
+  return (path, { after }, session) => {
     if (profile.deltas.has(path) || profile.dependencies.has(DEPENDS.onFacts(path))) return true;
-    const sought = packages.has(folderOf(path)) ? [...words, ...added] : words;
-    const blob = large.after.blob(path);
-    const text = sought.length > 0 && blob && blob !== IN_CONFLICT ? session.text(blob) : undefined;
-    return isReadable(text) && sought.some((word) => text.includes(word));
-  });
-  return { paths: paths.filter((_, index) => relevant[index]), words };
+    const { sought, id } = packages.has(folderOf(path)) ? inPackage : elsewhere;
+    const blob = sought.length > 0 && after.blob(path);
+    if (!blob || blob === IN_CONFLICT) return false;
+    let spells = spelling.get(id + blob);
+    if (spells !== undefined) return spells;
+    const text = session.text(blob);
+    spells = isReadable(text) && sought.some((word) => text.includes(word));
+    spelling.set(id + blob, spells);
+    return spells;
+  };
 }
+
+type Sought = { sought: string[]; id: string };
 
 function wordsOf(change: TreeChange, { deltas }: ChangeProfile): string[] {
   const words = new Set<string>();

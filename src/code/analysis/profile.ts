@@ -47,6 +47,12 @@ export function sourcePathsOf({ paths }: TreeChange): string[] {
   return paths.filter((path) => sourceKindOf(path));
 }
 
+/** The `DEPENDS` keys whose answers always change when this file is added or removed. */
+export function keysOfPresence(path: string): string[] {
+  const lists = [DEPENDS.onFilesIn(folderOf(path)), DEPENDS.onFilesNamed(nameOf(path))];
+  return [DEPENDS.onFile(path), ...lists, ...foldersAbove(path).map(DEPENDS.onFilesBelow)];
+}
+
 function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["deltas"]): string[] {
   const touches = new Set<string>();
   const folders = new Set<string>();
@@ -55,16 +61,11 @@ function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["
     const stays = (before.blob(path) === undefined) === (after.blob(path) === undefined);
     if (deltas.get(path)?.whole || !stays) touches.add(DEPENDS.onFacts(path));
     if (stays) continue;
-    touches
-      .add(DEPENDS.onFile(path))
-      .add(DEPENDS.onFilesIn(folderOf(path)))
-      .add(DEPENDS.onFilesNamed(nameOf(path)));
+    for (const key of keysOfPresence(path)) touches.add(key);
     for (const folder of foldersAbove(path)) folders.add(folder);
   }
-  for (const folder of folders) {
-    touches.add(DEPENDS.onFilesBelow(folder));
+  for (const folder of folders)
     if (before.isFolder(folder) !== after.isFolder(folder)) touches.add(DEPENDS.onFolder(folder));
-  }
   return [...touches];
 }
 

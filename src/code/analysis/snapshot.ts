@@ -15,6 +15,8 @@ export function foldersAbove(path: string): string[] {
   return folders;
 }
 
+const NONE: string[] = [];
+
 /** Every file of one real tree. Many snapshots share it. */
 export class Listing {
   readonly blobs: ReadonlyMap<string, string>;
@@ -35,10 +37,8 @@ export class Listing {
     this.#groups = before && hasSamePaths ? before.#groups : new Map();
   }
 
-  *below(folder: string): Generator<string> {
-    const prefix = folder && `${folder}/`;
-    let at = partitionPoint(this.#sorted.length, (index) => (this.#sorted[index] as string) < prefix);
-    for (let path = this.#sorted[at]; path?.startsWith(prefix); path = this.#sorted[++at]) yield path;
+  below(folder: string): Generator<string> {
+    return pathsBelow(this.#sorted, folder);
   }
 
   /** The paths for which `keyOf` gives `key`. */
@@ -48,7 +48,7 @@ export class Listing {
       groups = groupBy(this.#sorted, keyOf);
       this.#groups.set(keyOf, groups);
     }
-    return groups.get(key) ?? [];
+    return groups.get(key) ?? NONE;
   }
 }
 
@@ -70,6 +70,10 @@ export class Reads {
   readonly #asked = new Set<string>();
   readonly #differing = new Set<string>();
 
+  get size(): number {
+    return this.#asked.size;
+  }
+
   note(key: string): void {
     this.#asked.add(key);
     if (this.#differing.has(key)) this.isSpoilt = true;
@@ -84,24 +88,48 @@ export class Reads {
   }
 }
 
-/** A tree as a few changes to a listed one, so that the merge of two independent changes needs no git. */
+/** Changes to a tree, in which an empty blob id removes the file. Each index is made when it is first asked for. */
+class Layer {
+  readonly blobs: ReadonlyMap<string, string>;
+  readonly conflicted: string[] = [];
+  readonly #groups = new Map<unknown, Map<string, string[]>>();
+  #sorted: string[] | undefined;
+
+  constructor(changes: Iterable<readonly [path: string, blob: string]>) {
+    this.blobs = new Map(changes);
+    for (const [path, blob] of this.blobs) if (blob === IN_CONFLICT) this.conflicted.push(path);
+  }
+
+  below(folder: string): string[] {
+    this.#sorted ??= [...this.blobs.keys()].sort();
+    return [...pathsBelow(this.#sorted, folder)];
+  }
+
+  group(keyOf: (path: string) => string, key: string): string[] | undefined {
+    if (!this.#groups.has(keyOf)) this.#groups.set(keyOf, groupBy(this.blobs.keys(), keyOf));
+    return this.#groups.get(keyOf)?.get(key);
+  }
+}
+
+/** A tree as changes to a listed one, so that the merge of two independent changes needs no git. */
 export class Snapshot {
   #conflicted: string | undefined;
 
-  /** In `changes`, an empty blob id removes the file. */
+  /** The latest of the `layers` comes first. */
   constructor(
     private readonly listing: Listing,
-    private readonly changes: ReadonlyMap<string, string> = new Map(),
+    private readonly layers: Layer[] = [],
     private readonly reads?: Reads,
   ) {}
 
+  /** An empty blob id removes the file. */
   with(changes: Iterable<readonly [path: string, blob: string]>): Snapshot {
-    return new Snapshot(this.listing, new Map([...this.changes, ...changes]), this.reads);
+    return new Snapshot(this.listing, [new Layer(changes), ...this.layers], this.reads);
   }
 
   /** The same tree. It, and every one made from it, tells `reads` what it is asked. */
   noting(reads: Reads): Snapshot {
-    return new Snapshot(this.listing, this.changes, reads);
+    return new Snapshot(this.listing, this.layers, reads);
   }
 
   /** The questions that an earlier tree may answer otherwise, given each path at which it differs and whether it had a file there. */
@@ -125,8 +153,9 @@ export class Snapshot {
 
   /** The paths that are in conflict, as one text. A tree's id does not tell them, since not every conflict has markers. */
   get conflicted(): string {
-    this.#conflicted ??= [...this.changes]
-      .flatMap(([path, blob]) => (blob === IN_CONFLICT ? path : []))
+    this.#conflicted ??= this.layers
+      .flatMap(({ conflicted }) => conflicted)
+      .filter((path) => this.#blob(path) === IN_CONFLICT)
       .sort()
       .join("\0");
     return this.#conflicted;
@@ -134,39 +163,58 @@ export class Snapshot {
 
   isFolder(folder: string): boolean {
     // Where changes remove files, whether any is left depends on each of the others.
-    const isEmptied = [...this.changes].some(([path, blob]) => !blob && path.startsWith(`${folder}/`));
-    this.reads?.note(isEmptied ? ASKED.filesBelow(folder) : ASKED.isFolder(folder));
+    const isEmptied = () => this.#changedBelow(folder).some((path) => !this.#blob(path));
+    this.reads?.note(isEmptied() ? ASKED.filesBelow(folder) : ASKED.isFolder(folder));
     return this.#holds(folder, () => true);
   }
 
   filesIn(folder: string): string[] {
     this.reads?.note(ASKED.filesIn(folder));
-    return this.#adjust(this.listing.group(folderOf, folder), (path) => folderOf(path) === folder);
+    return this.#group(folderOf, folder);
   }
 
   filesNamed(name: string): string[] {
     this.reads?.note(ASKED.filesNamed(name));
-    return this.#adjust(this.listing.group(nameOf, name), (path) => nameOf(path) === name);
+    return this.#group(nameOf, name);
   }
 
   filesBelow(folder: string): string[] {
     this.reads?.note(ASKED.filesBelow(folder));
-    return this.#adjust([...this.listing.below(folder)], (path) => folder === "" || path.startsWith(`${folder}/`));
+    return this.#adjust([...this.listing.below(folder)], this.#changedBelow(folder));
   }
 
   #blob(path: string): string | undefined {
-    return (this.changes.get(path) ?? this.listing.blobs.get(path)) || undefined;
+    for (const { blobs } of this.layers) {
+      const blob = blobs.get(path);
+      if (blob !== undefined) return blob || undefined;
+    }
+    return this.listing.blobs.get(path);
+  }
+
+  #changedBelow(folder: string): string[] {
+    return this.layers.flatMap((layer) => layer.below(folder));
   }
 
   #holds(folder: string, counts: (path: string) => boolean): boolean {
     for (const path of this.listing.below(folder)) if (this.#blob(path) && counts(path)) return true;
-    return [...this.changes].some(([path, blob]) => blob && path.startsWith(`${folder}/`) && counts(path));
+    return this.#changedBelow(folder).some((path) => this.#blob(path) && counts(path));
   }
 
-  #adjust(listed: string[], belongs: (path: string) => boolean): string[] {
-    const changed = [...this.changes.keys()].filter(belongs);
-    return changed.length === 0
-      ? listed
-      : [...new Set([...listed, ...changed])].filter((path) => this.#blob(path)).sort();
+  #group(keyOf: (path: string) => string, key: string): string[] {
+    let paths = this.listing.group(keyOf, key);
+    for (const layer of this.layers) paths = this.#adjust(paths, layer.group(keyOf, key));
+    return paths;
   }
+
+  /** The very same list, unless a change adds or removes one of its files. */
+  #adjust(listed: string[], changed: string[] | undefined): string[] {
+    if (!changed?.some((path) => this.listing.blobs.has(path) === !this.#blob(path))) return listed;
+    return [...new Set([...listed, ...changed])].filter((path) => this.#blob(path)).sort();
+  }
+}
+
+function* pathsBelow(sorted: string[], folder: string): Generator<string> {
+  const prefix = folder && `${folder}/`;
+  let at = partitionPoint(sorted.length, (index) => (sorted[index] as string) < prefix);
+  for (let path = sorted[at]; path?.startsWith(prefix); path = sorted[++at]) yield path;
 }

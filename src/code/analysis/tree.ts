@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { sha256 } from "../../base/canonical.js";
+import { perOwner } from "../../base/collections.js";
 import type { Facts } from "../facts.js";
 import type { Language, Project } from "../language.js";
 import { sourceKindOf } from "../languages/registry.js";
@@ -23,31 +24,22 @@ export const DEPENDS = {
   onFacts: (path: string) => `f${path}`,
 };
 
-/** What one snapshot answers to `DEPENDS` keys. */
-export class Answers {
-  readonly #lists = new Map<string, string>();
+/** Snapshots give the same list for as long as its files stay the same. */
+const digestOfList = perOwner((paths: string[]) => sha256(paths.join("\0")));
 
-  constructor(private readonly snapshot: Snapshot) {}
-
-  digestOf(keys: Iterable<string>): string {
-    let all = "";
-    for (const key of keys) all += `${this.#answer(key)} `;
-    return sha256(all);
-  }
-
-  #answer(key: string): unknown {
-    const { snapshot } = this;
-    const [kind, path] = [key[0], key.slice(1)];
+/** A digest of what a snapshot answers to some `DEPENDS` keys. */
+export function answersOf(snapshot: Snapshot, keys: Iterable<string>): string {
+  const answer = (kind: string | undefined, path: string) => {
     if (kind === "t" || kind === "f") return snapshot.blob(path);
-    if (kind === "e") return snapshot.blob(path) !== undefined;
-    if (kind === "d") return snapshot.isFolder(path);
-    if (!this.#lists.has(key)) {
-      const paths =
-        kind === "i" ? snapshot.filesIn(path) : kind === "b" ? snapshot.filesBelow(path) : snapshot.filesNamed(path);
-      this.#lists.set(key, sha256(paths.join("\0")));
-    }
-    return this.#lists.get(key);
-  }
+    if (kind === "e") return Number(snapshot.blob(path) !== undefined);
+    if (kind === "d") return Number(snapshot.isFolder(path));
+    const paths =
+      kind === "i" ? snapshot.filesIn(path) : kind === "b" ? snapshot.filesBelow(path) : snapshot.filesNamed(path);
+    return paths.length && digestOfList(paths);
+  };
+  let all = "";
+  for (const key of keys) all += `${answer(key[0], key.slice(1))} `;
+  return sha256(all);
 }
 
 const outlines = new LRUCache<string, Set<string>>({ maxSize: 1_000_000, sizeCalculation: (words) => words.size + 5 });

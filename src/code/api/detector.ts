@@ -1,6 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import { type Break, cacheKeyOf, type Detector, type RuleReport, type TreeChange } from "../analysis/change.js";
+import {
+  type Break,
+  type Concern,
+  cacheKeyOf,
+  type Detector,
+  type RuleReport,
+  type Stakes,
+  type TreeChange,
+} from "../analysis/change.js";
 import { Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
@@ -11,9 +19,6 @@ import { isCode, isTest } from "./hints.js";
 import { identityOf, matches, type Operation } from "./operation.js";
 import { operationsOfCode } from "./routes.js";
 import { type BrokenCall, judge } from "./verdict.js";
-
-/** A larger change is read only when the other side gives a reason. */
-const READ_AHEAD = 30;
 
 /** What is known of one change. Each part is read when it is first needed. */
 interface ApiProfile {
@@ -34,10 +39,19 @@ export class ApiDetector implements Detector {
 
   constructor(private readonly sources: Sources) {}
 
-  async prepare(change: TreeChange): Promise<unknown> {
-    return (
-      this.#profile(change).paths.length <= READ_AHEAD && Promise.all([this.#calls(change), this.#altered(change)])
-    );
+  async stakesOf(change: TreeChange): Promise<Stakes> {
+    const [calls, altered] = await Promise.all([this.#calls(change), this.#altered(change)]);
+    // A test's own routes serve only its own file.
+    const offers = altered.map((path) => (isTest(path) ? `@${path}` : "@"));
+    return { offers, needs: new Set(calls.flatMap(({ path }) => ["@", `@${path}`])), gaps: [] };
+  }
+
+  async concernOf(change: TreeChange): Promise<Concern> {
+    const [calls, altered] = await Promise.all([this.#calls(change), this.#altered(change)]);
+    if (calls.length + altered.length === 0) return () => false;
+    const own = new Set(change.paths);
+    const servesOthers = !altered.every(isTest);
+    return (path) => own.has(path) || (mayHoldApi(path) && (servesOthers || (calls.length > 0 && !isTest(path))));
   }
 
   async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {

@@ -2,14 +2,17 @@ import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import {
+  type Concern,
   cacheKeyOf,
   type Detector,
   type DetectorSettings,
   type FileGap,
+  mutualStakes,
   type RuleReport,
+  type Stakes,
   type TreeChange,
 } from "../analysis/change.js";
-import { isReadable, type Sources } from "../analysis/session.js";
+import { isReadable, type Sources, type Unreadable } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { constantsOf } from "../languages/registry.js";
 import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
@@ -53,8 +56,26 @@ export class SettingsDetector implements Detector {
     this.#groups = (settings.configGroups ?? []).map((group) => claimMatcher(group));
   }
 
-  async prepare(change: TreeChange): Promise<unknown> {
-    return this.#filesOf(change).comparable.length <= READ_WHOLE && this.#whole(change);
+  async stakesOf(change: TreeChange): Promise<Stakes> {
+    const spell = async (snapshot: Snapshot, path: string) =>
+      (await this.#read(snapshot, path))?.map(({ name, value }) => `${name}\0${value}`).join("\0");
+    // Code whose constants stay as they are can neither repeat one nor stop them from being read.
+    const files = await inBatches([...this.#filesOf(change).repeatable], async (path) =>
+      constantsOf(path) && (await spell(change.before, path)) === (await spell(change.after, path)) ? [] : [`:${path}`],
+    );
+    return mutualStakes([...files, ...(await this.#whole(change)).map(({ lastWord }) => `~${lastWord}`)]);
+  }
+
+  async concernOf(change: TreeChange): Promise<Concern> {
+    const { repeatable } = this.#filesOf(change);
+    const edits = await this.#whole(change);
+    const words = driftingWords(edits);
+    return (path, { before }, session) => {
+      if (repeatable.has(path)) return true;
+      if (edits.length === 0 || !holdsSettings(path)) return false;
+      const blob = words.length > 0 && before.blob(path);
+      return this.#groupsOf(path).length > 0 || (!!blob && blob !== IN_CONFLICT && spells(session.text(blob), words));
+    };
   }
 
   async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
@@ -141,13 +162,12 @@ export class SettingsDetector implements Detector {
 
   /** The edits in grouped files, and in those that may have held what the other side changed. */
   #near(change: TreeChange, others: SettingEdit[]): Promise<SettingEdit[]> {
-    const words = [...new Set(others.filter(mayDrift).map(({ lastWord }) => lastWord))];
+    const words = driftingWords(others);
     return inBatches(this.#filesOf(change).comparable, async (path) => {
       if (this.#groupsOf(path).length > 0) return this.#editsIn(change, path);
       const blob = change.before.blob(path);
       const text = words.length > 0 && blob && blob !== IN_CONFLICT ? await this.sources.text(blob) : undefined;
-      const lower = isReadable(text) ? text.toLowerCase() : "";
-      return words.some((word) => lower.includes(word)) ? this.#editsIn(change, path) : [];
+      return spells(text, words) ? this.#editsIn(change, path) : [];
     });
   }
 
@@ -172,6 +192,15 @@ export class SettingsDetector implements Detector {
     }
     return parsed.assignments;
   }
+}
+
+function driftingWords(edits: SettingEdit[]): string[] {
+  return [...new Set(edits.filter(mayDrift).map(({ lastWord }) => lastWord))];
+}
+
+function spells(text: string | Unreadable | undefined, words: string[]): boolean {
+  const lower = isReadable(text) ? text.toLowerCase() : "";
+  return words.some((word) => lower.includes(word));
 }
 
 /** Bounds how many texts are in memory at once. */

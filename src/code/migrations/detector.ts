@@ -2,11 +2,14 @@ import { LRUCache } from "lru-cache";
 import { groupBy } from "../../base/collections.js";
 import {
   type Break,
+  type Concern,
   cacheKeyOf,
   type Detector,
   type FileGap,
+  mutualStakes,
   type Quote,
   type RuleReport,
+  type Stakes,
   type TreeChange,
 } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
@@ -39,8 +42,14 @@ export class MigrationDetector implements Detector {
 
   constructor(private readonly sources: Sources) {}
 
-  async prepare(change: TreeChange): Promise<unknown> {
-    return this.#touchedBy(change);
+  async stakesOf(change: TreeChange): Promise<Stakes> {
+    const { added, graphs } = this.#touchedBy(change);
+    return mutualStakes([...added.keys(), ...graphs].map((place) => `#${place}`));
+  }
+
+  async concernOf(change: TreeChange): Promise<Concern> {
+    const { added, graphs } = this.#touchedBy(change);
+    return (path) => (added.size > 0 && !!numberedOf(path)) || (graphs.size > 0 && graphFolderOf(path) !== undefined);
   }
 
   async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {

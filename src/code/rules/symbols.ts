@@ -2,26 +2,26 @@ import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
 import {
   type Break,
+  type Concern,
   cacheKeyOf,
   type Detector,
   type FileGap,
   type RuleReport,
+  type Stakes,
   type TreeChange,
 } from "../analysis/change.js";
 import type { UseSite } from "../analysis/file-profile.js";
 import { FileProfiles } from "../analysis/file-profile.js";
-import { focusOn } from "../analysis/focus.js";
+import { concernOf, focusOn } from "../analysis/focus.js";
 import type { ChangeProfile } from "../analysis/profile.js";
 import { profileOf, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
 import { Session, type Sources } from "../analysis/session.js";
-import type { Snapshot } from "../analysis/snapshot.js";
+import { folderOf, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { duplicatesOf, suspectsOf } from "./duplicates.js";
 import { unusedImportOf, weakenedImports } from "./unused-imports.js";
 import { breaksAt } from "./uses.js";
 
-/** A change with more source files is read only where the other side can matter. */
-const READ_WHOLE = 30;
 const CACHE_BYTES = 48 * 1024 * 1024;
 
 /** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
@@ -43,8 +43,21 @@ export class SymbolDetector implements Detector {
     this.#files = new FileProfiles(sources);
   }
 
-  async prepare(change: TreeChange): Promise<unknown> {
-    return sourcePathsOf(change).length <= READ_WHOLE && this.#whole(change);
+  async stakesOf(change: TreeChange): Promise<Stakes> {
+    const { deltas, touches, named, users, dependencies, gaps } = await this.#whole(change);
+    const mutual = [...deltas].flatMap(([path, { added, lessUsed }]) => [
+      ...[...added].map((name) => `+${folderOf(path)}\0${name}`),
+      ...lessUsed.map((name) => `-${path}\0${name}`),
+    ]);
+    const needs = new Set(mutual);
+    for (const key of users.length > 0 ? dependencies : []) needs.add(key);
+    for (const { sites } of users) for (const { names } of sites) for (const name of names) needs.add(`=${name}`);
+    const redefined = named.flatMap(({ names }) => [...names].map((name) => `=${name}`));
+    return { offers: [...touches, ...redefined, ...mutual], needs, gaps };
+  }
+
+  async concernOf(change: TreeChange): Promise<Concern> {
+    return concernOf(change, await this.#whole(change));
   }
 
   async compare(first: TreeChange, second: TreeChange, merged: () => Snapshot): Promise<RuleReport> {
@@ -73,13 +86,13 @@ export class SymbolDetector implements Detector {
   }
 
   async #profilesOf(first: TreeChange, second: TreeChange): Promise<[ChangeProfile, ChangeProfile]> {
-    const [one = 0, two = 0] = [first, second].map((change) => sourcePathsOf(change).length);
-    if (Math.max(one, two) <= READ_WHOLE) return Promise.all([this.#whole(first), this.#whole(second)]);
-    const [small, large] = one < two ? [first, second] : [second, first];
+    if (!first.isLarge && !second.isLarge) return Promise.all([this.#whole(first), this.#whole(second)]);
+    const isSmaller = () => sourcePathsOf(first).length < sourcePathsOf(second).length;
+    const [small, large] = second.isLarge && (!first.isLarge || isSmaller()) ? [first, second] : [second, first];
     const whole = await this.#whole(small);
     const focus = await focusOn(new Session(this.sources), large, small, whole);
     const focused = await this.#profile(large, focus.paths, focus.words);
-    return one < two ? [whole, focused] : [focused, whole];
+    return small === first ? [whole, focused] : [focused, whole];
   }
 
   #whole(change: TreeChange): Promise<ChangeProfile> {

@@ -1,21 +1,21 @@
-import { perOwner, uniqueBy, zip } from "../../base/collections.js";
-import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
+import { perOwner } from "../../base/collections.js";
+import type { Detector, DetectorSettings, Stakes } from "../../code/analysis/change.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
 import { createRules } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
-import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
+import type { Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
+import { AgainstBase } from "./against-base.js";
 import type { Analysis, WorkSides } from "./findings.js";
 import { analysisOf, onceEach, withNames } from "./findings.js";
 import { type BlobCache, BlobSources } from "./sources.js";
-import type { Basis } from "./trees.js";
+import type { Basis, LandedChange } from "./trees.js";
 import { type Meeting, Trees } from "./trees.js";
 
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
 const CHANGES_AT_ONCE = 16;
 const READ_AHEAD = 30;
-const FORKS_PREPARED = 20;
 /** Pairs grow with the square of the fleet, so one piece of work remembers only so many. */
 const PAIRS_REMEMBERED = 1000;
 
@@ -47,9 +47,12 @@ export class Analyser {
   readonly #trees: Trees;
   readonly #rules: Detector;
   readonly #sources: BlobSources;
-  readonly #withBase = new WeakMap<Landing, Analysis>();
+  readonly #againstBase: AgainstBase;
   /** By the earlier side, and then the later. */
-  readonly #after = perOwner((_earlier: Basis) => ({ count: 0, analyses: new WeakMap<Basis, Analysis>() }));
+  readonly #after = perOwner((_earlier: Basis) => ({
+    count: 0,
+    analyses: new WeakMap<Basis, Promise<Analysis | undefined>>(),
+  }));
 
   constructor(
     private readonly engine: Engine,
@@ -59,46 +62,36 @@ export class Analyser {
     this.#sources = new BlobSources(engine.objects, cache);
     this.#trees = new Trees(engine);
     this.#rules = createRules(this.#sources, settings);
+    this.#againstBase = new AgainstBase(this.#trees, this.#rules, this.#sources, (...args) => this.#analyse(...args));
   }
 
   async withBase(landing: Landing, sides: WorkSides): Promise<Analysis> {
-    const analysis = this.#withBase.get(landing) ?? (await this.#analyse(await this.#trees.withBase(landing), sides));
-    this.#withBase.set(landing, analysis);
-    return withNames(analysis, sides);
+    return withNames(await this.#againstBase.of(landing), sides);
+  }
+
+  /** Tells `found` the stakes of each landing, until `signal` is aborted. One that is too large to read whole has none. */
+  async stakesOf(
+    landings: Landing[],
+    signal: AbortSignal,
+    found: (landing: Landing, stakes: Stakes | undefined) => void,
+  ): Promise<void> {
+    const unknown = landings.filter((landing) => {
+      const stakes = this.#trees.knownLanded(landing)?.basis.stakes;
+      if (stakes) found(landing, stakes);
+      return !stakes;
+    });
+    await eachChange(unknown, signal, async (landing) => found(landing, await this.#stakesOf(landing)));
   }
 
   /** Tells `found` of each meeting as it is done, until `signal` is aborted. The meetings have one tip. */
-  async onTip<Some extends TipMeeting>(
+  onTip<Some extends TipMeeting>(
     meetings: Some[],
     signal: AbortSignal,
     found: (meeting: Some, analysis: Analysis) => void,
   ): Promise<void> {
-    const landings = new Set(meetings.flatMap(({ earlier, later }) => [earlier, later]));
-    await Promise.all(
-      [...landings]
-        .filter((landing) => !this.#trees.knownLanded(landing))
-        .map((landing) => this.#trees.landed(landing)),
+    return eachChange(meetings, signal, async (meeting) =>
+      found(meeting, withNames(await this.#onTip(meeting), meeting.sides)),
     );
-    const fresh = meetings.filter((meeting) => {
-      const [first, second] = [this.#trees.knownLanded(meeting.earlier), this.#trees.knownLanded(meeting.later)];
-      const analysis = first && second && this.#after(first.basis).analyses.get(second.basis);
-      if (analysis) found(meeting, withNames(analysis, meeting.sides));
-      return !analysis;
-    });
-    if (fresh.length === 0) return;
-    const merged = fresh.flatMap(({ both }) => both ?? []);
-    const diffs = await this.engine.diffs.many(
-      merged.map(({ tip, merge }) => ({ from: tip.tree, to: merge.tree, trees: true })),
-    );
-    const changesOf = new Map(zip(merged, diffs.map(orThrow)));
-    await eachChange(fresh, signal, async (meeting) => {
-      const { both, sides } = meeting;
-      const analysis = await this.#analyseOnTip(
-        meeting,
-        both && { merge: both.merge, changes: changesOf.get(both) ?? [] },
-      );
-      found(meeting, withNames(analysis, sides));
-    });
   }
 
   /** Two changes on one shared branch. A break within one of the `entangled` files is not seen, since there the two cannot be told apart. */
@@ -106,7 +99,9 @@ export class Analyser {
     const starts = await this.engine.objects.commits([earlier.start, later.start]);
     const [first, second] = starts.map(orThrow) as [Commit, Commit];
     const { meetings, entangled } = await this.#trees.inSequence([first, earlier.commit], [second, later.commit]);
-    const analyses = await Promise.all(meetings.map((meeting) => this.#analyse(meeting, [earlier, later])));
+    const analyses = await Promise.all(
+      meetings.map((meeting) => this.#analyse(meeting, [earlier.commit.sha, later.commit.sha])),
+    );
     const findings = onceEach(analyses.flatMap((analysis) => analysis.findings));
     return { ...withNames({ findings, gaps: analyses.flatMap(({ gaps }) => gaps) }, [earlier, later]), entangled };
   }
@@ -124,34 +119,47 @@ export class Analyser {
     await Promise.all(blobs);
   }
 
-  /** Reads landings, and what the base has changed since their newest forks, ahead of their comparisons. */
-  async prepare(landings: Landing[], signal: AbortSignal): Promise<void> {
-    await eachChange(landings, signal, async (landing) => this.#rules.prepare(await this.#trees.landed(landing)));
-    const byFork = uniqueBy(
-      landings.filter(({ forks }) => forks.length === 1),
-      ({ forks }) => forks[0],
-    );
-    await eachChange(byFork.slice(0, FORKS_PREPARED), signal, async (landing) =>
-      this.#rules.prepare((await this.#trees.withBase(landing)).first),
-    );
+  async #stakesOf(landing: Landing): Promise<Stakes | undefined> {
+    const change = await this.#trees.landed(landing);
+    const { basis } = change;
+    if (change.isLarge || basis.stakes) return basis.stakes;
+    const stakes = await this.#rules.stakesOf(change);
+    if (basis.reads.isSpoilt) return this.#stakesOf(landing);
+    this.#trees.keepStakes(landing, basis, stakes);
+    return stakes;
   }
 
-  async #analyseOnTip(meeting: TipMeeting, both?: { merge: Merge; changes: Change[] }): Promise<Analysis> {
-    const { earlier, later, sides } = meeting;
-    const first = this.#trees.knownLanded(earlier) ?? (await this.#trees.landed(earlier));
-    const second = this.#trees.knownLanded(later) ?? (await this.#trees.landed(later));
-    const analysis = await this.#analyse(this.#trees.onTip([first, second], earlier, later, both), sides);
-    // It read something on which the tips differ, so what it took from an earlier one may not hold.
-    if (first.basis.reads.isSpoilt || second.basis.reads.isSpoilt) return this.#analyseOnTip(meeting, both);
+  async #onTip(meeting: TipMeeting): Promise<Analysis> {
+    const first = await this.#trees.landed(meeting.earlier);
+    const second = await this.#trees.landed(meeting.later);
     const known = this.#after(first.basis);
-    if (++known.count % PAIRS_REMEMBERED === 0) known.analyses = new WeakMap();
-    known.analyses.set(second.basis, analysis);
-    return analysis;
+    let analysis = known.analyses.get(second.basis);
+    if (!analysis) {
+      if (++known.count % PAIRS_REMEMBERED === 0) known.analyses = new WeakMap();
+      analysis = this.#analyseOnTip(meeting, [first, second]);
+      known.analyses.set(second.basis, analysis);
+      analysis.catch(() => known.analyses.delete(second.basis));
+    }
+    return (await analysis) ?? this.#onTip(meeting);
   }
 
-  async #analyse(meeting: Meeting, sides: WorkSides): Promise<Analysis> {
+  /** Undefined if it read something on which the tips differ, so that what it took from an earlier one may not hold. */
+  async #analyseOnTip(
+    { earlier, later, both }: TipMeeting,
+    sides: [LandedChange, LandedChange],
+  ): Promise<Analysis | undefined> {
+    const merged = both && {
+      merge: both.merge,
+      changes: orThrow(await this.engine.diffs.one({ from: both.tip.tree, to: both.merge.tree, trees: true })),
+    };
+    const meeting = this.#trees.onTip(sides, earlier, later, merged);
+    const analysis = await this.#analyse(meeting, [earlier.work.sha, later.work.sha]);
+    return sides.some(({ basis }) => basis.reads.isSpoilt) ? undefined : analysis;
+  }
+
+  async #analyse(meeting: Meeting, shas: [string, string]): Promise<Analysis> {
     let snapshot: Snapshot | undefined;
     const report = await this.#rules.compare(meeting.first, meeting.second, () => (snapshot ??= meeting.merged()));
-    return analysisOf(this.engine.objects, report, meeting, [sides[0].commit.sha, sides[1].commit.sha]);
+    return analysisOf(this.engine.objects, report, meeting, shas);
   }
 }

@@ -27,14 +27,19 @@ const ANY_UNNAMED = new RegExp(UNNAMED.join("|"), "g");
 
 export function withNames(analysis: Analysis, sides: WorkSides): Analysis {
   if (analysis === NOTHING_FOUND) return analysis;
-  const named = (text: string) => text.replace(ANY_UNNAMED, (mark) => sides[mark === UNNAMED[0] ? 0 : 1].name);
+  const sideOf = (mark: string) => sides[mark === UNNAMED[0] ? 0 : 1];
+  const named = (text: string) => text.replace(ANY_UNNAMED, (mark) => sideOf(mark).name);
   return {
     findings: analysis.findings.map((finding) => ({
       ...finding,
       description: named(finding.description),
       refs: sides.map(({ name }) => name),
       task_ids: taskIdsOf(...sides),
-      evidence: finding.evidence.map((evidence) => ({ ...evidence, ref: named(evidence.ref) })),
+      evidence: finding.evidence.map((evidence) => ({
+        ...evidence,
+        ref: named(evidence.ref),
+        sha: sideOf(evidence.ref).commit.sha,
+      })),
     })),
     gaps: analysis.gaps.map((gap) => ({ ...gap, ref: named(gap.ref) })),
   };

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import type { TreeChange } from "../../code/analysis/change.js";
+import { MEGABYTE } from "../../base/batch.js";
+import { perOwner } from "../../base/collections.js";
+import type { Stakes, TreeChange } from "../../code/analysis/change.js";
 import { IN_CONFLICT, Listing, Reads, Snapshot } from "../../code/analysis/snapshot.js";
 import { isAnalysed } from "../../code/detectors.js";
+import { sourceKindOf } from "../../code/languages/registry.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import { failed, orThrow } from "../../model/errors.js";
@@ -20,13 +23,25 @@ type Entry = readonly [path: string, blob: string];
 export interface Basis {
   id: string;
   reads: Reads;
-  /** The trees of those tips, the latest last. */
-  tips: Set<string>;
+  /** The tree of the tip that it was last taken to. */
+  tip: string;
+  stakes?: Stakes;
 }
 
 /** What landing a piece of work does to its tip. */
 export interface LandedChange extends TreeChange {
   basis: Basis;
+}
+
+/** With more source files, a change is read only where its other side can matter. Work that meets much other work is worth reading whole for longer. */
+export const LARGE = { inOnePair: 30, amongMany: 300 };
+
+const BASES_BYTES = 64 * MEGABYTE;
+
+/** From one tree to another. */
+export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
+  /** The questions that the two trees may answer differently. */
+  differing: string[];
 }
 
 /** Describes git's trees and merges as the analysis reads them. */
@@ -36,9 +51,16 @@ export class Trees {
     ignoreFetchAbort: true,
     fetchMethod: (tree) => this.#list(tree),
   });
-  readonly #moves = new LRUCache<string, string[]>({ max: 64 });
-  readonly #landed = new WeakMap<Landing, LandedChange>();
-  readonly #bases = new WeakMap<Merge, Basis>();
+  /** All that holds a listing is kept by its tip's snapshot, and goes with it. */
+  readonly #on = perOwner((_tip: Snapshot) => ({
+    landed: new WeakMap<Landing, LandedChange>(),
+    upstreams: new WeakMap<Change[], TreeChange>(),
+    moves: new Map<string, Move>(),
+  }));
+  readonly #bases = new LRUCache<Merge, Basis>({
+    maxSize: BASES_BYTES,
+    sizeCalculation: ({ stakes }) => 2000 + (stakes ? stakes.offers.length + stakes.needs.size : 0) * 200,
+  });
   #lastListed: { tree: string; listing: Listing } | undefined;
 
   constructor(private readonly engine: Engine) {}
@@ -48,7 +70,8 @@ export class Trees {
   }
 
   knownLanded(landing: Landing): LandedChange | undefined {
-    const known = this.#landed.get(landing);
+    const tip = this.#listings.get(landing.tip.tree);
+    const known = tip && this.#on(tip).landed.get(landing);
     return known?.basis.reads.isSpoilt ? undefined : known;
   }
 
@@ -59,38 +82,50 @@ export class Trees {
     if (known) return known;
     const snapshot = await this.at(tip);
     const earlier = this.#bases.get(merge);
-    const from = earlier && !earlier.tips.has(tip.tree) ? [...earlier.tips].at(-1) : undefined;
-    const differing = from ? await this.#differing(from, tip.tree, snapshot) : [];
+    const from = earlier?.tip;
+    const differing = from && from !== tip.tree ? (await this.move(from, tip)).differing : [];
     const meanwhile = this.knownLanded(landing);
     if (meanwhile) return meanwhile;
-    const basis = earlier?.reads.extend(differing)
-      ? earlier
-      : { id: randomUUID(), reads: new Reads(), tips: new Set<string>() };
-    basis.tips.add(tip.tree);
+    const basis = earlier?.reads.extend(differing) ? earlier : { id: randomUUID(), reads: new Reads(), tip: "" };
+    basis.tip = tip.tree;
     this.#bases.set(merge, basis);
     const entries = entriesOf(changes, merge);
     const before = snapshot.noting(basis.reads);
-    const change = { id: basis.id, basis, before, after: before.with(entries), paths: pathsOf(entries) };
-    this.#landed.set(landing, change);
+    const change = { id: basis.id, basis, before, after: before.with(entries), ...extentOf(entries, LARGE.amongMany) };
+    this.#on(snapshot).landed.set(landing, change);
     return change;
   }
 
-  /** The base and a candidate, each as it stands since their fork. */
-  async withBase(landing: Landing): Promise<Meeting> {
+  keepStakes({ merge }: Landing, basis: Basis, stakes: Stakes): void {
+    basis.stakes = stakes;
+    // Its size has changed.
+    this.#bases.delete(merge);
+    this.#bases.set(merge, basis);
+  }
+
+  /** The base and a candidate, each as it stands since their fork. What is asked of the tip is told to `reads`. */
+  async withBase(landing: Landing): Promise<Meeting & { noting(reads: Reads): Meeting }> {
     const { tip, work } = landing;
     const [snapshot, { bases, own, upstream }] = await Promise.all([
       this.at(tip),
       this.engine.projector.fork(tip, work),
     ]);
-    const fork = snapshot.with(
-      changedFiles(upstream).map(({ path, before, kind }) => [path, kind === "file" ? before : ""]),
-    );
-    const entries = entriesOf(own);
-    return {
-      first: { id: `${bases[0]} ${tip.tree}`, before: fork, after: snapshot, paths: pathsOf(entriesOf(upstream)) },
-      second: { id: `${bases[0]} ${work.tree}`, before: fork, after: fork.with(entries), paths: pathsOf(entries) },
-      merged: () => snapshot.with(entriesOf(landing.changes, landing.merge)),
+    const { upstreams } = this.#on(snapshot);
+    const base = upstreams.get(upstream) ?? {
+      id: `${bases[0]} ${tip.tree}`,
+      before: snapshot.with(undoing(upstream)),
+      after: snapshot,
+      ...extentOf(entriesOf(upstream)),
     };
+    upstreams.set(upstream, base);
+    const [fork, entries] = [base.before, entriesOf(own)];
+    const second = { id: `${bases[0]} ${work.tree}`, before: fork, after: fork.with(entries), ...extentOf(entries) };
+    const on = (after: Snapshot): Meeting => ({
+      first: { ...base, after },
+      second,
+      merged: () => after.with(entriesOf(landing.changes, landing.merge)),
+    });
+    return { ...on(snapshot), noting: (reads) => on(snapshot.noting(reads)) };
   }
 
   /** Two landings on one tip. `both` is their merge and what it changes in the tip, unless they are known to be independent. */
@@ -132,11 +167,12 @@ export class Trees {
     ]);
     const change = async (to: string, snapshot: Snapshot): Promise<TreeChange> => {
       const changes = orThrow(await diffs.one({ from: without.tree, to, trees: true }));
-      return { id: `${without.tree} ${to}`, before, after: snapshot, paths: pathsOf(entriesOf(changes)) };
+      return { id: `${without.tree} ${to}`, before, after: snapshot, ...extentOf(entriesOf(changes)) };
     };
     const [first, second] = [await change(later[0].tree, start), await change(alone.tree, after)];
     const entangled = alone.conflicts.map(({ path }) => path).filter(isAnalysed);
     const credit = (side: TreeChange, isGiven: boolean): TreeChange => ({
+      isLarge: side.isLarge,
       id: `${side.id} ${isGiven ? later[1].tree : "without"} ${entangled}`,
       before,
       after: side.after.with(entangled.map((path) => [path, (isGiven ? end : before).blob(path) ?? ""])),
@@ -147,6 +183,25 @@ export class Trees {
       return { first: credit(first, toFirst), second: credit(second, !toFirst), merged };
     });
     return { meetings: [{ first, second, merged }, ...credited], entangled };
+  }
+
+  async move(from: string, to: Commit): Promise<Move> {
+    const snapshot = await this.at(to);
+    const { moves } = this.#on(snapshot);
+    const known = moves.get(from);
+    if (known) return known;
+    const changes = changedFiles(orThrow(await this.engine.diffs.one({ from, to: to.tree, trees: true })));
+    // A file that became a link or a submodule, or the reverse, is one that only one of the trees lists.
+    const hadFile = ({ status, kind }: Change) =>
+      status === "T" ? kind !== "file" : status !== "A" && kind === "file";
+    const move = moves.get(from) ?? {
+      before: snapshot.with(undoing(changes)),
+      after: snapshot,
+      paths: changes.map(({ path }) => path),
+      differing: snapshot.differingFrom(new Map(changes.map((change) => [change.path, hadFile(change)]))),
+    };
+    moves.set(from, move);
+    return move;
   }
 
   /** Trees that are read one after the other differ little, so each is listed from the one before. */
@@ -164,18 +219,6 @@ export class Trees {
     this.#lastListed = { tree, listing };
     return new Snapshot(listing);
   }
-
-  async #differing(from: string, to: string, snapshot: Snapshot): Promise<string[]> {
-    const changes = changedFiles(orThrow(await this.engine.diffs.one({ from, to, trees: true })));
-    // A file that became a link or a submodule, or the reverse, is one that only one of the trees lists.
-    const hadFile = ({ status, kind }: Change) =>
-      status === "T" ? kind !== "file" : status !== "A" && kind === "file";
-    const keys =
-      this.#moves.get(`${from} ${to}`) ??
-      snapshot.differingFrom(new Map(changes.map((change) => [change.path, hadFile(change)])));
-    this.#moves.set(`${from} ${to}`, keys);
-    return keys;
-  }
 }
 
 function entriesOf(changes: Change[], ...merges: (Merge | undefined)[]): Entry[] {
@@ -183,6 +226,11 @@ function entriesOf(changes: Change[], ...merges: (Merge | undefined)[]): Entry[]
   return [...files, ...merges.flatMap((merge) => merge?.conflicts.map(({ path }): Entry => [path, IN_CONFLICT]) ?? [])];
 }
 
-function pathsOf(entries: Entry[]): string[] {
-  return [...new Set(entries.map(([path]) => path))];
+function undoing(changes: Change[]): Entry[] {
+  return changedFiles(changes).map(({ path, before, kind }) => [path, kind === "file" ? before : ""]);
+}
+
+function extentOf(entries: Entry[], large = LARGE.inOnePair): Pick<TreeChange, "paths" | "isLarge"> {
+  const paths = [...new Set(entries.map(([path]) => path))];
+  return { paths, isLarge: paths.length > large && paths.filter(sourceKindOf).length > large };
 }
