@@ -19,6 +19,8 @@ import type { TaskBoard } from "./tasks/board.js";
 import type { StoredWork } from "./work/memory.js";
 
 const POLL_MS = 1000;
+const RESTS_PER_PASS = 4;
+const LONGEST_REST_MS = 10_000;
 /** Agents save several files at once, so a change in a worktree is given this long to finish. */
 const SETTLE_MS = 250;
 /** Everything is looked at again this often, whatever has moved. */
@@ -51,6 +53,7 @@ export class Follower {
   #settling: NodeJS.Timeout | undefined;
   #hasNews = true;
   #lastFullPass = 0;
+  #checksAnswered = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -65,7 +68,7 @@ export class Follower {
       problems("cannot check a conflict again"),
       currentTasks,
     );
-    this.#poller = new Poller(() => this.#pass(), POLL_MS, problems("cannot follow the repository"));
+    this.#poller = new Poller(() => this.#passAndRest(), POLL_MS, problems("cannot follow the repository"));
     this.#poller.start(POLL_MS);
     repo.git?.onWorktreeChange(() => {
       this.#settling ??= setTimeout(() => {
@@ -77,6 +80,7 @@ export class Follower {
 
   /** Has this work landed on each new base ahead of the dispatcher's next check. */
   expect(habit: Habit): void {
+    this.#checksAnswered++;
     const key = JSON.stringify(habit);
     if (!habit.refs?.length) return;
     this.#hasNews ||= !this.#habits.has(key);
@@ -137,6 +141,14 @@ export class Follower {
     const tracking =
       view && scope.conflicts.some(({ scanned }) => !scanned) ? await trackingOf(context, view) : undefined;
     if (scope.conflicts.length > 0) await this.#reconciler.reconcile(context, view, { ...scope, tracking });
+  }
+
+  /** Returns how long to pause. Work that nobody waits for takes only a share of the time in which checks keep coming. */
+  async #passAndRest(): Promise<number> {
+    const [start, answered] = [performance.now(), this.#checksAnswered];
+    await this.#pass();
+    const rest = this.#checksAnswered - answered > 1 ? (performance.now() - start) * RESTS_PER_PASS : 0;
+    return Math.min(Math.max(POLL_MS, rest), LONGEST_REST_MS);
   }
 
   async #pass(): Promise<void> {

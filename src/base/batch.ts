@@ -64,6 +64,11 @@ export class BatchCache<Item, Value extends object> {
     });
   }
 
+  /** What is known already. */
+  peek(item: Item): Value | undefined {
+    return this.#done.get(this.options.key(item));
+  }
+
   async one(item: Item): Promise<Attempt<Value>> {
     return (await this.many([item]))[0] as Attempt<Value>;
   }

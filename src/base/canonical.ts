@@ -19,3 +19,13 @@ export function sha256(text: string): string {
 export function digestOf(value: unknown): string {
   return sha256(canonicalJson(value));
 }
+
+/** A quick hash of 32 bits, for where a collision does little harm. Blanks are left out. */
+export function fnv1a(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 32) hash = Math.imul(hash ^ code, 0x01000193);
+  }
+  return hash >>> 0;
+}

@@ -21,11 +21,9 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
   return {
     async stakesOf(change) {
       const all = await Promise.all(detectors.map((detector) => detector.stakesOf(change)));
-      const needs = new Set<string>();
-      for (const stakes of all) for (const key of stakes.needs) needs.add(key);
       return {
-        offers: [...new Set(all.flatMap(({ offers }) => offers))],
-        needs,
+        offers: all.flatMap(({ offers }) => offers),
+        needs: all.flatMap(({ needs }) => [...needs]),
         gaps: all.flatMap(({ gaps }) => gaps),
       };
     },

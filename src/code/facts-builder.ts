@@ -1,3 +1,4 @@
+import { fnv1a } from "../base/canonical.js";
 import type { Call, Definition, Expr, Extension, Facts, Scope, Use } from "./facts.js";
 
 /** Collects one file's facts. Scope 0 exists from the start, and is the file's `exports` unless another is set. */
@@ -52,7 +53,7 @@ export class FactsBuilder {
 
   /** A merge takes each line whole from one side, so a line's text is what identifies a use across versions. */
   #markOf(line: number): string {
-    this.#lineMarks[line] ??= fnv1a(this.#lines[line - 1] ?? "");
+    this.#lineMarks[line] ??= fnv1a(this.#lines[line - 1] ?? "").toString(36);
     return this.#lineMarks[line];
   }
 }
@@ -64,14 +65,4 @@ export function spell(expr: Expr | undefined): string {
   if (expr.is === "module") return `<${expr.spec}>`;
   if (expr.is === "scope") return "@";
   return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}${expr.is === "parameter" ? expr.index : ""}`}`;
-}
-
-/** Blanks are left out. */
-function fnv1a(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code > 32) hash = Math.imul(hash ^ code, 0x01000193);
-  }
-  return (hash >>> 0).toString(36);
 }

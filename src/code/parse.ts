@@ -5,8 +5,8 @@ import type { Facts } from "./facts.js";
 import { FactsBuilder } from "./facts-builder.js";
 import { sourceKindOf } from "./languages/registry.js";
 
-/** Turns a file's text into its facts; into undefined when it cannot be parsed within the limits. `keep` is given their JSON, where that is made anyway. */
-export type Parse = (text: string, extension: string, keep?: (json: string) => void) => Promise<Facts | undefined>;
+/** Turns a file's text into its facts; into undefined when it cannot be parsed within the limits. `keep` is given them packed, where that is done anyway. */
+export type Parse = (text: string, extension: string, keep?: (packed: string) => void) => Promise<Facts | undefined>;
 
 const PARSE_MS = 10_000;
 

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Piscina } from "piscina";
 import { messageOf } from "../model/errors.js";
-import type { Facts } from "./facts.js";
+import { unpackFacts } from "./packed-facts.js";
 import type { Parse } from "./parse.js";
 import type { ParseTask } from "./worker.js";
 
@@ -45,7 +45,7 @@ export class ParserPool {
     const attempt = () => this.#attempt({ text, extension });
     const json = await this.#turn(() => attempt().catch(attempt));
     if (json !== undefined) keep?.(json);
-    return json === undefined ? undefined : (JSON.parse(json) as Facts);
+    return json === undefined ? undefined : unpackFacts(json);
   };
 
   /** Ends the threads. Files that are under way or waiting reject. */

@@ -1,3 +1,4 @@
+import { packFacts } from "./packed-facts.js";
 import { parseHere } from "./parse.js";
 
 export interface ParseTask {
@@ -5,10 +6,11 @@ export interface ParseTask {
   extension: string;
 }
 
-/** A parser thread's one task. It answers with the facts as JSON, which crosses faster than a cloned object. */
+/** A parser thread's one task. It answers with packed facts, which cross faster than a cloned object. */
 export default async function parseTask({ text, extension }: ParseTask): Promise<string | undefined> {
   try {
-    return JSON.stringify(await parseHere(text, extension));
+    const facts = await parseHere(text, extension);
+    return facts && packFacts(facts);
   } catch (error) {
     if (!(error instanceof Error && error.name === "RuntimeError")) throw error;
     // A WebAssembly trap leaves the parser's memory in no known state, so the thread must end with it.

@@ -112,6 +112,11 @@ export class ConflictLedger {
     return [...conflicts.keys()];
   }
 
+  /** Several changes with one write to the disk. */
+  together<T>(changes: () => T): T {
+    return this.#store.transaction(changes);
+  }
+
   /** Applies a ruling, unless the conflict has changed since it was read for it. Says whether it did. */
   settle(read: KeptConflict, ruling: Ruling, { tasks, watched, mayEnd }: SettleOptions): boolean {
     const { conflict_id: id, source, status, scanned, subject } = read;

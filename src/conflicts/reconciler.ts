@@ -24,8 +24,8 @@ import { ruleOn } from "./rulings.js";
 import type { FollowedConflict, WayOfLooking } from "./sides.js";
 import { followByName, followWatched, ownBase, surveyFor } from "./sides.js";
 
-/** How many conflicts one transaction opens, so that a crowded repository stalls no request. */
-const RECORDED_AT_ONCE = 50;
+/** How many conflicts one transaction opens or settles, so that a crowded repository stalls no request. */
+const RECORDED_AT_ONCE = 25;
 
 export interface ReconcileScope {
   conflicts: KeptConflict[];
@@ -131,13 +131,13 @@ export class Reconciler {
     const onError = (error: unknown) => void errors.push(asDeconflictError(error));
     const rulings = await ruleOn({ ...survey, way, ledger, windowMs: settings.windowMs, onError }, moved);
     const mayEnd = scope.onlyMark ? "none" : settings.autoClear ? "all" : "non-blocking";
-    for (const [each, ruling] of rulings) {
-      const isSettled = ledger.settle(each.conflict, ruling, {
-        tasks: this.currentTasks(),
-        watched: way === "watch",
-        mayEnd,
-      });
-      if (isSettled)
+    for (const [index, slice] of slices([...rulings], RECORDED_AT_ONCE).entries()) {
+      if (index > 0) await nextTurn();
+      const options = { tasks: this.currentTasks(), watched: way === "watch", mayEnd } as const;
+      const settled = ledger.together(() =>
+        slice.filter(([{ conflict }, ruling]) => ledger.settle(conflict, ruling, options)),
+      );
+      for (const [each] of settled)
         this.#ruledOn.set(each.conflict.conflict_id, scope.onlyMark ? "" : standingOf(survey, each, epoch));
     }
   }

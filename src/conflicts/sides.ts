@@ -1,4 +1,4 @@
-import { perOwner, uniqueBy, zip } from "../base/collections.js";
+import { extended, perOwner, uniqueBy, zip } from "../base/collections.js";
 import type { View } from "../git/index.js";
 import { requestFor } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
@@ -30,13 +30,12 @@ export function followWatched({ view, base, works }: Tracking, conflicts: KeptCo
   const byRef = workByName(works);
   const standing = perOwner(({ state, ...work }: TrackedWork): AnyWork => {
     const gone = state === "gone" ? "gone" : state === "idle" ? IDLE : undefined;
-    return {
-      ...work,
+    return extended(work, {
       name: work.ref,
       error: state === "in_flight" ? work.error : undefined,
       gone,
       landed: state === "landed",
-    };
+    });
   });
   return conflicts.flatMap((conflict) => {
     const { subject, scanned, source, watched } = conflict;

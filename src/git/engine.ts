@@ -24,7 +24,7 @@ export class Engine {
     this.diffs = new Diffs(shadow);
     this.attributes = new Attributes(shadow, this.objects, this.diffs);
     this.merger = new Merger(shadow);
-    this.graph = new Graph(shadow);
+    this.graph = new Graph(shadow, this.objects);
     this.projector = new Projector(this);
     this.renames = new Renames(shadow);
     this.clashes = new ClashReader(this.objects);

@@ -1,7 +1,9 @@
+import { LRUCache } from "lru-cache";
 import { BatchCache, isolating, MEGABYTE } from "../base/batch.js";
+import { zip } from "../base/collections.js";
 import { type Attempt, failed, orThrow } from "../model/errors.js";
 import { failureOf, outputOf } from "./failure.js";
-import type { Commit } from "./objects.js";
+import type { Commit, Objects } from "./objects.js";
 import type { Shadow } from "./shadow.js";
 import { boundaryOf } from "./shallow.js";
 
@@ -26,7 +28,7 @@ type Pair = { tip: string; sha: string };
 export class Graph {
   readonly #divergences = new BatchCache<Pair, Divergence>({
     key: ({ tip, sha }) => `${tip} ${sha}`,
-    compute: (pairs) => isolating(pairs, (batch) => this.#walk(batch)),
+    compute: (pairs) => this.#fromParents(pairs),
     sizeOf: ({ roots, forks }) => 200 + (roots.length + forks.length) * 80,
     maxBytes: 4 * MEGABYTE,
   });
@@ -37,7 +39,13 @@ export class Graph {
     maxBytes: 4 * MEGABYTE,
   });
 
-  constructor(private readonly shadow: Shadow) {}
+  /** Commits that were listed, by which a straight history is walked again without git. */
+  readonly #listed = new LRUCache<string, Commit>({ max: 20_000 });
+
+  constructor(
+    private readonly shadow: Shadow,
+    private readonly objects: Objects,
+  ) {}
 
   divergences(tip: string, shas: string[]): Promise<Attempt<Divergence>[]> {
     return this.#divergences.many(shas.map((sha) => ({ tip, sha })));
@@ -60,11 +68,45 @@ export class Graph {
 
   /** The commits of `tip` that `since` lacks, oldest first. */
   async commitsSince(since: string, tip: string): Promise<Commit[]> {
+    const straight = await this.#straightFrom(since, tip);
+    if (straight) return straight;
     const args = ["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %P", tip, `^${since}`];
     return orThrow(await this.#listings.one(args)).map((line) => {
       const [sha = "", tree = "", ...parents] = line.trim().split(" ");
-      return { sha, tree, parents };
+      const commit = { sha, tree, parents };
+      this.#listed.set(sha, commit);
+      return commit;
     });
+  }
+
+  /** Undefined unless the commits are known, and each has just one parent. The newest one may be read for that. */
+  async #straightFrom(since: string, tip: string): Promise<Commit[] | undefined> {
+    if (boundaryOf(this.shadow)) return undefined;
+    const [newest] = this.#listed.has(tip) ? [] : await this.objects.commits([tip]);
+    if (newest && !failed(newest)) this.#listed.set(newest.sha, newest);
+    const commits: Commit[] = [];
+    for (let sha = tip; sha !== since; ) {
+      const commit = this.#listed.get(sha);
+      if (commit?.parents.length !== 1) return undefined;
+      commits.push(commit);
+      sha = commit.parents[0] as string;
+    }
+    return commits.reverse();
+  }
+
+  /** A commit with one parent, which is the tip or has own history, hangs on the tip as that parent tells. */
+  async #fromParents(pairs: Pair[]): Promise<Attempt<Divergence>[]> {
+    const commits = boundaryOf(this.shadow) ? [] : await this.objects.commits(pairs.map(({ sha }) => sha));
+    const derived = pairs.map(({ tip, sha }, index): Divergence | undefined => {
+      const commit = commits[index];
+      const parent = commit && !failed(commit) && commit.parents.length === 1 ? commit.parents[0] : undefined;
+      if (parent === tip) return { roots: [sha], forks: [tip] };
+      const known = parent ? this.#divergences.peek({ tip, sha: parent }) : undefined;
+      return known?.roots.length ? known : undefined;
+    });
+    const rest = pairs.filter((_, index) => !derived[index]);
+    const walked = new Map(zip(rest, await isolating(rest, (batch) => this.#walk(batch))));
+    return pairs.map((pair, index) => derived[index] ?? (walked.get(pair) as Attempt<Divergence>));
   }
 
   async #list(args: string[]): Promise<string[]> {

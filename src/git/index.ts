@@ -14,7 +14,7 @@ export { Remote } from "./mirror-fetcher.js";
 export { Objects } from "./objects.js";
 export { mergesBefore, type PastMerge } from "./past-merges.js";
 export type { GitResult } from "./process.js";
-export type { Landing } from "./projector.js";
+export type { Landing, OwnChange } from "./projector.js";
 export { unreachable } from "./reach.js";
 export { ORIGIN, shortName } from "./refs.js";
 export { splitLines } from "./regions.js";

@@ -5,7 +5,7 @@ import type { Engine } from "./engine.js";
 import type { Reach } from "./landing-reach.js";
 import type { Merge } from "./merge-output.js";
 import type { Commit } from "./objects.js";
-import type { Fork, Landing } from "./projector.js";
+import type { Landing, OwnChange } from "./projector.js";
 
 /** How many base commits after a fork are searched for a squash or rebase, and how many of those are merged to confirm it. */
 const MAX_SEARCHED = 2000;
@@ -34,7 +34,7 @@ export async function hasLanded(engine: Engine, landings: Landing[]): Promise<bo
   for (const landing of open.filter((_, index) => untouched[index])) settle(landing, false);
   const rest = open.filter((_, index) => !untouched[index]);
   const commits = rest.map(({ work }) => work);
-  const forks = rest[0] ? await engine.projector.forks(rest[0].tip, commits) : [];
+  const forks = rest[0] ? await engine.projector.ownChanges(rest[0].tip, commits) : [];
   for (const [landing, fork] of zip(rest, forks)) {
     const squashed = failed(fork) ? undefined : await wasSquashed(engine, landing, fork).catch(() => undefined);
     if (squashed !== undefined) settle(landing, squashed);
@@ -63,7 +63,7 @@ async function changesSince(engine: Engine, since: string, tip: Commit): Promise
   return zip(commits, diffs.map(orThrow));
 }
 
-async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: Fork): Promise<boolean> {
+async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: OwnChange): Promise<boolean> {
   if (!bases[0]) return false;
   const suspects = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
   const attributes = await engine.attributes.of(tip.tree);

@@ -37,14 +37,17 @@ export function reachOf({
   return { own, footprint, roots, isInPlace: false, destinations };
 }
 
-/** Whether work lands after a move of the tip exactly as it did before, given that its history hangs on the tip as it did. */
-export function outlasts({ own, footprint, isInPlace, destinations }: Reach, move: Change[]): boolean {
-  // A file that is added or deleted can become part of a rename, or empty a folder together with the work's own deletions.
-  const needsSameFiles = !isInPlace || own.some(({ status }) => status === "D");
+/** Whether work that changed the tip by `effect` does just that after a move, given that its history hangs on the tip as it did. */
+export function outlasts({ footprint, isInPlace, destinations }: Reach, effect: Change[], move: Change[]): boolean {
+  const thinned = effect.flatMap(({ status, path }) =>
+    status === "D" ? path.slice(0, path.lastIndexOf("/") + 1) : [],
+  );
+  // A file that is added or deleted can become part of a rename, or decide whether the work's deletions empty a folder.
+  const mayComeOrGo = (path: string) => isInPlace && !thinned.some((folder) => path.startsWith(folder));
   const isHarmless = ({ path, status }: Change) =>
     !footprint.touches(path) &&
     !destinations?.has(path) &&
     !isAttributesFile(path) &&
-    !(needsSameFiles && status !== "M");
+    (status === "M" || mayComeOrGo(path));
   return (isInPlace || destinations !== undefined) && move.every(isHarmless);
 }

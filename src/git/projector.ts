@@ -24,10 +24,14 @@ export interface Landing extends Divergence {
   changes: Change[];
 }
 
-/** What a commit changed since it left the tip's history, and what the tip changed meanwhile. */
-export interface Fork extends Pick<Divergence, "roots"> {
+/** What a commit changed since it left the tip's history. */
+export interface OwnChange extends Pick<Divergence, "roots"> {
   bases: string[];
   own: Change[];
+}
+
+/** The same, and what the tip changed meanwhile. */
+export interface Fork extends OwnChange {
   upstream: Change[];
 }
 
@@ -88,23 +92,33 @@ export class Projector {
   }
 
   async forks(tip: Commit, works: Commit[]): Promise<Attempt<Fork>[]> {
+    const owns = await this.ownChanges(tip, works);
+    const bases = [...new Set(owns.filter(succeeds).flatMap(({ bases }) => bases[0] ?? []))];
+    const upstreams = new Map(zip(bases, await this.parts.diffs.many(bases.map((from) => ({ from, to: tip.sha })))));
+    return owns.map((own) => {
+      if (failed(own)) return own;
+      const upstream = upstreams.get(own.bases[0] ?? "") ?? [];
+      return failed(upstream) ? upstream : { upstream, ...own };
+    });
+  }
+
+  async ownChanges(tip: Commit, works: Commit[]): Promise<Attempt<OwnChange>[]> {
     const { graph, diffs } = this.parts;
     const divergences = await graph.divergences(
       tip.sha,
       works.map(({ sha }) => sha),
     );
     const allBases = await Promise.all(works.map(({ sha }) => graph.mergeBases(tip.sha, sha).catch(asDeconflictError)));
-    const spans = zip(works, allBases).map(([work, bases]) => {
-      const from = failed(bases) ? undefined : bases[0];
-      return from ? [work, tip].map(({ sha }) => ({ from, to: sha })) : [];
-    });
-    const changes = new Map(zip(spans.flat(), await diffs.many(spans.flat())));
-    return zip(zip(allBases, divergences), spans).map(([[bases, divergence], pair]) => {
-      const [own = [], upstream = []] = pair.map((span) => changes.get(span));
+    const spans = zip(works, allBases).map(([{ sha }, bases]) =>
+      failed(bases) || !bases[0] ? undefined : { from: bases[0], to: sha },
+    );
+    const wanted = spans.filter((span) => span !== undefined);
+    const changes = new Map(zip(wanted, await diffs.many(wanted)));
+    return zip(zip(allBases, divergences), spans).map(([[bases, divergence], span]) => {
+      const own = (span && changes.get(span)) ?? [];
       if (failed(bases)) return bases;
       if (failed(divergence)) return divergence;
-      if (failed(own)) return own;
-      return failed(upstream) ? upstream : { bases, roots: divergence.roots, own, upstream };
+      return failed(own) ? own : { bases, roots: divergence.roots, own };
     });
   }
 
@@ -143,7 +157,7 @@ export class Projector {
     );
     const requests = turns.map(({ landing, later }) => {
       const target = targets.get(landing) as Attempt<Target>;
-      return failed(target) ? target : { ...target, theirs: later.sha };
+      return failed(target) ? target : { theirs: later.sha, ...target };
     });
     const valid = requests.filter(succeeds);
     const merges = new Map(zip(valid, await this.parts.merger.many(valid)));
@@ -198,7 +212,7 @@ export class Projector {
     const unknown = all.filter((work) => !known.has(work));
     for (const [work, fork] of zip(unknown, await this.forks(tip, unknown))) {
       const reach = failed(fork) || fork.roots.length === 0 ? undefined : reachOf(fork);
-      if (failed(fork) || !reach || !outlasts(reach, fork.upstream)) continue;
+      if (failed(fork) || !reach || !outlasts(reach, fork.own, fork.upstream)) continue;
       // On its fork point work lands as it is, and nothing since has touched it.
       const merge = { ours: fork.bases[0] as string, theirs: work.sha, tree: work.tree, conflicts: [] };
       this.#reaches.set(merge, reach);
@@ -248,7 +262,7 @@ export class Projector {
       const now = divergences[index] as Attempt<Divergence>;
       const hangsAlike =
         !failed(now) && now.forks.length === 1 && `${now.forks} ${now.roots}` === `${landing.forks} ${landing.roots}`;
-      return hangsAlike && !failed(reach) && !failed(move) && outlasts(reach, move);
+      return hangsAlike && !failed(reach) && !failed(move) && outlasts(reach, landing.changes, move);
     });
     return new Map(kept.map(([{ work, landing }]) => [work, landing]));
   }

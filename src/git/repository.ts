@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { MEGABYTE } from "../base/batch.js";
 import type { Attempt } from "../model/errors.js";
 import { Activity } from "./activity.js";
@@ -40,6 +41,8 @@ interface Generation {
   measureAt: number;
 }
 
+/** A read of the refs that hangs keeps the next one waiting no longer. */
+const READ_AWAITED_MS = 200;
 const MERGES_BETWEEN_MEASURES = 200;
 
 /** A served repository, which is only ever read, and its current shadow. */
@@ -47,6 +50,8 @@ export class Repository {
   readonly #inputs: MergeInputsReader;
   readonly #worktrees: WorktreeReader;
   #refs: RefTable | undefined;
+  #lastRead: Promise<unknown> = Promise.resolve();
+  #nextRead: Promise<RefTable> | undefined;
   #current: Generation | undefined;
 
   constructor(
@@ -65,7 +70,14 @@ export class Repository {
 
   async refs(): Promise<RefTable> {
     this.options.assertReadable?.();
-    this.#refs = await RefTable.read(this.run, this.layout, this.#refs);
+    // A read that is under way may be older than the caller. All who come meanwhile share the next one.
+    this.#nextRead ??= this.#lastRead.then(() => {
+      this.#nextRead = undefined;
+      const read = RefTable.read(this.run, this.layout, this.#refs);
+      this.#lastRead = Promise.race([read.catch(() => {}), sleep(READ_AWAITED_MS, undefined, { ref: false })]);
+      return read;
+    });
+    this.#refs = await this.#nextRead;
     return this.#refs;
   }
 

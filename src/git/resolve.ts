@@ -59,7 +59,7 @@ async function resolveCommitted(source: RefSource, requests: RefRequest[]): Prom
   for (const request of requests) {
     const [stem, steps] = splitSteps(request.name);
     const reading = PSEUDO.test(stem) ? await readPseudo(source, stem) : read(source.refs, request.fullName ?? stem);
-    lookups.push({ ...request, stem, steps, reading });
+    lookups.push({ name: request.name, role: request.role, stem, steps, reading });
   }
   const wanted = lookups.flatMap(({ reading, steps }) =>
     [reading?.oid, reading?.rival].flatMap((oid) => (oid ? [oid + steps] : [])),

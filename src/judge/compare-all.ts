@@ -142,7 +142,7 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
     for (const [entry, [reach, clashes]] of zip(pending, zip(reaches, allClashes))) {
       if (failed(reach)) inspection.leaveOut(entry.work, reach);
       else if (failed(clashes)) inspection.leaveOut(entry.work, clashes);
-      else entered.push({ ...entry, reach, clashes });
+      else entered.push({ reach, clashes, ...entry });
     }
   }
   const contacts = await contactsOf(
@@ -152,10 +152,10 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
   );
   return entered.map(({ reach, ...entry }, place) => {
     return {
-      ...entry,
       place,
       contact: contacts[place] as Uint8Array,
       later: laterSide(entry.work.commit, entry.landing.merge, reach.own, entry.clashes),
+      ...entry,
     };
   });
 }

@@ -36,7 +36,7 @@ const cacheOf = perOwner((engine: Engine) => {
       const turns = orders.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
       const inTurn = () => engine.projector.inTurn(turns);
       const merges = await (orders[0]?.bulk ? oneAtATime(inTurn) : inTurn());
-      const sequels = zip(orders, merges).map(([order, merge]) => ({ ...order, merge }));
+      const sequels = zip(orders, merges).map(([order, merge]) => ({ merge, ...order }));
       return zip(merges, await clashesAfter(engine, sequels)).map(([merge, clashes]) => {
         if (failed(merge)) return merge;
         return failed(clashes) ? clashes : { tip: (orders[0] as Order).landing.tip, merge, clashes };

@@ -1,5 +1,4 @@
 import { append, compareText, slices, zip } from "../base/collections.js";
-import { type Stakes, stakesMeet } from "../code/analysis/change.js";
 import { CONTACT, type Landing } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
 import { failed } from "../model/errors.js";
@@ -13,6 +12,7 @@ import { eachChange } from "./names/analyser.js";
 import type { Analysis, WorkSides } from "./names/findings.js";
 import { NOTHING_FOUND, onceEach } from "./names/findings.js";
 import { reportUnfinished, UnreadFiles } from "./names/gaps.js";
+import type { StakesSignature } from "./names/signature.js";
 import type { MergedOrder, Order } from "./orders.js";
 import { mergeOrders } from "./orders.js";
 
@@ -60,7 +60,7 @@ export class PairJudge {
   async screen(entrants: Pick<BasePair, "work" | "landing">[], inAStretch = entrants.length): Promise<Screen> {
     const changing = entrants.filter(({ landing }) => landing.changes.length > 0);
     if (this.inquiry.inspection.logical === "off" || changing.length < 2) return () => false;
-    const found = new Map<Landing, Stakes | undefined>();
+    const found = new Map<Landing, StakesSignature | undefined>();
     for (const stretch of slices(
       changing.map(({ landing }) => landing),
       inAStretch,
@@ -74,7 +74,7 @@ export class PairJudge {
     return (first, second) => {
       const one = all[first] ?? false;
       const two = all[second] ?? false;
-      return one && two && (one === true || two === true || stakesMeet(one, two));
+      return one && two && (one === true || two === true || one.meets(two));
     };
   }
 
@@ -86,7 +86,7 @@ export class PairJudge {
     return pairs.map(({ orders, ...pair }) => {
       const attempts = orders.map((order) => order && results.get(order));
       const error = attempts.find(failed);
-      return { ...pair, error, merged: error ? [] : (attempts as MergedPair["merged"]) };
+      return { error, merged: error ? [] : (attempts as MergedPair["merged"]), ...pair };
     });
   }
 

@@ -21,6 +21,8 @@ interface Stack {
   rebased: Commit;
 }
 
+/** Work with no squashed parent gets one only by a move of the base that touches its files. */
+const unstacked = new WeakSet<Merge>();
 const known = new WeakMap<Landing, Promise<Omit<Stack, "work"> | undefined>>();
 
 /** Lowers a merge conflict that only comes from a squashed parent, so that it blocks nobody, and says how to rebase. */
@@ -60,12 +62,14 @@ async function stacksBehind(git: BaseView, { first, second }: Pairing): Promise<
 async function stackOf(git: BaseView, work: Work): Promise<Stack | undefined> {
   const [landing] = (await git.view.engine.projector.land(git.base.commit, [work.commit])).map(orThrow) as [Landing];
   if (landing.forks.includes(landing.tip.sha) || landing.roots.includes(work.commit.sha)) return undefined;
+  if (unstacked.has(landing.merge)) return undefined;
   if (!known.has(landing)) {
     const search = findParent(git, work.commit);
     known.set(landing, search);
     search.catch(() => known.delete(landing));
   }
   const stack = await known.get(landing);
+  if (!stack) unstacked.add(landing.merge);
   return stack && { ...stack, work };
 }
 

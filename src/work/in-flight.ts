@@ -69,8 +69,17 @@ export interface Tracking extends BaseView {
   works: TrackedWork[];
 }
 
-/** Undefined for a repository that has no base yet. */
-export async function trackingOf(survey: Survey, view: View, options?: TrackOptions): Promise<Tracking | undefined> {
+const trackings = new WeakMap<View, { tasks: Survey["tasks"]; tracking: Promise<Tracking | undefined> }>();
+
+/** Undefined for a repository that has no base yet. The steps of one request share the answer. */
+export function trackingOf(survey: Survey, view: View, options?: TrackOptions): Promise<Tracking | undefined> {
+  if (options) return track(survey, view, options);
+  if (trackings.get(view)?.tasks !== survey.tasks)
+    trackings.set(view, { tasks: survey.tasks, tracking: track(survey, view) });
+  return trackings.get(view)?.tracking as Promise<Tracking | undefined>;
+}
+
+async function track(survey: Survey, view: View, options?: TrackOptions): Promise<Tracking | undefined> {
   const base = await survey.repo.base(view).catch(asDeconflictError);
   if (failed(base) && (base.code === "no_base_branch" || base.code === "unresolved_ref")) return undefined;
   const git = { view, base: orThrow(base) };

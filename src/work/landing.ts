@@ -43,7 +43,7 @@ export async function changedPaths(git: BaseView, works: Work[]): Promise<Attemp
 
 /** Each piece of work with its change since it left the base. */
 export async function measuredFromFork({ view, base }: BaseView, works: Work[]): Promise<MeasuredWork[]> {
-  const forks = (await view.engine.projector.forks(base.commit, commitsOf(works))).map(orThrow);
+  const forks = (await view.engine.projector.ownChanges(base.commit, commitsOf(works))).map(orThrow);
   return zip(works, forks).map(([work, { bases, own }]) => ({
     ...work,
     start: bases[0] ?? work.commit.sha,

@@ -60,7 +60,7 @@ const earlierTasks: WorkSource = (survey, view) => {
 const watched: WorkSource = ({ repo }, view) =>
   (repo.settings.watch ?? []).flatMap((pattern) => {
     const matches = pattern.includes("*") ? view.expand(pattern) : [{ name: pattern }];
-    return matches.map((match) => ({ ...match, pattern }));
+    return matches.map((match) => ({ pattern, ...match }));
   });
 
 /** A branch with commits stays in sight when its worktree is removed, or goes on to another branch. */

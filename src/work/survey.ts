@@ -72,7 +72,7 @@ export const NO_COMPLETIONS: CompletionLog = {
 /** A name that does not resolve gives work with an `error`. */
 export async function resolveWork(view: View, requests: RefRequest[]): Promise<AnyWork[]> {
   return zip(requests, await view.resolve(requests)).map(([{ name, fullName }, found]) =>
-    failed(found) ? { name, commit: undefined, error: found } : { ...found, matched: fullName },
+    failed(found) ? { name, commit: undefined, error: found } : { matched: fullName, ...found },
   );
 }
 
@@ -85,7 +85,7 @@ export async function namedWork(view: View, names: string[]): Promise<{ works: A
     const kind = name.startsWith(WORKTREE) ? "worktree" : "branch";
     if (matches.length === 0) warnings.push({ code: "no_match", message: `no ${kind} matches '${name}'` });
     for (const match of matches)
-      if (!requests.has(match.name)) requests.set(match.name, { ...match, role: "in-flight" });
+      if (!requests.has(match.name)) requests.set(match.name, { role: "in-flight", ...match });
     if (requests.size > LIMITS.refs) {
       throw new DeconflictError("too_large", `in_flight_refs expands to more than the limit of ${LIMITS.refs} refs`, {
         field: "in_flight_refs",

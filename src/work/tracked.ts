@@ -1,4 +1,4 @@
-import { zip } from "../base/collections.js";
+import { extended, zip } from "../base/collections.js";
 import type { Checkout, View } from "../git/index.js";
 import { isLocked, WORKTREE } from "../git/index.js";
 import { DeconflictError, failed } from "../model/errors.js";
@@ -66,7 +66,7 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
         line,
         before,
         handover,
-        work: { ...asCommitted(line), id, ...(await inWorktree(view, line, before, options)) },
+        work: { id, ...asCommitted(line), ...(await inWorktree(view, line, before, options)) },
       };
     }),
   );
@@ -120,13 +120,12 @@ export function workByName(works: TrackedWork[]): Map<string, TrackedWork> {
 }
 
 function withRecord(work: Observed["work"], record: KeptWork | undefined): TrackedWork {
-  return { ...work, record, state: record?.state ?? (isMissing(work) ? "gone" : "in_flight") };
+  return extended(work, { record, state: record?.state ?? (isMissing(work) ? "gone" : "in_flight") });
 }
 
 function asCommitted({ work, ref, mentions, checkout }: WorkLine): Omit<Observed["work"], "id"> {
   const owner = mentions.find(({ taskId, isAbandoned }) => taskId && !isAbandoned);
-  return {
-    ...work,
+  return extended(work, {
     ref,
     checkout,
     taskId: owner?.taskId,
@@ -134,7 +133,7 @@ function asCommitted({ work, ref, mentions, checkout }: WorkLine): Omit<Observed
     hasClaim: owner?.heldBy === "task",
     isActive: mentions.some(({ heldBy }) => heldBy === "task"),
     isOptional: !mentions.some(({ heldBy }) => heldBy),
-  };
+  });
 }
 
 /** What a line's worktree adds to its commits. One that cannot be read adds a warning. */
@@ -261,7 +260,8 @@ async function withOwnCommits({ memory }: Survey, git: BaseView, works: TrackedW
     const { id, ref, checkout, commit, record } = work;
     const divergence = commit && record && divergences.get(record.sha);
     if (!divergence || failed(divergence)) return work;
-    if (divergence.roots.length > 0) return { ...work, record: { ...record, own: record.sha } };
+    if (divergence.roots.length > 0)
+      return record.own === record.sha ? work : { ...work, record: { ...record, own: record.sha } };
     if (memory.records.get(id)?.sha === record.sha) return work;
     // It has moved to a commit of the base, and only the reflog tells whether that was made here.
     const made = activity.lastCommitOn(ref.startsWith(WORKTREE) && checkout ? checkout : ref);
@@ -279,7 +279,7 @@ async function idsOfLanded(git: BaseView, works: TrackedWork[]): Promise<Set<str
   const readable = zip(suspects, commits).flatMap(([{ id }, commit]) => (failed(commit) ? [] : [{ name: id, commit }]));
   const inBase = await landedAmong(git, readable);
   const landed = readable.filter((work) => inBase.has(work));
-  const forks = await projector.forks(git.base.commit, commitsOf(landed));
+  const forks = await projector.ownChanges(git.base.commit, commitsOf(landed));
   // Commits that change nothing merge like landed ones.
   const real = zip(landed, forks).filter(
     ([, fork]) => !failed(fork) && (fork.roots.length === 0 || fork.own.length > 0),

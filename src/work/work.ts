@@ -87,7 +87,7 @@ export function claimOf({ id, branch, owner }: Task): AnyWork {
 }
 
 export function withTask<Some extends AnyWork>(work: Some, task: Task | undefined): Some {
-  return task ? { ...work, taskId: task.id, agent: task.owner } : work;
+  return task ? Object.assign({}, work, { taskId: task.id, agent: task.owner }) : work;
 }
 
 export function isWorktree({ label }: AnyWork): boolean {

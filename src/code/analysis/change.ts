@@ -57,19 +57,13 @@ export interface RuleReport {
 /** What a change can do to others, and what they can do to it, as keys. Two changes can break only where one offers what the other needs. */
 export interface Stakes {
   offers: string[];
-  needs: Set<string>;
+  needs: Iterable<string>;
   gaps: FileGap[];
-}
-
-export function stakesMeet(one: Stakes, two: Stakes): boolean {
-  for (const key of one.offers) if (two.needs.has(key)) return true;
-  for (const key of two.offers) if (one.needs.has(key)) return true;
-  return false;
 }
 
 /** The stakes of a rule that looks at what both sides have done. */
 export function mutualStakes(keys: string[]): Stakes {
-  return { offers: keys, needs: new Set(keys), gaps: [] };
+  return { offers: keys, needs: keys, gaps: [] };
 }
 
 /** Whether one path of a large change can matter to a certain other change. It reads within a `Session`. */

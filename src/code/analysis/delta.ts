@@ -23,18 +23,7 @@ export interface Delta {
 
 const NOTHING: Facts = { scopes: [], exports: 0, uses: [], extensions: [], damaged: false, notes: {} };
 
-/** A change is read once as it forked and once as it lands, mostly with the same two versions of each file. */
-const lastDelta = new WeakMap<Facts, { before: WeakRef<Facts>; delta: Delta }>();
-
 export function deltaOf(before: Facts | undefined, after: Facts | undefined): Delta {
-  const known = after && lastDelta.get(after);
-  if (known && before && known.before.deref() === before) return known.delta;
-  const delta = compute(before, after);
-  if (before && after) lastDelta.set(after, { before: new WeakRef(before), delta });
-  return delta;
-}
-
-function compute(before: Facts | undefined, after: Facts | undefined): Delta {
   const [old, now] = [before ?? NOTHING, after ?? NOTHING];
   const [was, is] = [digestsOf(old), digestsOf(now)];
   const types = [...new Set(now.scopes.flatMap(({ type }) => type?.name || []))];

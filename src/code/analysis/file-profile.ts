@@ -33,7 +33,7 @@ export interface FileProfile {
   answers: string;
 }
 
-const CACHE_BYTES = 64 * 1024 * 1024;
+const CACHE_BYTES = 48 * 1024 * 1024;
 /** One file is read as it forked and as it lands, and the two trees may answer differently. */
 const VERSIONS_KEPT = 2;
 
@@ -49,6 +49,12 @@ export class FileProfiles {
       ),
   });
 
+  /** A file is profiled again for other words, and when something that it read has changed, mostly with the same two versions. */
+  readonly #deltas = new LRUCache<string, Delta>({
+    maxSize: CACHE_BYTES / 2,
+    sizeCalculation: ({ uses, names }) => 1000 + uses.length * 400 + names.size * 160,
+  });
+
   constructor(private readonly sources: Sources) {}
 
   /** With `words`, only uses that spell one of them, directly or through an alias, are followed. */
@@ -58,7 +64,7 @@ export class FileProfiles {
     const missing: { path: string; key: string; others: FileProfile[] }[] = [];
     await session.map(paths, (path) => {
       const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), words]));
-      const others = this.#known.get(key) ?? this.#load(key);
+      const others = this.#known.get(key) ?? (words ? [] : this.#load(key));
       const profile = others.find((each) => each.answers === answersOf(change.after, each.dependencies));
       profiles.set(path, profile);
       if (!profile) missing.push({ path, key, others });
@@ -68,8 +74,12 @@ export class FileProfiles {
     const read = await session.map(missing, ({ path }) => {
       // Each file has a tree of its own, which notes what that file's uses ask.
       const tree = new Tree(change.after, session);
-      const [old, now] = mapAll([before, tree], (each) => each.factsOf(path));
-      const { uses, ...delta } = deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
+      const versions = `${change.before.blob(path)} ${change.after.blob(path)} ${path}`;
+      const known = this.#deltas.get(versions);
+      const [now, old] = mapAll(known ? [tree] : [tree, before], (each) => each.factsOf(path));
+      const whole = known ?? deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
+      if (!known && !session.hasMetUnparsable) this.#deltas.set(versions, whole);
+      const { uses, ...delta } = whole;
       const cause = isReadable(now) ? (now.damaged ? ("unparsable" as const) : undefined) : now?.unreadable;
       return { path, tree, delta, cause, uses: isReadable(now) ? wanted(now, uses, words) : [] };
     });
@@ -96,7 +106,7 @@ export class FileProfiles {
       profiles.set(path, profile);
       this.#known.set(key, versions);
       // A parse may have given up only because the machine was busy.
-      if (!session.hasMetUnparsable) this.sources.kept?.set(key, JSON.stringify(versions.map(toStored)));
+      if (!words && !session.hasMetUnparsable) this.sources.kept?.set(key, JSON.stringify(versions.map(toStored)));
     }
     return profiles as Map<string, FileProfile>;
   }

@@ -1,3 +1,4 @@
+import { extended } from "../../base/collections.js";
 import type { Expr, Scope } from "../facts.js";
 import type { Language, Module } from "../language.js";
 import { mayBeBarrel } from "../languages/registry.js";
@@ -43,7 +44,7 @@ export class MemberFinder {
     const misses: Lookup[] = [];
     const global = file.language.isGlobal(wanted.name);
     for (let scope = file.facts.scopes[start]; scope; scope = file.facts.scopes[scope.parent ?? -1]) {
-      const search = { ...wanted, seen: new Set<Scope>() };
+      const search = { seen: new Set<Scope>(), ...wanted };
       const place = { file, scope };
       // Searching every wildcard for each `print` would read half the repository.
       const lookup = global
@@ -58,12 +59,12 @@ export class MemberFinder {
   }
 
   of(owner: Value, wanted: WantedName): Lookup {
-    return this.#of(owner, { ...wanted, seen: new Set() });
+    return this.#of(owner, { seen: new Set(), ...wanted });
   }
 
   /** Like `of`, but a member that is only required of implementers does not count. */
   implementation(parts: FileScope[], wanted: WantedName): Lookup {
-    return this.#inType(parts, { ...wanted, seen: new Set(), concrete: true });
+    return this.#inType(parts, { seen: new Set(), concrete: true, ...wanted });
   }
 
   /** A type's own scopes, and those of all its bases. */
@@ -81,7 +82,9 @@ export class MemberFinder {
     if (owner.is === "module") return this.#inModule(owner.module, search);
     if (owner.is !== "type" && owner.is !== "instance") return UNKNOWN;
     const lookup = owner.inheritedOnly ? this.#inherited(owner.parts, search) : this.#inType(owner.parts, search);
-    return lookup.is === "found" ? { ...lookup, throughType: owner.is === "type" && !owner.inheritedOnly } : lookup;
+    return lookup.is === "found"
+      ? extended(lookup, { throughType: owner.is === "type" && !owner.inheritedOnly })
+      : lookup;
   }
 
   #own({ file, scope }: FileScope, wanted: Search): Lookup {
@@ -113,7 +116,7 @@ export class MemberFinder {
           source.is === "outside" ? this.#outside(file.language, source.name, search) : this.#of(source, pass),
         ),
       );
-    const quick = through(search.quick ? search : { ...search, seen: new Set(search.seen), quick: true });
+    const quick = through(search.quick ? search : extended(search, { seen: new Set(search.seen), quick: true }));
     return isHit(quick) || search.quick ? quick : through(search);
   }
 
@@ -166,7 +169,7 @@ export class MemberFinder {
     const inherited = this.#inherited(parts, search);
     if (inherited.is === "found") return { ...inherited, found: [...own.found, ...inherited.found] };
     const complete = inherited.is === "absent" && inherited.sure && !parts.some(({ scope }) => scope.open);
-    return { ...own, partial: !complete };
+    return extended(own, { partial: !complete });
   }
 
   #inherited(parts: FileScope[], search: Search): Lookup {

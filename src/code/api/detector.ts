@@ -43,7 +43,7 @@ export class ApiDetector implements Detector {
     const [calls, altered] = await Promise.all([this.#calls(change), this.#altered(change)]);
     // A test's own routes serve only its own file.
     const offers = altered.map((path) => (isTest(path) ? `@${path}` : "@"));
-    return { offers, needs: new Set(calls.flatMap(({ path }) => ["@", `@${path}`])), gaps: [] };
+    return { offers, needs: calls.flatMap(({ path }) => ["@", `@${path}`]), gaps: [] };
   }
 
   async concernOf(change: TreeChange): Promise<Concern> {

@@ -57,12 +57,15 @@ export class SettingsDetector implements Detector {
   }
 
   async stakesOf(change: TreeChange): Promise<Stakes> {
-    const spell = async (snapshot: Snapshot, path: string) =>
-      (await this.#read(snapshot, path))?.map(({ name, value }) => `${name}\0${value}`).join("\0");
-    // Code whose constants stay as they are can neither repeat one nor stop them from being read.
-    const files = await inBatches([...this.#filesOf(change).repeatable], async (path) =>
-      constantsOf(path) && (await spell(change.before, path)) === (await spell(change.after, path)) ? [] : [`:${path}`],
-    );
+    // Keys that stay where they are, whatever their values, can neither be repeated nor stop the merge from being read.
+    const layout = async (snapshot: Snapshot, path: string) =>
+      (await this.#read(snapshot, path))
+        ?.map(({ name, kind, value, line }) => `${name} ${constantsOf(path) ? value : kind + line}`)
+        .join("\0");
+    const files = await inBatches([...this.#filesOf(change).repeatable], async (path) => {
+      const [before, after] = await Promise.all([layout(change.before, path), layout(change.after, path)]);
+      return before !== undefined && before === after ? [] : [`:${path}`];
+    });
     return mutualStakes([...files, ...(await this.#whole(change)).map(({ lastWord }) => `~${lastWord}`)]);
   }
 

@@ -3,7 +3,7 @@ import type { Break, Quote } from "../analysis/change.js";
 import type { UseSite } from "../analysis/file-profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import type { Facts, Use } from "../facts.js";
+import type { Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
 import { type MergeTrees, mergedPaths } from "./pair.js";
 import { type Callee, statusOf, symbolOf, type UseStatus } from "./status.js";
@@ -18,14 +18,14 @@ interface Twin {
 
 const CALLERS_TRIED = 20;
 
-const usesByKey = perOwner(({ uses }: Facts) => groupBy(uses, (use) => use.key));
+const usesByKey = perOwner((uses: Use[]) => groupBy(uses, (use) => use.key));
 
 /** The uses with one key in some files, and how each fares. */
 function twinsIn(tree: Tree, paths: string[], key: string): Twin[] {
   return paths.flatMap((path) => {
     const file = tree.source(path);
     if (!file) return [];
-    return mapAll(usesByKey(file.facts).get(key) ?? [], (use) => ({
+    return mapAll(usesByKey(tree.remember(`\0u${path}`, () => file.facts.uses)).get(key) ?? [], (use) => ({
       path,
       use,
       status: statusOf(tree, file, use).status,

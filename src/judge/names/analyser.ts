@@ -1,14 +1,15 @@
 import { perOwner } from "../../base/collections.js";
-import type { Detector, DetectorSettings, Stakes } from "../../code/analysis/change.js";
+import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
 import { createRules } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
-import type { Commit, Engine, Landing, Merge } from "../../git/index.js";
+import type { Change, Commit, Engine, Landing, Merge, OwnChange } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
 import { AgainstBase } from "./against-base.js";
 import type { Analysis, WorkSides } from "./findings.js";
 import { analysisOf, onceEach, withNames } from "./findings.js";
+import { StakesSignature } from "./signature.js";
 import { type BlobCache, BlobSources } from "./sources.js";
 import type { Basis, LandedChange } from "./trees.js";
 import { type Meeting, Trees } from "./trees.js";
@@ -73,7 +74,7 @@ export class Analyser {
   async stakesOf(
     landings: Landing[],
     signal: AbortSignal,
-    found: (landing: Landing, stakes: Stakes | undefined) => void,
+    found: (landing: Landing, stakes: StakesSignature | undefined) => void,
   ): Promise<void> {
     const unknown = landings.filter((landing) => {
       const stakes = this.#trees.knownLanded(landing)?.basis.stakes;
@@ -84,12 +85,18 @@ export class Analyser {
   }
 
   /** Tells `found` of each meeting as it is done, until `signal` is aborted. The meetings have one tip. */
-  onTip<Some extends TipMeeting>(
+  async onTip<Some extends TipMeeting>(
     meetings: Some[],
     signal: AbortSignal,
     found: (meeting: Some, analysis: Analysis) => void,
   ): Promise<void> {
-    return eachChange(meetings, signal, async (meeting) =>
+    const fresh = meetings.filter(({ earlier, later }) => {
+      const [first, second] = [this.#trees.knownLanded(earlier), this.#trees.knownLanded(later)];
+      return !first || !second || !this.#after(first.basis).analyses.has(second.basis);
+    });
+    // One call to git for all of them.
+    await this.#changesOf(fresh.flatMap(({ both }) => both ?? []));
+    await eachChange(meetings, signal, async (meeting) =>
       found(meeting, withNames(await this.#onTip(meeting), meeting.sides)),
     );
   }
@@ -108,7 +115,7 @@ export class Analyser {
 
   /** Starts parsing a small candidate's own files, so that the parsers work while git merges. */
   async readAhead(tip: Commit, candidate: Commit): Promise<void> {
-    const { own } = await this.engine.projector.fork(tip, candidate);
+    const [{ own }] = (await this.engine.projector.ownChanges(tip, [candidate])).map(orThrow) as [OwnChange];
     const blobs =
       own.length > READ_AHEAD
         ? []
@@ -119,14 +126,18 @@ export class Analyser {
     await Promise.all(blobs);
   }
 
-  async #stakesOf(landing: Landing): Promise<Stakes | undefined> {
+  async #stakesOf(landing: Landing): Promise<StakesSignature | undefined> {
     const change = await this.#trees.landed(landing);
     const { basis } = change;
     if (change.isLarge || basis.stakes) return basis.stakes;
-    const stakes = await this.#rules.stakesOf(change);
-    if (basis.reads.isSpoilt) return this.#stakesOf(landing);
-    this.#trees.keepStakes(landing, basis, stakes);
-    return stakes;
+    basis.reading ??= this.#rules
+      .stakesOf(change)
+      .then((stakes) => this.#trees.keepStakes(landing, basis, new StakesSignature(stakes)))
+      .finally(() => {
+        basis.reading = undefined;
+      });
+    await basis.reading;
+    return basis.reads.isSpoilt ? this.#stakesOf(landing) : basis.stakes;
   }
 
   async #onTip(meeting: TipMeeting): Promise<Analysis> {
@@ -148,13 +159,16 @@ export class Analyser {
     { earlier, later, both }: TipMeeting,
     sides: [LandedChange, LandedChange],
   ): Promise<Analysis | undefined> {
-    const merged = both && {
-      merge: both.merge,
-      changes: orThrow(await this.engine.diffs.one({ from: both.tip.tree, to: both.merge.tree, trees: true })),
-    };
+    const [changes = []] = await this.#changesOf(both ? [both] : []);
+    const merged = both && { merge: both.merge, changes };
     const meeting = this.#trees.onTip(sides, earlier, later, merged);
     const analysis = await this.#analyse(meeting, [earlier.work.sha, later.work.sha]);
     return sides.some(({ basis }) => basis.reads.isSpoilt) ? undefined : analysis;
+  }
+
+  async #changesOf(merges: NonNullable<TipMeeting["both"]>[]): Promise<Change[][]> {
+    const spans = merges.map(({ tip, merge }) => ({ from: tip.tree, to: merge.tree, trees: true }));
+    return (await this.engine.diffs.many(spans)).map(orThrow);
   }
 
   async #analyse(meeting: Meeting, shas: [string, string]): Promise<Analysis> {

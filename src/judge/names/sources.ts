@@ -6,6 +6,7 @@ import { decodeBlob } from "../../base/text.js";
 import type { KeptTexts } from "../../code/analysis/session.js";
 import { isReadable, type Sources, type Unreadable } from "../../code/analysis/session.js";
 import type { Facts } from "../../code/facts.js";
+import { sizeOfFacts, unpackFacts } from "../../code/packed-facts.js";
 import type { Parse } from "../../code/parse.js";
 import type { Objects } from "../../git/index.js";
 import { missingObjects } from "../../git/index.js";
@@ -23,7 +24,7 @@ export class BlobCache {
   });
   readonly facts = new LRUCache<string, Facts | Unreadable>({
     maxSize: 100 * MEGABYTE,
-    sizeCalculation: (facts) => 100 + (isReadable(facts) ? facts.uses.length * 350 + facts.scopes.length * 600 : 0),
+    sizeCalculation: (facts) => 100 + (isReadable(facts) ? sizeOfFacts(facts) : 0),
   });
 
   constructor(
@@ -53,10 +54,12 @@ export class BlobSources implements Sources {
   facts(blob: string, extension: string): Facts | Unreadable | Promise<Facts | Unreadable> {
     const parse = async () => {
       const kept = this.kept?.get(blob + extension);
-      if (kept) return JSON.parse(kept) as Facts;
+      if (kept) return unpackFacts(kept);
       const text = await this.text(blob);
       if (!isReadable(text)) return text;
-      return (await this.cache.parse(text, extension, (json) => this.kept?.set(blob + extension, json))) ?? UNPARSABLE;
+      return (
+        (await this.cache.parse(text, extension, (packed) => this.kept?.set(blob + extension, packed))) ?? UNPARSABLE
+      );
     };
     return (
       counting("facts", this.cache.facts.get(blob + extension)) ?? this.#once(blob + extension, this.cache.facts, parse)

@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
 import { perOwner } from "../../base/collections.js";
-import type { Stakes, TreeChange } from "../../code/analysis/change.js";
+import type { TreeChange } from "../../code/analysis/change.js";
 import { IN_CONFLICT, Listing, Reads, Snapshot } from "../../code/analysis/snapshot.js";
 import { isAnalysed } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import { failed, orThrow } from "../../model/errors.js";
+import type { StakesSignature } from "./signature.js";
 
 /** Two changes, and the tree that holds both. */
 export interface Meeting {
@@ -25,7 +26,9 @@ export interface Basis {
   reads: Reads;
   /** The tree of the tip that it was last taken to. */
   tip: string;
-  stakes?: Stakes;
+  stakes?: StakesSignature;
+  /** Set while the stakes are being read. */
+  reading?: Promise<unknown>;
 }
 
 /** What landing a piece of work does to its tip. */
@@ -36,7 +39,7 @@ export interface LandedChange extends TreeChange {
 /** With more source files, a change is read only where its other side can matter. Work that meets much other work is worth reading whole for longer. */
 export const LARGE = { inOnePair: 30, amongMany: 300 };
 
-const BASES_BYTES = 64 * MEGABYTE;
+const BASES_BYTES = 40 * MEGABYTE;
 
 /** From one tree to another. */
 export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
@@ -47,7 +50,7 @@ export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
 /** Describes git's trees and merges as the analysis reads them. */
 export class Trees {
   readonly #listings = new LRUCache<string, Snapshot>({
-    max: 4,
+    max: 6,
     ignoreFetchAbort: true,
     fetchMethod: (tree) => this.#list(tree),
   });
@@ -59,7 +62,7 @@ export class Trees {
   }));
   readonly #bases = new LRUCache<Merge, Basis>({
     maxSize: BASES_BYTES,
-    sizeCalculation: ({ stakes }) => 2000 + (stakes ? stakes.offers.length + stakes.needs.size : 0) * 200,
+    sizeCalculation: ({ reads, stakes }) => 2000 + reads.size * 100 + (stakes?.size ?? 0) * 4,
   });
   #lastListed: { tree: string; listing: Listing } | undefined;
 
@@ -96,7 +99,7 @@ export class Trees {
     return change;
   }
 
-  keepStakes({ merge }: Landing, basis: Basis, stakes: Stakes): void {
+  keepStakes({ merge }: Landing, basis: Basis, stakes: StakesSignature): void {
     basis.stakes = stakes;
     // Its size has changed.
     this.#bases.delete(merge);
