@@ -4,6 +4,7 @@ import { generateFleet } from "../support/generate.mjs";
 import { describeTimes, median, repeat, report, timed } from "../support/measure.mjs";
 import { withService } from "../support/service.mjs";
 import { everyPair } from "./claims-baseline.mjs";
+import { blocked } from "./claims-blocked.mjs";
 import { generateTasks, tasksOnOneFile } from "./claims-tasks.mjs";
 
 const FEW = 1000;
@@ -12,7 +13,7 @@ const MANY = 10_000;
 const BASELINE_STRIDE = 20;
 const HEALTH_PAUSE_MS = 5;
 
-const CASES = { put, overlap, crowd };
+const CASES = { put, overlap, crowd, blocked };
 export const CLAIMS_CASES = Object.keys(CASES);
 
 /** Overlaps between the claims of many tasks. */

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import { compareText } from "../base/collections.js";
 import type { Actor } from "../model/access.js";
 import { SERVICE_ACTOR } from "../model/access.js";
 import type { Block, BlockQuery } from "../model/block.js";
@@ -10,11 +12,24 @@ import type { Task } from "../model/task.js";
 import { isActive, isFinished } from "../model/task.js";
 import type { StoredConflict } from "../store/conflict-row.js";
 import type { Store } from "../store/store.js";
-import type { ClaimIndex } from "../tasks/claims/claim-index.js";
-import type { TaskSet } from "../tasks/task-set.js";
+import { isUnstarted, type TaskSet } from "../tasks/task-set.js";
+
+/** The files of a conflict that each task's claim covers. */
+type Covering = Map<string, string[]>;
+
+/** The unstarted claims of one task set that cover some files. It rests on nothing stored, so a rollback leaves it true. */
+interface KnownCovering {
+  files: string[];
+  tasks: TaskSet;
+  covering: Covering;
+}
 
 /** Holds tasks back and lets them go. Every change is made in its caller's transaction. */
 export class Blocks {
+  readonly #unstarted = new Map<string, KnownCovering>();
+  /** By conflict: what its blocks were last brought up to. A set whose change was rolled back is never followed from. */
+  readonly #followed = new Map<string, { tasks: TaskSet; files: string[]; sides: string[] }>();
+
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
@@ -62,13 +77,27 @@ export class Blocks {
   /** Brings every blocking conflict's blocks up to a changed task set. */
   follow(repo: string, tasks: TaskSet, previous: TaskSet): void {
     const conflicts = this.store.conflicts.blocking(repo);
-    const started = conflicts.length > 0 ? tasks.indexOf(claimsBegunSince(previous, tasks)) : undefined;
-    for (const conflict of conflicts) this.extend(conflict, tasks, started);
+    if (conflicts.length === 0) return;
+    const changed = tasks.changedSince(previous).flatMap((id) => tasks.get(id) ?? []);
+    const started = tasks.indexOf(claimsBegunSince(previous, changed));
+    const touchesAll = tasks.mayWidenGlobs || changed.some((task) => rewires(previous.get(task.id), task));
+    for (const conflict of conflicts) {
+      const { conflict_id, finding } = conflict;
+      const now = { tasks, files: finding.files, sides: sideTasks(conflict) };
+      const last = this.#followed.get(conflict_id);
+      const unstarted = this.#unstartedOn(conflict, tasks);
+      const begun = started.covering(finding.files);
+      const isCurrent = last?.tasks === previous && isDeepStrictEqual([last.files, last.sides], [now.files, now.sides]);
+      const mayDiffer = !isCurrent || touchesAll || begun.size > 0 || changed.some(({ id }) => unstarted.has(id));
+      if (mayDiffer) this.extend(conflict, tasks, begun);
+      if (!mayDiffer || !this.#awaitsFixer(conflict_id, tasks)) this.#followed.set(conflict_id, now);
+    }
   }
 
-  /** Work that was under way before a conflict is not held back by its files; the claims in `started` are. */
-  extend(conflict: StoredConflict, tasks: TaskSet, started?: ClaimIndex): void {
+  /** Work that was under way before a conflict is not held back by its files; the claims in `begun` are. */
+  extend(conflict: StoredConflict, tasks: TaskSet, begun: Covering = new Map()): void {
     const { conflict_id, repo, finding } = conflict;
+    this.#followed.delete(conflict_id);
     const isFixer = (task: Task) => this.#isFixer(repo, task);
     const isFree = ({ wp_id, via }: Block) => {
       const task = tasks.get(wp_id);
@@ -79,7 +108,8 @@ export class Blocks {
     this.#remove(freed, "the task is meant to fix a conflict", SERVICE_ACTOR);
 
     const held = current.filter((block) => !freed.includes(block)).map(({ wp_id }) => wp_id);
-    const covering = [tasks.unstartedClaims, started].flatMap((claims) => [...(claims?.covering(finding.files) ?? [])]);
+    const unstarted = [...this.#unstartedOn(conflict, tasks)].sort(([a], [b]) => compareText(a, b));
+    const covering = [...unstarted, ...begun];
     const reached = reachOf(
       conflict,
       tasks,
@@ -96,7 +126,30 @@ export class Blocks {
   }
 
   lift(conflictId: string, reason: string, actor: Actor): void {
+    this.#unstarted.delete(conflictId);
+    this.#followed.delete(conflictId);
     this.#remove(this.store.blocks.find({ conflict_id: conflictId }), reason, actor);
+  }
+
+  /** Reads every claim once for a conflict's files, and from then on only those that have changed. */
+  #unstartedOn({ conflict_id, finding: { files } }: StoredConflict, tasks: TaskSet): Covering {
+    const last = this.#unstarted.get(conflict_id);
+    const known =
+      last && isDeepStrictEqual(last.files, files) && !last.tasks.mayWidenGlobs && !tasks.mayWidenGlobs
+        ? last
+        : undefined;
+    const covering = known?.covering ?? tasks.unstartedClaims.covering(files);
+    const ids = known ? tasks.changedSince(known.tasks) : [];
+    const changed = tasks.indexOf(ids.flatMap((id) => tasks.get(id) ?? []).filter(isUnstarted)).covering(files);
+    for (const id of ids) covering.delete(id);
+    for (const [id, shared] of changed) covering.set(id, shared);
+    this.#unstarted.set(conflict_id, { files, tasks, covering });
+    return covering;
+  }
+
+  /** Whether a held task names a conflict that is not stored yet. That one's arrival frees it, with no change to the task. */
+  #awaitsFixer(conflict_id: string, tasks: TaskSet): boolean {
+    return this.store.blocks.find({ conflict_id }).some(({ wp_id, via }) => !via && tasks.get(wp_id)?.resolves.length);
   }
 
   #isFixer(repo: string, { resolves }: Task): boolean {
@@ -121,9 +174,15 @@ function coversFile(path: string, { conflict_id }: StoredConflict): string {
   return `its claim covers ${path}, a file of conflict ${conflict_id}`;
 }
 
+/** Whether a change to a task can add or lift a block, whatever files it claims. */
+function rewires(before: Task | undefined, now: Task): boolean {
+  const linksOf = (task?: Task) => [task?.blocked_by ?? [], task?.resolves ?? []];
+  return !isDeepStrictEqual(linksOf(before), linksOf(now)) || (!!before && isFinished(before) && !isFinished(now));
+}
+
 /** What the tasks in progress claim now and did not before. */
-function claimsBegunSince(previous: TaskSet, tasks: TaskSet): Pick<Task, "id" | "files">[] {
-  return tasks.active.flatMap(({ id, status, files }) => {
+function claimsBegunSince(previous: TaskSet, changed: Task[]): Pick<Task, "id" | "files">[] {
+  return changed.flatMap(({ id, status, files }) => {
     const before = previous.get(id);
     const held = before && isActive(before) ? before.files : [];
     if (status !== "in_progress" || held === files) return [];

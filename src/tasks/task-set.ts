@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { append } from "../base/collections.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
-import { type ClaimPair, isAbandoned, isActive, isFinished, type Task } from "../model/task.js";
+import { type ClaimPair, isActive, isFinished, type Task } from "../model/task.js";
 import { ClaimIndex } from "./claims/claim-index.js";
 import { dependencyWarnings } from "./dependencies.js";
+import { inIdOrder, TaskTable } from "./task-table.js";
+
+export { plainBranch } from "./task-table.js";
 
 export type Directories = ReadonlySet<string>;
 
@@ -12,22 +14,24 @@ export type Directories = ReadonlySet<string>;
 export class TaskSet {
   static readonly EMPTY = new TaskSet([], new Set());
 
-  readonly #byId: Map<string, Task>;
-  #sorted: Task[] | undefined;
+  readonly #table: TaskTable;
+  readonly #leased: TaskTable;
+  #all: Task[] | undefined;
   #active: Task[] | undefined;
   #claims: ClaimIndex | undefined;
   #overlaps: { pairs: ClaimPair[]; truncated: boolean } | undefined;
-  #byBranch: Map<string, Task[]> | undefined;
-  #dependents: Map<string, Task[]> | undefined;
   #unstartedClaims: ClaimIndex | undefined;
   #warnings: Warning[] | undefined;
 
+  /** Each of `leased` is in progress, and stands in for an unfinished task with the same id and dependencies. */
   constructor(
-    tasks: Task[],
+    tasks: Task[] | TaskTable,
     readonly directories: Directories,
+    leased: Task[] = [],
     previous?: TaskSet,
   ) {
-    this.#byId = new Map(tasks.map((task) => [task.id, task]));
+    this.#table = tasks instanceof TaskTable ? tasks : new TaskTable(tasks);
+    this.#leased = new TaskTable(leased);
     // Most changes, such as a renewal, leave the claims as they were.
     if (previous?.directories === directories && sameClaims(previous.active, this.active)) {
       this.#claims = previous.#claims;
@@ -35,27 +39,40 @@ export class TaskSet {
     }
   }
 
+  /** The same tasks under other leases. The tasks that are not active cost it nothing. */
+  withLeased(leased: Task[], directories: Directories): TaskSet {
+    return new TaskSet(this.#table, directories, leased, this);
+  }
+
+  /** The ids whose task is not the very object that it is in `other`, those that either set lacks included. */
+  changedSince(other: TaskSet): string[] {
+    const tables = [this.#leased, other.#leased, ...(this.#table === other.#table ? [] : [this.#table, other.#table])];
+    const ids = new Set<string>();
+    for (const { byId } of tables) for (const id of byId.keys()) if (this.get(id) !== other.get(id)) ids.add(id);
+    return [...ids];
+  }
+
   get size(): number {
-    return this.#byId.size;
+    return this.#table.byId.size;
   }
 
   get(id: string): Task | undefined {
-    return this.#byId.get(id);
+    return this.#leased.byId.get(id) ?? this.#table.byId.get(id);
   }
 
   /** In the order of their ids. */
   get all(): Task[] {
-    this.#sorted ??= [...this.#byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
-    return this.#sorted;
+    this.#all ??= this.#withLeases(this.#table.sorted);
+    return this.#all;
   }
 
   get active(): Task[] {
-    this.#active ??= this.all.filter(isActive);
+    this.#active ??= [...this.#unleased(this.#table.active), ...this.#leased.sorted].sort(inIdOrder);
     return this.#active;
   }
 
-  get abandoned(): Task[] {
-    return this.all.filter(isAbandoned);
+  get finished(): Task[] {
+    return this.#table.finished;
   }
 
   /** The claims of the active tasks. */
@@ -79,14 +96,18 @@ export class TaskSet {
   }
 
   get unstartedClaims(): ClaimIndex {
-    this.#unstartedClaims ??= this.indexOf(this.all.filter((task) => !isActive(task) && !isFinished(task)));
+    this.#unstartedClaims ??= this.indexOf(this.all.filter(isUnstarted));
     return this.#unstartedClaims;
+  }
+
+  /** Whether braces may use up their allowance. What one unstarted claim covers then depends on the others. */
+  get mayWidenGlobs(): boolean {
+    return this.#table.mayWidenGlobs;
   }
 
   /** The tasks that wait for this id directly. */
   dependentsOf(id: string): Task[] {
-    this.#dependents ??= groupBy(this.all, ({ blocked_by }) => blocked_by);
-    return this.#dependents.get(id) ?? [];
+    return this.#withLeases(this.#table.dependentsOf(id));
   }
 
   indexOf(claims: Pick<Task, "id" | "files">[]): ClaimIndex {
@@ -95,28 +116,28 @@ export class TaskSet {
 
   /** The task whose work a branch holds. Undefined when several share it and no single one of them is active. */
   onBranch(branch: string | undefined): Task | undefined {
-    this.#byBranch ??= groupBy(this.all, (task) =>
-      task.branch && !isAbandoned(task) ? [plainBranch(task.branch)] : [],
-    );
-    const tasks = (branch && this.#byBranch.get(plainBranch(branch))) || [];
+    if (!branch) return undefined;
+    const tasks = [...this.#unleased(this.#table.onBranch(branch)), ...this.#leased.onBranch(branch)];
     const likely = tasks.length > 1 ? tasks.filter(isActive) : tasks;
     return likely.length === 1 ? likely[0] : undefined;
   }
+
+  #withLeases(tasks: Task[]): Task[] {
+    const { byId } = this.#leased;
+    return byId.size === 0 ? tasks : tasks.map((task) => byId.get(task.id) ?? task);
+  }
+
+  #unleased(tasks: Task[]): Task[] {
+    return tasks.filter(({ id }) => !this.#leased.byId.has(id));
+  }
 }
 
-function groupBy(tasks: Task[], keysOf: (task: Task) => string[]): Map<string, Task[]> {
-  const groups = new Map<string, Task[]>();
-  for (const task of tasks) for (const key of keysOf(task)) append(groups, key, task);
-  return groups;
+export function isUnstarted(task: Task): boolean {
+  return !isActive(task) && !isFinished(task);
 }
 
 function sameClaims(before: Task[], now: Task[]): boolean {
   const same = (a: Task, b: Task | undefined) =>
     a === b || (a.id === b?.id && a.status === b.status && isDeepStrictEqual(a.files, b.files));
   return before.length === now.length && before.every((task, index) => same(task, now[index]));
-}
-
-/** `refs/heads/a`, `origin/a` and `a` are one line of work. */
-export function plainBranch(name: string): string {
-  return name.replace(/^(?:refs\/heads\/|(?:refs\/remotes\/)?origin\/)/, "");
 }

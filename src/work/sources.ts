@@ -1,6 +1,6 @@
 import type { View } from "../git/index.js";
 import { requestFor, WORKTREE } from "../git/index.js";
-import { isAbandoned, isActive, isFinished } from "../model/task.js";
+import { isAbandoned, isActive } from "../model/task.js";
 import { whyDropped } from "./completions.js";
 import { lastNameOf, presentName, refExists } from "./names.js";
 import type { Survey } from "./survey.js";
@@ -43,7 +43,7 @@ const completions: WorkSource = (survey) =>
 /** A task's branch outlives its lease and its completion. */
 const earlierTasks: WorkSource = (survey, view) => {
   const { tasks, memory } = survey;
-  const named = tasks.all.filter((task) => isFinished(task) && task.branch && !memory.branches.has(task.id));
+  const named = tasks.finished.filter((task) => task.branch && !memory.branches.has(task.id));
   const all = [
     ...memory.branches,
     ...named.map(({ id, branch = "", owner }) => [id, { branch, agent: owner }] as const),

@@ -1,3 +1,4 @@
+import { perOwner } from "../../base/collections.js";
 import { ClaimConflicts } from "../../conflicts/claim-conflicts.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { Policy } from "../../judge/policy.js";
@@ -103,9 +104,11 @@ export class TaskBoard {
   change(changes: Partial<BoardState>, events: EventBody[], alsoWrite?: () => void): void {
     const { store, clock, ledger } = this.deps;
     const previous = this.#state;
-    const { state, released } = withoutEndedLeases(withoutEndedMarks({ ...previous, ...changes }), clock());
+    const asked = { ...previous, ...changes };
+    const mayEndMarks = changes.stored !== undefined || changes.marks !== undefined;
+    const { state, released } = withoutEndedLeases(mayEndMarks ? withoutEndedMarks(asked) : asked, clock());
     const before = this.#tasks;
-    const tasks = taskSetOf(state, before);
+    const tasks = taskSetOf(state, { state: previous, tasks: before });
     const repo = this.repo.name;
     const committed = store.transaction(() => {
       store.tasks.update(repo, previous.stored, state.stored);
@@ -120,7 +123,10 @@ export class TaskBoard {
       alsoWrite?.();
       this.work.follow(tasks, before);
       for (const event of [...events, ...released]) store.events.append({ repo, ...event });
-      const abandoned = before.abandoned.map(({ id }) => ({ id, now: tasks.get(id) }));
+      const abandoned = tasks.changedSince(before).flatMap((id) => {
+        const was = before.get(id);
+        return was && isAbandoned(was) ? [{ id, now: tasks.get(id) }] : [];
+      });
       for (const { id, now } of abandoned) {
         if (!now) store.scans.abandon(repo, id);
         else if (!isAbandoned(now)) store.scans.revive(repo, id);
@@ -165,18 +171,25 @@ export class TaskBoard {
   }
 }
 
-function taskSetOf(state: BoardState, previous?: TaskSet): TaskSet {
-  return new TaskSet(
-    [...state.stored.values()].map((task) => overlay(task, state)),
-    state.directories,
-    previous,
-  );
+/** A task that has not changed stays the same object, which is how `changedSince` knows it. */
+function taskSetOf(state: BoardState, previous?: { state: BoardState; tasks: TaskSet }): TaskSet {
+  const { stored, leases, marks, directories } = state;
+  const leased = [...leases].flatMap(([id, lease]) => {
+    const task = stored.get(id);
+    if (!task || isFinished(task) || marks.has(id)) return [];
+    const isSame = previous?.state.leases.get(id) === lease && previous.state.stored.get(id) === task;
+    return (isSame && previous.tasks.get(id)) || underLease(task, lease);
+  });
+  if (previous?.state.stored === stored && previous.state.marks === marks) {
+    return previous.tasks.withLeased(leased, directories);
+  }
+  const tasks = [...stored.values()].map((task) => (marks.has(task.id) ? asCompleted(task) : task));
+  return new TaskSet(tasks, directories, leased, previous?.tasks);
 }
 
-function overlay(task: Task, { leases, marks }: BoardState): Task {
-  if (marks.has(task.id)) return { ...task, status: "completed" };
-  const lease = leases.get(task.id);
-  if (!lease) return task;
+const asCompleted = perOwner((task: Task): Task => ({ ...task, status: "completed" }));
+
+function underLease(task: Task, lease: Lease): Task {
   return {
     ...task,
     status: "in_progress",

@@ -20,6 +20,12 @@ export class GlobReader {
   }
 }
 
+/** How much of a set's allowance for braces these entries can take. */
+export function addedPatterns(entries: string[]): number {
+  const sizes = entries.filter(hasBraces).map((glob) => measureBraces(glob));
+  return sizes.reduce((sum, size) => sum + (withinLimits(size) ? size.count - 1 : 0), 0);
+}
+
 function leadingDirectory(glob: string): string {
   return glob.slice(0, glob.lastIndexOf("/", glob.search(/[*?{]/)) + 1);
 }
