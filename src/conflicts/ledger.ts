@@ -11,7 +11,7 @@ import { type Page, toPage } from "../model/page.js";
 import type { Clock } from "../model/settings.js";
 import type { Life } from "../store/conflict-row.js";
 import { type StoredConflict, toConflict } from "../store/conflict-row.js";
-import type { KeptConflict } from "../store/conflicts.js";
+import { DORMANT_MS, type KeptConflict } from "../store/conflicts.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import { Blocks } from "./blocks.js";
@@ -21,9 +21,6 @@ import { ConflictIds, isAgainstBase, isSameClash, restates } from "./identity.js
 
 /** `last_seen` of an unchanged conflict moves no more often, so that ETags hold and most polls write nothing. */
 const LAST_SEEN_STEP_MS = 60_000;
-
-/** How long a conflict waits for a side that has gone to come back. */
-const DORMANT_MS = 30 * 86_400_000;
 
 /** A scan as the witness of its sightings. Only a scan makes a conflict blocking. */
 export interface ScanWitness {

@@ -65,7 +65,14 @@ export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[T
   "task.deleted": Record<string, never>;
   "task.claimed": Omit<Lease, "claimed_at">;
   "task.released": Pick<Lease, "owner" | "files"> & { reason: "released" | "expired" | "finished" | "removed" };
-  "history.archived": { first_seq: number; last_seq: number; last_hash: string; file: string };
+  "history.archived": {
+    first_seq: number;
+    last_seq: number;
+    last_hash: string;
+    file: string;
+    records_file?: string;
+    records_digest?: string;
+  };
 };
 export type EventType = keyof EventData;
 

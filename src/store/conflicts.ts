@@ -5,6 +5,9 @@ import { type ConflictRow, fromRow, type StoredConflict, toConflict, toRow } fro
 import type { Bindings, Connection } from "./connection.js";
 import { encodeText } from "./text.js";
 
+/** How long a conflict waits for a side that has gone to come back. */
+export const DORMANT_MS = 30 * 86_400_000;
+
 /** The values by which each filter finds a conflict. The narrowest filter comes first, and drives the query. */
 const TERMS = {
   cause_id: (conflict) => [conflict.cause_id],

@@ -1,9 +1,19 @@
 import { type ChainLink, GENESIS } from "./chain.js";
 import type { Connection } from "./connection.js";
-import { encodeText } from "./text.js";
+import { decodeText, encodeText } from "./text.js";
 
 /** The event that records a cut, so that the chain itself vouches for where it begins. */
 export const ARCHIVED = "history.archived";
+
+/** The check records and scans that left with the archive that ends at event `seq`. */
+export interface RecordFile {
+  seq: number;
+  file: string;
+  digest: string;
+  /** The positions of its check records; both 0 when there are none. */
+  first_check: number;
+  last_check: number;
+}
 
 /** Where the chain was cut. Events up to the newest cut are in archive files, and no reader sees them here. */
 export class CutTable {
@@ -21,6 +31,19 @@ export class CutTable {
 
   add({ seq, hash }: ChainLink): void {
     this.db.run("INSERT INTO chain_cuts VALUES (:seq, :hash)", { seq, hash });
+  }
+
+  addRecordFile(records: RecordFile): void {
+    this.db.run("INSERT INTO record_files VALUES (:seq, :file, :digest, :first_check, :last_check)", {
+      ...records,
+      file: encodeText(records.file),
+    });
+  }
+
+  /** Oldest first. */
+  recordFiles(): RecordFile[] {
+    const rows = this.db.all<RecordFile>("SELECT * FROM record_files ORDER BY seq");
+    return rows.map((row) => ({ ...row, file: decodeText(row.file) }));
   }
 
   /** Deletes up to `limit` archived events. Returns whether there were any. */

@@ -63,7 +63,7 @@ export class History {
       const event = this.#store.events.inspect(seq);
       if (event === undefined) return broken(seq, "the event is missing");
       if (event === "damaged") return broken(seq, "the event cannot be decoded");
-      const fault = faultIn(this.#store, verified, event);
+      const fault = faultIn(verified, event, storedDigestFor(this.#store, event));
       if (fault) return broken(seq, fault);
       if (seq === head.seq && event.hash !== head.hash) {
         return broken(seq, "the event is not the one that was appended last");
@@ -78,12 +78,17 @@ export class History {
   }
 }
 
-/** Why `event` is not the sound successor of `previous`, if it is not. */
-export function faultIn(store: Store, previous: ChainLink, { hash, ...fields }: HistoryEvent): string | undefined {
+/** The digest of the record that a check's event names, as the database has it. */
+export function storedDigestFor(store: Store, { data }: HistoryEvent): string | undefined {
+  return data.record_digest === undefined ? undefined : store.checks.digest(String(data.check_id));
+}
+
+/** Why `event` is not the sound successor of `previous`, if it is not. `digest` is that of its record, if it is a check's. */
+export function faultIn(previous: ChainLink, { hash, ...fields }: HistoryEvent, digest: unknown): string | undefined {
   if (fields.seq !== previous.seq + 1) return "the event is missing";
   if (hash !== hashEvent(previous.hash, fields)) return "the event does not match its hash";
   const { check_id, record_digest } = fields.data;
-  if (record_digest === undefined || record_digest === store.checks.digest(String(check_id))) return undefined;
+  if (record_digest === undefined || record_digest === digest) return undefined;
   return `the record of check ${check_id} was changed or removed`;
 }
 

@@ -3,6 +3,7 @@ import { DeconflictError, failed, messageOf } from "../model/errors.js";
 import type { Clock } from "../model/settings.js";
 import type { Lease, Task, TaskStatus } from "../model/task.js";
 import type { TaskBranch, WorkRecord } from "../model/work.js";
+import { ArchivedScanTable } from "./archived-scans.js";
 import { BlockTable } from "./blocks.js";
 import { censusOf, type RepoCensus } from "./census.js";
 import { CheckTable } from "./checks.js";
@@ -26,6 +27,7 @@ export class Store {
   readonly branches: KeyedTable<TaskBranch>;
   readonly work: KeyedTable<WorkRecord>;
   readonly scans: ScanTable;
+  readonly archivedScans: ArchivedScanTable;
   readonly blocks: BlockTable;
   readonly handoffs: HandoffTable;
   readonly cursors: CursorTable;
@@ -44,6 +46,7 @@ export class Store {
     this.branches = new KeyedTable(connection, "task_branches");
     this.work = new KeyedTable(connection, "work");
     this.scans = new ScanTable(connection);
+    this.archivedScans = new ArchivedScanTable(connection);
     this.blocks = new BlockTable(connection);
     this.handoffs = new HandoffTable(connection);
     this.cursors = new CursorTable(connection);

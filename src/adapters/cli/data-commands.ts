@@ -17,7 +17,11 @@ export function addDataCommands(program: Command): void {
     .option("--replace", "move the database that is there aside")
     .action(async (file, options, command) => (await data()).runRestore(flagsOf(command), file, options));
 
-  add("archive <FILE>", "move the oldest events to a new file", "archive --before 2026-01-01 2025.ndjson")
+  add(
+    "archive <FILE>",
+    "move the oldest events, with their records, to new files",
+    "archive --before 2026-01-01 2025.ndjson",
+  )
     .requiredOption("--before <TIME>", "a date or an ISO-8601 time; events from then on stay")
     .option(
       "--abandon <READER>",

@@ -9,9 +9,11 @@ import { counted, print, printable } from "./terminal.js";
 
 const say = (line: string) => print(printable(line));
 
+// Nothing listens here, so a configured host must not call for a token.
+const configOf = (flags: Flags) => loadConfig({ ...flags, host: "127.0.0.1" });
+
 async function dataDirOf(flags: Flags): Promise<string> {
-  // Nothing listens here, so a configured host must not call for a token.
-  return (await loadConfig({ ...flags, host: "127.0.0.1" })).dataDir;
+  return (await configOf(flags)).dataDir;
 }
 
 export async function runBackup(flags: Flags, file: string): Promise<void> {
@@ -33,17 +35,21 @@ export async function runArchive(flags: Flags, file: string, options: { before: 
   if (before === undefined) {
     throw new DeconflictError("invalid_request", `--before '${options.before}' is not a date or an ISO-8601 time`);
   }
-  const request = { file, before, abandon: options.abandon };
-  const { span, heldUntil } = await visitDataFolder(await dataDirOf(flags), (store) => archive(store, request));
+  const { dataDir, scans } = await configOf(flags);
+  const request = { file, before, abandon: options.abandon, windowMs: scans.windowMs };
+  const { span, records, heldUntil } = await visitDataFolder(dataDir, (store) => archive(store, request));
   say(span ? `Moved events ${span.first_seq} to ${span.last_seq} to ${file}` : "No events to move; no file written");
+  if (records) say(`Their check records and scans are in ${records}; keep the two files together`);
   if (heldUntil) say(`Later events stay until ${heldUntil}`);
 }
 
 export async function runVerifyArchive(flags: Flags, files: string[]): Promise<void> {
   await visitDataFolder(await dataDirOf(flags), async (store) => {
     for (const file of files) {
-      const span = await checkArchive(store, file, store.cuts.all());
-      say(`${file}: events ${span.first_seq} to ${span.last_seq} verified`);
+      const { first_seq, last_seq, records, missing } = await checkArchive(store, file);
+      say(`${file}: events ${first_seq} to ${last_seq} verified`);
+      if (records) say(`${records}: check records and scans verified`);
+      if (missing) say(`${missing} is not there, so the check records and scans of these events were not checked`);
     }
   });
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { digestOf } from "../../base/canonical.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { CheckKind, CheckRecord, GateVerdict, PredispatchVerdict } from "../../model/check.js";
@@ -6,6 +5,7 @@ import type { Sighting } from "../../model/conflict.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { NewEvent } from "../../model/event.js";
 import type { Clock } from "../../model/settings.js";
+import { positionIn } from "../../store/checks.js";
 import type { Store } from "../../store/store.js";
 import type { Inspected } from "./context.js";
 
@@ -33,8 +33,9 @@ export class CheckLog {
     const fingerprint = digestOf(entry.fingerprint);
     return this.#store.transaction(() => {
       const newest = this.#store.checks.newest(requestKey);
-      const checkId =
-        newest?.fingerprint === fingerprint ? newest.check_id : this.#insert(entry, requestKey, fingerprint);
+      const repeated = newest?.fingerprint === fingerprint ? newest : undefined;
+      if (repeated) this.#store.checks.notePoll(repeated, this.#clock());
+      const checkId = repeated?.check_id ?? this.#insert(entry, requestKey, fingerprint);
       this.#ledger.record(entry.repo, entry.kind, entry.sightings);
       return checkId;
     });
@@ -46,13 +47,25 @@ export class CheckLog {
 
   get(checkId: string): CheckRecord {
     const record = this.#store.checks.get(checkId);
-    if (!record) throw new DeconflictError("not_found", `no check has the id '${checkId}'`);
+    if (!record) throw this.#notFound(checkId);
     return record;
+  }
+
+  #notFound(checkId: string): DeconflictError {
+    const position = positionIn(checkId);
+    const files = this.#store.cuts.recordFiles().filter(({ last_check }) => last_check > 0);
+    const holder = files.find(({ first_check, last_check }) => first_check <= position && position <= last_check);
+    if (holder && !this.#store.checks.isTaken(position)) {
+      const hint = "search that file for the id";
+      return new DeconflictError("not_found", `check '${checkId}' was archived to ${holder.file}`, { hint });
+    }
+    const hint = files[0] && `one that version 0.1.0 made may have been archived, to ${files[0].file} or a later file`;
+    return new DeconflictError("not_found", `no check has the id '${checkId}'`, { hint });
   }
 
   #insert(entry: CheckEntry, requestKey: string, fingerprint: string): string {
     const { repo, kind, request, verdict } = entry;
-    const check_id = `ck-${randomBytes(10).toString("hex")}`;
+    const check_id = this.#store.checks.nextId();
     const record: CheckRecord = {
       check_id,
       kind,

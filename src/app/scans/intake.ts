@@ -22,19 +22,29 @@ export function newScan(repo: string, now: Date, completion?: Completion): ScanR
   };
 }
 
-/** The stored signal of the same task and commit, however each abbreviates it; with no commit, of the same payload. `mayBeReread` is for a payload that may come again after its branch has moved. */
+/** Whether a signal of the same task repeats one that is known: by its commit, however each abbreviates it; with no commit, by its payload. `mayBeReread` is for a payload that may come again after its branch has moved. */
+export function repeats(
+  { signal, identity }: Received,
+  mayBeReread: boolean,
+  known: { commit_hash?: string | null; identity: string },
+): boolean {
+  const [hash, other] = [signal.commit_hash, known.commit_hash];
+  if (!hash || !other) return known.identity === identity;
+  return (mayBeReread && known.identity === identity) || other.startsWith(hash) || hash.startsWith(other);
+}
+
+/** The stored signal that this one repeats. */
 export function findRepeat(
   store: Store,
   repo: string,
-  { signal, identity }: Received,
+  received: Received,
   mayBeReread: boolean,
 ): CompletionRecord | undefined {
-  const hash = signal.commit_hash;
-  return store.scans.ofTask(repo, signal.wp_id).find(({ completion }) => {
-    const known = completion.place?.sha ?? completion.signal.commit_hash;
-    if (hash === undefined || known === undefined) return completion.identity === identity;
-    return (mayBeReread && completion.identity === identity) || known.startsWith(hash) || hash.startsWith(known);
-  });
+  return store.scans
+    .ofTask(repo, received.signal.wp_id)
+    .find(({ completion: { place, signal, identity } }) =>
+      repeats(received, mayBeReread, { commit_hash: place?.sha ?? signal.commit_hash, identity }),
+    );
 }
 
 /** Queues a signal and marks its task completed, in one transaction. */

@@ -9,6 +9,7 @@ import { LIMITS } from "../../model/limits.js";
 import { type Page, type PageQuery, toPage } from "../../model/page.js";
 import type { Scan, Signal, SignalOrigin } from "../../model/scan.js";
 import type { Clock } from "../../model/settings.js";
+import type { ArchivedScan } from "../../store/archived-scans.js";
 import type { Store } from "../../store/store.js";
 import { readSignal } from "../../tasks/signal.js";
 import { plainBranch } from "../../tasks/task-set.js";
@@ -16,7 +17,7 @@ import type { ServedRepo } from "../../work/served-repo.js";
 import { resolveWork } from "../../work/survey.js";
 import { committedPart } from "../../work/work.js";
 import type { Repos } from "../repos.js";
-import { accept, findRepeat } from "./intake.js";
+import { accept, findRepeat, repeats } from "./intake.js";
 
 export interface Arrival {
   origin: SignalOrigin;
@@ -39,12 +40,12 @@ export class Scans {
     const { store, clock } = this.deps;
     const { runtime, received } = await this.#read(payload, arrival);
     const { queue, board } = runtime;
-    const repeat = findRepeat(
-      store,
-      runtime.name,
-      received,
-      arrival.origin === "file" || Object(payload).timestamp != null,
+    const mayBeReread = arrival.origin === "file" || Object(payload).timestamp != null;
+    const repeat = findRepeat(store, runtime.name, received, mayBeReread);
+    const archived = (repeat ? [] : store.archivedScans.ofTask(runtime.name, received.signal.wp_id)).find((known) =>
+      repeats(received, mayBeReread, known),
     );
+    if (archived) return archivedView(archived, runtime.name, received.signal);
     if (!repeat) queue.requireRoom();
     if (repeat?.status === "failed") store.scans.update(repeat.scan_id, { status: "queued", due_at: Date.now() });
     const { scan_id } = repeat ?? accept(store, board, received, arrival.origin, clock());
@@ -87,8 +88,10 @@ export class Scans {
 
   get(scanId: string): Scan {
     const record = this.deps.store.scans.get(scanId);
-    if (!record) throw new DeconflictError("not_found", `no scan has the id '${scanId}'`);
-    return this.#view(record);
+    if (record) return this.#view(record);
+    const archived = this.deps.store.archivedScans.get(scanId);
+    if (!archived) throw new DeconflictError("not_found", `no scan has the id '${scanId}'`);
+    throw new DeconflictError("not_found", whereIs(archived), { hint: "search that file for the id" });
   }
 
   list(query: Partial<PageQuery> & { repo?: string; wp_id?: string }): Page<Scan> {
@@ -120,6 +123,22 @@ export class Scans {
     const coverage = result?.coverage ?? { levels: [], complete: false, gaps: [gap] };
     return { scan_id, status, repo, signal: completion?.signal, received_at, ...(result ?? NOT_RUN), coverage };
   }
+}
+
+function whereIs({ scan_id, file }: ArchivedScan): string {
+  return `scan '${scan_id}' was archived to ${file}`;
+}
+
+/** The answer to a signal whose scan has left the database. It must not be taken for a new completion. */
+function archivedView(archived: ArchivedScan, repo: string, signal: Signal): Scan {
+  const { scan_id, received_at } = archived;
+  const warnings = [{ code: "archived", message: whereIs(archived) }];
+  const coverage = {
+    levels: [],
+    complete: false,
+    gaps: [{ level: "merge" as const, ref: "", files: [], code: "archived" }],
+  };
+  return { scan_id, status: "done", repo, signal, received_at, ...NOT_RUN, warnings, coverage };
 }
 
 /** The repository that the way in names, else the one that the signal does. They must not differ. */

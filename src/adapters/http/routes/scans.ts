@@ -90,7 +90,8 @@ const read = createRoute({
 
 async function answerWhenScanned(c: Context<AppEnv>, accepted: Scan) {
   const waitMs = waitMsOf(c.req.header("Prefer"));
-  const scan = waitMs > 0 ? await c.var.services.scans.wait(accepted.scan_id, waitMs) : accepted;
+  const scan =
+    waitMs > 0 && accepted.status === "queued" ? await c.var.services.scans.wait(accepted.scan_id, waitMs) : accepted;
   if (scan.status !== "queued") return c.json(scan, 200);
   return c.json(scan, 202, { Location: `/scans/${scan.scan_id}` });
 }
