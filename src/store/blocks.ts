@@ -39,7 +39,7 @@ export class BlockTable {
     });
     // The `+` keeps SQLite from walking the whole table in order where an index finds the few matches.
     const position = filter.wp_id === undefined && filter.conflict_id === undefined ? "position" : "+position";
-    const sql = `SELECT position, value FROM blocks WHERE ${position} > :after ${conditions.join(" ")} ORDER BY ${position} LIMIT :limit`;
+    const sql = `SELECT position, value FROM blocks WHERE ${position} > :after ${conditions.join(" ")} ORDER BY ${position} LIMIT +:limit`;
     return this.db
       .all<{ position: number; value: string }>(sql, bindings)
       .map((row) => ({ position: row.position, block: JSON.parse(row.value) }));

@@ -90,7 +90,7 @@ export class CheckTable {
     return this.#db.transaction(() => {
       const through = this.#db
         .all<{ position: number }>(
-          "SELECT position FROM checks WHERE position BETWEEN :first AND :last ORDER BY position LIMIT :limit",
+          "SELECT position FROM checks WHERE position BETWEEN :first AND :last ORDER BY position LIMIT +:limit",
           { first, last, limit },
         )
         .at(-1)?.position;

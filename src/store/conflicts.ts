@@ -71,7 +71,7 @@ export class ConflictTable {
   /** The newest open conflicts that have an anchor. */
   anchoredAt(anchor: string, limit: number): StoredConflict[] {
     const sql = `SELECT c.* FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-      WHERE t.field = 'anchor' AND t.value = :anchor AND t.status = 'open' ORDER BY t.first_seen DESC LIMIT :limit`;
+      WHERE t.field = 'anchor' AND t.value = :anchor AND t.status = 'open' ORDER BY t.first_seen DESC LIMIT +:limit`;
     return this.#db.all<ConflictRow>(sql, { anchor, limit }).map(fromRow);
   }
 
@@ -189,6 +189,6 @@ function pageQuery(filter: ConflictFilter, cursor: ConflictCursor | undefined): 
   );
   const sql = `SELECT ${source} t.status = :status
     AND t.first_seen >= :since AND (t.first_seen, t.position) < (:first_seen, :position) ${alsoMatches.join(" ")}
-    ORDER BY t.first_seen DESC, t.position DESC LIMIT :limit`;
+    ORDER BY t.first_seen DESC, t.position DESC LIMIT +:limit`;
   return { sql, bindings };
 }

@@ -2,7 +2,10 @@ import type Database from "better-sqlite3";
 
 export type Bindings = Record<string, string | number>;
 
-/** Runs SQL with named parameters, and prepares each text once. Values are always bound, so the texts are few. */
+/**
+ * Runs SQL with named parameters, and prepares each text once. Values are always bound, so the texts are few.
+ * Write `LIMIT +:limit`: with a bare parameter there, SQLite compiles the statement again at every call.
+ */
 export class Connection {
   readonly #database: Database.Database;
   readonly #statements = new Map<string, Database.Statement<[Bindings]>>();

@@ -50,7 +50,7 @@ export class CutTable {
   purge(limit: number): boolean {
     return this.db.transaction(() => {
       const rows = this.db.all<{ seq: number; task_ids: string }>(
-        "SELECT seq, task_ids FROM events WHERE seq BETWEEN 1 AND :cut ORDER BY seq LIMIT :limit",
+        "SELECT seq, task_ids FROM events WHERE seq BETWEEN 1 AND :cut ORDER BY seq LIMIT +:limit",
         { cut: this.newest().seq, limit },
       );
       for (const { seq, task_ids } of rows) {

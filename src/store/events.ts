@@ -86,7 +86,7 @@ export class EventTable {
     where("task_id", "t.task_id = :task_id");
     where("since", "e.at >= :since");
     where("until", "e.at <= :until");
-    const sql = `SELECT e.* FROM ${from} WHERE ${conditions.join(" AND ")} ORDER BY ${seq} ${order} LIMIT :limit`;
+    const sql = `SELECT e.* FROM ${from} WHERE ${conditions.join(" AND ")} ORDER BY ${seq} ${order} LIMIT +:limit`;
     return this.#db.all<EventRow>(sql, bindings).map(fromRow);
   }
 

@@ -36,7 +36,7 @@ export class HandoffTable {
     return this.#read(
       `SELECT value FROM handoffs WHERE (:repo = '' OR repo = :repo)
          AND (:after = '' OR position < (SELECT position FROM handoffs WHERE handoff_id = :after))
-       ORDER BY position DESC LIMIT :limit`,
+       ORDER BY position DESC LIMIT +:limit`,
       { repo: encodeText(repo), after, limit },
     );
   }

@@ -99,7 +99,7 @@ export class ScanTable {
   /** The newest completions that landed after their signal came. */
   landedLater(repo: string, limit: number): CompletionRecord[] {
     const rest =
-      "completion ->> 'landed' AND completion ->> '$.place.basis' != 'first_parent' ORDER BY received_at DESC LIMIT :limit";
+      "completion ->> 'landed' AND completion ->> '$.place.basis' != 'first_parent' ORDER BY received_at DESC LIMIT +:limit";
     return this.#inRepo(repo, rest, { limit }, "scans_by_arrival");
   }
 
@@ -121,7 +121,7 @@ export class ScanTable {
       conditions.push(condition);
       bindings[name] = encodeText(value);
     }
-    return this.#select(`${conditions.join(" AND ")} ORDER BY position DESC LIMIT :limit`, bindings);
+    return this.#select(`${conditions.join(" AND ")} ORDER BY position DESC LIMIT +:limit`, bindings);
   }
 
   #inRepo(repo: string, rest: string, bindings: Bindings, index: string): CompletionRecord[] {
