@@ -1,104 +1,155 @@
-import { rmSync } from "node:fs";
-import { deflate, inflateSync } from "node:zlib";
-import Database from "better-sqlite3";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { promisify } from "node:util";
+import { deflate, deflateSync, inflateSync } from "node:zlib";
 import { MEGABYTE } from "../base/batch.js";
+import { CacheFile } from "./cache-file.js";
 
 const MAX_BYTES = 256 * MEGABYTE;
+/** A longer text is not kept, since one entry cannot be written in slices. */
+const MAX_ENTRY_CHARS = 4 * MEGABYTE;
+/** While this much waits to be written, new entries are not kept. */
+const MAX_UNWRITTEN_CHARS = 64 * MEGABYTE;
 const WRITE_AFTER_MS = 200;
+/** One turn of the event loop compresses for this long, or this many entries, and then writes them. */
+const SLICE_MS = 3;
+const SLICE_ENTRIES = 64;
+/** A longer text is compressed off the main thread. For a shorter one, handing it over costs about as much. */
+const INLINE_CHARS = 32 * 1024;
+/** When a new file fails too, as on a full disk, the cache is not used for this long. */
+const REST_MS = 10_000;
+
+const FASTEST = { level: 1 };
+const deflateAside = promisify(deflate);
 
 /**
  * Texts by key, on disk beside the database, so that a restart need not work them out again. It is disposable: whatever
  * goes wrong with it costs only time. The oldest entries go first.
  */
 export class DiskCache {
-  #database: Database.Database | undefined;
-  readonly #unwritten = new Map<string, Buffer>();
-  #select: Database.Statement | undefined;
+  #file: CacheFile | undefined;
+  readonly #unwritten = new Map<string, string>();
+  #unwrittenChars = 0;
+  /** Set from when a write is planned until nothing is left to write. */
   #timer: NodeJS.Timeout | undefined;
+  #restsUntil = Number.NEGATIVE_INFINITY;
+  #closed = false;
 
   /** Entries that were made under another `version` are dropped. */
   constructor(
-    private readonly file: string,
+    private readonly path: string,
     private readonly version: number,
     private readonly maxBytes = MAX_BYTES,
   ) {
-    this.#database = this.#attempt(() => this.#open());
-    this.#database ??= this.#attempt(() => this.#open());
+    this.#attempt(() => {});
   }
 
   get(key: string): string | undefined {
-    return this.#attempt(() => {
-      const stored = this.#unwritten.get(key) ?? (this.#select?.get(key) as Buffer | undefined);
-      // zlib's checksum shows an entry that was damaged, and the key in it one that was misplaced.
-      const text = stored && inflateSync(stored, { chunkSize: 256 * 1024 }).toString();
-      return text?.startsWith(key) ? text.slice(key.length) : undefined;
-    });
+    return (
+      this.#unwritten.get(key) ??
+      this.#unpack(
+        key,
+        this.#attempt((file) => file.read(key)),
+      )
+    );
   }
 
   set(key: string, text: string): void {
-    if (!this.#database) return;
-    deflate(key + text, { level: 1 }, (error, packed) => {
-      if (error || !this.#database) return;
-      this.#unwritten.set(key, packed);
-      this.#timer ??= setTimeout(() => this.#write(), WRITE_AFTER_MS).unref();
-    });
+    this.#forget(key);
+    if (this.#closed || text.length > MAX_ENTRY_CHARS || this.#unwrittenChars > MAX_UNWRITTEN_CHARS) return;
+    this.#unwritten.set(key, text);
+    this.#unwrittenChars += text.length;
+    this.#timer ??= setTimeout(() => void this.#writeInSlices(), WRITE_AFTER_MS).unref();
   }
 
   close(): void {
-    this.#write();
-    this.#database?.close();
-    this.#database = undefined;
-    this.#select = undefined;
-  }
-
-  #open(): Database.Database {
-    const database = new Database(this.file);
-    this.#database = database;
-    database.pragma("journal_mode = MEMORY");
-    database.pragma("synchronous = OFF");
-    if (database.pragma("user_version", { simple: true }) !== this.version)
-      database.exec("DROP TABLE IF EXISTS entries");
-    database.exec("CREATE TABLE IF NOT EXISTS entries (key TEXT NOT NULL UNIQUE, value BLOB NOT NULL)");
-    database.pragma(`user_version = ${this.version}`);
-    this.#select = database.prepare("SELECT value FROM entries WHERE key = ?").pluck();
-    return database;
-  }
-
-  #write(): void {
     clearTimeout(this.#timer);
-    this.#timer = undefined;
-    const database = this.#database;
-    const entries = [...this.#unwritten];
-    this.#unwritten.clear();
-    const pages = (name: string) => database?.pragma(name, { simple: true }) as number;
-    const write = database?.transaction(() => {
-      const insert = database.prepare("REPLACE INTO entries VALUES (?, ?)");
-      for (const entry of entries) insert.run(entry);
-      const dropOldest = database.prepare(
-        "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY rowid LIMIT 20)",
-      );
-      while (
-        (pages("page_count") - pages("freelist_count")) * pages("page_size") > this.maxBytes &&
-        dropOldest.run().changes > 0
-      );
-    });
-    if (write && entries.length > 0) this.#attempt(write);
+    while (this.#unwritten.size > 0) this.#writeSlice(Number.POSITIVE_INFINITY);
+    this.#closed = true;
+    this.#release();
   }
 
-  /** After a failure the file is removed, and the next start makes a new one. */
-  #attempt<T>(work: () => T): T | undefined {
+  /** zlib's checksum shows an entry that was damaged, and this label one that is misplaced or from another version. */
+  #labelOf(key: string): string {
+    return `${this.version} ${key.length} ${key}`;
+  }
+
+  #unpack(key: string, stored: Buffer | undefined): string | undefined {
+    const label = this.#labelOf(key);
     try {
-      return work();
+      const text = stored && inflateSync(stored, { chunkSize: 256 * 1024 }).toString();
+      return text?.startsWith(label) ? text.slice(label.length) : undefined;
     } catch {
-      this.#database?.close();
-      this.#database = undefined;
-      this.#select = undefined;
-      try {
-        rmSync(this.file, { force: true });
-      } catch {
-        // What cannot be removed is not used.
-      }
       return undefined;
     }
+  }
+
+  async #writeInSlices(): Promise<void> {
+    // A map's iterator skips what is deleted meanwhile, and reaches what is added.
+    for (const [key, text] of this.#unwritten) {
+      if (text.length <= INLINE_CHARS) {
+        this.#writeSlice(INLINE_CHARS);
+        await nextTurn();
+        continue;
+      }
+      const packed = await deflateAside(this.#labelOf(key) + text, FASTEST).catch(() => undefined);
+      if (this.#unwritten.get(key) !== text) continue;
+      this.#forget(key);
+      if (packed) this.#write([[key, packed]]);
+    }
+    this.#timer = undefined;
+  }
+
+  /** Writes the first entries that wait, up to one that is longer than `maxChars`. */
+  #writeSlice(maxChars: number): void {
+    const until = performance.now() + SLICE_MS;
+    const entries: [string, Buffer][] = [];
+    for (const [key, text] of this.#unwritten) {
+      if (text.length > maxChars) break;
+      entries.push([key, deflateSync(this.#labelOf(key) + text, FASTEST)]);
+      this.#forget(key);
+      if (entries.length >= SLICE_ENTRIES || performance.now() > until) break;
+    }
+    this.#write(entries);
+  }
+
+  #write(entries: [string, Buffer][]): void {
+    this.#attempt((file) => {
+      if (!file.isInPlace) throw new Error(`${this.path} was deleted or replaced`);
+      file.write(entries, this.maxBytes);
+    });
+  }
+
+  #forget(key: string): void {
+    this.#unwrittenChars -= this.#unwritten.get(key)?.length ?? 0;
+    this.#unwritten.delete(key);
+  }
+
+  /** After a failure the file is removed, and `work` is tried on a new one. */
+  #attempt<T>(work: (file: CacheFile) => T): T | undefined {
+    if (this.#closed || performance.now() < this.#restsUntil) return undefined;
+    for (let tries = 0; tries < 2; tries++) {
+      try {
+        this.#file ??= new CacheFile(this.path, this.version);
+        return work(this.#file);
+      } catch {
+        this.#discard();
+      }
+    }
+    this.#restsUntil = performance.now() + REST_MS;
+    return undefined;
+  }
+
+  #discard(): void {
+    this.#release();
+    try {
+      CacheFile.remove(this.path);
+    } catch {
+      // What cannot be removed fails again, and is then not used.
+    }
+  }
+
+  #release(): void {
+    this.#file?.close();
+    this.#file = undefined;
   }
 }
