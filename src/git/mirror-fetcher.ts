@@ -12,7 +12,7 @@ const SEEK_GAP_MS = 1000;
 /** How long work that can do with an older view waits for a fetch. */
 const SEEK_WAIT_MS = 10_000;
 
-type Source = Pick<Mirror, "settings" | "fetchedAt" | "fetch" | "stop">;
+type Source = Pick<Mirror, "settings" | "fetchedAt" | "fetch" | "collect" | "stop">;
 
 /** Decides when a mirror is fetched. One fetch runs at a time, and all who ask meanwhile share the next. */
 export class Remote {
@@ -24,6 +24,8 @@ export class Remote {
   #soughtAt = Number.NEGATIVE_INFINITY;
   #poller: Poller | undefined;
   #problems: ProblemLog | undefined;
+  #collecting: Promise<void> | undefined;
+  #log: Log | undefined;
   #stopped = false;
 
   constructor(
@@ -33,6 +35,7 @@ export class Remote {
 
   /** Fetches now and on a timer. The data folder must be locked by then. */
   start(log: Log): void {
+    this.#log = log;
     const [fields, messages] = [{ repo: this.name }, { failing: "cannot fetch", recovered: "fetching again" }];
     this.#problems = new ProblemLog(log, fields, messages, { firstOnly: true });
     // Fetches that callers ask for are logged too, so `#attempt` does that, and not the poller.
@@ -47,7 +50,7 @@ export class Remote {
   async stop(): Promise<void> {
     this.#stopped = true;
     this.mirror.stop();
-    await Promise.all([this.#poller?.stop(), this.#latest]);
+    await Promise.all([this.#poller?.stop(), this.#latest, this.#collecting]);
   }
 
   /** Waits for a fetch that began after this call, since one under way may have missed the caller's push. */
@@ -115,7 +118,16 @@ export class Remote {
     if (!failure) this.#problems?.recovered();
     else if (!this.#stopped) this.#problems?.report(failure);
     this.#failure = failure;
+    if (!failure && !this.#stopped) this.#collecting ??= this.#collect();
     return failure;
+  }
+
+  /** Nobody waits for it, since it may take minutes. */
+  async #collect(): Promise<void> {
+    await this.mirror.collect().catch((error) => {
+      if (!this.#stopped) this.#log?.warn({ repo: this.name, problem: messageOf(error) }, "cannot clean up the mirror");
+    });
+    this.#collecting = undefined;
   }
 
   #errorFor(cause: string): DeconflictError {

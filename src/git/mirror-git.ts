@@ -12,7 +12,7 @@ const WITHHELD =
 
 const UNATTENDED = { GIT_TERMINAL_PROMPT: "0", SSH_ASKPASS_REQUIRE: "never", GCM_INTERACTIVE: "never", LC_ALL: "C" };
 
-// No hook runs, and no clean-up can take objects from under a running check.
+// No hook runs, and git starts no clean-up of its own, which could take objects from under a running check.
 const FIXED_CONFIG = ["core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false", "core.logAllRefUpdates=false"];
 
 const LOGIN_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$DECONFLICT_FETCH_USER" "$DECONFLICT_FETCH_PASSWORD"; }; f`;

@@ -3,6 +3,7 @@ import { mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { MirrorSettings } from "../model/settings.js";
 import type { Layout } from "./discover.js";
+import { MirrorCollector } from "./mirror-collector.js";
 import { MirrorGit, REMOTE } from "./mirror-git.js";
 import { HEADS, TAGS } from "./refs.js";
 import type { GitRunner } from "./runner.js";
@@ -24,6 +25,7 @@ interface Listing {
 export class Mirror {
   readonly layout: Layout;
   readonly #git: MirrorGit;
+  readonly #collector: MirrorCollector;
   /** Whether a git may have been killed here since the last whole fetch. */
   #untidy = true;
 
@@ -41,6 +43,7 @@ export class Mirror {
       bare: true,
     };
     this.#git = new MirrorGit(settings);
+    this.#collector = new MirrorCollector(settings);
   }
 
   /** The mirror holds all that the remote had at this time. */
@@ -73,9 +76,15 @@ export class Mirror {
     this.#untidy = false;
   }
 
-  /** Ends the fetch in progress, and refuses any other. */
+  /** Repacks the mirror and drops what nothing has reached for long, if that is due. Fetches and checks may go on. */
+  collect(): Promise<void> {
+    return this.#collector.collect();
+  }
+
+  /** Ends the fetch and the collection in progress, and refuses any other. */
   stop(): void {
     this.#git.stop();
+    this.#collector.stop();
   }
 
   /** Removes the mirrors of earlier URLs, and the locks and half packs of a killed git. */

@@ -52,7 +52,10 @@ function heldRemote() {
   const fetches: (() => void)[] = [];
   const fetch = () => new Promise<void>((resolve) => fetches.push(resolve));
   const settings = { url: parseRemoteUrl("file:///app") } as MirrorSettings;
-  return { fetches, remote: new Remote("app", { settings, fetch, fetchedAt: new Date(), stop() {} }) };
+  return {
+    fetches,
+    remote: new Remote("app", { settings, fetch, fetchedAt: new Date(), async collect() {}, stop() {} }),
+  };
 }
 
 describe("fetches", () => {
