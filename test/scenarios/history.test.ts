@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
@@ -80,8 +79,7 @@ test("both exports hold every match", async () => {
 test("an event edited in the database file is found", async () => {
   const { repo, service } = await afterTwoChecks();
   await service.stop();
-  const file = readdirSync(service.dataDir).find((name) => /\.(db|sqlite3?)$/.test(name));
-  const database = new Database(join(service.dataDir, file));
+  const database = new Database(join(service.dataDir, "deconflict.db"));
   const triggers = database.prepare("SELECT name FROM sqlite_master WHERE type = 'trigger'").pluck().all();
   for (const name of triggers) database.exec(`DROP TRIGGER ${name}`);
   database.exec("UPDATE events SET actor = 'someone else' WHERE seq = 2").close();
