@@ -18,8 +18,8 @@ export interface Project {
   filesBelow(folder: string): string[];
   /** The paths of all the files with this name, sorted. */
   filesNamed(name: string): string[];
-  /** For manifests. Undefined for a file that is missing, too large or in conflict. */
-  text(path: string): string | undefined;
+  /** A manifest's text, reduced to its language's `essence`. Undefined for a file that is missing, too large or in conflict. */
+  manifest(path: string): string | undefined;
   /** Those of some source files that hold every one of the words. Far cheaper than parsing them. */
   mentioning(paths: string[], words: string[]): string[];
   /** Those of some source files whose language's `outline` has the word. */
@@ -81,7 +81,9 @@ export interface Language {
   testFiles?: RegExp;
   /** The paths of the files that describe a project, which `findModule` may read. */
   manifests?: RegExp;
-  /** Those of them whose change can send any import elsewhere. */
+  /** Leaves of a manifest only what finding a module reads, so that a new version number disturbs nothing. */
+  essence?: { files: RegExp; of(text: string): string };
+  /** The manifests whose change can send any import elsewhere. */
   moduleSettings?: RegExp;
   /** The name, without extension, of a file that is imported by its folder's name. */
   indexName?: string;

@@ -17,7 +17,7 @@ export function scratchDirOf(dataDir: string): string {
 }
 
 export function diskCacheOf(dataDir: string): string {
-  return join(dataDir, "deconflict-cache.db");
+  return join(dataDir, "deconflict.cache");
 }
 
 export function databaseOf(dataDir: string): string {

@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import * as manifests from "../../src/code/analysis/manifests.js";
+import { SymbolDetector } from "../../src/code/rules/symbols.js";
 import { Contacts } from "../../src/git/contacts.js";
 import { Convoy } from "../../src/git/convoy.js";
 import { outlasts } from "../../src/git/landing-reach.js";
 import { compareAll } from "../../src/judge/compare-all.js";
 import { Analysers } from "../../src/judge/names/analysers.js";
+import { StakesSignature } from "../../src/judge/names/signature.js";
 import { failed } from "../../src/model/errors.js";
 import { DiskCache } from "../../src/store/disk-cache.js";
 import { inquiryOf, openRepository, partiesOf } from "../support/engine.js";
@@ -44,16 +47,21 @@ async function matrixOf(repository, [baseName, ...names], logical = "off", analy
   });
 }
 
-/** The same from a new process that lets git make every merge. */
+/** The same from a new process that lets git make every merge, and the rules read every pair and every file. */
 async function withoutShortcuts(repo, names, ...rest) {
   const fresh = await openRepository(repo);
   const skipNothing = vi.spyOn(Contacts.prototype, "of").mockReturnValue(new Uint8Array(names.length).fill(1));
   const real = vi.mocked(outlasts).getMockImplementation();
   vi.mocked(outlasts).mockReturnValue(false);
+  const shortcuts = [
+    vi.spyOn(StakesSignature.prototype, "meets").mockReturnValue(true),
+    vi.spyOn(SymbolDetector.prototype, "concernOf").mockResolvedValue(() => true),
+    vi.spyOn(manifests, "changesAsManifest").mockReturnValue(true),
+  ];
   const { spared, ...answer } = await matrixOf(fresh, names, ...rest);
   vi.mocked(outlasts).mockReset();
   if (real) vi.mocked(outlasts).mockImplementation(real);
-  skipNothing.mockRestore();
+  for (const spy of [skipNothing, ...shortcuts]) spy.mockRestore();
   await fresh.close();
   expect(spared).toBe(0);
   return answer;
@@ -103,14 +111,16 @@ test("work that a convoy takes without a merge lands as git lands it", { timeout
 const MODULES = ["a", "b", "lib/c", "lib/d"];
 const pick = fc.nat(99);
 const edit = fc.tuple(
-  fc.constantFrom("rename", "widen", "call", "call", "forward", "move", "shadow", "note"),
+  fc.constantFrom(..."rename widen call call call forward move shadow note package migrate setting define".split(" ")),
   pick,
   pick,
 );
 const story = fc.record({
   branches: fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 4, maxLength: 4 }),
-  moves: fc.array(edit, { minLength: 4, maxLength: 4 }),
+  moves: fc.array(edit, { minLength: 5, maxLength: 5 }),
 });
+
+const packageWith = (main, version) => JSON.stringify({ name: "own", main: `${main}.ts`, version }, null, 1);
 
 /** The files that one edit of a small TypeScript project writes. */
 function edited(repo, [kind, n, m], stamp) {
@@ -118,9 +128,13 @@ function edited(repo, [kind, n, m], stamp) {
   const path = `${module}.ts`;
   const text = repo.tryGit("show", `HEAD:${path}`).stdout;
   const name = `f${n % 4}`;
-  if (kind === "call")
-    return { [`use${stamp}.ts`]: `import { ${name} } from "./${m % 3 ? module : "index"}";\n${name}(1);\n` };
+  const spec = [`./${module}`, "./index", "own"][m % 3];
+  if (kind === "call") return { [`use${stamp}.ts`]: `import { ${name} } from "${spec}";\n${name}(1);\n` };
+  if (kind === "package") return { "package.json": packageWith(n % 2 ? "index" : module, stamp) };
+  if (kind === "migrate") return { [`migrations/00${n % 2}_${stamp}.sql`]: "SELECT 1;\n" };
+  if (kind === "setting") return { [`settings${n % 2}.yml`]: `request_timeout: ${m}\n` };
   if (kind === "note" || !text) return { "notes.md": stamp };
+  if (kind === "define") return { [path]: m % 2 ? `const extra = 1;\n${text}` : `${text}const extra = 2;\n` };
   if (kind === "rename") return { [path]: text.replace(name, `${name}x`) };
   if (kind === "widen") return { [path]: text.replace("x: number", "x: number, y: number") };
   if (kind === "move") return { [path]: null, [`${module}/index.ts`]: text };
@@ -133,19 +147,30 @@ test("what the logical rules keep across moves and restarts changes no answer", 
 }, async () => {
   const analysersWith = (kept = undefined) => new Analysers({ logicalTimeoutMs: 60_000, parserThreads: 0 }, kept);
   let breaks = 0;
-  for (const { branches, moves } of fc.sample(story, { seed, numRuns: Math.ceil(numRuns / 4) })) {
+  for (const [run, { branches, moves }] of fc.sample(story, { seed, numRuns: Math.ceil(numRuns / 3) }).entries()) {
     const functions = MODULES.map((module, n) => [
       `${module}.ts`,
       `export function f${n}(x: number) {\n  return x;\n}\n`,
     ]);
     const index = MODULES.map((module) => `export * from "./${module}";\n`).join("");
-    const repo = TestRepo.create({ ...Object.fromEntries(functions), "index.ts": index });
+    const repo = TestRepo.create({
+      ...Object.fromEntries(functions),
+      "index.ts": index,
+      "package.json": packageWith("index", "1"),
+      "settings0.yml": "request_timeout: 100\n",
+      "settings1.yml": "request_timeout: 100\n",
+    });
     const names = ["main", ...branches.map((_, n) => `agent/${n}`)];
     for (const [n, edits] of branches.entries()) {
       repo.git("checkout", "-q", "-b", names[n + 1], "main");
       for (const [step, each] of edits.entries()) repo.commit(edited(repo, each, `${n}${step}`));
     }
     repo.git("checkout", "-q", "main");
+    // A base that has moved this far is read only where it concerns the work.
+    if (run % 2)
+      repo.commit(
+        Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`far/${n}.ts`, `export const v = ${n};\n`])),
+      );
     const kept = new DiskCache(join(tempDir(), "cache.db"), 1);
     const [warm, analysers] = [await openRepository(repo), analysersWith(kept)];
     for (const [step, move] of moves.entries()) {

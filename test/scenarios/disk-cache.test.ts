@@ -49,7 +49,7 @@ function story() {
   repo.branch("signature", users("id, org"));
   for (const name of ["first", "second"]) repo.branch(name, calling(name));
   const dataDir = tempDir();
-  const file = join(dataDir, "deconflict-cache.db");
+  const file = join(dataDir, "deconflict.cache");
   const keys = (database) => database.prepare("SELECT key FROM entries").pluck().all().join();
   return {
     file,

@@ -128,7 +128,8 @@ export class TaskBoard {
         const hasLapsed = released.some(({ task_ids }) => task_ids?.[0] === id);
         this.work.noteBranch(id, hasLapsed && branch ? { branch, agent: owner } : undefined);
       }
-      for (const { id, branch, owner = "" } of [...before.active, ...before.abandoned]) {
+      const changed = tasks.changedSince(before).flatMap((id) => before.get(id) ?? []);
+      for (const { id, branch, owner = "" } of changed.filter((was) => isActive(was) || isAbandoned(was))) {
         const now = tasks.get(id);
         if (!branch || !now || isActive(now) || previous.leases.has(id)) continue;
         // A task that is put back, or waits, leaves its work behind just as a lapsed lease does.
@@ -138,10 +139,7 @@ export class TaskBoard {
       alsoWrite?.();
       this.work.follow(tasks, before);
       for (const event of [...events, ...released]) store.events.append({ repo, ...event });
-      const abandoned = tasks.changedSince(before).flatMap((id) => {
-        const was = before.get(id);
-        return was && isAbandoned(was) ? [{ id, now: tasks.get(id) }] : [];
-      });
+      const abandoned = changed.filter(isAbandoned).map(({ id }) => ({ id, now: tasks.get(id) }));
       for (const { id, now } of abandoned) {
         if (!now) store.scans.abandon(repo, id);
         else if (!isAbandoned(now)) store.scans.revive(repo, id);

@@ -55,7 +55,7 @@ export class FileProfiles {
     sizeCalculation: ({ uses, names }) => 1000 + uses.length * 400 + names.size * 160,
   });
 
-  constructor(private readonly sources: Sources) {}
+  constructor(readonly sources: Sources) {}
 
   /** With `words`, only uses that spell one of them, directly or through an alias, are followed. */
   async of(change: TreeChange, paths: string[], words?: string[]): Promise<Map<string, FileProfile>> {
@@ -65,7 +65,7 @@ export class FileProfiles {
     await session.map(paths, (path) => {
       const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), words]));
       const others = this.#known.get(key) ?? (words ? [] : this.#load(key));
-      const profile = others.find((each) => each.answers === answersOf(change.after, each.dependencies));
+      const profile = others.find((each) => each.answers === answersOf(change.after, each.dependencies, session));
       profiles.set(path, profile);
       if (!profile) missing.push({ path, key, others });
     });
@@ -93,15 +93,14 @@ export class FileProfiles {
       },
     );
     const sitesOf = groupBy(sites.flat(), ({ path }) => path);
-    for (const [{ key, others }, { path, tree, delta, cause }] of zip(missing, read)) {
-      const { dependencies } = tree;
-      const profile = {
-        delta,
-        cause,
-        sites: sitesOf.get(path) ?? [],
-        dependencies,
-        answers: answersOf(change.after, dependencies),
-      };
+    const made = await session.map(read, ({ path, tree: { dependencies }, delta, cause }) => ({
+      delta,
+      cause,
+      sites: sitesOf.get(path) ?? [],
+      dependencies,
+      answers: answersOf(change.after, dependencies, session),
+    }));
+    for (const [{ path, key, others }, profile] of zip(missing, made)) {
       const versions = [profile, ...others].slice(0, VERSIONS_KEPT);
       profiles.set(path, profile);
       this.#known.set(key, versions);

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { sha256 } from "../../base/canonical.js";
 import { holdsModuleSettings, importNameOf, isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
 import type { Concern, TreeChange } from "./change.js";
+import { changesAsManifest } from "./manifests.js";
 import { type ChangeProfile, type Focus, keysOfPresence, sourcePathsOf } from "./profile.js";
 import { isReadable, type Session } from "./session.js";
 import { folderOf, foldersAbove, IN_CONFLICT } from "./snapshot.js";
@@ -29,7 +30,8 @@ export function concernOf(small: TreeChange, profile: ChangeProfile): Concern {
   const isInFocus = focusOf(small, profile);
   const hasUnsupported = small.paths.some(isUnsupportedSource);
   return (path, large, session) => {
-    if (dependencies.has(DEPENDS.onText(path)) || dependencies.has(DEPENDS.onFacts(path))) return true;
+    if (dependencies.has(DEPENDS.onFacts(path))) return true;
+    if (dependencies.has(DEPENDS.onManifest(path)) && changesAsManifest(path, large, session)) return true;
     const comesOrGoes = !large.before.blob(path) || !large.after.blob(path);
     const turns = (folder: string) =>
       dependencies.has(DEPENDS.onFolder(folder)) && large.before.isFolder(folder) !== large.after.isFolder(folder);

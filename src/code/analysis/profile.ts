@@ -2,6 +2,8 @@ import { isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
 import type { FileProfile, FileProfiles, UseSite } from "./file-profile.js";
+import { changesAsManifest } from "./manifests.js";
+import { Session } from "./session.js";
 import { folderOf, foldersAbove, nameOf } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
@@ -30,9 +32,13 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
   const files = [...(await profiles.of(change, focus.paths, focus.words))];
   const unsupported = change.paths.filter((path) => isUnsupportedSource(path) && change.after.blob(path));
   const deltas = new Map(files.map(([path, { delta }]) => [path, delta]));
+  const session = new Session(profiles.sources);
+  const manifests = await session.map(change.paths, (path) =>
+    changesAsManifest(path, change, session) ? [DEPENDS.onManifest(path)] : [],
+  );
   return {
     deltas,
-    touches: touchesOf(change, deltas),
+    touches: [...manifests.flat(), ...touchesOf(change, deltas)],
     named: [...deltas].flatMap(([path, { names }]) => (names.size > 0 ? [{ key: DEPENDS.onFacts(path), names }] : [])),
     users: files.map(([, file]) => file).filter(({ sites }) => sites.length > 0),
     dependencies: new Set(files.flatMap(([, { dependencies }]) => [...dependencies])),
@@ -57,8 +63,7 @@ function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["
   const touches = new Set<string>();
   const folders = new Set<string>();
   for (const path of paths) {
-    touches.add(DEPENDS.onText(path));
-    const stays = (before.blob(path) === undefined) === (after.blob(path) === undefined);
+    const stays = before.has(path) === after.has(path);
     if (deltas.get(path)?.whole || !stays) touches.add(DEPENDS.onFacts(path));
     if (stays) continue;
     for (const key of keysOfPresence(path)) touches.add(key);

@@ -54,6 +54,8 @@ export class Listing {
 
 /** The questions that a snapshot can be asked besides a file's content, whose key is its path. */
 const ASKED = {
+  has: (path: string) => `\0e${path}`,
+  manifest: (path: string) => `\0m${path}`,
   isFolder: (folder: string) => `\0d${folder}`,
   filesIn: (folder: string) => `\0i${folder}`,
   filesBelow: (folder: string) => `\0b${folder}`,
@@ -132,12 +134,15 @@ export class Snapshot {
     return new Snapshot(this.listing, this.layers, reads);
   }
 
-  /** The questions that an earlier tree may answer otherwise, given each path at which it differs and whether it had a file there. */
-  differingFrom(differences: ReadonlyMap<string, boolean>): string[] {
-    const keys = new Set(differences.keys());
+  /** The questions that an earlier tree may answer otherwise, given each path at which it differs and whether it had a file there. `manifests` are those that differ as such. */
+  differingFrom(differences: ReadonlyMap<string, boolean>, manifests: string[]): string[] {
+    const keys = new Set([...differences.keys(), ...manifests.map(ASKED.manifest)]);
     for (const [path, had] of differences) {
       if (had === (this.#blob(path) !== undefined)) continue;
-      keys.add(ASKED.filesIn(folderOf(path))).add(ASKED.filesNamed(nameOf(path)));
+      keys
+        .add(ASKED.has(path))
+        .add(ASKED.filesIn(folderOf(path)))
+        .add(ASKED.filesNamed(nameOf(path)));
       for (const folder of foldersAbove(path).filter((each) => !keys.has(ASKED.filesBelow(each)))) {
         keys.add(ASKED.filesBelow(folder));
         if (!this.#holds(folder, (file) => differences.get(file) !== false)) keys.add(ASKED.isFolder(folder));
@@ -149,6 +154,17 @@ export class Snapshot {
   blob(path: string): string | undefined {
     this.reads?.note(path);
     return this.#blob(path);
+  }
+
+  /** The blob of a file of which only the essence is read. */
+  manifest(path: string): string | undefined {
+    this.reads?.note(ASKED.manifest(path));
+    return this.#blob(path);
+  }
+
+  has(path: string): boolean {
+    this.reads?.note(ASKED.has(path));
+    return this.#blob(path) !== undefined;
   }
 
   /** The paths that are in conflict, as one text. A tree's id does not tell them, since not every conflict has markers. */

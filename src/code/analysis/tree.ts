@@ -4,6 +4,7 @@ import { perOwner } from "../../base/collections.js";
 import type { Facts } from "../facts.js";
 import type { Language, Project } from "../language.js";
 import { sourceKindOf } from "../languages/registry.js";
+import { manifestIn } from "./manifests.js";
 import { isReadable, mapAll, type Session, type Unreadable } from "./session.js";
 import { IN_CONFLICT, type Snapshot } from "./snapshot.js";
 
@@ -20,7 +21,7 @@ export const DEPENDS = {
   onFilesIn: (folder: string) => `i${folder}`,
   onFilesBelow: (folder: string) => `b${folder}`,
   onFilesNamed: (name: string) => `n${name}`,
-  onText: (path: string) => `t${path}`,
+  onManifest: (path: string) => `m${path}`,
   onFacts: (path: string) => `f${path}`,
 };
 
@@ -28,10 +29,11 @@ export const DEPENDS = {
 const digestOfList = perOwner((paths: string[]) => sha256(paths.join("\0")));
 
 /** A digest of what a snapshot answers to some `DEPENDS` keys. */
-export function answersOf(snapshot: Snapshot, keys: Iterable<string>): string {
+export function answersOf(snapshot: Snapshot, keys: Iterable<string>, session: Session): string {
   const answer = (kind: string | undefined, path: string) => {
-    if (kind === "t" || kind === "f") return snapshot.blob(path);
-    if (kind === "e") return Number(snapshot.blob(path) !== undefined);
+    if (kind === "f") return snapshot.blob(path);
+    if (kind === "m") return JSON.stringify(manifestIn(snapshot, path, session));
+    if (kind === "e") return Number(snapshot.has(path));
     if (kind === "d") return Number(snapshot.isFolder(path));
     const paths =
       kind === "i" ? snapshot.filesIn(path) : kind === "b" ? snapshot.filesBelow(path) : snapshot.filesNamed(path);
@@ -57,7 +59,7 @@ export class Tree implements Project {
 
   has(path: string): boolean {
     this.dependencies.add(DEPENDS.onFile(path));
-    return this.snapshot.blob(path) !== undefined;
+    return this.snapshot.has(path);
   }
 
   isFolder(path: string): boolean {
@@ -76,15 +78,15 @@ export class Tree implements Project {
     return this.#ask(DEPENDS.onFilesNamed(name), () => this.snapshot.filesNamed(name));
   }
 
-  text(path: string): string | undefined {
-    this.dependencies.add(DEPENDS.onText(path));
-    return this.#text(path);
+  manifest(path: string): string | undefined {
+    this.dependencies.add(DEPENDS.onManifest(path));
+    return manifestIn(this.snapshot, path, this.session);
   }
 
   mentioning(paths: string[], words: string[]): string[] {
     const texts = mapAll(paths, (path) => {
       this.dependencies.add(DEPENDS.onFacts(path));
-      return this.#text(path);
+      return this.text(path);
     });
     // A file that cannot be read may hold anything.
     return paths.filter((_, index) => words.every((word) => texts[index]?.includes(word) ?? true));
@@ -123,7 +125,7 @@ export class Tree implements Project {
 
   /** One line, from 1, for quoting. */
   line(path: string, line: number): string {
-    return this.remember(`\0l${path}`, () => this.#text(path)?.split(/\r?\n/))?.[line - 1] ?? "";
+    return this.remember(`\0l${path}`, () => this.text(path)?.split(/\r?\n/))?.[line - 1] ?? "";
   }
 
   #outline(path: string): Set<string> | undefined {
@@ -131,13 +133,14 @@ export class Tree implements Project {
     const [blob, language] = [this.#blob(path), sourceKindOf(path)?.language];
     if (!blob || !language?.outline) return undefined;
     const key = blob + language.name;
-    const text = outlines.has(key) ? undefined : this.#text(path);
+    const text = outlines.has(key) ? undefined : this.text(path);
     // Through JSON, since slices would keep the whole file in memory.
     if (text !== undefined) outlines.set(key, new Set(JSON.parse(JSON.stringify([...language.outline(text)]))));
     return outlines.get(key);
   }
 
-  #text(path: string): string | undefined {
+  /** Undefined for a file that is missing, too large or in conflict. */
+  text(path: string): string | undefined {
     const blob = this.#blob(path);
     const text = blob ? this.session.text(blob) : undefined;
     return isReadable(text) ? text : undefined;

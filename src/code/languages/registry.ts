@@ -33,6 +33,9 @@ export function isUnsupportedSource(path: string): boolean {
 export const constantsOf = (path: string): Constants | undefined =>
   LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants;
 
+export const essenceOf = (path: string): Language["essence"] =>
+  LANGUAGES.find(({ essence }) => essence?.files.test(path))?.essence;
+
 const matching = (kind: "testFiles" | "manifests" | "moduleSettings" | "vendored") => (path: string) =>
   LANGUAGES.some((language) => language[kind]?.test(path));
 

@@ -61,7 +61,7 @@ export class Analyser {
     settings: DetectorSettings = {},
   ) {
     this.#sources = new BlobSources(engine.objects, cache);
-    this.#trees = new Trees(engine);
+    this.#trees = new Trees(engine, this.#sources);
     this.#rules = createRules(this.#sources, settings);
     this.#againstBase = new AgainstBase(this.#trees, this.#rules, this.#sources, (...args) => this.#analyse(...args));
   }

@@ -3,6 +3,8 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
 import { perOwner } from "../../base/collections.js";
 import type { TreeChange } from "../../code/analysis/change.js";
+import { changesAsManifest } from "../../code/analysis/manifests.js";
+import { Session, type Sources } from "../../code/analysis/session.js";
 import { IN_CONFLICT, Listing, Reads, Snapshot } from "../../code/analysis/snapshot.js";
 import { isAnalysed } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
@@ -66,7 +68,10 @@ export class Trees {
   });
   #lastListed: { tree: string; listing: Listing } | undefined;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly sources: Sources,
+  ) {}
 
   at(commit: Commit): Promise<Snapshot> {
     return this.#listings.forceFetch(commit.tree);
@@ -197,12 +202,13 @@ export class Trees {
     // A file that became a link or a submodule, or the reverse, is one that only one of the trees lists.
     const hadFile = ({ status, kind }: Change) =>
       status === "T" ? kind !== "file" : status !== "A" && kind === "file";
-    const move = moves.get(from) ?? {
-      before: snapshot.with(undoing(changes)),
-      after: snapshot,
-      paths: changes.map(({ path }) => path),
-      differing: snapshot.differingFrom(new Map(changes.map((change) => [change.path, hadFile(change)]))),
-    };
+    const change = { before: snapshot.with(undoing(changes)), after: snapshot, paths: changes.map(({ path }) => path) };
+    const session = new Session(this.sources);
+    const manifests = await session.map(change.paths, (path) =>
+      changesAsManifest(path, change, session) ? [path] : [],
+    );
+    const hadFiles = new Map(changes.map((each) => [each.path, hadFile(each)]));
+    const move = moves.get(from) ?? { ...change, differing: snapshot.differingFrom(hadFiles, manifests.flat()) };
     moves.set(from, move);
     return move;
   }

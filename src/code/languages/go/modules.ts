@@ -17,9 +17,13 @@ function joined(folder: string, relative: string): string {
     .replace(/^\.$/, "");
 }
 
+export function withoutVersions(text: string): string {
+  return text.replace(/\/\/.*|^(?:go|toolchain) .*/gm, "").replace(/([ \t]"?v)\d\S*/g, (_, start) => `${start}0`);
+}
+
 function manifestIn(project: Project, folder: string): Manifest | undefined {
   return project.remember(`go.mod ${folder}`, () => {
-    const text = project.text(joined(folder, "go.mod"))?.replace(/\/\/.*|"/g, "");
+    const text = project.manifest(joined(folder, "go.mod"))?.replace(/\/\/.*|"/g, "");
     const name = text && /^[ \t]*module\s+(\S+)/m.exec(text)?.[1];
     if (!name) return undefined;
     const replaced = [...text.matchAll(/^[ \t]*(?:replace[ \t]+)?(\S+)(?:[ \t]+v\S+)?[ \t]+=>[ \t]*(\.\S*)/gm)].map(
@@ -32,7 +36,7 @@ function manifestIn(project: Project, folder: string): Manifest | undefined {
 
 /** The modules that a `go.work` joins. */
 function workspaceIn(project: Project, folder: string): Manifest["local"] {
-  const text = project.text(joined(folder, "go.work")) ?? "";
+  const text = project.manifest(joined(folder, "go.work")) ?? "";
   return [...text.matchAll(/^[ \t]*(?:use[ \t]+)?"?(\.[^\s"]*)/gm)].flatMap(
     ([, used = ""]) => manifestIn(project, joined(folder, used))?.local.slice(0, 1) ?? [],
   );

@@ -36,7 +36,7 @@ function parsed(text: string | undefined): Table | undefined {
 export function packageAt(project: Project, folder: string): Package | undefined {
   return project.remember(`rust package ${folder}`, () => {
     const path = join(folder, "Cargo.toml");
-    if (project.has(path)) return { folder, manifest: parsed(project.text(path)) };
+    if (project.has(path)) return { folder, manifest: parsed(project.manifest(path)) };
     return folder === "" ? undefined : packageAt(project, folderOf(folder));
   });
 }

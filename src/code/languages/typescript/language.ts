@@ -2,6 +2,7 @@ import type { Language } from "../../language.js";
 import { bareBraces, constantLine } from "../common.js";
 import { findModule } from "./modules.js";
 import { isGlobal, outsideHas } from "./outside.js";
+import { essenceOfPackage } from "./packages.js";
 import { scriptLexicon } from "./tokens.js";
 
 /** TypeScript and JavaScript are one language here, since their files import each other. */
@@ -27,6 +28,7 @@ export const typescript: Language = {
   testFiles: /[._](test|spec)\.[cm]?[jt]sx?$/,
   manifests: /(^|\/)(package|[jt]sconfig[\w.-]*)\.json$/,
   moduleSettings: /(^|\/)[tj]sconfig[^/]*\.json$/,
+  essence: { files: /(^|\/)package\.json$/, of: essenceOfPackage },
   indexName: "index",
   lateMembers: "unchecked",
   constructorName: "constructor",

@@ -20,7 +20,7 @@ export function join(...parts: string[]): string {
 
 /** Empty for a file that is missing or unreadable. */
 export function manifestAt(project: Project, path: string): ManifestObject {
-  return project.remember(`js manifest ${path}`, () => asObject(parse(project.text(path) ?? "")));
+  return project.remember(`js manifest ${path}`, () => asObject(parse(project.manifest(path) ?? "")));
 }
 
 /** The files with one of those names in a folder and in those above it, the nearest first. */

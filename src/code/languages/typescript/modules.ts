@@ -45,7 +45,7 @@ function findBare(project: Project, folder: string, spec: string, first: (paths:
   if (root !== undefined) return first(entriesOf(project, root, subpath)) ?? (subpath ? "missing" : "external");
   // A manifest that cannot be read, as in a conflict, may be what finds the module.
   const manifests = manifestsAbove(project, folder, "package.json", "tsconfig.json", "jsconfig.json");
-  const isUnsure = manifests.some((path) => project.text(path) === undefined);
+  const isUnsure = manifests.some((path) => project.manifest(path) === undefined);
   return isUnsure || declaredVersion(project, folder, name) ? "external" : "missing";
 }
 

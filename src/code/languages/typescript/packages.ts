@@ -1,8 +1,25 @@
+import { parse } from "jsonc-parser";
 import type { Project } from "../../language.js";
 import { asObject, join, manifestAt, manifestsAbove, mapped, stringsIn } from "./manifests.js";
 
 const DEPENDENCIES = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 const BUILT = /^(?:dist|lib|build|out|esm?|cjs)(?:\/(?:esm?|cjs|mjs|esnext|types|src|lib))*(?:\/|$)/;
+
+const FIELDS = ["name", "workspaces", "imports", "exports", "source", "types", "typings", "module", "main"];
+
+/** The fields that are read here. Of a published dependency, only that it is one. */
+export function essenceOfPackage(text: string): string {
+  const manifest = asObject(parse(text));
+  const plain = (version: unknown) => (typeof version === "string" && /^[\^~]?\d/.test(version) ? "0" : version);
+  const versions = (key: string) =>
+    Object.entries(asObject(manifest[key])).map(([name, version]) => [name, plain(version)]);
+  return JSON.stringify(
+    Object.fromEntries([
+      ...FIELDS.map((key) => [key, manifest[key]]),
+      ...DEPENDENCIES.map((key) => [key, Object.fromEntries(versions(key))]),
+    ]),
+  );
+}
 
 export function splitSpec(spec: string): { name: string; subpath: string } {
   const parts = spec.split("/");
