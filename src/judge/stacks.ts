@@ -1,7 +1,7 @@
 import { zip } from "../base/collections.js";
 import { someOf } from "../base/wording.js";
 import type { Commit, Landing, Merge } from "../git/index.js";
-import { orThrow } from "../model/errors.js";
+import { failed, orThrow, succeeds } from "../model/errors.js";
 import { lowerOf } from "../model/finding.js";
 import { landedAmong } from "../work/landing.js";
 import type { BaseView } from "../work/survey.js";
@@ -21,6 +21,8 @@ interface Stack {
   rebased: Commit;
 }
 
+/** Work with no squashed parent gets one only by a move of the base that touches its files. */
+const unstacked = new WeakSet<Merge>();
 const known = new WeakMap<Landing, Promise<Omit<Stack, "work"> | undefined>>();
 
 /** Lowers a merge conflict that only comes from a squashed parent, so that it blocks nobody, and says how to rebase. */
@@ -60,12 +62,14 @@ async function stacksBehind(git: BaseView, { first, second }: Pairing): Promise<
 async function stackOf(git: BaseView, work: Work): Promise<Stack | undefined> {
   const [landing] = (await git.view.engine.projector.land(git.base.commit, [work.commit])).map(orThrow) as [Landing];
   if (landing.forks.includes(landing.tip.sha) || landing.roots.includes(work.commit.sha)) return undefined;
+  if (unstacked.has(landing.merge)) return undefined;
   if (!known.has(landing)) {
     const search = findParent(git, work.commit);
     known.set(landing, search);
     search.catch(() => known.delete(landing));
   }
   const stack = await known.get(landing);
+  if (!stack) unstacked.add(landing.merge);
   return stack && { ...stack, work };
 }
 
@@ -85,10 +89,29 @@ async function findParent(git: BaseView, commit: Commit): Promise<Omit<Stack, "w
     .filter(([, changed]) => changed.length > 0 && changed.every(({ path }) => taken.has(path)))
     .map(([each]) => ({ name: each.sha, commit: each }));
   const landed = await landedAmong(git, suspects);
-  const parent = suspects.findLast((suspect) => landed.has(suspect))?.name;
+  const whole = suspects.findLast((suspect) => landed.has(suspect));
+  const revised = whole === suspects.at(-1) ? [] : await forksFromLanded(git, commit);
+  const parent = below.findLast(({ sha }) => sha === whole?.name || revised.includes(sha))?.sha;
   if (!parent) return undefined;
   const merge = await projector.merge(shadow.commit(tip.tree, [tip.sha, parent]), commit);
   return merge.conflicts.length === 0 ? { parent, rebased: shadow.commit(merge.tree, [tip.sha]) } : undefined;
+}
+
+/** Where a commit left branches that have landed since. The base may hold those commits only as they were later revised. */
+async function forksFromLanded(git: BaseView, commit: Commit): Promise<string[]> {
+  const { refs, engine } = git.view;
+  const tips = [...new Set(refs.expand("*").flatMap(({ fullName }) => refs.oid(fullName) ?? []))];
+  const [own, ...others] = await engine.graph.divergences(git.base.commit.sha, [commit.sha, ...tips]);
+  const roots = own && !failed(own) ? own.roots : [];
+  const related = zip(tips, others)
+    .filter(([sha, other]) => sha !== commit.sha && !failed(other) && other.roots.some((root) => roots.includes(root)))
+    .map(([sha]) => sha);
+  const branches = (await engine.objects.commits(related))
+    .filter(succeeds)
+    .map((tip) => ({ name: tip.sha, commit: tip }));
+  const landed = await landedAmong(git, branches);
+  const forks = [...landed].map(({ name }) => engine.graph.mergeBases(commit.sha, name));
+  return (await Promise.all(forks)).flat();
 }
 
 function shellWord(word: string): string {

@@ -5,6 +5,9 @@ import { type ConflictRow, fromRow, type StoredConflict, toConflict, toRow } fro
 import type { Bindings, Connection } from "./connection.js";
 import { encodeText } from "./text.js";
 
+/** How long a conflict waits for a side that has gone to come back. */
+export const DORMANT_MS = 30 * 86_400_000;
+
 /** The values by which each filter finds a conflict. The narrowest filter comes first, and drives the query. */
 const TERMS = {
   cause_id: (conflict) => [conflict.cause_id],
@@ -68,7 +71,7 @@ export class ConflictTable {
   /** The newest open conflicts that have an anchor. */
   anchoredAt(anchor: string, limit: number): StoredConflict[] {
     const sql = `SELECT c.* FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-      WHERE t.field = 'anchor' AND t.value = :anchor AND t.status = 'open' ORDER BY t.first_seen DESC LIMIT :limit`;
+      WHERE t.field = 'anchor' AND t.value = :anchor AND t.status = 'open' ORDER BY t.first_seen DESC LIMIT +:limit`;
     return this.#db.all<ConflictRow>(sql, { anchor, limit }).map(fromRow);
   }
 
@@ -186,6 +189,6 @@ function pageQuery(filter: ConflictFilter, cursor: ConflictCursor | undefined): 
   );
   const sql = `SELECT ${source} t.status = :status
     AND t.first_seen >= :since AND (t.first_seen, t.position) < (:first_seen, :position) ${alsoMatches.join(" ")}
-    ORDER BY t.first_seen DESC, t.position DESC LIMIT :limit`;
+    ORDER BY t.first_seen DESC, t.position DESC LIMIT +:limit`;
   return { sql, bindings };
 }

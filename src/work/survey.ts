@@ -20,10 +20,18 @@ export interface CompletionLog {
   landedLater(repo: string, limit: number): CompletionRecord[];
 }
 
+/** A work record, with what tells whether its landing still holds, and whose it was. */
+export interface KeptWork extends WorkRecord {
+  /** The base commit in which it was first seen to have landed. */
+  landed_in?: string;
+  /** The tasks that had landed before another took the branch over, and its last own commit then. They are not in `task_ids`. */
+  handed_over?: { task_ids: string[]; own?: string };
+}
+
 /** What the service remembers of work from before this moment. */
 export interface WorkMemory {
   /** By work id. */
-  records: ReadonlyMap<string, WorkRecord>;
+  records: ReadonlyMap<string, KeptWork>;
   /** By task id. */
   branches: ReadonlyMap<string, TaskBranch>;
   now: number;
@@ -64,7 +72,7 @@ export const NO_COMPLETIONS: CompletionLog = {
 /** A name that does not resolve gives work with an `error`. */
 export async function resolveWork(view: View, requests: RefRequest[]): Promise<AnyWork[]> {
   return zip(requests, await view.resolve(requests)).map(([{ name, fullName }, found]) =>
-    failed(found) ? { name, commit: undefined, error: found } : { ...found, matched: fullName },
+    failed(found) ? { name, commit: undefined, error: found } : { matched: fullName, ...found },
   );
 }
 
@@ -77,7 +85,7 @@ export async function namedWork(view: View, names: string[]): Promise<{ works: A
     const kind = name.startsWith(WORKTREE) ? "worktree" : "branch";
     if (matches.length === 0) warnings.push({ code: "no_match", message: `no ${kind} matches '${name}'` });
     for (const match of matches)
-      if (!requests.has(match.name)) requests.set(match.name, { ...match, role: "in-flight" });
+      if (!requests.has(match.name)) requests.set(match.name, { role: "in-flight", ...match });
     if (requests.size > LIMITS.refs) {
       throw new DeconflictError("too_large", `in_flight_refs expands to more than the limit of ${LIMITS.refs} refs`, {
         field: "in_flight_refs",

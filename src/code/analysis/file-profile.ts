@@ -11,7 +11,7 @@ import { deltaOf } from "./delta.js";
 import type { Sources } from "./session.js";
 import { isReadable, mapAll, Session } from "./session.js";
 import type { SourceFile } from "./tree.js";
-import { Answers, Tree } from "./tree.js";
+import { answersOf, Tree } from "./tree.js";
 
 /** A use that a change added, and that holds in that change alone. */
 export interface UseSite {
@@ -33,7 +33,7 @@ export interface FileProfile {
   answers: string;
 }
 
-const CACHE_BYTES = 64 * 1024 * 1024;
+const CACHE_BYTES = 48 * 1024 * 1024;
 /** One file is read as it forked and as it lands, and the two trees may answer differently. */
 const VERSIONS_KEPT = 2;
 
@@ -49,18 +49,23 @@ export class FileProfiles {
       ),
   });
 
-  constructor(private readonly sources: Sources) {}
+  /** A file is profiled again for other words, and when something that it read has changed, mostly with the same two versions. */
+  readonly #deltas = new LRUCache<string, Delta>({
+    maxSize: CACHE_BYTES / 2,
+    sizeCalculation: ({ uses, names }) => 1000 + uses.length * 400 + names.size * 160,
+  });
+
+  constructor(readonly sources: Sources) {}
 
   /** With `words`, only uses that spell one of them, directly or through an alias, are followed. */
   async of(change: TreeChange, paths: string[], words?: string[]): Promise<Map<string, FileProfile>> {
-    const answers = new Answers(change.after);
     const session = new Session(this.sources);
     const profiles = new Map<string, FileProfile | undefined>();
     const missing: { path: string; key: string; others: FileProfile[] }[] = [];
     await session.map(paths, (path) => {
       const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), words]));
-      const others = this.#known.get(key) ?? this.#load(key);
-      const profile = others.find((each) => each.answers === answers.digestOf(each.dependencies));
+      const others = this.#known.get(key) ?? (words ? [] : this.#load(key));
+      const profile = others.find((each) => each.answers === answersOf(change.after, each.dependencies, session));
       profiles.set(path, profile);
       if (!profile) missing.push({ path, key, others });
     });
@@ -69,8 +74,12 @@ export class FileProfiles {
     const read = await session.map(missing, ({ path }) => {
       // Each file has a tree of its own, which notes what that file's uses ask.
       const tree = new Tree(change.after, session);
-      const [old, now] = mapAll([before, tree], (each) => each.factsOf(path));
-      const { uses, ...delta } = deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
+      const versions = `${change.before.blob(path)} ${change.after.blob(path)} ${path}`;
+      const known = this.#deltas.get(versions);
+      const [now, old] = mapAll(known ? [tree] : [tree, before], (each) => each.factsOf(path));
+      const whole = known ?? deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
+      if (!known && !session.hasMetUnparsable) this.#deltas.set(versions, whole);
+      const { uses, ...delta } = whole;
       const cause = isReadable(now) ? (now.damaged ? ("unparsable" as const) : undefined) : now?.unreadable;
       return { path, tree, delta, cause, uses: isReadable(now) ? wanted(now, uses, words) : [] };
     });
@@ -84,20 +93,19 @@ export class FileProfiles {
       },
     );
     const sitesOf = groupBy(sites.flat(), ({ path }) => path);
-    for (const [{ key, others }, { path, tree, delta, cause }] of zip(missing, read)) {
-      const { dependencies } = tree;
-      const profile = {
-        delta,
-        cause,
-        sites: sitesOf.get(path) ?? [],
-        dependencies,
-        answers: answers.digestOf(dependencies),
-      };
+    const made = await session.map(read, ({ path, tree: { dependencies }, delta, cause }) => ({
+      delta,
+      cause,
+      sites: sitesOf.get(path) ?? [],
+      dependencies,
+      answers: answersOf(change.after, dependencies, session),
+    }));
+    for (const [{ path, key, others }, profile] of zip(missing, made)) {
       const versions = [profile, ...others].slice(0, VERSIONS_KEPT);
       profiles.set(path, profile);
       this.#known.set(key, versions);
       // A parse may have given up only because the machine was busy.
-      if (!session.hasMetUnparsable) this.sources.kept?.set(key, JSON.stringify(versions.map(toStored)));
+      if (!words && !session.hasMetUnparsable) this.sources.kept?.set(key, JSON.stringify(versions.map(toStored)));
     }
     return profiles as Map<string, FileProfile>;
   }

@@ -2,6 +2,8 @@ import { isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
 import type { FileProfile, FileProfiles, UseSite } from "./file-profile.js";
+import { changesAsManifest } from "./manifests.js";
+import { Session } from "./session.js";
 import { folderOf, foldersAbove, nameOf } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
@@ -30,9 +32,13 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
   const files = [...(await profiles.of(change, focus.paths, focus.words))];
   const unsupported = change.paths.filter((path) => isUnsupportedSource(path) && change.after.blob(path));
   const deltas = new Map(files.map(([path, { delta }]) => [path, delta]));
+  const session = new Session(profiles.sources);
+  const manifests = await session.map(change.paths, (path) =>
+    changesAsManifest(path, change, session) ? [DEPENDS.onManifest(path)] : [],
+  );
   return {
     deltas,
-    touches: touchesOf(change, deltas),
+    touches: [...manifests.flat(), ...touchesOf(change, deltas)],
     named: [...deltas].flatMap(([path, { names }]) => (names.size > 0 ? [{ key: DEPENDS.onFacts(path), names }] : [])),
     users: files.map(([, file]) => file).filter(({ sites }) => sites.length > 0),
     dependencies: new Set(files.flatMap(([, { dependencies }]) => [...dependencies])),
@@ -47,24 +53,24 @@ export function sourcePathsOf({ paths }: TreeChange): string[] {
   return paths.filter((path) => sourceKindOf(path));
 }
 
+/** The `DEPENDS` keys whose answers always change when this file is added or removed. */
+export function keysOfPresence(path: string): string[] {
+  const lists = [DEPENDS.onFilesIn(folderOf(path)), DEPENDS.onFilesNamed(nameOf(path))];
+  return [DEPENDS.onFile(path), ...lists, ...foldersAbove(path).map(DEPENDS.onFilesBelow)];
+}
+
 function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["deltas"]): string[] {
   const touches = new Set<string>();
   const folders = new Set<string>();
   for (const path of paths) {
-    touches.add(DEPENDS.onText(path));
-    const stays = (before.blob(path) === undefined) === (after.blob(path) === undefined);
+    const stays = before.has(path) === after.has(path);
     if (deltas.get(path)?.whole || !stays) touches.add(DEPENDS.onFacts(path));
     if (stays) continue;
-    touches
-      .add(DEPENDS.onFile(path))
-      .add(DEPENDS.onFilesIn(folderOf(path)))
-      .add(DEPENDS.onFilesNamed(nameOf(path)));
+    for (const key of keysOfPresence(path)) touches.add(key);
     for (const folder of foldersAbove(path)) folders.add(folder);
   }
-  for (const folder of folders) {
-    touches.add(DEPENDS.onFilesBelow(folder));
+  for (const folder of folders)
     if (before.isFolder(folder) !== after.isFolder(folder)) touches.add(DEPENDS.onFolder(folder));
-  }
   return [...touches];
 }
 
