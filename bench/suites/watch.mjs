@@ -2,20 +2,21 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { generateFleet } from "../support/generate.mjs";
-import { git, gitOutput } from "../support/git.mjs";
+import { GIT_ENV, git, gitOutput } from "../support/git.mjs";
 import { describeTimes, median, repeat, report, timed } from "../support/measure.mjs";
 import { scratchDir } from "../support/scratch.mjs";
 import { withService } from "../support/service.mjs";
 
 const WORKTREES = 50;
 const FILES = 5000;
+const CHECKS_AT_ONCE = 10;
 const IDLE_MS = 60_000;
 const POLL_MS = 25;
 const TIME_LIMIT_MS = 300_000;
 /** Linux counts processor time in hundredths of a second. */
 const TICK_MS = 10;
 
-const CASES = { save, rest };
+const CASES = { save, checks, rest };
 export const WATCH_CASES = Object.keys(CASES);
 
 /** A service with default settings, which is sent nothing, beside worktrees that each have one file dirty. */
@@ -39,6 +40,7 @@ export async function watch(options) {
     for (const name of names) await CASES[name](site, service, { ...options, baseline: median(baseline) });
     report("memory", `peak ${service.peakMegabytes().toFixed(0)} MB`);
   });
+  if (names.includes("checks")) await checksUnwatched(site, { ...options, baseline: median(baseline) });
 }
 
 /** The clone borrows the source's objects, and takes every write. */
@@ -122,6 +124,47 @@ async function save(site, service, { repetitions, baseline }) {
     met: Math.max(...shown) < 2000,
   });
   report("undo to cleared", describeTimes(samples.map((sample) => sample.cleared)));
+}
+
+/** Each of the first few worktrees against all the others, asked for at once. */
+async function checkAtOnce({ trees }, service) {
+  const check = ({ path }) =>
+    service.post("/predispatch", { topic_ref: `worktree:${path}`, base_ref: "main", in_flight_refs: ["worktree:*"] });
+  const { result, ms } = await timed(() => Promise.all(trees.slice(0, CHECKS_AT_ONCE).map(check)));
+  const failure = result.find(({ error }) => error);
+  if (failure) throw new Error(`a worktree was not checked: ${failure.error}`);
+  return { ms, outcomes: result.map(({ outcome }) => outcome) };
+}
+
+async function checks(site, service, { repetitions, baseline }, name = "ten checks") {
+  const shareOf = (ms) => `${(ms / baseline).toFixed(2)} of the baseline`;
+  const first = await checkAtOnce(site, service);
+  report(`${name}, first`, `${first.ms.toFixed(0)} ms: ${shareOf(first.ms)}`);
+  const times = await repeat(repetitions, async () => (await checkAtOnce(site, service)).ms);
+  report(name, `${describeTimes(times)}: ${shareOf(median(times))}`, {
+    text: "under 1",
+    met: median(times) < baseline,
+  });
+
+  const { tree, file } = turnOf(site, 0);
+  write(site, tree, file, "// saved just before the request\n");
+  const saved = await checkAtOnce(site, service);
+  write(site, tree, file, "");
+  const undone = await checkAtOnce(site, service);
+  report(`${name}, a save`, `${saved.ms.toFixed(0)} ms: ${shareOf(saved.ms)}`, {
+    text: "the save and its undoing are seen",
+    met: saved.outcomes[0] === "conflict" && undone.outcomes[0] === "clean",
+  });
+}
+
+/** With `watch: none` nothing reads a worktree ahead of the first request. */
+async function checksUnwatched(site, options) {
+  GIT_ENV.DECONFLICT_WATCH = "none";
+  try {
+    await withService(site.repo, (service) => checks(site, service, options, "watch none"));
+  } finally {
+    delete GIT_ENV.DECONFLICT_WATCH;
+  }
 }
 
 async function rest(_site, service) {
