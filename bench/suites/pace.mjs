@@ -4,10 +4,11 @@ import { commitCommand, fastImport, git, writeCommand } from "../support/git.mjs
 import { describeTimes, median, repeat, report, timed } from "../support/measure.mjs";
 import { scratchDir } from "../support/scratch.mjs";
 import { withService } from "../support/service.mjs";
+import { crowd } from "./crowd.mjs";
 import { baseline, trainBaseline } from "./predispatch-baseline.mjs";
 import { swarm } from "./swarm.mjs";
 
-const CASES = { day, train, swarm };
+const CASES = { day, train, crowd, swarm };
 /** The swarm takes minutes, and runs only when it is named. */
 export const PACE_CASES = ["day", "train"];
 

@@ -1,5 +1,8 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { BatchCache, MEGABYTE } from "../base/batch.js";
+import { perOwner, zip } from "../base/collections.js";
+import { orThrow } from "../model/errors.js";
 import { encodePath } from "./bytes.js";
 import type { Layout } from "./discover.js";
 import { outputOf } from "./failure.js";
@@ -48,10 +51,13 @@ export class Activity {
 
   /** When each of some commits was made. */
   async committedAt(shas: string[]): Promise<Map<string, number>> {
-    if (shas.length === 0) return new Map();
-    const args = ["rev-list", "--no-walk", "--no-commit-header", "--format=%H %ct", "--stdin"];
-    const listing = outputOf(await this.shadow.git(args, { input: `${shas.join("\n")}\n` })).toString();
-    return new Map(pairsOf(listing.split(/\s/)).map(([sha, seconds]) => [sha, Number(seconds) * 1000]));
+    const times = await commitTimes(this.shadow).many(shas);
+    return new Map(
+      zip(
+        shas,
+        times.map((time) => orThrow(time).ms),
+      ),
+    );
   }
 
   #logOf(place: string | LinkedWorktree): string {
@@ -60,6 +66,21 @@ export class Activity {
       : join(place.gitDir, "logs/HEAD");
   }
 }
+
+const commitTimes = perOwner(
+  (shadow: Shadow) =>
+    new BatchCache<string, { ms: number }>({
+      key: (sha) => sha,
+      async compute(shas) {
+        const args = ["rev-list", "--no-walk", "--no-commit-header", "--format=%H %ct", "--stdin"];
+        const listing = outputOf(await shadow.git(args, { input: `${shas.join("\n")}\n` })).toString();
+        const seconds = new Map(pairsOf(listing.split(/\s/)));
+        return shas.map((sha) => ({ ms: Number(seconds.get(sha) ?? 0) * 1000 }));
+      },
+      sizeOf: () => 100,
+      maxBytes: MEGABYTE,
+    }),
+);
 
 function writtenAt(path: string): number {
   try {

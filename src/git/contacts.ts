@@ -1,14 +1,15 @@
-import { append, zip } from "../base/collections.js";
+import { append, perOwner, zip } from "../base/collections.js";
 import { type Attempt, failed } from "../model/errors.js";
 import { changesAttributes } from "./attributes.js";
 import type { Change } from "./diffs.js";
 import type { Engine } from "./engine.js";
-import { parentsOf } from "./footprint.js";
+import { Footprint, parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
 import { type BlobPair, type LineRanges, linesMeet } from "./hunks.js";
 import type { Reach } from "./landing-reach.js";
 import { pacer } from "./pacer.js";
 import type { Landing } from "./projector.js";
+import { mayAlterRenames } from "./rename-risk.js";
 
 /** How a candidate meets a landing that goes before it. */
 export const CONTACT = {
@@ -48,7 +49,8 @@ export class Contacts {
   readonly #reshaping: number[] = [];
   readonly #count: number;
 
-  constructor(landings: Landing[]) {
+  /** With `only`, it answers for that candidate alone, and indexes no more than that takes. */
+  constructor(landings: Landing[], only?: Reach) {
     this.#count = landings.length;
     for (const [place, { roots, changes, merge }] of landings.entries()) {
       if (roots.length === 0) continue;
@@ -56,6 +58,7 @@ export class Contacts {
       if (changesAttributes(changes) || hidesHistory(roots)) this.#reachingAll.push(place);
       if (merge.conflicts.length > 0 || changes.some(({ status }) => status !== "M")) this.#reshaping.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
+      if (only && merge.conflicts.length === 0 && !isNear(only, changes)) continue;
       // Where a conflict can have no markers, the landing shows no change, and the work has made one.
       for (const change of [...changes, ...merge.conflicts]) {
         if ("status" in change && isEdit(change)) append(this.#edits, change.path, { place, after: change.after });
@@ -66,7 +69,7 @@ export class Contacts {
   }
 
   /** For each landing, by paths and history alone: `apart`, `mayClash` or `UP_TO_LINES`. */
-  of({ own, roots, isInPlace, destinations }: Reach): Uint8Array {
+  of({ own, roots, isInPlace, destinations, renaming }: Reach): Uint8Array {
     const contact = new Uint8Array(this.#count);
     const mark = (places: number[] = []) => {
       for (const place of places) contact[place] = CONTACT.mayClash;
@@ -76,7 +79,7 @@ export class Contacts {
       for (const { place } of this.editsOf(path)) contact[place] = CONTACT.mayClash;
     };
     mark(isInPlace || destinations ? this.#reachingAll : this.#pending);
-    if (destinations) mark(this.#reshaping);
+    if (destinations && !renaming) mark(this.#reshaping);
     for (const path of destinations ?? []) markAt(path);
     for (const root of roots) mark(this.#byRoot.get(root));
     for (const change of own) {
@@ -95,6 +98,13 @@ export class Contacts {
   editsOf(path: string): LandedEdit[] {
     return this.#edits.get(path) ?? [];
   }
+}
+
+const footprintOf = perOwner((changes: Change[]) => new Footprint(changes));
+
+function isNear({ own, destinations }: Reach, changes: Change[]): boolean {
+  if (destinations && changes.some(({ path }) => destinations.has(path))) return true;
+  return footprintOf(changes).meets(footprintOf(own));
 }
 
 /** A plain file that stays one. It takes no part in a rename, and its two possible modes cannot conflict. */
@@ -120,13 +130,21 @@ interface SharedFile {
 /** For each candidate, its `CONTACT` with each landing. The landings have one tip. */
 export async function contactsOf(engine: Engine, landings: Landing[], candidates: Reach[]): Promise<Uint8Array[]> {
   const pace = pacer();
-  const index = new Contacts(landings);
+  const index = new Contacts(landings, candidates.length === 1 ? candidates[0] : undefined);
   const contacts: Uint8Array[] = [];
   const shared = new Map<string, SharedFile>();
   for (const reach of candidates) {
     await pace();
     const contact = index.of(reach);
     contacts.push(contact);
+    if (reach.renaming) {
+      const altering = await mayAlterRenames(
+        engine.objects,
+        reach.renaming,
+        landings.map(({ changes }) => changes),
+      );
+      for (const [place, mayAlter] of altering.entries()) if (mayAlter) contact[place] = CONTACT.mayClash;
+    }
     for (const { path, before, after } of reach.own) {
       const landed = index.editsOf(path);
       if (!landed.some(({ place }) => contact[place] === UP_TO_LINES)) continue;

@@ -20,6 +20,15 @@ export class Footprint {
     return this.#changes.get(path);
   }
 
+  meets(other: Footprint): boolean {
+    return this.#reaches(other) || other.#reaches(this);
+  }
+
+  #reaches(other: Footprint): boolean {
+    for (const path of this.#changes.keys()) if (other.#changes.has(path) || other.#parents.has(path)) return true;
+    return false;
+  }
+
   /** Two paths touch when they are equal or one is a directory above the other. */
   touches(path: string): boolean {
     if (this.#changes.has(path) || this.#parents.has(path)) return true;

@@ -1,7 +1,8 @@
 import { isAttributesFile } from "./attributes.js";
-import type { Change } from "./diffs.js";
+import { type Change, changedFiles } from "./diffs.js";
 import { Footprint } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
+import type { Renaming } from "./rename-risk.js";
 
 /** Where a piece of work can meet other changes. */
 export interface Reach {
@@ -13,6 +14,8 @@ export interface Reach {
   isInPlace: boolean;
   /** For other work with one merge base: the files that the tip added, any of which git may take for a rename. */
   destinations?: Set<string>;
+  /** What decides those renames, where that is a matter of single files. */
+  renaming?: Renaming;
 }
 
 export function reachOf({
@@ -34,7 +37,24 @@ export function reachOf({
   const destinations = new Set(
     upstream.filter(({ status }) => status !== "M" && status !== "D").map(({ path }) => path),
   );
-  return { own, footprint, roots, isInPlace: false, destinations };
+  const renaming = renamingOf(
+    own,
+    footprint,
+    upstream,
+    upstream.filter((change) => !isHarmless(change)),
+  );
+  return { own, footprint, roots, isInPlace: false, destinations, renaming };
+}
+
+/** Undefined where directories play a part: one may have moved, or stands in a file's way. */
+function renamingOf(own: Change[], footprint: Footprint, upstream: Change[], met: Change[]): Renaming | undefined {
+  const addsTo = (folder: string) => own.some(({ status, path }) => status === "A" && path.startsWith(`${folder}/`));
+  const isPlain = ({ kind, path }: Change) =>
+    kind === "directory" ? !addsTo(path) : kind === "file" && footprint.at(path)?.kind === "file";
+  if (own.some(({ kind }) => kind === "directory") || !met.every(isPlain)) return undefined;
+  const lost = changedFiles(met).filter(({ status }) => status === "D");
+  const arrived = lost.length > 0 ? upstream.flatMap(({ status, after }) => (status === "A" ? after : [])) : [];
+  return { lost, arrived: new Set(arrived) };
 }
 
 /** Whether work that changed the tip by `effect` does just that after a move, given that its history hangs on the tip as it did. */

@@ -63,7 +63,7 @@ export class Projector {
     key: ({ tip, work }) => `${tip.sha} ${work.sha}`,
     compute: (pairs) => this.#land(pairs),
     sizeOf: (landing) => 600 + landing.merge.conflicts.length * 500 + sizeOfChanges(landing.changes),
-    maxBytes: 32 * MEGABYTE,
+    maxBytes: 16 * MEGABYTE,
   });
   /** Each commit's latest landing on a real tip, which may hold on the next tip too. */
   readonly #latest = new LRUCache<string, Landing>({ max: 10_000 });

@@ -151,19 +151,26 @@ export class ConflictTable {
 
   #index(conflict: Conflict, anchors: string[] = []): void {
     const id = conflict.conflict_id;
-    this.#db.run(
-      "DELETE FROM conflict_terms WHERE position = (SELECT position FROM conflicts WHERE conflict_id = :id)",
-      { id },
-    );
     const terms = FIELDS.map((field): [string, string[]] => [field, TERMS[field](conflict)]);
-    for (const [field, values] of [...terms, ["anchor", anchors] as const]) {
-      for (const value of new Set(values)) {
-        this.#db.run(
-          `INSERT INTO conflict_terms
-           SELECT :field, :value, status, first_seen, position FROM conflicts WHERE conflict_id = :id`,
-          { id, field, value: encodeText(value) },
-        );
-      }
+    const place = "position = (SELECT position FROM conflicts WHERE conflict_id = :id)";
+    const wanted = [...terms, ["anchor", anchors] as const].flatMap(([field, values]) =>
+      [...new Set(values)].map((value) => ({ field, value: encodeText(value), status: conflict.status })),
+    );
+    const spell = (rows: object[]) =>
+      rows
+        .map((row) => JSON.stringify(row))
+        .sort()
+        .join();
+    // Most updates only follow a branch or the base to its next commit.
+    if (spell(wanted) === spell(this.#db.all(`SELECT field, value, status FROM conflict_terms WHERE ${place}`, { id })))
+      return;
+    this.#db.run(`DELETE FROM conflict_terms WHERE ${place}`, { id });
+    for (const { field, value } of wanted) {
+      this.#db.run(
+        `INSERT INTO conflict_terms
+         SELECT :field, :value, status, first_seen, position FROM conflicts WHERE conflict_id = :id`,
+        { id, field, value },
+      );
     }
   }
 }

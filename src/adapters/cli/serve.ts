@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Flags, loadConfig } from "../../config.js";
 import { startServer } from "../../server.js";
 
@@ -9,6 +10,8 @@ function stopSignal(): Promise<void> {
 }
 
 export async function serve(flags: Flags): Promise<void> {
+  // V8 lets the heap grow to four times what is live before it collects, which the caches would make a gigabyte.
+  setFlagsFromString("--heap-growing-percent=50");
   const config = await loadConfig(flags);
   const stopped = stopSignal();
   const server = await startServer(config);

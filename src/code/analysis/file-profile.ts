@@ -33,7 +33,7 @@ export interface FileProfile {
   answers: string;
 }
 
-const CACHE_BYTES = 48 * 1024 * 1024;
+const CACHE_BYTES = 32 * 1024 * 1024;
 /** One file is read as it forked and as it lands, and the two trees may answer differently. */
 const VERSIONS_KEPT = 2;
 
@@ -51,7 +51,7 @@ export class FileProfiles {
 
   /** A file is profiled again for other words, and when something that it read has changed, mostly with the same two versions. */
   readonly #deltas = new LRUCache<string, Delta>({
-    maxSize: CACHE_BYTES / 2,
+    maxSize: CACHE_BYTES / 4,
     sizeCalculation: ({ uses, names }) => 1000 + uses.length * 400 + names.size * 160,
   });
 

@@ -43,7 +43,7 @@ export function concernOf(small: TreeChange, profile: ChangeProfile): Concern {
 }
 
 /** Which blobs spell one of some words. Work is asked about again and again with the same words. */
-const spelling = new LRUCache<string, boolean>({ max: 200_000 });
+const spelling = new LRUCache<string, boolean>({ max: 60_000 });
 
 function focusOf(small: TreeChange, profile: ChangeProfile): Concern {
   const words = wordsOf(small, profile);

@@ -31,7 +31,7 @@ interface Files {
 /** A change with more such files is read only where the other side can matter. */
 const READ_WHOLE = 30;
 const FILES_AT_ONCE = 200;
-const CACHE_BYTES = 24 * 1024 * 1024;
+const CACHE_BYTES = 12 * 1024 * 1024;
 
 /** One setting that the two sides gave different values where git does not notice. */
 export class SettingsDetector implements Detector {

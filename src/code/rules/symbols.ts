@@ -22,7 +22,7 @@ import { duplicatesOf, suspectsOf } from "./duplicates.js";
 import { unusedImportOf, weakenedImports } from "./unused-imports.js";
 import { breaksAt } from "./uses.js";
 
-const CACHE_BYTES = 48 * 1024 * 1024;
+const CACHE_BYTES = 24 * 1024 * 1024;
 
 /** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
 export class SymbolDetector implements Detector {

@@ -13,9 +13,10 @@ import { partAfter, relate } from "../../work/relation.js";
 import type { BaseView } from "../../work/survey.js";
 import type { MeasuredWork } from "../../work/work.js";
 import { pathsOf } from "../../work/work.js";
-import type { Analyser } from "../names/analyser.js";
+import { type Analyser, eachChange } from "../names/analyser.js";
 import type { Analysis } from "../names/findings.js";
 import { reportUnfinished, UnreadFiles } from "../names/gaps.js";
+import type { StakesSignature } from "../names/signature.js";
 import type { GitScanInquiry } from "./coordination.js";
 import { scanSubject } from "./coordination.js";
 import { lowerIfExcused } from "./excuses.js";
@@ -25,7 +26,7 @@ type Sequence = [earlier: MeasuredWork, later: MeasuredWork];
 /** The gap for files in which a later completion rewrote the lines of an earlier one. */
 export const ENTANGLED = "entangled_changes";
 
-/** With more earlier completions than this, one test against them all comes first. */
+/** With more other completions than this, a cheaper test against them all comes first. */
 const FEW = 3;
 
 /** The logical rules for the pairs that no merge is ahead of: those on one shared branch, and those that have both landed. */
@@ -36,11 +37,16 @@ export async function examineShared(
 ): Promise<Sighting[]> {
   const { git, repo, policy, analysers, inspection } = inquiry;
   const { engine } = git.view;
-  const together = others.filter(
-    (other) => (work.line !== undefined && other.line === work.line) || (work.landed && other.landed),
+  const isOnLine = (other: MeasuredWork) => work.line !== undefined && other.line === work.line;
+  const landed = others.filter((other) => !isOnLine(other) && work.landed && other.landed);
+  if (landed.length === 0 && !others.some(isOnLine)) return [];
+  const unread = new UnreadFiles();
+  const meeting = await thoseMeeting(inquiry, work, landed, unread);
+  const { diverged, sequences } = await relate(
+    engine,
+    work,
+    others.filter((other) => isOnLine(other) || meeting.has(other)),
   );
-  if (together.length === 0) return [];
-  const { diverged, sequences } = await relate(engine, work, together);
   const found: { pair: Sequence; analysis: Analysis & { entangled?: string[] }; inSequence: boolean }[] = [];
   const error = await analysers.attempt(engine, repo.settings, async (analyser, signal) => {
     for (const pair of await worthTrying(engine, analyser, work, sequences)) {
@@ -62,7 +68,6 @@ export async function examineShared(
     }
   });
 
-  const unread = new UnreadFiles();
   const sightings: Sighting[] = [];
   for (const { pair, analysis, inSequence } of [...found]) {
     unread.add(analysis.gaps);
@@ -78,6 +83,25 @@ export async function examineShared(
   unread.report(inspection);
   if (error) reportUnfinished(inspection, error);
   return sightings;
+}
+
+/** The others whose own change can break that of `work`, or be broken by it. Where that cannot be told, they count. */
+async function thoseMeeting(
+  { git, repo, analysers }: GitScanInquiry,
+  work: MeasuredWork,
+  others: MeasuredWork[],
+  unread: UnreadFiles,
+): Promise<Set<MeasuredWork>> {
+  if (others.length <= FEW) return new Set(others);
+  const stakes = new Map<MeasuredWork, StakesSignature | undefined>();
+  await analysers.attempt(git.view.engine, repo.settings, (analyser, signal) =>
+    eachChange([work, ...others], signal, async (each) =>
+      stakes.set(each, await analyser.ownStakes(git.base.commit, each)),
+    ),
+  );
+  for (const [{ name }, each] of stakes) unread.add(each?.gaps.map((gap) => ({ ...gap, ref: name })) ?? []);
+  const own = stakes.get(work);
+  return new Set(others.filter((other) => !own || (stakes.get(other)?.meets(own) ?? true)));
 }
 
 /** When `work` breaks nothing in all the earlier completions taken as one, it breaks nothing in any. */

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { perOwner } from "../../base/collections.js";
 import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
@@ -49,6 +50,10 @@ export class Analyser {
   readonly #rules: Detector;
   readonly #sources: BlobSources;
   readonly #againstBase: AgainstBase;
+  readonly #own = new LRUCache<string, StakesSignature>({
+    maxSize: 2_000_000,
+    sizeCalculation: ({ size }) => size + 100,
+  });
   /** By the earlier side, and then the later. */
   readonly #after = perOwner((_earlier: Basis) => ({
     count: 0,
@@ -82,6 +87,16 @@ export class Analyser {
       return !stakes;
     });
     await eachChange(unknown, signal, async (landing) => found(landing, await this.#stakesOf(landing)));
+  }
+
+  /** The stakes of a change as it was made, on its own start. One that is too large to read whole has none. */
+  async ownStakes(near: Commit, work: MeasuredWork): Promise<StakesSignature | undefined> {
+    const key = `${work.start} ${work.commit.sha}`;
+    if (this.#own.has(key)) return this.#own.get(key);
+    const change = await this.#trees.alone(near, work);
+    const stakes = change.isLarge ? undefined : new StakesSignature(await this.#rules.stakesOf(change));
+    this.#own.set(key, stakes);
+    return stakes;
   }
 
   /** Tells `found` of each meeting as it is done, until `signal` is aborted. The meetings have one tip. */

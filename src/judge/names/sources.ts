@@ -19,11 +19,11 @@ const BLOBS_AT_ONCE = 200;
 /** Texts and facts by blob id. They hold for every repository and every shadow, so one process has one of these. */
 export class BlobCache {
   readonly texts = new LRUCache<string, string | Unreadable>({
-    maxSize: 32 * MEGABYTE,
+    maxSize: 24 * MEGABYTE,
     sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
   });
   readonly facts = new LRUCache<string, Facts | Unreadable>({
-    maxSize: 100 * MEGABYTE,
+    maxSize: 72 * MEGABYTE,
     sizeCalculation: (facts) => 100 + (isReadable(facts) ? sizeOfFacts(facts) : 0),
   });
 

@@ -11,6 +11,7 @@ import { sourceKindOf } from "../../code/languages/registry.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import { failed, orThrow } from "../../model/errors.js";
+import type { MeasuredWork } from "../../work/work.js";
 import type { StakesSignature } from "./signature.js";
 
 /** Two changes, and the tree that holds both. */
@@ -41,7 +42,7 @@ export interface LandedChange extends TreeChange {
 /** With more source files, a change is read only where its other side can matter. Work that meets much other work is worth reading whole for longer. */
 export const LARGE = { inOnePair: 30, amongMany: 300 };
 
-const BASES_BYTES = 40 * MEGABYTE;
+const BASES_BYTES = 32 * MEGABYTE;
 
 /** From one tree to another. */
 export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
@@ -52,7 +53,7 @@ export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
 /** Describes git's trees and merges as the analysis reads them. */
 export class Trees {
   readonly #listings = new LRUCache<string, Snapshot>({
-    max: 6,
+    max: 8,
     ignoreFetchAbort: true,
     fetchMethod: (tree) => this.#list(tree),
   });
@@ -134,6 +135,20 @@ export class Trees {
       merged: () => after.with(entriesOf(landing.changes, landing.merge)),
     });
     return { ...on(snapshot), noting: (reads) => on(snapshot.noting(reads)) };
+  }
+
+  /** One piece of work's own change. `near` is any commit whose files are listed anyway. */
+  async alone(near: Commit, { start, commit, changes }: MeasuredWork): Promise<TreeChange> {
+    const before = (await this.at(near)).with(
+      undoing(orThrow(await this.engine.diffs.one({ from: start, to: near.sha }))),
+    );
+    const entries = entriesOf(changes);
+    return {
+      id: `${start} ${commit.tree}`,
+      before,
+      after: before.with(entries),
+      ...extentOf(entries, LARGE.amongMany),
+    };
   }
 
   /** Two landings on one tip. `both` is their merge and what it changes in the tip, unless they are known to be independent. */
