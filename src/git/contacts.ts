@@ -7,6 +7,7 @@ import { Footprint, parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
 import { type BlobPair, type LineRanges, linesMeet } from "./hunks.js";
 import type { Reach } from "./landing-reach.js";
+import { hasLines } from "./merge-output.js";
 import { pacer } from "./pacer.js";
 import type { Landing } from "./projector.js";
 import { mayAlterRenames } from "./rename-risk.js";
@@ -47,6 +48,8 @@ export class Contacts {
   readonly #reachingAll: number[] = [];
   /** Those that add or delete a file, and so can change what git takes for a rename. */
   readonly #reshaping: number[] = [];
+  /** Those whose conflicts with the tip are not of lines, and so can leave a file anywhere. */
+  readonly #displacing: number[] = [];
   readonly #count: number;
 
   /** With `only`, it answers for that candidate alone, and indexes no more than that takes. */
@@ -57,6 +60,7 @@ export class Contacts {
       this.#pending.push(place);
       if (changesAttributes(changes) || hidesHistory(roots)) this.#reachingAll.push(place);
       if (merge.conflicts.length > 0 || changes.some(({ status }) => status !== "M")) this.#reshaping.push(place);
+      if (!merge.conflicts.every(hasLines)) this.#displacing.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
       if (only && merge.conflicts.length === 0 && !isNear(only, changes)) continue;
       // Where a conflict can have no markers, the landing shows no change, and the work has made one.
@@ -79,8 +83,11 @@ export class Contacts {
       for (const { place } of this.editsOf(path)) contact[place] = CONTACT.mayClash;
     };
     mark(isInPlace || destinations ? this.#reachingAll : this.#pending);
-    if (destinations && !renaming) mark(this.#reshaping);
-    for (const path of destinations ?? []) markAt(path);
+    if (destinations) mark(renaming ? this.#displacing : this.#reshaping);
+    for (const path of destinations ?? []) {
+      markAt(path);
+      mark(this.#below.get(path));
+    }
     for (const root of roots) mark(this.#byRoot.get(root));
     for (const change of own) {
       const { path } = change;

@@ -56,7 +56,8 @@ export interface RuleReport {
 
 /** What a change can do to others, and what they can do to it, as keys. Two changes can break only where one offers what the other needs. */
 export interface Stakes {
-  offers: string[];
+  /** Two keys together count only for a change that needs both. */
+  offers: (string | [string, string])[];
   needs: Iterable<string>;
   gaps: FileGap[];
 }

@@ -52,7 +52,7 @@ export class SymbolDetector implements Detector {
     const needs = new Set(mutual);
     for (const key of users.length > 0 ? dependencies : []) needs.add(key);
     for (const { sites } of users) for (const { names } of sites) for (const name of names) needs.add(`=${name}`);
-    const redefined = named.flatMap(({ names }) => [...names].map((name) => `=${name}`));
+    const redefined = named.flatMap(({ key, names }) => [...names].map((name): [string, string] => [key, `=${name}`]));
     return { offers: [...touches, ...redefined, ...mutual], needs, gaps };
   }
 

@@ -1,41 +1,47 @@
 import { fnv1a } from "../../base/canonical.js";
+import { groupBy } from "../../base/collections.js";
 import type { FileGap, Stakes } from "../../code/analysis/change.js";
 
 /** Stakes as sorted hashes, which are small and quick to test. Two keys with one hash only cost a needless comparison. */
 export class StakesSignature {
   readonly gaps: FileGap[];
-  readonly #offers: Uint32Array;
-  readonly #needs: Uint32Array;
+  /** The second keys of the offers, by their first. An offer of one key has it twice. */
+  readonly #offers: [first: number, seconds: number[]][];
+  readonly #needs: Int32Array;
+  readonly size: number;
 
   constructor({ offers, needs, gaps }: Stakes) {
+    const pairs = offers.map((offer) => (typeof offer === "string" ? ([offer, offer] as const) : offer));
+    this.#offers = [...groupBy(pairs, ([first]) => first)].map(([first, group]) => [
+      hashOf(first),
+      group.map(([, second]) => hashOf(second)),
+    ]);
+    this.#needs = Int32Array.from(new Set(needs), hashOf).sort();
     this.gaps = gaps;
-    this.#offers = hashed(offers);
-    this.#needs = hashed(needs);
-  }
-
-  get size(): number {
-    return this.#offers.length + this.#needs.length;
+    this.size = offers.length * 20 + this.#needs.length;
   }
 
   meets(other: StakesSignature): boolean {
-    return share(this.#offers, other.#needs) || share(other.#offers, this.#needs);
+    return this.#offersTo(other.#needs) || other.#offersTo(this.#needs);
+  }
+
+  #offersTo(needs: Int32Array): boolean {
+    if (needs.length === 0) return false;
+    return this.#offers.some(([first, seconds]) => holds(needs, first) && seconds.some((hash) => holds(needs, hash)));
   }
 }
 
-function hashed(keys: Iterable<string>): Uint32Array {
-  return Uint32Array.from(new Set(keys), fnv1a).sort();
+/** Small enough for V8 to keep unboxed. */
+function hashOf(key: string): number {
+  return fnv1a(key) >>> 2;
 }
 
-function share(few: Uint32Array, many: Uint32Array): boolean {
-  if (few.length > many.length) return share(many, few);
+function holds(sorted: Int32Array, hash: number): boolean {
   let low = 0;
-  for (const hash of few) {
-    for (let high = many.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((many[middle] as number) < hash) low = middle + 1;
-      else high = middle;
-    }
-    if (many[low] === hash) return true;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] as number) < hash) low = middle + 1;
+    else high = middle;
   }
-  return false;
+  return sorted[low] === hash;
 }
