@@ -69,6 +69,13 @@ describe("two edits of one file", () => {
     expect(await contactIn(twoEdits({ second: 4 }))).toEqual(CLASH);
   });
 
+  test("are read by the merge's own algorithm, and not by the default one of a diff", async () => {
+    const repo = TestRepo.create({ "a.txt": "\n}\nb\n\n\n}\n\n" });
+    repo.branch("first", { "a.txt": "\n}\n\n}\n\n" });
+    repo.branch("second", { "a.txt": "\n}\nb\n\n\n}\nsecond\n" });
+    expect(await contactIn(repo)).toEqual(CLASH);
+  });
+
   test.each([
     ["a.txt -merge", CLASH],
     ["a.txt binary", CLASH],
