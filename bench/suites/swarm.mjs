@@ -53,8 +53,8 @@ class Swarm {
     const files = agent.files.filter(({ sides }) => sides[1].startsWith("100"));
     const file = files[this.#below(files.length || 1)];
     if (file) {
-      const text = `${await this.git(["cat-file", "blob", `${branch}:${file.path}`])}\n`;
-      await this.#commit(branch, `${branch}^0`, [writeCommand(file.path, text, file.sides[1].slice(0, 6))]);
+      file.text = `${file.text ?? (await this.git(["cat-file", "blob", `${branch}:${file.path}`]))}\n`;
+      await this.#commit(branch, `${branch}^0`, [writeCommand(file.path, file.text, file.sides[1].slice(0, 6))]);
     }
     const { outcome } = await this.measure("check", () => this.service.post("/predispatch", { task_id: task }));
     if (outcome === "unknown") this.unknown++;
@@ -73,7 +73,7 @@ class Swarm {
       const landed = await this.git(["commit-tree", "-p", "main", "-m", `Land ${agent.branch}`, tree.trim()]);
       await this.git(["update-ref", "refs/heads/main", landed.trim()]);
       agent.branch = `${agent.name}-${this.#tasks}`;
-      for (const file of agent.files) file.sides.reverse();
+      agent.files = agent.files.map(({ path, sides }) => ({ path, sides: sides.toReversed() }));
       const changes = agent.files.map(({ path, sides }) =>
         sides[1].startsWith("000") ? `D ${path}\n` : `M ${sides[1]} ${path}\n`,
       );
