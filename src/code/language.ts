@@ -81,7 +81,7 @@ export interface Language {
   testFiles?: RegExp;
   /** The paths of the files that describe a project, which `findModule` may read. */
   manifests?: RegExp;
-  /** Leaves of a manifest only what finding a module reads, so that a new version number disturbs nothing. */
+  /** Keeps of a manifest only what finding a module reads, so that a new version number disturbs nothing. */
   essence?: { files: RegExp; of(text: string): string };
   /** The manifests whose change can send any import elsewhere. */
   moduleSettings?: RegExp;

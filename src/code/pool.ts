@@ -42,10 +42,9 @@ export class ParserPool {
 
   /** A thread that crashes or hangs is replaced. The file gets one more try, and then this rejects. */
   readonly parse: Parse = async (text, extension, keep) => {
-    const attempt = () => this.#attempt({ text, extension } satisfies ParseTask);
-    const json = await this.#turn(() => attempt().catch(attempt));
-    if (json !== undefined) keep?.(json);
-    return json === undefined ? undefined : unpackFacts(json);
+    const packed = await this.run({ text, extension } satisfies ParseTask);
+    if (packed !== undefined) keep?.(packed);
+    return packed === undefined ? undefined : unpackFacts(packed);
   };
 
   /** The same for a `worker` that takes other tasks. */

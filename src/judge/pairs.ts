@@ -1,4 +1,5 @@
 import { append, compareText, slices, zip } from "../base/collections.js";
+import type { StakesSignature } from "../code/analysis/signature.js";
 import { CONTACT, type Landing } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
 import { failed } from "../model/errors.js";
@@ -12,7 +13,6 @@ import { eachChange } from "./names/analyser.js";
 import type { Analysis, WorkSides } from "./names/findings.js";
 import { NOTHING_FOUND, onceEach } from "./names/findings.js";
 import { reportUnfinished, UnreadFiles } from "./names/gaps.js";
-import type { StakesSignature } from "./names/signature.js";
 import type { MergedOrder, Order } from "./orders.js";
 import { mergeOrders } from "./orders.js";
 

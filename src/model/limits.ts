@@ -37,6 +37,7 @@ export const LIMITS = {
   evidenceChars: 2000,
   /** The logical rules read no larger file, no more source files of one change, and report no more for one pair. */
   analysedFileBytes: 1024 * 1024,
+  minifiedFileBytes: 128 * 1024,
   analysedFiles: 2000,
   logicalFindings: 100,
   /** Larger files are judged by git as usual, but their lines are not quoted. */

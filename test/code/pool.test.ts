@@ -27,12 +27,13 @@ function faultyPool(fault: string, times: number, options?: Partial<PoolOptions>
   writeFileSync(
     file,
     `import { appendFileSync, readFileSync } from "node:fs";
+    import { packFacts } from "${new URL("../../dist/code/packed-facts.js", import.meta.url)}";
     export default ({ text }) => {
       if (text === "bad") {
         appendFileSync(${JSON.stringify(log)}, "x");
         if (readFileSync(${JSON.stringify(log)}).length <= ${times}) { ${fault} }
       }
-      return JSON.stringify({ notes: { text } });
+      return packFacts({ notes: { text }, uses: [] });
     };`,
   );
   return { pool: poolOf(1, { ...options, worker: pathToFileURL(file) }), tries: () => readFileSync(log).length };

@@ -1,4 +1,4 @@
-import { isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
+import { isTestFile, isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
 import type { FileProfile, FileProfiles, UseSite } from "./file-profile.js";
@@ -36,10 +36,17 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
   const manifests = await session.map(change.paths, (path) =>
     changesAsManifest(path, change, session) ? [DEPENDS.onManifest(path)] : [],
   );
+  const byNameOnly = new Set(files.flatMap(([path, file]) => (isSoughtByName(change, path, file) ? path : [])));
+  const keysOf = (path: string) => [
+    DEPENDS.onFacts(path),
+    ...(byNameOnly.has(path) ? [DEPENDS.onFilesIn(folderOf(path))] : []),
+  ];
   return {
     deltas,
-    touches: [...manifests.flat(), ...touchesOf(change, deltas)],
-    named: [...deltas].flatMap(([path, { names }]) => (names.size > 0 ? [{ key: DEPENDS.onFacts(path), names }] : [])),
+    touches: [...manifests.flat(), ...touchesOf(change, deltas, byNameOnly)],
+    named: [...deltas].flatMap(([path, { names }]) =>
+      names.size > 0 ? keysOf(path).map((key) => ({ key, names })) : [],
+    ),
     users: files.map(([, file]) => file).filter(({ sites }) => sites.length > 0),
     dependencies: new Set(files.flatMap(([, { dependencies }]) => [...dependencies])),
     gaps: [
@@ -59,14 +66,30 @@ export function keysOfPresence(path: string): string[] {
   return [DEPENDS.onFile(path), ...lists, ...foldersAbove(path).map(DEPENDS.onFilesBelow)];
 }
 
-function touchesOf({ before, after, paths }: TreeChange, deltas: ChangeProfile["deltas"]): string[] {
+/** Whether a file joins or leaves a package that has others. Such a file is only ever sought by a name that it declares. */
+function isSoughtByName({ before, after }: TreeChange, path: string, { delta, cause }: FileProfile): boolean {
+  const language = sourceKindOf(path)?.language;
+  if (!language?.outline || cause || before.has(path) === after.has(path)) return false;
+  // Programs that share a folder are told from a package by how many have one.
+  if (delta.names.has("main")) return false;
+  const isMember = (other: string) =>
+    sourceKindOf(other)?.language === language && (isTestFile(path) || !isTestFile(other));
+  return [before, after].every((tree) => tree.filesIn(folderOf(path)).some(isMember));
+}
+
+function touchesOf(
+  { before, after, paths }: TreeChange,
+  deltas: ChangeProfile["deltas"],
+  byNameOnly: Set<string>,
+): string[] {
   const touches = new Set<string>();
   const folders = new Set<string>();
   for (const path of paths) {
     const stays = before.has(path) === after.has(path);
-    if (deltas.get(path)?.whole || !stays) touches.add(DEPENDS.onFacts(path));
+    if ((deltas.get(path)?.whole || !stays) && !byNameOnly.has(path)) touches.add(DEPENDS.onFacts(path));
     if (stays) continue;
-    for (const key of keysOfPresence(path)) touches.add(key);
+    const listing = byNameOnly.has(path) ? DEPENDS.onFilesIn(folderOf(path)) : undefined;
+    for (const key of keysOfPresence(path)) if (key !== listing) touches.add(key);
     for (const folder of foldersAbove(path)) folders.add(folder);
   }
   for (const folder of folders)

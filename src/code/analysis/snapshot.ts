@@ -69,8 +69,17 @@ const MOST_DIFFERING = 2000;
 export class Reads {
   /** Something was asked on which the trees differ. */
   isSpoilt = false;
-  readonly #asked = new Set<string>();
+  readonly #asked: Set<string>;
   readonly #differing = new Set<string>();
+
+  /** Takes what `toJSON` gives. */
+  constructor(asked: string[] = []) {
+    this.#asked = new Set(asked);
+  }
+
+  toJSON(): string[] {
+    return [...this.#asked];
+  }
 
   get size(): number {
     return this.#asked.size;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../base/collections.js";
+import type { StakesSignature } from "../../code/analysis/signature.js";
 import { isAnalysed } from "../../code/detectors.js";
 import { MASK, maskSecrets } from "../../code/secrets.js";
 import type { Engine, Landing } from "../../git/index.js";
@@ -16,7 +17,6 @@ import { pathsOf } from "../../work/work.js";
 import { type Analyser, eachChange } from "../names/analyser.js";
 import type { Analysis } from "../names/findings.js";
 import { reportUnfinished, UnreadFiles } from "../names/gaps.js";
-import type { StakesSignature } from "../names/signature.js";
 import type { GitScanInquiry } from "./coordination.js";
 import { scanSubject } from "./coordination.js";
 import { lowerIfExcused } from "./excuses.js";

@@ -6,7 +6,14 @@ import { LIMITS } from "../../model/limits.js";
 import type { Work } from "../../work/work.js";
 
 export function quote(work: Work, { path, line, lines }: Excerpt): Evidence {
-  const shown = maskSecrets(lines.slice(0, LIMITS.evidenceLines).join("\n"), path);
+  // Far more is masked than is shown, so that no secret is cut before it is recognised.
+  const shown = maskSecrets(
+    lines
+      .slice(0, LIMITS.evidenceLines)
+      .join("\n")
+      .slice(0, 16 * LIMITS.evidenceChars),
+    path,
+  );
   const cut = lines.length > LIMITS.evidenceLines || shown.length > LIMITS.evidenceChars;
   const text =
     lines.length === 0

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { perOwner } from "../../base/collections.js";
 import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
+import { StakesSignature } from "../../code/analysis/signature.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
 import { createRules } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
@@ -8,11 +9,11 @@ import type { Change, Commit, Engine, Landing, Merge, OwnChange } from "../../gi
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
 import { AgainstBase } from "./against-base.js";
+import { Bases, type Basis } from "./bases.js";
 import type { Analysis, WorkSides } from "./findings.js";
 import { analysisOf, onceEach, withNames } from "./findings.js";
-import { StakesSignature } from "./signature.js";
 import { type BlobCache, BlobSources } from "./sources.js";
-import type { Basis, LandedChange } from "./trees.js";
+import type { LandedChange } from "./trees.js";
 import { type Meeting, Trees } from "./trees.js";
 
 /** How many changes are read at once. Each holds its files in memory meanwhile. */
@@ -46,6 +47,7 @@ export interface TipMeeting {
  * What it remembers holds no names: those are put in after the look-up.
  */
 export class Analyser {
+  readonly #bases: Bases;
   readonly #trees: Trees;
   readonly #rules: Detector;
   readonly #sources: BlobSources;
@@ -66,7 +68,8 @@ export class Analyser {
     settings: DetectorSettings = {},
   ) {
     this.#sources = new BlobSources(engine.objects, cache);
-    this.#trees = new Trees(engine, this.#sources);
+    this.#bases = new Bases(cache.kept, settings);
+    this.#trees = new Trees(engine, this.#sources, this.#bases);
     this.#rules = createRules(this.#sources, settings);
     this.#againstBase = new AgainstBase(this.#trees, this.#rules, this.#sources, (...args) => this.#analyse(...args));
   }
@@ -94,7 +97,7 @@ export class Analyser {
     const key = `${work.start} ${work.commit.sha}`;
     if (this.#own.has(key)) return this.#own.get(key);
     const change = await this.#trees.alone(near, work);
-    const stakes = change.isLarge ? undefined : new StakesSignature(await this.#rules.stakesOf(change));
+    const stakes = change.isLarge ? undefined : StakesSignature.of(await this.#rules.stakesOf(change));
     this.#own.set(key, stakes);
     return stakes;
   }
@@ -147,7 +150,7 @@ export class Analyser {
     if (change.isLarge || basis.stakes) return basis.stakes;
     basis.reading ??= this.#rules
       .stakesOf(change)
-      .then((stakes) => this.#trees.keepStakes(landing, basis, new StakesSignature(stakes)))
+      .then((stakes) => this.#bases.setStakes(landing, basis, StakesSignature.of(stakes), !this.#sources.hasGivenUp))
       .finally(() => {
         basis.reading = undefined;
       });

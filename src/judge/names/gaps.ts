@@ -7,7 +7,10 @@ import type { Inspection } from "../inspection.js";
 import type { Analysis } from "./findings.js";
 
 const CAUSES: Record<FileGap["cause"], [code: string, why: string]> = {
-  too_large: ["file_too_large", `over the limit of ${LIMITS.analysedFileBytes} bytes`],
+  too_large: [
+    "file_too_large",
+    `over the limit of ${LIMITS.analysedFileBytes} bytes, or of ${LIMITS.minifiedFileBytes} if minified`,
+  ],
   unparsable: ["parse_error", "a parse with errors, so only part was analysed"],
   unsupported: ["unsupported_language", "no rules for the language"],
   too_many: ["too_many_files", `past the limit of ${LIMITS.analysedFiles} source files in one change`],

@@ -14,10 +14,12 @@ import { LIMITS } from "../../model/limits.js";
 
 const TOO_LARGE: Unreadable = { unreadable: "too_large" };
 const UNPARSABLE: Unreadable = { unreadable: "unparsable" };
+const MINIFIED_LINE_BYTES = 1000;
 const BLOBS_AT_ONCE = 200;
 
 /** Texts and facts by blob id. They hold for every repository and every shadow, so one process has one of these. */
 export class BlobCache {
+  hasGivenUp = false;
   readonly texts = new LRUCache<string, string | Unreadable>({
     maxSize: 24 * MEGABYTE,
     sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
@@ -43,6 +45,11 @@ export class BlobSources implements Sources {
     private readonly cache: BlobCache,
   ) {}
 
+  /** A parse has given up, perhaps only because the machine was busy, so what rests on facts is not for keeping. */
+  get hasGivenUp(): boolean {
+    return this.cache.hasGivenUp;
+  }
+
   get kept(): KeptTexts | undefined {
     return this.cache.kept;
   }
@@ -57,9 +64,9 @@ export class BlobSources implements Sources {
       if (kept) return unpackFacts(kept);
       const text = await this.text(blob);
       if (!isReadable(text)) return text;
-      return (
-        (await this.cache.parse(text, extension, (packed) => this.kept?.set(blob + extension, packed))) ?? UNPARSABLE
-      );
+      const facts = await this.cache.parse(text, extension, (packed) => this.kept?.set(blob + extension, packed));
+      this.cache.hasGivenUp ||= !facts;
+      return facts ?? UNPARSABLE;
     };
     return (
       counting("facts", this.cache.facts.get(blob + extension)) ?? this.#once(blob + extension, this.cache.facts, parse)
@@ -99,8 +106,18 @@ export class BlobSources implements Sources {
     return new Map(
       zip(blobs, contents).map(([blob, content]) => [
         blob,
-        typeof content === "number" ? TOO_LARGE : content && (decodeBlob(content) ?? UNPARSABLE),
+        typeof content === "number" || (content && isMinified(content))
+          ? TOO_LARGE
+          : content && (decodeBlob(content) ?? UNPARSABLE),
       ]),
     );
   }
+}
+
+/** Such a file is nearly all tokens, and costs far more than its size suggests. */
+function isMinified(content: Buffer): boolean {
+  if (content.length <= LIMITS.minifiedFileBytes) return false;
+  let lines = 1;
+  for (let at = content.indexOf(10); at >= 0; at = content.indexOf(10, at + 1)) lines++;
+  return content.length / lines > MINIFIED_LINE_BYTES;
 }

@@ -1,18 +1,16 @@
-import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { MEGABYTE } from "../../base/batch.js";
 import { perOwner } from "../../base/collections.js";
 import type { TreeChange } from "../../code/analysis/change.js";
 import { changesAsManifest } from "../../code/analysis/manifests.js";
 import { Session, type Sources } from "../../code/analysis/session.js";
-import { IN_CONFLICT, Listing, Reads, Snapshot } from "../../code/analysis/snapshot.js";
+import { IN_CONFLICT, Listing, type Reads, Snapshot } from "../../code/analysis/snapshot.js";
 import { isAnalysed } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import { failed, orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
-import type { StakesSignature } from "./signature.js";
+import { type Bases, type Basis, newBasis } from "./bases.js";
 
 /** Two changes, and the tree that holds both. */
 export interface Meeting {
@@ -23,17 +21,6 @@ export interface Meeting {
 
 type Entry = readonly [path: string, blob: string];
 
-/** One piece of work as the rules have read it, on every tip that agrees on what they read. */
-export interface Basis {
-  id: string;
-  reads: Reads;
-  /** The tree of the tip that it was last taken to. */
-  tip: string;
-  stakes?: StakesSignature;
-  /** Set while the stakes are being read. */
-  reading?: Promise<unknown>;
-}
-
 /** What landing a piece of work does to its tip. */
 export interface LandedChange extends TreeChange {
   basis: Basis;
@@ -41,8 +28,6 @@ export interface LandedChange extends TreeChange {
 
 /** With more source files, a change is read only where its other side can matter. Work that meets much other work is worth reading whole for longer. */
 export const LARGE = { inOnePair: 30, amongMany: 300 };
-
-const BASES_BYTES = 32 * MEGABYTE;
 
 /** From one tree to another. */
 export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
@@ -63,15 +48,12 @@ export class Trees {
     upstreams: new WeakMap<Change[], TreeChange>(),
     moves: new Map<string, Move>(),
   }));
-  readonly #bases = new LRUCache<Merge, Basis>({
-    maxSize: BASES_BYTES,
-    sizeCalculation: ({ reads, stakes }) => 2000 + reads.size * 100 + (stakes?.size ?? 0) * 4,
-  });
   #lastListed: { tree: string; listing: Listing } | undefined;
 
   constructor(
     private readonly engine: Engine,
     private readonly sources: Sources,
+    private readonly bases: Bases,
   ) {}
 
   at(commit: Commit): Promise<Snapshot> {
@@ -90,26 +72,20 @@ export class Trees {
     const known = this.knownLanded(landing);
     if (known) return known;
     const snapshot = await this.at(tip);
-    const earlier = this.#bases.get(merge);
-    const from = earlier?.tip;
-    const differing = from && from !== tip.tree ? (await this.move(from, tip)).differing : [];
+    const earlier = this.bases.get(landing);
+    const from = earlier?.tip ?? tip.tree;
+    // A basis from before a restart may be of a tree that is no more.
+    const move = from === tip.tree ? { differing: [] } : await this.move(from, tip).catch(() => undefined);
     const meanwhile = this.knownLanded(landing);
     if (meanwhile) return meanwhile;
-    const basis = earlier?.reads.extend(differing) ? earlier : { id: randomUUID(), reads: new Reads(), tip: "" };
+    const basis = move && earlier?.reads.extend(move.differing) ? earlier : newBasis(tip.tree);
     basis.tip = tip.tree;
-    this.#bases.set(merge, basis);
+    this.bases.set(landing, basis);
     const entries = entriesOf(changes, merge);
     const before = snapshot.noting(basis.reads);
     const change = { id: basis.id, basis, before, after: before.with(entries), ...extentOf(entries, LARGE.amongMany) };
     this.#on(snapshot).landed.set(landing, change);
     return change;
-  }
-
-  keepStakes({ merge }: Landing, basis: Basis, stakes: StakesSignature): void {
-    basis.stakes = stakes;
-    // Its size has changed.
-    this.#bases.delete(merge);
-    this.#bases.set(merge, basis);
   }
 
   /** The base and a candidate, each as it stands since their fork. What is asked of the tip is told to `reads`. */

@@ -2,7 +2,7 @@ import type { Language } from "../../language.js";
 import { lexicon, QUOTES, SLASHES } from "../../text/lexicon.js";
 import { bareBraces, constantLine } from "../common.js";
 import { CONSTRUCTOR, isPredeclared, outsideHas } from "./builtins.js";
-import { withoutVersions } from "./modules.js";
+import { essenceOfModule } from "./modules.js";
 import { outline } from "./outline.js";
 import { extenders, findModule, packageOf } from "./packages.js";
 
@@ -21,7 +21,7 @@ export const go: Language = {
   vendored: /(^|\/)vendor\//,
   testFiles: /[._](test|spec)\.go$/,
   manifests: /(^|\/)go\.(mod|work)$/,
-  essence: { files: /(^|\/)go\.mod$/, of: withoutVersions },
+  essence: { files: /(^|\/)go\.mod$/, of: essenceOfModule },
   constructorName: CONSTRUCTOR,
   findModule,
   isGlobal: isPredeclared,

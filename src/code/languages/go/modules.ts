@@ -17,20 +17,28 @@ function joined(folder: string, relative: string): string {
     .replace(/^\.$/, "");
 }
 
-export function withoutVersions(text: string): string {
-  return text.replace(/\/\/.*|^(?:go|toolchain) .*/gm, "").replace(/([ \t]"?v)\d\S*/g, (_, start) => `${start}0`);
+/** A `go.mod` as JSON. A requirement counts only where it may lie below a module of the repository. */
+export function essenceOfModule(written: string): string {
+  const text = written.replace(/\/\/.*|"/g, "");
+  const name = /^[ \t]*module\s+(\S+)/m.exec(text)?.[1];
+  if (!name) return "";
+  const replaced = [...text.matchAll(/^[ \t]*(?:replace[ \t]+)?(\S+)(?:[ \t]+v\S+)?[ \t]+=>[ \t]*(\.\S*)/gm)].map(
+    ([, module = "", target = ""]): [string, string] => [module, target],
+  );
+  const roots = [folderOf(name) || name, ...replaced.map(([module]) => module)];
+  const required = [...text.matchAll(/^[ \t]*(?:require[ \t]+)?(\S+)[ \t]+v\d/gm)]
+    .map(([, module = ""]) => module)
+    .filter((module) => roots.some((root) => within(module, root)));
+  return JSON.stringify({ local: [[name, "."], ...replaced], required } satisfies Manifest);
 }
 
 function manifestIn(project: Project, folder: string): Manifest | undefined {
   return project.remember(`go.mod ${folder}`, () => {
-    const text = project.manifest(joined(folder, "go.mod"))?.replace(/\/\/.*|"/g, "");
-    const name = text && /^[ \t]*module\s+(\S+)/m.exec(text)?.[1];
-    if (!name) return undefined;
-    const replaced = [...text.matchAll(/^[ \t]*(?:replace[ \t]+)?(\S+)(?:[ \t]+v\S+)?[ \t]+=>[ \t]*(\.\S*)/gm)].map(
-      ([, module = "", target = ""]): [string, string] => [module, joined(folder, target)],
-    );
-    const required = [...text.matchAll(/^[ \t]*(?:require[ \t]+)?(\S+)[ \t]+v\d/gm)].map(([, module = ""]) => module);
-    return { local: [[name, folder], ...replaced.filter(([, target]) => !target.startsWith(".."))], required };
+    const essence = project.manifest(joined(folder, "go.mod"));
+    if (!essence) return undefined;
+    const { local, required } = JSON.parse(essence) as Manifest;
+    const placed = local.map(([module, target]): [string, string] => [module, joined(folder, target)]);
+    return { local: placed.filter(([, target]) => !target.startsWith("..")), required };
   });
 }
 

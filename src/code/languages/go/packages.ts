@@ -14,8 +14,10 @@ function sourcesIn(project: Project, folder: string): string[] {
 }
 
 function overlap(project: Project, first: string, second: string): Overlap {
-  const [one, two] = [first, second].map((path) => constraintOf(path, project.notes(path)?.build));
-  return first === second ? "nested" : overlapOf(one ?? "", two ?? "");
+  if (first === second) return "nested";
+  const of = (path: string) =>
+    project.remember(`go build ${path}`, () => constraintOf(path, project.notes(path)?.build));
+  return overlapOf(of(first), of(second));
 }
 
 /** Keeps a file that cannot be read, since it may hold anything. */
@@ -67,5 +69,11 @@ export function findModule(project: Project, from: string, spec: string): Module
     !(isTest(path) && name.endsWith("_test")) &&
     overlapOf("", project.notes(path)?.build ?? "") !== "apart" &&
     (/\bignore\b/.test(project.notes(from)?.build ?? "") || overlap(project, from, path) !== "apart");
-  return { filesFor: (name) => (name ? keeping(project, project.outlining(files, name), importable) : files) };
+  const found = new Map([["", files]]);
+  return {
+    filesFor(name) {
+      if (!found.has(name)) found.set(name, keeping(project, project.outlining(files, name), importable));
+      return found.get(name) as string[];
+    },
+  };
 }

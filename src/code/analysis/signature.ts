@@ -1,24 +1,38 @@
 import { fnv1a } from "../../base/canonical.js";
 import { groupBy } from "../../base/collections.js";
-import type { FileGap, Stakes } from "../../code/analysis/change.js";
+import type { FileGap, Stakes } from "./change.js";
 
-/** Stakes as sorted hashes, which are small and quick to test. Two keys with one hash only cost a needless comparison. */
+/** The second keys of the offers, by their first. An offer of one key has it twice. */
+type Offers = [first: number, seconds: number[]][];
+
+/** Stakes as hashes, which are small and quick to test. Two keys with one hash only cost a needless comparison. */
 export class StakesSignature {
-  readonly gaps: FileGap[];
-  /** The second keys of the offers, by their first. An offer of one key has it twice. */
-  readonly #offers: [first: number, seconds: number[]][];
+  readonly #offers: Offers;
   readonly #needs: Int32Array;
   readonly size: number;
 
-  constructor({ offers, needs, gaps }: Stakes) {
+  /** Takes what `toJSON` gives. */
+  constructor(
+    offers: Offers,
+    needs: number[],
+    readonly gaps: FileGap[],
+  ) {
+    this.#offers = offers;
+    this.#needs = Int32Array.from(needs).sort();
+    this.size = offers.reduce((sum, [, seconds]) => sum + 20 + seconds.length, needs.length);
+  }
+
+  static of({ offers, needs, gaps }: Stakes): StakesSignature {
     const pairs = offers.map((offer) => (typeof offer === "string" ? ([offer, offer] as const) : offer));
-    this.#offers = [...groupBy(pairs, ([first]) => first)].map(([first, group]) => [
+    const hashed = [...groupBy(pairs, ([first]) => first)].map(([first, group]): Offers[number] => [
       hashOf(first),
       group.map(([, second]) => hashOf(second)),
     ]);
-    this.#needs = Int32Array.from(new Set(needs), hashOf).sort();
-    this.gaps = gaps;
-    this.size = offers.length * 20 + this.#needs.length;
+    return new StakesSignature(hashed, [...new Set(needs)].map(hashOf), gaps);
+  }
+
+  toJSON(): ConstructorParameters<typeof StakesSignature> {
+    return [this.#offers, [...this.#needs], this.gaps];
   }
 
   meets(other: StakesSignature): boolean {
