@@ -3,7 +3,7 @@ import { report, timed } from "../support/measure.mjs";
 import { scratchDir } from "../support/scratch.mjs";
 import { withService } from "../support/service.mjs";
 
-const FILES = 5;
+const FILES = 20;
 /** One branch in this many rewrites the line of the branch before it in its file. */
 const RIVAL_EVERY = 40;
 /** The base adds a line to the top of every file in each commit, so each fork has versions of its own. */

@@ -8,8 +8,8 @@ import { crowd } from "./crowd.mjs";
 import { baseline, trainBaseline } from "./predispatch-baseline.mjs";
 import { swarm } from "./swarm.mjs";
 
-const CASES = { day, train, crowd, swarm };
-/** The swarm takes minutes, and runs only when it is named. */
+const CASES = { day, train, large, crowd, swarm };
+/** The others take many minutes, and run only when they are named. */
 export const PACE_CASES = ["day", "train"];
 
 /** What a dispatcher waits for, with default settings. */
@@ -96,4 +96,25 @@ async function train({ repetitions }) {
   const { ms } = await timed(() => trainBaseline({ path, branches }));
   report("train baseline", `${ms.toFixed(0)} ms for ${branches.length} branches`);
   reportSpeed("cold train", times, ms, 10);
+}
+
+/** Generated fleets of `branches` and of ten times as many, crowded on the same few files. */
+async function large({ branches, repetitions }) {
+  const medians = [];
+  for (const count of [branches, branches * 10]) {
+    const fleet = new Fleet(generateFleet(count));
+    await withService(fleet.path, async (service) => {
+      const check = (topic_ref) => ask(service, "/predispatch", { topic_ref, in_flight_refs: ["agent/*"] });
+      await check(fleet.newCandidate());
+      const times = await repeat(repetitions, () => {
+        const candidate = fleet.newCandidate();
+        fleet.moveBase();
+        return check(candidate);
+      });
+      medians.push(median(times));
+      report(`${count}, after a landing`, describeTimes(times));
+    });
+  }
+  const ratio = medians[1] / medians[0];
+  report("ten times the branches", `${ratio.toFixed(1)} times the cost`, { text: "at most 10", met: ratio <= 10 });
 }

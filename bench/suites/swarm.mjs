@@ -13,6 +13,7 @@ const ASK_EVERY_MS = 20_000;
 const LAND_EVERY_MS = 2000;
 const MATRIX_EVERY_MS = 5000;
 const HEALTH_EVERY_MS = 250;
+const SETTLE_MS = 60_000;
 
 /** Agents that commit, ask, complete and land, while a dashboard polls the matrix. Its git calls never block the clock. */
 class Swarm {
@@ -80,6 +81,34 @@ class Swarm {
       await this.#commit(agent.branch, "main^0", changes);
       return { rest: Promise.all([scanned, this.#begin(agent)]) };
     }
+  }
+
+  /** The branches whose conflict with `main` only git has, or only the service, once it has had time to settle. */
+  async disagreements(agents) {
+    const inGit = new Set();
+    for (const { branch } of agents)
+      await this.git(["merge-tree", "--write-tree", "main", branch]).catch(() => inGit.add(branch));
+    const branches = new Set(agents.map(({ branch }) => branch));
+    for (const end = performance.now() + SETTLE_MS; ; await sleep(2000)) {
+      const open = await this.#openMergeConflicts();
+      // A blocking conflict stays until a person ends it, and keeps its landed side.
+      const withBase = open.filter(({ refs, still_present }) => refs.includes("main") && still_present !== false);
+      const listed = new Set(withBase.flatMap(({ refs }) => refs.filter((ref) => branches.has(ref))));
+      const blocked = new Set(open.filter(({ blocking }) => blocking).flatMap(({ refs }) => refs));
+      const missed = [...inGit].filter((ref) => !listed.has(ref) && !blocked.has(ref));
+      const invented = [...listed].filter((ref) => !inGit.has(ref));
+      if (missed.length + invented.length === 0 || performance.now() > end) return { inGit, missed, invented };
+    }
+  }
+
+  async #openMergeConflicts() {
+    const items = [];
+    for (let after = ""; after !== null; ) {
+      const page = await this.service.get(`/conflicts?limit=1000${after && `&after=${after}`}`);
+      items.push(...page.items.filter(({ rule }) => rule === "merge_conflict"));
+      after = page.next ?? null;
+    }
+    return items;
   }
 
   async measure(kind, work) {
@@ -166,6 +195,11 @@ export async function swarm({ fleet: source, branches, seconds }) {
     under("slowest scan", Math.max(...scan) / 1000, 30, "s");
     under("slowest /health", Math.max(...health), 100, "ms");
     under("peak memory", service.peakMegabytes(), 700, "MB");
+    const { inGit, missed, invented } = await run.disagreements(agents);
+    report("conflicts with main", `${inGit.size} in git; missed: [${missed}]; not in git: [${invented}]`, {
+      text: "the same as git's",
+      met: missed.length + invented.length === 0,
+    });
     report("medians by thirds", `checks ${thirds(check).join(", ")} ms; memory ${thirds(run.memory).join(", ")} MB`);
   });
 }
