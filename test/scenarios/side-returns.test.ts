@@ -85,6 +85,7 @@ test("a conflict that was cleared at schema 4, because a side was gone, reopens"
     connect(join(before.service.dataDir, "deconflict.db")).exec(`
       DROP INDEX conflicts_dormant;
       DROP TABLE work;
+      DROP TABLE record_files;
       DROP TABLE task_branches;
       DROP TABLE conflict_aliases;
       DELETE FROM conflict_terms WHERE field = 'cause_id';

@@ -66,15 +66,18 @@ export function keysOfPresence(path: string): string[] {
   return [DEPENDS.onFile(path), ...lists, ...foldersAbove(path).map(DEPENDS.onFilesBelow)];
 }
 
-/** Whether a file joins or leaves a package that has others. Such a file is only ever sought by a name that it declares. */
+/**
+ * Whether a file joins a package that has others. Such a file is only ever sought by a name that it declares.
+ * One that leaves is not like that: a merge may take the other side's edits along to its new place.
+ */
 function isSoughtByName({ before, after }: TreeChange, path: string, { delta, cause }: FileProfile): boolean {
   const language = sourceKindOf(path)?.language;
-  if (!language?.outline || cause || before.has(path) === after.has(path)) return false;
+  if (!language?.outline || cause || before.has(path) || !after.has(path)) return false;
   // Programs that share a folder are told from a package by how many have one.
   if (delta.names.has("main")) return false;
   const isMember = (other: string) =>
     sourceKindOf(other)?.language === language && (isTestFile(path) || !isTestFile(other));
-  return [before, after].every((tree) => tree.filesIn(folderOf(path)).some(isMember));
+  return before.filesIn(folderOf(path)).some(isMember);
 }
 
 function touchesOf(

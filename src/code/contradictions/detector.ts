@@ -7,7 +7,6 @@ import {
   type Detector,
   type DetectorSettings,
   type FileGap,
-  mutualStakes,
   type RuleReport,
   type Stakes,
   type TreeChange,
@@ -57,16 +56,12 @@ export class SettingsDetector implements Detector {
   }
 
   async stakesOf(change: TreeChange): Promise<Stakes> {
-    // Keys that stay where they are, whatever their values, can neither be repeated nor stop the merge from being read.
-    const layout = async (snapshot: Snapshot, path: string) =>
-      (await this.#read(snapshot, path))
-        ?.map(({ name, kind, value, line }) => `${name} ${constantsOf(path) ? value : kind + line}`)
-        .join("\0");
-    const files = await inBatches([...this.#filesOf(change).repeatable], async (path) => {
-      const [before, after] = await Promise.all([layout(change.before, path), layout(change.after, path)]);
-      return before !== undefined && before === after ? [] : [`:${path}`];
-    });
-    return mutualStakes([...files, ...(await this.#whole(change)).map(({ lastWord }) => `~${lastWord}`)]);
+    const paths = [...this.#filesOf(change).repeatable];
+    const reshaped = await inBatches(paths, async (path) => ((await this.#keepsShape(change, path)) ? [] : [path]));
+    const words = (await this.#whole(change)).map(({ lastWord }) => `~${lastWord}`);
+    const offers = [...reshaped.map((path) => `:${path}`), ...words];
+    // A constant that has only moved among the code still comes twice if the other side moves it and changes it.
+    return { offers, needs: [...offers, ...paths.filter(constantsOf).map((path) => `:${path}`)], gaps: [] };
   }
 
   async concernOf(change: TreeChange): Promise<Concern> {
@@ -90,6 +85,22 @@ export class SettingsDetector implements Detector {
     const found = [...repeats, ...(await this.#disagreements(first, second, merged))];
     const shown = found.slice(0, LIMITS.logicalFindings);
     return { breaks: await Promise.all(shown.map((each) => breakOf(this.sources, each, [first, second]))), gaps };
+  }
+
+  /** Code keeps its constants. Any other file keeps all but its values, which can neither repeat a key nor stop the merge from being read. */
+  async #keepsShape({ before, after }: TreeChange, path: string): Promise<boolean> {
+    const [old, now] = await Promise.all([this.#read(before, path), this.#read(after, path)]);
+    const layoutOf = (file: Assignment[]) =>
+      file.map(({ name, kind, value, line }) => `${name} ${constantsOf(path) ? value : kind + line}`).join("\0");
+    if (!old || !now || layoutOf(old) !== layoutOf(now)) return false;
+    if (constantsOf(path)) return true;
+    const blankedIn = async (snapshot: Snapshot, file: Assignment[]) => {
+      const blob = snapshot.blob(path);
+      const text = blob && (await this.sources.text(blob));
+      return isReadable(text) ? withoutValues(text, file) : undefined;
+    };
+    const [one, two] = await Promise.all([blankedIn(before, old), blankedIn(after, now)]);
+    return one !== undefined && one === two;
   }
 
   async #repeats(
@@ -195,6 +206,17 @@ export class SettingsDetector implements Detector {
     }
     return parsed.assignments;
   }
+}
+
+/** Blanks at most one value of each line, and only where it is written as it reads. */
+function withoutValues(text: string, file: Assignment[]): string {
+  const values = new Map(file.filter(({ kind }) => kind === "scalar").map(({ line, value }) => [line, value]));
+  const blanked = text.split("\n").map((line, index) => {
+    const value = values.get(index + 1);
+    const at = value ? line.lastIndexOf(value) : -1;
+    return value && at >= 0 ? `${line.slice(0, at)}\0${line.slice(at + value.length)}` : line;
+  });
+  return blanked.join("\n");
 }
 
 function driftingWords(edits: SettingEdit[]): string[] {

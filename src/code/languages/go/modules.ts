@@ -6,6 +6,8 @@ interface Manifest {
   /** Module paths, each with its folder in the repository: the module's own, and its local replacements. */
   local: [string, string][];
   required: string[];
+  /** The other modules of its workspace, below which `required` may be incomplete. */
+  others?: string[];
 }
 
 const within = (spec: string, module: string) => spec === module || spec.startsWith(`${module}/`);
@@ -54,17 +56,23 @@ function manifestFor(project: Project, from: string): Manifest | undefined {
   return project.remember(`go module ${folderOf(from)}`, () => {
     const folders = [...new Set([...foldersAbove(from), ""])].sort((a, b) => b.length - a.length);
     const own = folders.map((folder) => manifestIn(project, folder)).find(Boolean);
-    return own && { ...own, local: [...own.local, ...folders.flatMap((folder) => workspaceIn(project, folder))] };
+    if (!own) return undefined;
+    const workspace = folders.flatMap((folder) => workspaceIn(project, folder));
+    const others = workspace.map(([module]) => module).filter((module) => !own.local.some(([name]) => name === module));
+    return { local: [...own.local, ...workspace], required: own.required, others };
   });
 }
 
 /** The folder that an import path names. Undefined for one that is fetched or vendored. */
 export function folderOfImport(project: Project, from: string, spec: string): string | undefined {
-  const { local = [], required = [] } = manifestFor(project, from) ?? {};
+  const { local = [], required = [], others = [] } = manifestFor(project, from) ?? {};
   const [nearest] = local.filter(([module]) => within(spec, module)).sort(([a], [b]) => b.length - a.length);
   if (!nearest) return undefined;
   const [module, folder] = nearest;
   // A module below this one is taken at its required version, whatever the repository has in that folder.
   if (required.some((other) => other.length > module.length && within(spec, other))) return undefined;
-  return joined(folder, `.${spec.slice(module.length)}`);
+  const found = joined(folder, `.${spec.slice(module.length)}`);
+  // Such a module has a `go.mod` of its own, and is no part of the workspace, or it would be the nearest.
+  const isNested = (each: string) => each.length > folder.length && project.has(joined(each, "go.mod"));
+  return others.includes(module) && [found, ...foldersAbove(found)].some(isNested) ? undefined : found;
 }
