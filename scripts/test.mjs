@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { adviceFor, CHROMIUM, IN_CI, provide, REDIS } from "./programs.mjs";
@@ -13,6 +13,14 @@ function summary({ numPassedTests, numFailedTests, testResults }) {
   return { passed: numPassedTests, failed: numFailedTests + brokenFiles.length };
 }
 
+/** Tests make and remove thousands of repositories, which is much faster in memory, where there is room to run from. */
+function scratchParent() {
+  const mounts = existsSync("/proc/mounts") ? readFileSync("/proc/mounts", "utf8") : "";
+  if (process.env.TMPDIR || !/ \/dev\/shm tmpfs rw(?!\S*noexec)/.test(mounts)) return tmpdir();
+  const { bavail, bsize } = statfsSync("/dev/shm");
+  return bavail * bsize > 2 ** 31 ? "/dev/shm" : tmpdir();
+}
+
 setUp();
 const missing = [REDIS, CHROMIUM].filter((program) => !provide(program));
 const advice = missing.map((program) => `deconflict: ${adviceFor(program)}`).join("\n");
@@ -21,15 +29,16 @@ if (missing.length > 0 && IN_CI) {
   process.exit(1);
 }
 
-const folder = mkdtempSync(join(tmpdir(), "deconflict-report-"));
+const folder = mkdtempSync(join(scratchParent(), "deconflict-"));
 const report = join(folder, "report.json");
 const vitest = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", ...process.argv.slice(2)];
 const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${report}`];
-const { status } = spawnSync(process.execPath, [...vitest, ...reporters], { cwd: ROOT, stdio: "inherit" });
+const env = { ...process.env, TMPDIR: folder };
+const { status } = spawnSync(process.execPath, [...vitest, ...reporters], { cwd: ROOT, env, stdio: "inherit" });
 const { passed, failed } = existsSync(report)
   ? summary(JSON.parse(readFileSync(report, "utf8")))
   : { passed: 0, failed: 0 };
-rmSync(folder, { recursive: true });
+rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 
 if (missing.length > 0) console.log(`${advice}\nThe tests that need it were SKIPPED.`);
 if (status !== 0 && failed === 0) console.log("The run failed outside any test; see above.");

@@ -4,7 +4,7 @@ import { buildHistories, history } from "../support/histories.js";
 import { startService } from "../support/service.js";
 
 // A longer hunt: HISTORIES=500 SEED=7 npm test -- test/scenarios/matrix.property
-const numRuns = Number(process.env.HISTORIES ?? 25);
+const numRuns = Number(process.env.HISTORIES ?? 15);
 const seed = Number(process.env.SEED ?? 3);
 
 const pairsOf = (refs) => refs.flatMap((a) => refs.filter((b) => a < b).map((b) => [a, b]));

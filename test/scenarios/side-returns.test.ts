@@ -33,7 +33,9 @@ test("a failed task that is completed again brings back the conflict, its blocks
   expect(await swarm.items("/conflicts?status=all")).toMatchObject([
     { conflict_id: id, status: "open", blocking: true },
   ]);
-  expect((await swarm.events("conflict.detected")).map(({ data }) => data.reopened)).toEqual([false, true]);
+  // On a slow machine, watching sees the clash before the scan does.
+  const scanned = (await swarm.events("conflict.detected")).filter(({ data }) => data.seen_by === "scan");
+  expect(scanned.map(({ data }) => data.reopened)).toEqual([false, true]);
   expect((await swarm.service.post("/matrix", {})).body.refs).toEqual(["agent/a", "agent/b"]);
 });
 
@@ -85,7 +87,11 @@ test("a conflict that was cleared at schema 4, because a side was gone, reopens"
     connect(join(before.service.dataDir, "deconflict.db")).exec(`
       DROP INDEX conflicts_dormant;
       DROP TABLE work;
+      DROP TRIGGER checks_no_delete;
+      CREATE TRIGGER checks_no_delete BEFORE DELETE ON checks BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+      DROP TABLE archived_scans;
       DROP TABLE record_files;
+      ALTER TABLE checks DROP COLUMN asked_at;
       DROP TABLE task_branches;
       DROP TABLE conflict_aliases;
       DELETE FROM conflict_terms WHERE field = 'cause_id';

@@ -28,6 +28,8 @@ export function lines(edits = {}, count = 20) {
   return Array.from({ length: count }, (_, index) => `${edits[index + 1] ?? `line ${index + 1}`}\n`).join("");
 }
 
+const COMMIT = 'git add -A; git commit -q --allow-empty -m "$1"';
+
 /** A real repository with a work tree. In `files`, null deletes a path. */
 export class TestRepo {
   #tick = 0;
@@ -38,9 +40,11 @@ export class TestRepo {
   static create(files: object = { "a.txt": lines() }, { name = "app", init = [] } = {}) {
     const repo = new TestRepo(join(tempDir(), name));
     mkdirSync(repo.path);
-    repo.git("init", "-q", "-b", "main", "--template=", ...init);
-    repo.git("config", "maintenance.auto", "false");
-    repo.commit(files);
+    repo.write(files);
+    repo.#shell(
+      `git init -q -b main --template= "$@"; git config maintenance.auto false; set change; ${COMMIT}`,
+      ...init,
+    );
     return repo;
   }
 
@@ -52,6 +56,11 @@ export class TestRepo {
 
   git(...args) {
     return execFileSync("git", args, this.#options()).trim();
+  }
+
+  /** Several commands for one start of a process from Node, which costs more than most of them. */
+  #shell(script, ...args) {
+    return execFileSync("sh", ["-ec", script, "sh", ...args], this.#options()).trim();
   }
 
   /** Like `git`, but a failure is a result. */
@@ -77,18 +86,15 @@ export class TestRepo {
   /** Commits on the branch that is checked out, and returns the commit. */
   commit(files, message = "change") {
     this.write(files);
-    this.git("add", "-A");
-    this.git("commit", "-q", "--allow-empty", "-m", message);
-    return this.sha("HEAD");
+    return this.#shell(`${COMMIT}; git rev-parse HEAD`, message);
   }
 
   /** Commits on `name`, which is made from `from` if it is new, then returns to `main`. */
   branch(name, files, from = "main") {
-    const exists = this.tryGit("show-ref", "--verify", "-q", `refs/heads/${name}`).status === 0;
-    this.git("checkout", "-q", ...(exists ? [name] : ["-b", name, from]));
-    const sha = this.commit(files, name);
-    this.git("checkout", "-q", "main");
-    return sha;
+    const script = `if git show-ref --verify -q "refs/heads/$1"; then git checkout -q "$1"; else git checkout -q -b "$1" "$2"; fi`;
+    this.#shell(script, name, from);
+    this.write(files);
+    return this.#shell(`${COMMIT}; git rev-parse HEAD; git checkout -q main`, name);
   }
 
   /** Lands `name` on `main` as one new commit. */
