@@ -5,10 +5,11 @@ import { describeTimes, median, repeat, report, timed } from "../support/measure
 import { scratchDir } from "../support/scratch.mjs";
 import { withService } from "../support/service.mjs";
 import { crowd } from "./crowd.mjs";
+import { floor } from "./floor.mjs";
 import { baseline, trainBaseline } from "./predispatch-baseline.mjs";
 import { swarm } from "./swarm.mjs";
 
-const CASES = { day, train, large, crowd, swarm };
+const CASES = { day, floor, train, large, crowd, swarm };
 /** The others take many minutes, and run only when they are named. */
 export const PACE_CASES = ["day", "train"];
 
