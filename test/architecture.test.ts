@@ -51,9 +51,10 @@ const MAY_IMPORT: Record<string, string[]> = {
   tasks: LOW,
   code: [...LOW, "tasks"],
   work: [...LOW, "git", "tasks"],
-  judge: [...LOW, "git", "tasks", "code", "work"],
-  conflicts: [...LOW, "git", "store", "tasks", "code", "work", "judge"],
-  app: [...LOW, "git", "store", "tasks", "code", "work", "judge", "conflicts"],
+  verify: [...LOW, "git", "store", "tasks", "code"],
+  judge: [...LOW, "git", "tasks", "code", "work", "verify"],
+  conflicts: [...LOW, "git", "store", "tasks", "code", "work", "verify", "judge"],
+  app: [...LOW, "git", "store", "tasks", "code", "work", "verify", "judge", "conflicts"],
   "adapters/http": ADAPTER,
   "adapters/mcp": ADAPTER,
   "adapters/cli": [...ADAPTER, "adapters/mcp"],
@@ -77,7 +78,7 @@ test("Biome refuses exactly the imports that go the wrong way", () => {
       probe(to, `${relative(from, to)}/index.js`, MAY_IMPORT[from].includes(to));
     if (from !== "git") probe("inside-git", `${relative(from, "git")}/shadow.js`, false);
     probe("sqlite", "better-sqlite3", from === "store");
-    probe("processes", "node:child_process", from === "git");
+    probe("processes", "node:child_process", from === "git" || from === "verify");
   }
   const args = [
     "lint",

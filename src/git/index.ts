@@ -11,7 +11,7 @@ export type { Reach } from "./landing-reach.js";
 export { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 export { Mirror, noticingMisses } from "./mirror.js";
 export { Remote } from "./mirror-fetcher.js";
-export { Objects } from "./objects.js";
+export { Objects, type TreeEntry } from "./objects.js";
 export { mergesBefore, type PastMerge } from "./past-merges.js";
 export type { GitResult } from "./process.js";
 export type { Landing, OwnChange } from "./projector.js";
