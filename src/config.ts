@@ -15,6 +15,7 @@ import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 
 export { DEFAULT_URL } from "./config/remote.js";
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
+export { checkVerifierAccess, verifierRunning } from "./config/verifiers.js";
 export type { Flags, RemoteFlags, ServiceAddress };
 
 export interface Config extends ServiceSettings {
@@ -73,6 +74,14 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
     return { ...repo, mirror: { url, dir: mirrorDir(dataDir, repo.name, url.shown), gitPath, env, ...fetch } };
   }
 
+  const verify = {
+    sandbox: setting("sandbox"),
+    concurrency: setting("verify_concurrency"),
+    afterMs: setting("verify_after"),
+    setupHasNetwork: (setting("token") ?? []).length > 0,
+    hidden: [place.home, ...(file ? [file] : [])],
+  };
+
   return {
     repos: repos.map(withMirror),
     host: setting("host"),
@@ -99,6 +108,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
       autoClear: setting("auto_clear"),
       maxQueued: setting("max_queued_scans"),
     },
+    verify,
     escalation: {
       conflictsDir: setting("conflicts_dir") ?? join(dataDir, "conflicts"),
       inboxDir: setting("inbox_dir") ?? join(dataDir, "inbox"),

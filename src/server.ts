@@ -6,7 +6,7 @@ import { createApp } from "./adapters/http/app.js";
 import { listen } from "./adapters/http/listener.js";
 import { WebhookSender } from "./adapters/webhooks/sender.js";
 import { createServices, type Services } from "./app/services.js";
-import type { Config } from "./config.js";
+import { type Config, checkVerifierAccess } from "./config.js";
 import type { Clock, Log } from "./model/settings.js";
 
 export interface RunningServer {
@@ -92,6 +92,7 @@ export async function startServer(config: Config, { clock, logStream }: ServerOp
     { level: config.logLevel, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     logStream,
   );
+  for (const message of checkVerifierAccess(config.repos, config.verify)) log.warn({}, message);
   // The port comes first, so that a second copy started by mistake stops before it touches the data folder.
   const listener = await listen(config.host, config.port);
   const services = await createServices(config, { log, clock }).catch(async (error: unknown) => {
@@ -100,9 +101,7 @@ export async function startServer(config: Config, { clock, logStream }: ServerOp
   });
   let followers: Follower[] = [];
   async function close(graceMs: number): Promise<void> {
-    // An event stream never ends by itself, and the listener would wait for it.
-    services.feed.closeTails();
-    await Promise.all([listener.close(graceMs), ...followers.map((follower) => follower.stop())]);
+    await Promise.all([services.interrupt(), listener.close(graceMs), ...followers.map((follower) => follower.stop())]);
     await services.close();
   }
   try {

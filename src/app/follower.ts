@@ -8,9 +8,11 @@ import type { View } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
 import type { CompletionRecord } from "../model/completion.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
+import { isVerifierRule } from "../model/rules.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
+import type { Tracking } from "../work/in-flight.js";
 import { trackingOf, workInFlight } from "../work/in-flight.js";
 import { pendingLandings } from "../work/landing.js";
 import type { ServedRepo } from "../work/served-repo.js";
@@ -40,6 +42,7 @@ interface Runtime {
   board: TaskBoard;
   work: StoredWork;
   queue: { follow(view: View, live: CompletionRecord[]): Promise<void> };
+  background: { observe(tracking: Tracking): Promise<void> };
   context(): RepoContext;
 }
 
@@ -131,6 +134,12 @@ export class Follower {
     if (conflicts.length > 0) await this.#inView((view) => this.#reconcile(view, { conflicts, evenIfUnmoved: true }));
   }
 
+  /** Rules on the verifiers' conflicts from the new results, so that a list read right after them agrees. */
+  async afterVerification(): Promise<void> {
+    const conflicts = this.deps.ledger.open(this.runtime.repo.name).filter(({ rule }) => isVerifierRule(rule));
+    if (conflicts.length > 0) await this.#inView((view) => this.#reconcile(view, { conflicts }));
+  }
+
   async stop(): Promise<void> {
     clearTimeout(this.#settling);
     await this.#poller.stop();
@@ -165,6 +174,7 @@ export class Follower {
       const context = this.runtime.context();
       const tracking = view && (await trackingOf(context, view, { inBackground: true }));
       if (tracking) work.save(tracking.works);
+      if (tracking) await this.runtime.background.observe(tracking);
       const now = clock().getTime();
       const isFull = Math.abs(now - this.#lastFullPass) >= FULL_PASS_MS;
       const listing = view?.refs.listing;

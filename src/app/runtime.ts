@@ -6,18 +6,22 @@ import { Policy } from "../judge/policy.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
 import type { Store } from "../store/store.js";
 import type { Directories } from "../tasks/task-set.js";
+import type { Runs } from "../verify/runs.js";
 import type { ServedRepo } from "../work/served-repo.js";
 import type { CheckContext } from "./checks/context.js";
 import { Follower } from "./follower.js";
 import { ScanQueue } from "./scans/queue.js";
 import { Scanner } from "./scans/scanner.js";
 import { TaskBoard } from "./tasks/board.js";
+import { BackgroundVerifier } from "./verifications/background.js";
+import { VerificationDesk } from "./verifications/desk.js";
 import { StoredWork } from "./work/memory.js";
 
 export interface RuntimeDeps {
   store: Store;
   ledger: ConflictLedger;
   analysers: Analysers;
+  runs: Runs;
   settings: ScanSettings;
   clock: Clock;
   log: Log;
@@ -31,6 +35,8 @@ export class RepoRuntime {
   readonly board: TaskBoard;
   readonly queue: ScanQueue;
   readonly follower: Follower;
+  readonly desk: VerificationDesk;
+  readonly background: BackgroundVerifier;
 
   constructor(
     readonly repo: ServedRepo,
@@ -45,7 +51,10 @@ export class RepoRuntime {
     this.follower = new Follower(this, deps);
     const problems = new ProblemLog(log, { repo: repo.name }, { failing: "cannot scan" });
     this.queue = new ScanQueue(repo.name, new Scanner(this.follower, () => this.context(), deps), deps, problems);
+    this.desk = new VerificationDesk(this, deps);
+    this.background = new BackgroundVerifier(this, deps);
     repo.remote?.start(log);
+    this.desk.resume();
   }
 
   /** What a check knows besides its request, as of now. */
@@ -56,6 +65,8 @@ export class RepoRuntime {
       worktree,
       policy,
       analysers: deps.analysers,
+      runs: deps.runs,
+      wishRetrial: (conflictId, retrial) => this.background.wish(conflictId, retrial),
       completions: deps.store.scans,
       tasks: board.tasks,
       memory: this.work.memory,
@@ -66,7 +77,13 @@ export class RepoRuntime {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.follower.stop(), this.queue.stop(), this.repo.remote?.stop()]);
+    await Promise.all([
+      this.follower.stop(),
+      this.queue.stop(),
+      this.desk.stop(),
+      this.background.stop(),
+      this.repo.remote?.stop(),
+    ]);
     this.board.stop();
   }
 }

@@ -6,10 +6,13 @@ import { createGitRunner, gitVersion } from "../git/index.js";
 import { Analysers } from "../judge/names/analysers.js";
 import { messageOf } from "../model/errors.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
-import { diskCacheOf, openDataFolder, scratchDirOf } from "../store/data-folder.js";
+import type { CommandVerifier } from "../model/verifier.js";
+import { diskCacheOf, openDataFolder, resultsOf, scratchDirOf, verifyDirOf } from "../store/data-folder.js";
 import { DiskCache } from "../store/disk-cache.js";
 import { Feed } from "../store/feed.js";
 import { History } from "../store/history.js";
+import type { RunQueue } from "../verify/queue.js";
+import { RESULTS_VERSION, Runs, runsOptionsOf } from "../verify/runs.js";
 import { openRepo } from "../work/open-repo.js";
 import { CheckLog } from "./checks/check-log.js";
 import { Checks } from "./checks/checks.js";
@@ -21,6 +24,7 @@ import { RepoRuntime } from "./runtime.js";
 import { Handoffs } from "./scans/handoffs.js";
 import { Scans } from "./scans/scans.js";
 import { Tasks } from "./tasks/tasks.js";
+import { Verifications } from "./verifications/verifications.js";
 import { WorkList } from "./work/list.js";
 
 /** Everything that the ways in and out may call. */
@@ -30,6 +34,9 @@ export interface Services {
   fleet: Fleet;
   tasks: Tasks;
   scans: Scans;
+  verifications: Verifications;
+  /** The runs of command verifiers, which workers take from. */
+  runs: RunQueue<CommandVerifier>;
   handoffs: Handoffs;
   blocks: Blocks;
   feed: Feed;
@@ -38,6 +45,8 @@ export interface Services {
   history: History;
   metrics: Metrics;
   readiness(): Promise<{ ready: boolean; problems: string[] }>;
+  /** Ends what requests may wait for without end: event streams, verifications and runs. */
+  interrupt(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -49,11 +58,24 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
   const folder = openDataFolder(settings.dataDir, clock);
   const { store } = folder;
 
+  const results = new DiskCache(resultsOf(settings.dataDir), RESULTS_VERSION);
+  const hidden = [settings.dataDir, ...(await Promise.all(served.map((repo) => repo.folders()))).flat()];
+  const runs = new Runs(
+    runsOptionsOf(settings, () => verifyDirOf(settings.dataDir), hidden),
+    results,
+  );
+  if (settings.repos.some(({ verifiers }) => verifiers)) {
+    await runs.requireSandbox().catch((error) => {
+      results.close();
+      folder.close();
+      throw error;
+    });
+  }
   const kept = new DiskCache(diskCacheOf(settings.dataDir), readerVersion());
   const analysers = new Analysers(settings, kept);
   const ledger = new ConflictLedger(store, clock);
   const feed = new Feed(store, log);
-  const shared = { store, ledger, analysers, clock, log, settings: settings.scans };
+  const shared = { store, ledger, analysers, runs, clock, log, settings: settings.scans };
   const directories = await Promise.all(served.map((repo) => repo.directories()));
   const repos = new Repos(zip(served, directories).map(([repo, known]) => new RepoRuntime(repo, known, shared)));
   const metrics = new Metrics({ store, feed, repos: served.map(({ name }) => name), clock, log });
@@ -63,6 +85,8 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     fleet: new Fleet(repos, metrics),
     tasks: new Tasks({ repos, clock }),
     scans: new Scans({ repos, store, clock }),
+    verifications: new Verifications({ repos, store }),
+    runs: runs.commands,
     handoffs: new Handoffs({ repos, store, clock }),
     blocks: ledger.blocks,
     feed,
@@ -81,9 +105,17 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
       );
       return { ready: problems.length === 0, problems };
     },
+    async interrupt() {
+      feed.closeTails();
+      // In this order, so that no verification takes the end of its run for a result.
+      await Promise.all(repos.all.flatMap(({ desk, background }) => [desk.stop(), background.stop()]));
+      await runs.close();
+    },
     async close() {
       metrics.stop();
       await Promise.all([repos.close(), feed.stop()]);
+      await runs.close();
+      results.close();
       await analysers.close();
       kept.close();
       folder.close();

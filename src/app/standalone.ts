@@ -2,16 +2,23 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
+import { MEGABYTE } from "../base/batch.js";
 import type { GitRunner } from "../git/index.js";
 import { createGitRunner, discover, gitVersion, Repository } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
 import { Analysers } from "../judge/names/analysers.js";
 import { Policy } from "../judge/policy.js";
+import { newAccount } from "../judge/verification/trials.js";
 import type { GateRequest, GateVerdict, PredispatchRequest, PredispatchVerdict } from "../model/check.js";
 import { asDeconflictError, DeconflictError, messageOf } from "../model/errors.js";
 import type { Matrix, MatrixRequest } from "../model/fleet.js";
 import type { RepoSettings, ServiceSettings } from "../model/settings.js";
+import type { RunProgress, SearchAnswer, SearchRequest } from "../model/verification.js";
+import { TYPESCRIPT } from "../model/verifier.js";
 import { TaskSet } from "../tasks/task-set.js";
+import { PRIORITY } from "../verify/queue.js";
+import { type ResultCache, Runs, runsOptionsOf } from "../verify/runs.js";
 import { ServedRepo } from "../work/served-repo.js";
 import { NO_COMPLETIONS, noMemory } from "../work/survey.js";
 import type { CheckContext } from "./checks/context.js";
@@ -38,6 +45,10 @@ async function withScratch<T>(use: (dir: string) => Promise<T>): Promise<T> {
     scratchDirs.delete(dir);
     if (scratchDirs.size === 0) process.off("exit", removeScratchDirs);
   }
+}
+
+function resultsInMemory(): ResultCache {
+  return new LRUCache<string, string>({ maxSize: 32 * MEGABYTE, sizeCalculation: (text) => text.length + 100 });
 }
 
 /** The engine counts on every failure being a result, which a caller's runner may not honour. */
@@ -71,8 +82,12 @@ export class Standalone {
   readonly run: GitRunner;
   readonly #analysers: Analysers;
 
-  constructor(settings: ServiceSettings) {
+  /** Only for the built-in verifier, which needs no folder. */
+  readonly #runs: Runs;
+
+  constructor(private readonly settings: ServiceSettings) {
     this.run = createGitRunner(settings);
+    this.#runs = new Runs(runsOptionsOf(settings, tmpdir, []), resultsInMemory());
     this.#analysers = new Analysers(settings);
   }
 
@@ -94,6 +109,36 @@ export class Standalone {
     return this.#inspect(repo, (context) => inspectMatrix({ ...context, signal }, request));
   }
 
+  /** `watch` is given the search's progress, which goes on changing. */
+  async verify(
+    repo: RepoSettings,
+    request: SearchRequest,
+    watch: (progress: RunProgress) => void,
+  ): Promise<SearchAnswer & RunProgress> {
+    const { inspectSearch } = await import("./verifications/inspect.js");
+    const stop = new AbortController();
+    const account = newAccount(PRIORITY.request, stop.signal);
+    watch(account);
+    // A command outside a sandbox would outlive this process.
+    const kill = () => stop.abort();
+    process.prependListener("exit", kill);
+    const { answer } = await this.withRepo(repo, (context) =>
+      withScratch(async (dir) => {
+        const runs = new Runs(
+          runsOptionsOf(this.settings, () => dir, await context.repo.folders()),
+          resultsInMemory(),
+        );
+        try {
+          if (repo.verifiers && request.verifier !== TYPESCRIPT.name) await runs.requireSandbox();
+          return await inspectSearch({ ...context, runs }, request, account);
+        } finally {
+          await runs.close();
+        }
+      }),
+    ).finally(() => process.off("exit", kill));
+    return { ...answer, runs: account.runs, reused: account.reused, doing: "" };
+  }
+
   /** Rejects when the repository cannot be opened. */
   async withRepo<T>(settings: RepoSettings, use: (context: RepoContext) => Promise<T>, runner = this.run): Promise<T> {
     const run = neverThrowing(runner);
@@ -106,8 +151,8 @@ export class Standalone {
     });
   }
 
-  close(): Promise<void> {
-    return this.#analysers.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#analysers.close(), this.#runs.close()]);
   }
 
   async #inspect<T>(settings: RepoSettings, inspect: (context: CheckContext) => Promise<T>, run?: GitRunner) {
@@ -122,6 +167,7 @@ export class Standalone {
       repo,
       policy,
       analysers: this.#analysers,
+      runs: this.#runs,
       tasks: TaskSet.EMPTY,
       completions: NO_COMPLETIONS,
       memory: noMemory(),

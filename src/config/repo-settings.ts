@@ -18,7 +18,10 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
   const completionsDirOf = pathSetting("completions_dir");
   const sharedRules = interpretSetting("rules", sources, (written) => rulesByRepo(written ?? [], repos));
   const sharedGroups = readSetting("config_groups", sources) ?? [];
+  const sharedVerifiers = readSetting("verifiers", sources) ?? [];
   return repos.map((repo) => {
+    // A repository's own verifier replaces a shared one of its name.
+    const verifiers = new Map([...sharedVerifiers, ...(repo.verifiers ?? [])].map((each) => [each.name, each]));
     const rules = [...(sharedRules.get(repo.name) ?? []), ...(repo.rules ?? [])];
     const groups = [...sharedGroups, ...(repo.configGroups ?? [])];
     return {
@@ -31,6 +34,8 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
       completionsDir: completionsDirOf(repo.name, repo.completionsDir),
       rules: rules.length > 0 ? rules : undefined,
       configGroups: groups.length > 0 ? groups : undefined,
+      verifiers: verifiers.size > 0 ? [...verifiers.values()] : undefined,
+      typescript: readSetting("typescript", overrides) ?? repo.typescript ?? readSetting("typescript", sources),
     };
   });
 }

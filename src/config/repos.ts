@@ -5,6 +5,7 @@ import { configGroups } from "./groups.js";
 import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
 import {
+  boolean,
   expected,
   isMap,
   logicalMode,
@@ -15,6 +16,7 @@ import {
   type ValueReader,
   watchPatterns,
 } from "./values.js";
+import { verifiers } from "./verifiers.js";
 
 const ENTRY_KEYS = [
   "name",
@@ -28,6 +30,8 @@ const ENTRY_KEYS = [
   "completions_dir",
   "rules",
   "config_groups",
+  "verifiers",
+  "typescript",
 ];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
@@ -73,6 +77,8 @@ function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSetti
   if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);
   if (entry.rules) repo.rules = ownRules(entry.rules, place);
   if (entry.config_groups) repo.configGroups = configGroups(entry.config_groups);
+  if (entry.verifiers) repo.verifiers = verifiers(entry.verifiers, place);
+  if (entry.typescript) repo.typescript = boolean(entry.typescript, place);
   return repo;
 }
 

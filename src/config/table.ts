@@ -18,6 +18,7 @@ import {
   type ValueReader,
   watchPatterns,
 } from "./values.js";
+import { sandbox, stillness, verifiers } from "./verifiers.js";
 import { signingKey, webhooks } from "./webhooks.js";
 
 export interface Setting {
@@ -114,6 +115,31 @@ export const SETTINGS = {
   webhooks: { value: "WEBHOOKS", help: "several webhooks, each with its events", read: webhooks, fileOnly: true },
   rules: { value: "OVERRIDES", help: "changes to the severity of rules", read: rules, fileOnly: true },
   config_groups: { value: "GROUPS", help: "files whose settings must agree", read: configGroups, fileOnly: true },
+  verifiers: { value: "VERIFIERS", help: "commands that say whether a tree is sound", read: verifiers, fileOnly: true },
+  typescript: {
+    value: "BOOL",
+    help: "type-check merged work where the base has a tsconfig.json (default: true)",
+    read: boolean,
+    bare: "true",
+  },
+  sandbox: {
+    value: "SANDBOX",
+    help: "what confines a verifier: bubblewrap, none, or a command prefix",
+    read: sandbox,
+    default: "bubblewrap",
+  },
+  verify_after: {
+    value: "TIME",
+    help: "how long committed work must be still before it is verified unasked, or never",
+    read: stillness,
+    default: "30s",
+  },
+  verify_concurrency: {
+    value: "COUNT",
+    help: "how many verifier commands run at once here; 0 leaves them to workers",
+    read: integer(0, 256),
+    default: "1",
+  },
   token: {
     value: "ROLE:NAME:SECRET",
     help: "a bearer token, with the role reader, agent or reviewer",

@@ -3,6 +3,7 @@ import { compareText } from "../base/collections.js";
 import type { Actor } from "../model/access.js";
 import { SERVICE_ACTOR } from "../model/access.js";
 import type { Block, BlockQuery } from "../model/block.js";
+import { everySide } from "../model/conflict.js";
 import { DeconflictError } from "../model/errors.js";
 import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
@@ -167,7 +168,7 @@ export class Blocks {
 }
 
 function sideTasks({ subject }: StoredConflict): string[] {
-  return subject.sides.flatMap((side) => side.task_id ?? []);
+  return everySide(subject).flatMap((side) => side.task_id ?? []);
 }
 
 function coversFile(path: string, { conflict_id }: StoredConflict): string {

@@ -1,10 +1,12 @@
 import type { Decisions } from "../judge/policy.js";
+import { verifierNameOf } from "../judge/verification/findings.js";
+import { everySide } from "../model/conflict.js";
 import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import type { StoredConflict } from "../store/conflict-row.js";
 import type { Store } from "../store/store.js";
 import type { ConflictIds } from "./identity.js";
-import { isSameClash } from "./identity.js";
+import { isAgainstBase, isSameClash } from "./identity.js";
 
 export function wasResolved(stored: StoredConflict | undefined, finding: Finding): boolean {
   return stored?.status === "resolved" && isSameClash(stored.finding, finding);
@@ -22,5 +24,15 @@ export function decisionsIn(repo: string, { conflicts, handoffs }: Store, ids: C
     wasResolved: (sighting) => wasResolved(conflicts.get(ids.of(repo, sighting, true)), sighting.finding),
     sidesOf: (id) => conflicts.get(id)?.subject.sides ?? [],
     handoffsOf: (name) => handoffs.involving(repo, name),
+    verifierConflicts: () =>
+      conflicts
+        .ofVerifiers(repo)
+        .filter(({ life }) => !life?.absent)
+        .map(({ finding, subject }) => ({
+          verifier: verifierNameOf(finding),
+          finding,
+          base: subject.base?.ref,
+          sides: everySide(subject).slice(isAgainstBase(subject) ? 1 : 0),
+        })),
   };
 }

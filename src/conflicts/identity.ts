@@ -144,10 +144,10 @@ export function isAgainstBase({ base, sides: [first] }: Subject): boolean {
 
 /** Whether two findings quote the same clashing text, whatever their commits, line numbers and order of sides. */
 export function isSameClash(a: Finding, b: Finding): boolean {
-  // A finding that an earlier version stored may quote a secret.
+  // A finding that an earlier version stored may quote a secret. A verifier's output, which has no path, differs each run.
   const clashOf = ({ files, evidence }: Finding) => [
     files,
-    new Set(evidence.map(({ path, text }) => `${path}\0${maskSecrets(text, path)}`)),
+    new Set(evidence.filter(({ path }) => path).map(({ path, text }) => `${path}\0${maskSecrets(text, path)}`)),
   ];
   return isDeepStrictEqual(a.files, b.files) && isDeepStrictEqual(clashOf(a), clashOf(b));
 }

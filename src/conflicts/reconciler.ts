@@ -126,6 +126,8 @@ export class Reconciler {
       const { conflict_id, scanned, subject, status } = each.conflict;
       const asStored =
         scanned || status !== "open" ? "" : [subject.base, ...subject.sides].map((side) => side?.sha).join();
+      // A standing tells of two sides only.
+      if (subject.others) return true;
       return scope.evenIfUnmoved || standingOf(survey, each, epoch) !== (this.#ruledOn.get(conflict_id) ?? asStored);
     });
     const onError = (error: unknown) => void errors.push(asDeconflictError(error));

@@ -5,6 +5,7 @@ import { Inspection } from "../judge/inspection.js";
 import { sightWatched } from "../judge/sightings.js";
 import type { Side, Sighting, Subject } from "../model/conflict.js";
 import { isConflict } from "../model/finding.js";
+import { isVerifierRule } from "../model/rules.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { Followed } from "../work/follow.js";
 import { withLaterCommits } from "../work/follow.js";
@@ -14,6 +15,7 @@ import { isAgainstBase } from "./identity.js";
 import type { Ruling } from "./ledger.js";
 import type { RulingContext, Rulings } from "./rematch.js";
 import { inquiryInto, rematch } from "./rematch.js";
+import { retry } from "./retrial.js";
 import type { FollowedConflict } from "./sides.js";
 import { IDLE } from "./sides.js";
 
@@ -24,12 +26,15 @@ export async function ruleOn(context: RulingContext, conflicts: FollowedConflict
   const { git, onError } = context;
   const alone: Rulings = new Map();
   const toCompare: FollowedConflict[] = [];
+  const rulings: Rulings = new Map();
   for (const each of conflicts) {
     const ruling = await ruleAlone(context, each).catch(onError);
-    if (ruling === "compare") toCompare.push(each);
+    if (ruling && isVerifierRule(each.conflict.rule) && !each.sides.some(({ work }) => work.gone)) {
+      const retried = await retry(context, each, ruling === "compare" ? undefined : ruling).catch(onError);
+      if (retried) rulings.set(each, retried);
+    } else if (ruling === "compare") toCompare.push(each);
     else if (ruling) alone.set(each, ruling);
   }
-  const rulings: Rulings = new Map();
   for (const [each, first] of [...alone, ...(git ? await rematch(context, git, toCompare) : [])]) {
     const ruling = "ended" in first ? await goOnWithBase(context, each, first).catch(onError) : first;
     if (ruling) rulings.set(each, ruling);
@@ -68,6 +73,7 @@ async function goOnWithBase(
 /** Whether the base may have taken in a side of a merge that was still ahead. Watched work can land and go on at once. */
 function mayHaveLandedInPart({ git, way }: RulingContext, { conflict, sides }: FollowedConflict): boolean {
   const { rule, subject } = conflict;
+  if (isVerifierRule(rule)) return false;
   if (way === "check" || rule === "concurrent_edit" || subject.inSequence || isAgainstBase(subject)) return false;
   if (way === "watch") return subject.base?.sha !== git?.base.commit.sha;
   return zip(subject.sides, sides).some(([before, { work }]) => work.landed && !before.landed);

@@ -2,6 +2,8 @@ import { zip } from "../base/collections.js";
 import type { LogicalMode } from "../model/check.js";
 import type { DeconflictError } from "../model/errors.js";
 import type { Finding, Warning } from "../model/finding.js";
+import type { Verifier } from "../model/verifier.js";
+import type { Runs } from "../verify/runs.js";
 import type { BaseView, Survey } from "../work/survey.js";
 import type { Work } from "../work/work.js";
 import type { Clash } from "./clashes.js";
@@ -10,10 +12,19 @@ import type { Analysers } from "./names/analysers.js";
 import type { Policy } from "./policy.js";
 import { stopsMerge } from "./policy.js";
 
+export interface Retrial {
+  verifier: Verifier;
+  base: Work;
+  works: Work[];
+}
+
 /** All that the judge needs to know of one repository. */
 export interface RepoContext extends Omit<Survey, "git"> {
   policy: Policy;
   analysers: Analysers;
+  runs: Runs;
+  /** Asks for the runs that would show whether a stored conflict still holds. */
+  wishRetrial?(conflictId: string, retrial: Retrial): void;
   /** What was wrong with the stored task set as it was given. */
   taskWarnings?: Warning[];
 }

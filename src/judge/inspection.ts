@@ -2,7 +2,7 @@ import { WORKTREE } from "../git/index.js";
 import type { LogicalMode, Outcome } from "../model/check.js";
 import type { Coverage, CoverageGap } from "../model/coverage.js";
 import { Level } from "../model/coverage.js";
-import { asDeconflictError, DeconflictError } from "../model/errors.js";
+import { asDeconflictError, DeconflictError, type VerifierErrorCode } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import type { AnyWork } from "../work/work.js";
 
@@ -75,6 +75,16 @@ export class Inspection {
     if (logical !== "off") this.#levels.add("names");
   }
 
+  /** Notes that a verifier gave its word on a tree. */
+  looked(level: Level): void {
+    this.#levels.add(level);
+  }
+
+  /** A verifier that had to pass gave no word. Its gap has been noted. */
+  failToVerify({ code, message }: Warning): void {
+    this.#firstError ??= { error: new DeconflictError(code as VerifierErrorCode, message), ref: "" };
+  }
+
   /** Records the commit of each piece of work, and what was noticed in reading it. */
   admit(works: AnyWork[]): void {
     for (const { name, label, commit, head, warnings = [] } of works) {
@@ -111,7 +121,7 @@ export class Inspection {
     const error = asDeconflictError(thrown);
     this.#firstError ??= { error, ref: isInFlight ? ref : "" };
     this.warn(error.code, error.explanation, ref);
-    this.gap("merge", error.code, ref);
+    this.gap(error.code === "no_verifier" ? "verify" : "merge", error.code, ref);
   }
 
   /** The work that was asked about could not all be seen. No error is at fault, and the answer is still not `clean`. */

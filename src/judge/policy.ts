@@ -14,6 +14,8 @@ export interface Decisions {
   wasResolved(sighting: Sighting): boolean;
   sidesOf(conflictId: string): Side[];
   handoffsOf(name: string): Handoff[];
+  /** The open conflicts that a verifier's run showed, and that are still present. `sides` leaves out the base. */
+  verifierConflicts(): { verifier: string; finding: Finding; base: string | undefined; sides: Side[] }[];
 }
 
 const NO_DECISIONS: Decisions = {
@@ -21,6 +23,7 @@ const NO_DECISIONS: Decisions = {
   wasResolved: () => false,
   sidesOf: () => [],
   handoffsOf: () => [],
+  verifierConflicts: () => [],
 };
 
 /** Whether a finding makes an early warning a conflict. */

@@ -36,12 +36,18 @@ export const Outcome = z
   .describe("`unknown` means that the work could not be inspected");
 export type Outcome = z.infer<typeof Outcome>;
 
+export const RequestedVerify = z
+  .boolean()
+  .optional()
+  .describe("Wait for the verifiers, and let nothing land unless the merged tree passes them");
+
 export const GateRequest = z
   .strictObject({
     ...RepoSelector.shape,
     base_ref: Ref.optional().describe("Where the work will land; the base branch by default"),
     topic_ref: Ref.describe("The work to land"),
     logical: RequestedMode,
+    verify: RequestedVerify,
     task_id: TaskId.optional(),
   })
   .meta({ id: "GateRequest" });

@@ -3,7 +3,7 @@ import { RepoSelector } from "./check.js";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
-export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan", "watch"]);
+export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan", "watch", "verify"]);
 export type ConflictSource = z.infer<typeof ConflictSource>;
 
 export const ConflictStatus = z.enum(["open", "cleared", "resolved"]);
@@ -77,8 +77,14 @@ export interface Subject {
   base?: Side;
   /** The side that lands first (the base itself, when it is a side), then the candidate. */
   sides: [Side, Side];
+  /** The further work that it takes, where a verifier fails only on three or more together. */
+  others?: Side[];
   /** The second side came after the first on a shared branch. */
   inSequence?: boolean;
+}
+
+export function everySide({ sides, others = [] }: Subject): Side[] {
+  return [...sides, ...others];
 }
 
 /** A finding together with the two sides that it is between. */

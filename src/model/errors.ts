@@ -40,8 +40,23 @@ export type InspectionErrorCode =
   | "too_many_files"
   | "git_failed";
 
+/** Why a verifier gave no word on a tree. Under `verify: true` each is an `error_code` too. */
+export type VerifierErrorCode =
+  | "no_verifier"
+  | "setup_failed"
+  | "command_not_found"
+  | "verifier_timeout"
+  | "verifier_crashed"
+  | "report_missing"
+  | "disk_limit"
+  | "nothing_checked"
+  | "red_base"
+  | "flaky_verifier"
+  | "search_limit"
+  | "merge_conflict";
+
 /** `startup` stops the service before it listens. */
-export type ErrorCode = RequestErrorCode | InspectionErrorCode | "startup";
+export type ErrorCode = RequestErrorCode | InspectionErrorCode | VerifierErrorCode | "startup";
 
 export interface ErrorDetails {
   /** What the user can do about it. */

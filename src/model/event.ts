@@ -8,6 +8,7 @@ import { PageQuery } from "./page.js";
 import type { Handoff, Scan, Signal, SignalOrigin } from "./scan.js";
 import type { Lease, Task } from "./task.js";
 import { TimeRange } from "./time-range.js";
+import type { Verification } from "./verification.js";
 
 export const HistoryEvent = z
   .object({
@@ -54,6 +55,15 @@ export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[T
   "signal.rejected": { cause: string; origin: SignalOrigin; text: string };
   "scan.completed": Pick<Scan, "scan_id" | "status" | "outcome" | "conflict_ids" | "blocked_wp_ids"> & {
     wp_id: string;
+    duration_ms: number;
+    error: string;
+  };
+  "verification.completed": Pick<Verification, "verification_id" | "status" | "outcome" | "runs" | "reused"> & {
+    origin: Verification["origin"];
+    base_sha: string;
+    /** The refs of each set that failed. */
+    failing: string[][];
+    conflict_ids: string[];
     duration_ms: number;
     error: string;
   };

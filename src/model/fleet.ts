@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Outcome, Ref, RepoSelector, RequestedMode, TaskSetInput } from "./check.js";
+import { Outcome, Ref, RepoSelector, RequestedMode, RequestedVerify, TaskSetInput } from "./check.js";
 import { Coverage } from "./coverage.js";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
@@ -19,7 +19,11 @@ export const MatrixRequest = z.strictObject(fleetShape).meta({ id: "MatrixReques
 export type MatrixRequest = z.infer<typeof MatrixRequest>;
 
 export const TrainRequest = z
-  .strictObject({ ...fleetShape, reorder: z.boolean().default(false).describe("Look for an order that lands more") })
+  .strictObject({
+    ...fleetShape,
+    reorder: z.boolean().default(false).describe("Look for an order that lands more"),
+    verify: RequestedVerify,
+  })
   .meta({ id: "TrainRequest" });
 export type TrainRequest = z.infer<typeof TrainRequest>;
 

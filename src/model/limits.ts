@@ -50,6 +50,12 @@ export const LIMITS = {
   reads: 1024,
   /** Audits in one repository's queue. */
   queuedAudits: 16,
+  /** Verifications of one repository that are queued or running, and finished ones that are kept. */
+  openVerifications: 256,
+  keptVerifications: 1000,
+  /** A search names no more culprits than this, and none with more refs. */
+  culprits: 100,
+  refsPerCulprit: 6,
   /** Two changes to a larger file are always merged, however far apart their lines are. */
   narrowedFileBytes: 1024 * 1024,
   /** Words and marks in a file whose lines a scan compares. Memory follows these, and not its bytes. */

@@ -17,6 +17,8 @@ const SEVERITIES = {
   migration_clash: "high",
   config_contradiction: "high",
   api_contract: "high",
+  type_error: "high",
+  verification_failed: "high",
 } as const satisfies Record<string, Severity>;
 
 export type Rule = keyof typeof SEVERITIES;
@@ -24,6 +26,11 @@ export const RULES = Object.keys(SEVERITIES) as readonly Rule[];
 
 export function usualSeverity(rule: string): Severity | undefined {
   return SEVERITIES[rule as Rule];
+}
+
+/** Whether it takes a verifier's run to see it. */
+export function isVerifierRule(rule: string): boolean {
+  return rule === "type_error" || rule === "verification_failed";
 }
 
 /** An operator's say on one rule. Of several that apply to a file, the last wins. */

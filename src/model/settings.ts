@@ -1,6 +1,7 @@
 import type { LogicalMode } from "./check.js";
 import type { RemoteUrl } from "./remote-url.js";
 import type { RuleOverride } from "./rules.js";
+import type { CommandVerifier, Sandbox } from "./verifier.js";
 
 export interface RepoSettings {
   name: string;
@@ -24,6 +25,9 @@ export interface RepoSettings {
   rules?: RuleOverride[];
   /** Each group lists the paths and globs of files that must agree on their settings. */
   configGroups?: string[][];
+  verifiers?: CommandVerifier[];
+  /** False turns the built-in verifier off. */
+  typescript?: boolean;
 }
 
 export interface MirrorSettings {
@@ -47,6 +51,18 @@ export interface ScanSettings {
   maxQueued: number;
 }
 
+export interface VerifySettings {
+  sandbox: Sandbox;
+  /** How many commands run at once on this machine. With 0, only workers run them. */
+  concurrency: number;
+  /** How long committed work must be still before it is verified unasked. Infinite for never. */
+  afterMs: number;
+  /** False while a command that had the network could act on the service. */
+  setupHasNetwork: boolean;
+  /** The paths that a command must not read. */
+  hidden: string[];
+}
+
 /** What the services need to know, after flags, variables and the config file are combined. */
 export interface ServiceSettings {
   dataDir: string;
@@ -56,6 +72,7 @@ export interface ServiceSettings {
   gitTimeoutMs: number;
   gitConcurrency: number;
   scans: ScanSettings;
+  verify: VerifySettings;
   /** The time limit on the logical analysis of one check. */
   logicalTimeoutMs: number;
   parserThreads: number;

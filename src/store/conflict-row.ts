@@ -1,4 +1,5 @@
 import type { Conflict, ConflictSource, ConflictStatus, Resolution, Sighting } from "../model/conflict.js";
+import { everySide } from "../model/conflict.js";
 import { decodeText, encodeText } from "./text.js";
 
 export interface Life {
@@ -71,7 +72,7 @@ export function ownCause(conflictId: string): string {
 /** The conflict as clients see it. */
 export function toConflict({ conflict_id, repo, finding, subject, life = {}, ...state }: StoredConflict): Conflict {
   const { resolved } = life;
-  const ofSides = (key: "task_id" | "agent") => subject.sides.flatMap((side) => side[key] || []);
+  const ofSides = (key: "task_id" | "agent") => everySide(subject).flatMap((side) => side[key] || []);
   return {
     conflict_id,
     repo,

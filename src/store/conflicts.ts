@@ -136,6 +136,13 @@ export class ConflictTable {
     return this.#db.all<ConflictRow>(sql, { repo: encodeText(repo) }).map(fromRow);
   }
 
+  /** The open conflicts that a verifier's run showed. */
+  ofVerifiers(repo: string): StoredConflict[] {
+    const sql = `SELECT * FROM conflicts INDEXED BY conflicts_of_verifiers
+      WHERE repo = :repo AND status = 'open' AND finding ->> 'rule' IN ('type_error', 'verification_failed')`;
+    return this.#db.all<ConflictRow>(sql, { repo: encodeText(repo) }).map(fromRow);
+  }
+
   #kept(from: string, bindings: Bindings): KeptConflict[] {
     type Row = Omit<KeptConflict, "subject" | "files"> & { subject: string; files: string };
     return this.#db.all<Row>(`SELECT ${KEPT} FROM ${from}`, bindings).map((row) => ({

@@ -20,6 +20,15 @@ export function diskCacheOf(dataDir: string): string {
   return join(dataDir, "deconflict.cache");
 }
 
+export function resultsOf(dataDir: string): string {
+  return join(dataDir, "deconflict.results");
+}
+
+/** The verifiers' workspaces. */
+export function verifyDirOf(dataDir: string): string {
+  return join(dataDir, "deconflict-verify");
+}
+
 export function databaseOf(dataDir: string): string {
   return join(dataDir, "deconflict.db");
 }

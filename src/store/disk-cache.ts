@@ -61,9 +61,14 @@ export class DiskCache {
     this.#timer ??= setTimeout(() => void this.#writeInSlices(), WRITE_AFTER_MS).unref();
   }
 
+  /** Writes what waits, so that it outlives a kill. */
+  flush(): void {
+    while (this.#unwritten.size > 0) this.#writeSlice(Number.POSITIVE_INFINITY);
+  }
+
   close(): void {
     clearTimeout(this.#timer);
-    while (this.#unwritten.size > 0) this.#writeSlice(Number.POSITIVE_INFINITY);
+    this.flush();
     this.#closed = true;
     this.#release();
   }

@@ -16,6 +16,7 @@ import { HandoffTable } from "./handoffs.js";
 import { KeyedTable } from "./keyed.js";
 import { migrate } from "./migrate.js";
 import { ScanTable } from "./scans.js";
+import { VerificationTable } from "./verifications.js";
 
 export class Store {
   readonly events: EventTable;
@@ -30,6 +31,7 @@ export class Store {
   readonly archivedScans: ArchivedScanTable;
   readonly blocks: BlockTable;
   readonly handoffs: HandoffTable;
+  readonly verifications: VerificationTable;
   readonly cursors: CursorTable;
   readonly cuts: CutTable;
   readonly #connection: Connection;
@@ -49,6 +51,7 @@ export class Store {
     this.archivedScans = new ArchivedScanTable(connection);
     this.blocks = new BlockTable(connection);
     this.handoffs = new HandoffTable(connection);
+    this.verifications = new VerificationTable(connection);
     this.cursors = new CursorTable(connection);
   }
 

@@ -11,6 +11,8 @@ export type Priority = (typeof PRIORITY)[keyof typeof PRIORITY];
 /** A worker that has not been heard from for this long has lost its run. */
 export const LEASE_MS = 20_000;
 
+const STOPPING = unworkable("unavailable", "the service is stopping");
+
 interface Entry<Some extends Verifier> {
   id: string;
   job: RunJob<Some>;
@@ -30,6 +32,8 @@ export class RunQueue<Some extends Verifier> {
   readonly #byKey = new Map<string, Entry<Some>>();
   readonly #running = new Set<Promise<void>>();
 
+  #isClosed = false;
+
   constructor(
     private readonly runner: Runner<Some>,
     private readonly slots: number,
@@ -38,6 +42,7 @@ export class RunQueue<Some extends Verifier> {
   /** Callers with one `key` share a run, which is dropped when all of them have aborted. */
   run(key: string, job: RunJob<Some>, priority: Priority, signal: AbortSignal): Promise<RunResult> {
     signal.throwIfAborted();
+    if (this.#isClosed) return Promise.resolve(STOPPING);
     const known = this.#byKey.get(key);
     const entry = known ?? { id: randomUUID(), job, priority, waiters: new Set(), wanted: new AbortController() };
     const isNews = !known || priority < entry.priority;
@@ -90,8 +95,8 @@ export class RunQueue<Some extends Verifier> {
   }
 
   async close(): Promise<void> {
-    for (const entry of [...this.#byKey.values()])
-      this.#settle(entry, unworkable("unavailable", "the service is stopping"));
+    this.#isClosed = true;
+    for (const entry of [...this.#byKey.values()]) this.#settle(entry, STOPPING);
     await Promise.all(this.#running);
     await this.runner.close();
   }

@@ -103,6 +103,11 @@ export class ServedRepo {
     return [...new Set([root, alias, ...worktrees.map(({ path }) => path)])];
   }
 
+  /** Every folder that holds its objects or its work. */
+  async folders(): Promise<string[]> {
+    return this.git ? [this.git.layout.commonDir, ...(await this.roots())] : [];
+  }
+
   /** The directories of the base tip, as last read. The same set is returned for as long as they stay the same. */
   async directories(open?: View): Promise<ReadonlySet<string>> {
     const read = async (view: View) => {

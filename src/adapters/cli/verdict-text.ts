@@ -11,7 +11,7 @@ function evidenceLines({ ref, path, line, text }: Evidence): Line[] {
   const lines = text.trimEnd().split("\n");
   const rest = lines.length - QUOTED_LINES;
   return [
-    styled("quiet", `    ${ref}  ${path}${line ? `:${line}` : ""}`),
+    styled("quiet", path ? `    ${ref}  ${path}${line ? `:${line}` : ""}` : "    the verifier's output"),
     ...lines.slice(0, QUOTED_LINES).map((quoted) => `      | ${quoted}`),
     ...(rest > 0 ? [styled("quiet", `      and ${counted(rest, "more line")}`)] : []),
   ];

@@ -69,7 +69,7 @@ function excerpt({ ref, sha, path, line, text }: Evidence, sides: ReportedSide[]
   const side = onRef.length === 1 ? onRef[0] : sides.find(({ commit }) => commit === sha);
   const who = side?.task_id === undefined ? code(ref) : `Task ${code(side.task_id)}`;
   const by = side?.agent ? ` by ${code(side.agent)}` : "";
-  const where = `${code(path)}${line > 0 ? `, line ${line}` : ""}${sha ? `, at ${code(sha.slice(0, 12))}` : ""}`;
+  const where = `${path ? code(path) : "the verifier's output"}${line > 0 ? `, line ${line}` : ""}${sha ? `, at ${code(sha.slice(0, 12))}` : ""}`;
   return [`${who}${by}: ${where}`, fenced(text)];
 }
 

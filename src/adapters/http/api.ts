@@ -13,6 +13,7 @@ import { metricsRoutes } from "./routes/metrics.js";
 import { repoRoutes } from "./routes/repos.js";
 import { scanRoutes } from "./routes/scans.js";
 import { taskRoutes } from "./routes/tasks.js";
+import { verificationRoutes } from "./routes/verifications.js";
 import { workRoutes } from "./routes/work.js";
 import { withAccess } from "./secured-document.js";
 
@@ -25,6 +26,7 @@ for (const routes of [
   claimRoutes,
   scanRoutes,
   handoffRoutes,
+  verificationRoutes,
   workRoutes,
   conflictRoutes,
   blockRoutes,
@@ -54,6 +56,7 @@ export function apiDocument(): object {
         { name: "Fleet", description: "All the work at once: what collides, what can start, and what can land" },
         { name: "Tasks", description: "What agents are working on, and the files that they claim" },
         { name: "Scans", description: "What finished work really changed, and whom it collides with" },
+        { name: "Verifiers", description: "The project's own compiler and tests, run on merged work" },
         { name: "Work", description: "The branches and worktrees that are expected to land" },
         { name: "Conflicts", description: "Stored findings with stable ids, and the tasks that they block" },
         { name: "History", description: "The hash-chained log of what the service saw" },

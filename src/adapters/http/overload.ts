@@ -36,6 +36,7 @@ export function limitRequests(max: number): MiddlewareHandler {
     writes: new Lane(max, "requests"),
     // These mostly wait for their scans, and must not keep the gate waiting too.
     signals: new Lane(max, "completion signals"),
+    verifications: new Lane(max, "verifications"),
     // A tool call makes a request of its own, which needs room in its usual lane.
     tools: new Lane(max, "MCP requests"),
     fleet: new Lane(LIMITS.fleetRequests, "matrices, trains, plans and audits"),
@@ -48,6 +49,7 @@ export function limitRequests(max: number): MiddlewareHandler {
     if (method === "GET" && isStream(request)) return lanes.streams;
     if (method === "GET" || method === "HEAD") return UNLIMITED_PATHS.includes(path) ? undefined : lanes.reads;
     if (path === "/completions") return lanes.signals;
+    if (path === "/verify" || path === "/verifications") return lanes.verifications;
     if (path === "/mcp") return lanes.tools;
     return FLEET_PATHS.includes(path) ? lanes.fleet : lanes.writes;
   }

@@ -5,7 +5,7 @@ import type { Comparison } from "../../judge/compare.js";
 import type { Inquiry, RepoContext } from "../../judge/inquiry.js";
 import { Inspection } from "../../judge/inspection.js";
 import { sightingsOf } from "../../judge/sightings.js";
-import type { LogicalMode } from "../../model/check.js";
+import type { GateRequest, LogicalMode } from "../../model/check.js";
 import type { Sighting } from "../../model/conflict.js";
 import { asDeconflictError, failed } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
@@ -13,10 +13,11 @@ import { readTasks } from "../../tasks/input.js";
 import { plainBranch, TaskSet } from "../../tasks/task-set.js";
 import { inFlight } from "../../work/in-flight.js";
 import type { BaseView } from "../../work/survey.js";
+import { resolveWork } from "../../work/survey.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { trackWork } from "../../work/tracked.js";
 import type { AnyWork, Work } from "../../work/work.js";
-import { branchOf, isWorktree } from "../../work/work.js";
+import { branchOf, hasCommit, isWorktree, taskOf } from "../../work/work.js";
 
 /** What a check knows besides its request. */
 export interface CheckContext extends RepoContext {
@@ -104,6 +105,26 @@ export async function baseOf({ repo }: RepoContext, view: View, name: string | u
   return repo
     .baseFor(view, name)
     .catch((error) => ({ name: given, commit: undefined, error: asDeconflictError(error) }));
+}
+
+/** The two ends of a landing. Each is absent when it could not be read, which fails the inspection. */
+export async function resolveLanding(
+  context: CheckContext,
+  view: View,
+  request: Pick<GateRequest, "base_ref" | "topic_ref" | "task_id">,
+  inspection: Inspection,
+) {
+  const [named, [own]] = (await Promise.all([
+    baseOf(context, view, request.base_ref),
+    resolveWork(view, [{ name: request.topic_ref, role: "topic" }]),
+  ])) as [AnyWork, [AnyWork]];
+  inspection.admit([named, own]);
+  for (const { name, error } of [named, own]) if (error) inspection.fail(error, name);
+  const ends = { base_ref: named.name, base_sha: named.commit?.sha ?? "", topic_sha: own.commit?.sha ?? "" };
+  if (!hasCommit(named) || !hasCommit(own)) return { ends };
+  const task = request.task_id === undefined ? taskOf(own, context.tasks, named) : context.tasks.get(request.task_id);
+  const topic: Work = { ...own, taskId: request.task_id ?? task?.id, agent: task?.owner };
+  return { ends, base: named, topic };
 }
 
 /** All the work that there is, and what each piece in flight has changed. A repository with no base has none. */

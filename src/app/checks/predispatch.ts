@@ -4,8 +4,9 @@ import type { WorkPaths } from "../../judge/claims.js";
 import { compareClaims, pathsInFlight } from "../../judge/claims.js";
 import type { Comparison } from "../../judge/compare.js";
 import { compare } from "../../judge/compare.js";
-import type { Inquiry } from "../../judge/inquiry.js";
+import type { GitInquiry, Inquiry } from "../../judge/inquiry.js";
 import { counts } from "../../judge/policy.js";
+import { knownBreaks, withKnownBreaks } from "../../judge/verification/known.js";
 import type { PredispatchRequest, PredispatchVerdict } from "../../model/check.js";
 import type { Sighting } from "../../model/conflict.js";
 import { DeconflictError, failed, orThrow } from "../../model/errors.js";
@@ -189,11 +190,24 @@ async function compareBranches(
       needsPaths || !own
         ? await pathsInFlight(inquiry, usable)
         : usable.filter(hasCommit).map((work) => ({ work, paths: [] })),
-    comparison,
+    comparison: comparison && withKnown(inquiry, comparison),
     sightings: comparison ? await sightingsAfter(asking, inquiry.git, comparison) : [],
     isOwnBranch: (name) =>
       requestFor(view.refs, name, "in-flight").fullName !== undefined && plainBranch(name) !== base.label,
   };
+}
+
+/** Adds what verifiers have found of these commits. Those conflicts are stored already. */
+function withKnown(inquiry: GitInquiry, { withBase, withOthers }: Comparison): Comparison {
+  const own = withBase.second;
+  const known = knownBreaks(inquiry, [own, ...withOthers.map(({ first }) => first)]).filter(({ sides }) =>
+    sides.includes(own),
+  );
+  const [first = withBase, ...rest] = withKnownBreaks([withBase, ...withOthers], known, (sides) => [
+    sides.find((side) => side !== own) as Work,
+    own,
+  ]);
+  return { withBase: first, withOthers: rest };
 }
 
 async function resolveEnds(

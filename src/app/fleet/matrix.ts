@@ -1,10 +1,13 @@
+import { compareText } from "../../base/collections.js";
 import { compareAll } from "../../judge/compare-all.js";
-import type { Pairing } from "../../judge/inquiry.js";
+import type { GitInquiry, Pairing } from "../../judge/inquiry.js";
 import { conflictedFiles } from "../../judge/inquiry.js";
 import { counts } from "../../judge/policy.js";
+import { knownBreaks, withKnownBreaks } from "../../judge/verification/known.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { Matrix, MatrixRequest } from "../../model/fleet.js";
 import { LIMITS } from "../../model/limits.js";
+import type { Work } from "../../work/work.js";
 import type { FleetContext } from "./over-fleet.js";
 import { overFleet } from "./over-fleet.js";
 
@@ -23,7 +26,8 @@ export function inspectMatrix(context: FleetContext, request: MatrixRequest): Pr
         findings: pairing.findings,
       };
     };
-    const { withBase, pairs, truncated } = await compareAll(inquiry, works);
+    const { truncated, ...compared } = await compareAll(inquiry, works);
+    const { withBase, pairs } = withKnown(inquiry, works, compared);
     const conflict = [...withBase, ...pairs].some((pairing) => counted(pairing).length > 0);
     if (truncated) {
       const message = `more than ${LIMITS.matrixPairs} pairs have findings, so the rest were not compared; send fewer refs`;
@@ -39,4 +43,21 @@ export function inspectMatrix(context: FleetContext, request: MatrixRequest): Pr
     };
     return { answer, conflict };
   });
+}
+
+/** Adds what verifiers have found of these commits, but for the breaks that take three. */
+function withKnown(inquiry: GitInquiry, works: Work[], compared: { withBase: Pairing[]; pairs: Pairing[] }) {
+  const known = knownBreaks(inquiry, works);
+  if (known.length === 0) return compared;
+  const byName = (a: Work, b: Work) => compareText(a.name, b.name);
+  const add = (pairings: Pairing[], count: number, pairOf: (sides: Work[]) => Work[]) =>
+    withKnownBreaks(
+      pairings,
+      known.filter((each) => each.works.length === count),
+      pairOf,
+    ).sort((a, b) => byName(a.first, b.first) || byName(a.second, b.second));
+  return {
+    withBase: add(compared.withBase, 1, (sides) => sides),
+    pairs: add(compared.pairs, 2, (sides) => sides.toSorted(byName)),
+  };
 }

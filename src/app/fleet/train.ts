@@ -8,14 +8,18 @@ import type { Pairing } from "../../judge/inquiry.js";
 import { stoppingFiles, stopsLanding } from "../../judge/inquiry.js";
 import { Inspection } from "../../judge/inspection.js";
 import { stopsMerge } from "../../judge/policy.js";
+import { newAccount } from "../../judge/verification/trials.js";
+import type { VerifiedBreak } from "../../judge/verification/verify.js";
 import type { Attempt, DeconflictError } from "../../model/errors.js";
 import { asDeconflictError, failed, orThrow } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import type { Train, TrainRequest } from "../../model/fleet.js";
+import { PRIORITY } from "../../verify/queue.js";
 import { changedPaths } from "../../work/landing.js";
 import type { Work } from "../../work/work.js";
 import { commitsOf } from "../../work/work.js";
 import { obstaclesToLanding } from "../checks/context.js";
+import { verifyOrFail } from "../verifications/inspect.js";
 import type { FleetContext, FleetInquiry } from "./over-fleet.js";
 import { overFleet } from "./over-fleet.js";
 import type { Edges } from "./train-order.js";
@@ -26,13 +30,15 @@ type Answer = Pick<Train, "landable" | "ejected" | "merged_tree_sha" | "findings
 /** What became of one ref when its turn came. */
 interface Stop {
   work: Work;
-  /** How many refs had landed by then. */
-  ahead: number;
+  /** The refs that had landed by then. */
+  ahead(): Work[];
   hasLanded: boolean;
   conflicted: string[];
   findings: Finding[];
   /** An ejected ref whose task this one's waits for. */
   awaited?: Work;
+  /** What fails a verifier once it has landed. */
+  broken?: VerifiedBreak;
   error?: DeconflictError;
 }
 
@@ -48,8 +54,9 @@ export function inspectTrain(context: FleetContext, request: TrainRequest): Prom
   return overFleet(context, request, nothing, async (inquiry, works) => {
     const needs = dependenciesAmong(works, inquiry.tasks);
     const given = await runTrain(inquiry, request.reorder ? dependenciesFirst(works, needs) : works, needs);
-    const run =
+    const merged =
       request.reorder && given.landed.length < works.length ? await improve(inquiry, works, given, needs) : given;
+    const run = request.verify ? await verifyTrain(inquiry, merged, needs) : merged;
     warnOfEarlyLandings(inquiry, works, run.landed, needs);
 
     const ejected: Answer["ejected"] = [];
@@ -59,7 +66,7 @@ export function inspectTrain(context: FleetContext, request: TrainRequest): Prom
         ejected.push({
           ref: stop.work.name,
           conflicted_files: stop.conflicted,
-          ...(await explainEjection(inquiry, stop, run.landed.slice(0, stop.ahead))),
+          ...(await explainEjection(inquiry, stop, stop.ahead())),
         });
     }
     const findings = run.stops.flatMap((stop) => (stop.hasLanded ? stop.findings : []));
@@ -79,7 +86,12 @@ function headOf({ git }: FleetInquiry, commit: Commit): Work {
 }
 
 /** Lands the refs one after another in the shadow. `needs` gives the refs that each one's task waits for. */
-async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Promise<Run> {
+async function runTrain(
+  inquiry: FleetInquiry,
+  order: Work[],
+  needs: Edges,
+  breaks: VerifiedBreak[] = [],
+): Promise<Run> {
   const { git, inspection, signal } = inquiry;
   const obstaclesTo = obstaclesToLanding(inquiry, git);
   const stops: Stop[] = [];
@@ -111,17 +123,22 @@ async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Pro
 
   for (const [index, work] of order.entries()) {
     const awaited = needs.get(work)?.find((other) => left.has(other));
+    const count = landed.length;
+    const broken = breaks.find(
+      ({ works }) => works.includes(work) && works.every((each) => each === work || landed.includes(each)),
+    );
     const stop: Stop = {
       work,
-      ahead: landed.length,
+      ahead: () => landed.slice(0, count),
       hasLanded: false,
-      conflicted: [],
+      conflicted: broken?.findings.flatMap(({ files }) => files) ?? [],
       findings: obstaclesTo(work),
       awaited,
+      broken,
     };
     stops.push(stop);
     try {
-      stop.hasLanded = !awaited && (await tryLanding(stop, landings[index] as Landing, reaches[index]));
+      stop.hasLanded = !awaited && !broken && (await tryLanding(stop, landings[index] as Landing, reaches[index]));
     } catch (error) {
       signal.throwIfAborted();
       stop.error = asDeconflictError(error);
@@ -130,6 +147,22 @@ async function runTrain(inquiry: FleetInquiry, order: Work[], needs: Edges): Pro
     else left.add(work);
   }
   return { stops, landed, tree: (await convoy.head()).tree };
+}
+
+/** Ejects the ref that completes each break, until the tree at the end passes. Nothing lands on a tree that could not be verified. */
+async function verifyTrain(inquiry: FleetInquiry, first: Run, needs: Edges): Promise<Run> {
+  const order = first.stops.map(({ work }) => work);
+  const account = newAccount(PRIORITY.gate, inquiry.signal);
+  const breaks: VerifiedBreak[] = [];
+  for (let run = first; ; run = await runTrain(inquiry, order, needs, breaks)) {
+    if (run.landed.length === 0) return run;
+    const report = await verifyOrFail(inquiry, run.landed, account);
+    breaks.push(...report.breaks);
+    if (report.breaks.length > 0) continue;
+    if (report.doubts.length === 0) return run;
+    for (const { name } of run.landed) inquiry.inspection.unchecked.add(name);
+    return { stops: run.stops.filter(({ hasLanded }) => !hasLanded), landed: [], tree: "" };
+  }
 }
 
 /** The pairs suggest an order, and it is kept only if it really lands more. */
@@ -171,6 +204,12 @@ async function explainEjection(
       findings: blocks,
       reason: `its task waits for that of ${awaited.name}, which did not land`,
     };
+  if (stop.broken) {
+    const { works, findings } = stop.broken;
+    const conflicts_with = works.filter((each) => each !== work).map(({ name }) => name);
+    const reason = `it fails a verifier ${conflicts_with.length > 0 ? `together with ${someOf(conflicts_with)}` : "on the base"}`;
+    return { conflicts_with, findings: [...findings, ...blocks], reason };
+  }
   const block = blocks.find((finding) => stopsMerge(finding, logical));
   if (block) return { conflicts_with: [], findings: stop.findings, reason: block.description };
 

@@ -4,9 +4,12 @@ import { someOf } from "../../base/wording.js";
 import { isAgainstBase } from "../../conflicts/identity.js";
 import type { ScanInquiry } from "../../judge/completions/coordination.js";
 import { examine, oncePerCause } from "../../judge/completions/examine.js";
+import { lowerIfCoordinated } from "../../judge/completions/excuses.js";
 import { undeclaredChange } from "../../judge/findings/edits.js";
 import type { Inspection } from "../../judge/inspection.js";
 import { sightWatched, watchInspection } from "../../judge/sightings.js";
+import { knownBreaks } from "../../judge/verification/known.js";
+import { sightingsOfBreak } from "../../judge/verification/verify.js";
 import type { Completion, CompletionRecord } from "../../model/completion.js";
 import type { Sighting } from "../../model/conflict.js";
 import type { Finding } from "../../model/finding.js";
@@ -78,7 +81,9 @@ export async function scanCompletion(inquiry: StoredScanInquiry, scanId: string)
   const sightings = oncePerCause(inquiry, await examine(inquiry, work, [...completed, ...active]));
   warnOfUnseen(inspection, work);
   const awaiting = git !== undefined && signal.commit_hash !== undefined && !work.commit;
-  return { sightings, watched, notes: policy.apply(undeclared(work, record.completion)), awaiting };
+  const known = sightKnown(inquiry, [...completed, ...active], tracked, (works) => works.includes(work));
+  const notes = policy.apply(undeclared(work, record.completion));
+  return { sightings: [...sightings, ...known.sightings], watched: [...watched, ...known.watched], notes, awaiting };
 }
 
 /** Examines every pair among the work in flight and the completions of the last day, each once. */
@@ -95,9 +100,10 @@ export async function audit(inquiry: StoredScanInquiry, now: Date): Promise<Scan
   for (const [index, work] of works.entries()) sightings.push(...(await examine(inquiry, work, works.slice(0, index))));
   for (const work of completed) warnOfUnseen(inspection, work);
   if (inquiry.git) inspection.ran();
+  const known = sightKnown(inquiry, works, tracked, () => true);
   return {
-    sightings: oncePerCause(inquiry, sightings),
-    watched: await sightUnblocking(inquiry, tracked, () => true),
+    sightings: [...oncePerCause(inquiry, sightings), ...known.sightings],
+    watched: [...(await sightUnblocking(inquiry, tracked, () => true)), ...known.watched],
     notes: [],
     awaiting: false,
   };
@@ -187,6 +193,25 @@ async function sightUnblocking(
     ({ finding, subject }) =>
       finding.uncommitted || subject.sides.slice(isAgainstBase(subject) ? 1 : 0).some(({ task_id }) => !task_id),
   );
+}
+
+/** What verifiers have found of these commits. Only a break among the work of tasks can block. */
+function sightKnown(
+  inquiry: ScanInquiry,
+  ofTasks: AnyWork[],
+  tracked: TrackedWork[],
+  isWanted: (works: AnyWork[]) => boolean,
+) {
+  const { git } = inquiry;
+  const untasked = tracked.filter(({ taskId }) => taskId === undefined).map(committedPart);
+  const known = git ? knownBreaks({ ...inquiry, git }, [...ofTasks.filter(({ landed }) => !landed), ...untasked]) : [];
+  const sight = (mayBlock: boolean) =>
+    known
+      .filter(({ works }) => isWanted(works) && works.every(({ taskId }) => taskId !== undefined) === mayBlock)
+      .flatMap((broken) =>
+        git ? sightingsOfBreak(git.base, mayBlock ? lowerIfCoordinated(inquiry, broken) : broken) : [],
+      );
+  return { sightings: sight(true), watched: sight(false) };
 }
 
 function undeclared(work: AnyWork, { claim, signal }: Completion): Finding[] {

@@ -9,6 +9,7 @@ import { isMeasured, pathsOf } from "../../work/work.js";
 import type { Clash } from "../clashes.js";
 import { whitespaceOnly } from "../edits/whitespace.js";
 import type { Inquiry } from "../inquiry.js";
+import type { VerifiedBreak } from "../verification/verify.js";
 import type { GitScanInquiry } from "./coordination.js";
 import { coordination, scanSubject } from "./coordination.js";
 
@@ -52,6 +53,20 @@ export async function lowerIfExcused(
   const description = finding.description + credit;
   if (excuses.has(undefined) || excuses.size === 0) return { ...finding, description };
   return { ...finding, severity: "medium", description: [description, ...excuses].join("; ") };
+}
+
+/** A verifier's break, as a scan judges it: work that knew of each other does not block. */
+export function lowerIfCoordinated(inquiry: Inquiry, broken: VerifiedBreak): VerifiedBreak {
+  const [work, ...others] = broken.works;
+  const findings = broken.findings.map((finding) =>
+    work &&
+    others.length > 0 &&
+    finding.severity === "high" &&
+    others.every((other) => finding.files.some(coordination(inquiry, work, other)))
+      ? { ...finding, severity: "medium" as const, description: `${finding.description}; ${COORDINATED}` }
+      : finding,
+  );
+  return { ...broken, findings };
 }
 
 function lowerBreak(inquiry: Inquiry, { finding, work, other }: Case, landed: MeasuredWork[]): Finding {
