@@ -8,6 +8,7 @@ import { repoAt } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
 import type { SettingKey, SettingValue } from "./config/table.js";
 import { type Webhook, withSingleWebhook } from "./config/webhooks.js";
+import { type WorkerConfig, workerConfigOf } from "./config/worker.js";
 import type { AccessSettings } from "./model/access.js";
 import { DeconflictError } from "./model/errors.js";
 import { isRemoteUrl, parseRemoteUrl } from "./model/remote-url.js";
@@ -16,7 +17,8 @@ import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 export { DEFAULT_URL } from "./config/remote.js";
 export { flagOf, SETTING_ROWS, variableOf } from "./config/table.js";
 export { checkVerifierAccess, verifierRunning } from "./config/verifiers.js";
-export type { Flags, RemoteFlags, ServiceAddress };
+export { hasCommands, requireWayToWorkers } from "./config/worker.js";
+export type { Flags, RemoteFlags, ServiceAddress, WorkerConfig };
 
 export interface Config extends ServiceSettings {
   repos: RepoSettings[];
@@ -125,6 +127,11 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
 /** Where a running service is, from `--url` and `--token`, else their variables. */
 export function loadRemote(flags: RemoteFlags, env: Env = process.env): ServiceAddress {
   return remoteOf(flags, env);
+}
+
+/** A worker's settings, from flags, else their variables. */
+export function loadWorkerConfig(flags: Flags, remote: RemoteFlags, env: Env = process.env): WorkerConfig {
+  return workerConfigOf(flags, remote, env, process.cwd());
 }
 
 /**

@@ -1,4 +1,4 @@
-import { type DestinationStream, type Logger, pino } from "pino";
+import type { DestinationStream, Logger } from "pino";
 import { CompletionsFolder } from "./adapters/files/completions-dir.js";
 import { EscalationWriter } from "./adapters/files/escalations.js";
 import { TasksFileFollower } from "./adapters/files/tasks-file.js";
@@ -6,7 +6,8 @@ import { createApp } from "./adapters/http/app.js";
 import { listen } from "./adapters/http/listener.js";
 import { WebhookSender } from "./adapters/webhooks/sender.js";
 import { createServices, type Services } from "./app/services.js";
-import { type Config, checkVerifierAccess } from "./config.js";
+import { createLog } from "./base/log.js";
+import { type Config, checkVerifierAccess, hasCommands, requireWayToWorkers } from "./config.js";
 import type { Clock, Log } from "./model/settings.js";
 
 export interface RunningServer {
@@ -19,6 +20,8 @@ export interface ServerOptions {
   clock?: Clock;
   /** Standard output by default. */
   logStream?: DestinationStream;
+  /** How long a run stays with a worker that is not heard from. */
+  leaseMs?: number;
 }
 
 /** A way in or out that runs by itself, beside HTTP. */
@@ -29,7 +32,7 @@ interface Follower {
   stop(): Promise<void>;
 }
 
-/** The Redis client is loaded only for those who use it. */
+/** The Redis client and BullMQ are loaded only for those who use them. */
 async function redisFollowers(config: Config, services: Services, log: Log) {
   if (config.redisUrl === undefined) return undefined;
   const [{ RedisServer }, { RedisPublisher }, { RedisConsumer }] = await Promise.all([
@@ -38,7 +41,9 @@ async function redisFollowers(config: Config, services: Services, log: Log) {
     import("./adapters/redis/consumer.js"),
   ]);
   const server = new RedisServer(config.redisUrl, log);
+  const offering = hasCommands(config.repos) ? await import("./adapters/redis/run-offers.js") : undefined;
   return {
+    offers: offering && new offering.RunOffers(server, services.dispatch),
     publisher: new RedisPublisher(server, services.feed),
     consumer: new RedisConsumer(server, { shared: config.redisShared }, { services, log }),
   };
@@ -56,6 +61,7 @@ async function followersOf(config: Config, url: string, services: Services, log:
     ...config.webhooks.map((webhook) => new WebhookSender(webhook, { feed: services.feed, log })),
     new EscalationWriter(escalation, { services, log }),
     redis?.publisher,
+    redis?.offers,
     ...config.repos.map(({ name: repo, tasksFile: file }) =>
       file ? new TasksFileFollower({ repo, file }, { tasks: services.tasks, log }) : undefined,
     ),
@@ -87,15 +93,15 @@ function appWithMcp(config: Config, services: Services, log: Logger) {
 /** On top of git's time limit, so that a check which is about to time out still gets its answer. */
 const SHUTDOWN_MARGIN_MS = 5000;
 
-export async function startServer(config: Config, { clock, logStream }: ServerOptions = {}): Promise<RunningServer> {
-  const log = pino(
-    { level: config.logLevel, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
-    logStream,
-  );
+export async function startServer(config: Config, options: ServerOptions = {}): Promise<RunningServer> {
+  const { clock, logStream, leaseMs } = options;
+  const log = createLog(config.logLevel, logStream);
+  if (hasCommands(config.repos) && config.verify.concurrency === 0)
+    requireWayToWorkers(config.redisUrl, config.access.tokens);
   for (const message of checkVerifierAccess(config.repos, config.verify)) log.warn({}, message);
   // The port comes first, so that a second copy started by mistake stops before it touches the data folder.
   const listener = await listen(config.host, config.port);
-  const services = await createServices(config, { log, clock }).catch(async (error: unknown) => {
+  const services = await createServices(config, { log, clock, leaseMs }).catch(async (error: unknown) => {
     await listener.close(0);
     throw error;
   });

@@ -6,12 +6,10 @@ import { createGitRunner, gitVersion } from "../git/index.js";
 import { Analysers } from "../judge/names/analysers.js";
 import { messageOf } from "../model/errors.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
-import type { CommandVerifier } from "../model/verifier.js";
 import { diskCacheOf, openDataFolder, resultsOf, scratchDirOf, verifyDirOf } from "../store/data-folder.js";
 import { DiskCache } from "../store/disk-cache.js";
 import { Feed } from "../store/feed.js";
 import { History } from "../store/history.js";
-import type { RunQueue } from "../verify/queue.js";
 import { RESULTS_VERSION, Runs, runsOptionsOf } from "../verify/runs.js";
 import { openRepo } from "../work/open-repo.js";
 import { CheckLog } from "./checks/check-log.js";
@@ -26,6 +24,7 @@ import { Scans } from "./scans/scans.js";
 import { Tasks } from "./tasks/tasks.js";
 import { Verifications } from "./verifications/verifications.js";
 import { WorkList } from "./work/list.js";
+import { Dispatch } from "./workers/dispatch.js";
 
 /** Everything that the ways in and out may call. */
 export interface Services {
@@ -35,8 +34,7 @@ export interface Services {
   tasks: Tasks;
   scans: Scans;
   verifications: Verifications;
-  /** The runs of command verifiers, which workers take from. */
-  runs: RunQueue<CommandVerifier>;
+  dispatch: Dispatch;
   handoffs: Handoffs;
   blocks: Blocks;
   feed: Feed;
@@ -50,7 +48,10 @@ export interface Services {
   close(): Promise<void>;
 }
 
-export async function createServices(settings: ServiceSettings, deps: { log: Log; clock?: Clock }): Promise<Services> {
+export async function createServices(
+  settings: ServiceSettings,
+  deps: { log: Log; clock?: Clock; leaseMs?: number },
+): Promise<Services> {
   const { log, clock = () => new Date() } = deps;
   const run = createGitRunner(settings);
   const version = await gitVersion(run);
@@ -86,7 +87,7 @@ export async function createServices(settings: ServiceSettings, deps: { log: Log
     tasks: new Tasks({ repos, clock }),
     scans: new Scans({ repos, store, clock }),
     verifications: new Verifications({ repos, store }),
-    runs: runs.commands,
+    dispatch: new Dispatch(runs.commands, settings.dataDir, deps.leaseMs),
     handoffs: new Handoffs({ repos, store, clock }),
     blocks: ledger.blocks,
     feed,

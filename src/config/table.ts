@@ -142,7 +142,7 @@ export const SETTINGS = {
   },
   token: {
     value: "ROLE:NAME:SECRET",
-    help: "a bearer token, with the role reader, agent or reviewer",
+    help: "a bearer token, with the role reader, agent, reviewer or worker",
     read: tokens,
     repeatable: true,
   },

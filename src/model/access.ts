@@ -6,7 +6,9 @@ export const SERVICE_ACTOR = { name: "deconflict" } as const;
 export type Actor = string | typeof SERVICE_ACTOR;
 
 /** Each may do all that the one before it may. */
-export const ROLES = ["reader", "agent", "reviewer"] as const;
+const RANKS = ["reader", "agent", "reviewer"] as const;
+/** A worker stands apart: it alone sees a verifier's secrets and reports results, and it may do nothing else. */
+export const ROLES = [...RANKS, "worker"] as const;
 export type Role = (typeof ROLES)[number];
 
 export interface Caller {
@@ -17,7 +19,7 @@ export interface Caller {
 export type Token = Caller & { secret: string };
 
 export interface AccessSettings {
-  /** With none, every request may do everything. */
+  /** With none, every request may do everything but a worker's part. */
   tokens: Token[];
   /** Pages elsewhere that may call the API. */
   origins: string[];
@@ -39,7 +41,8 @@ export function currentCaller(): Caller | undefined {
 }
 
 export function callerIs(role: Role): boolean {
-  return ROLES.indexOf(currentCaller()?.role ?? "reviewer") >= ROLES.indexOf(role);
+  const own = currentCaller()?.role ?? "reviewer";
+  return own === "worker" || role === "worker" ? own === role : RANKS.indexOf(own) >= RANKS.indexOf(role);
 }
 
 export function requireRole(role: Role, deed: string): void {

@@ -8,10 +8,14 @@ import type { RunJob, Runner } from "./job.js";
 export const PRIORITY = { gate: 1, request: 2, background: 3 } as const;
 export type Priority = (typeof PRIORITY)[keyof typeof PRIORITY];
 
-/** A worker that has not been heard from for this long has lost its run. */
-export const LEASE_MS = 20_000;
+/** A run that takes its worker down with it must not go round for ever. */
+const MOST_LOSSES = 3;
 
 const STOPPING = unworkable("unavailable", "the service is stopping");
+const LOST = unworkable(
+  "verifier_crashed",
+  `${MOST_LOSSES} workers in turn took the run and were not heard from again`,
+);
 
 interface Entry<Some extends Verifier> {
   id: string;
@@ -23,6 +27,8 @@ interface Entry<Some extends Verifier> {
   wanted: AbortController;
   /** Set while it runs here, or on a worker until that timer fires. */
   holder?: "here" | NodeJS.Timeout;
+  /** How many leases have lapsed. */
+  losses?: number;
 }
 
 /** The runs that are waited for. Each goes to whoever takes it first: a free slot here, or a worker. */
@@ -69,15 +75,15 @@ export class RunQueue<Some extends Verifier> {
     return [...this.#byKey.values()].filter(({ holder }) => !holder).sort((a, b) => a.priority - b.priority);
   }
 
-  /** Gives a waiting run to a worker. */
-  take(runId: string): RunJob<Some> | undefined {
+  /** Gives a waiting run to a worker, which loses it once it has not been heard from for `leaseMs`. */
+  take(runId: string, leaseMs: number): RunJob<Some> | undefined {
     const entry = this.#find(runId);
     if (!entry || entry.holder) return undefined;
     entry.holder = setTimeout(() => {
-      // Under a new id, so that the worker that lost it is no longer listened to.
-      Object.assign(entry, { holder: undefined, id: randomUUID() });
-      this.#offer(entry);
-    }, LEASE_MS).unref();
+      entry.losses = (entry.losses ?? 0) + 1;
+      if (entry.losses < MOST_LOSSES) this.#offerAgain(entry);
+      else this.#settle(entry, LOST);
+    }, leaseMs).unref();
     return entry.job;
   }
 
@@ -91,6 +97,13 @@ export class RunQueue<Some extends Verifier> {
   finish(runId: string, result: RunResult): boolean {
     const entry = this.held(runId) && this.#find(runId);
     if (entry) this.#settle(entry, result);
+    return entry !== undefined;
+  }
+
+  /** Lets another take the run. False if the worker no longer holds it. */
+  giveBack(runId: string): boolean {
+    const entry = this.held(runId) && this.#find(runId);
+    if (entry) this.#offerAgain(entry);
     return entry !== undefined;
   }
 
@@ -108,6 +121,13 @@ export class RunQueue<Some extends Verifier> {
   #offer(entry: Entry<Some>): void {
     this.#fillSlots();
     if (!entry.holder) this.onOffer?.(entry.id, entry.priority);
+  }
+
+  /** Under a new id, so that the worker that had it is no longer listened to. */
+  #offerAgain(entry: Entry<Some>): void {
+    if (typeof entry.holder === "object") clearTimeout(entry.holder);
+    Object.assign(entry, { holder: undefined, id: randomUUID() });
+    this.#offer(entry);
   }
 
   #fillSlots(): void {

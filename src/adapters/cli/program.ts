@@ -6,6 +6,7 @@ import { addSettingFlags, flagsOf, positiveCount, withExamples } from "./flags.j
 import { addLocalCommands, LOCAL_SETTINGS, spellOutLogical } from "./local-commands.js";
 import { addRemoteCommands } from "./remote-commands.js";
 import { EXIT, printable } from "./terminal.js";
+import { addWorkerCommand } from "./worker-command.js";
 
 /** One line. The value of a misspelt `--flag=VALUE` is left out, since it may be a secret. */
 function usageError(message: string): string {
@@ -44,6 +45,7 @@ export function createProgram(): Command {
 
   addLocalCommands(program);
   addRemoteCommands(program);
+  addWorkerCommand(program);
   addDataCommands(program);
   return withExamples(program, [
     "check main agent/login",
@@ -62,7 +64,7 @@ export async function run(args: string[]): Promise<void> {
     const reported = error instanceof CommanderError;
     if (reported && error.exitCode === 0) return;
     if (!reported) process.stderr.write(errorLine(asDeconflictError(error).explanation));
-    // These two give no verdict, so for them 1 cannot be mistaken for a conflict.
-    process.exitCode = args[0] === "serve" || args[0] === "replay" ? 1 : EXIT.unknown;
+    // These give no verdict, so for them 1 cannot be mistaken for a conflict.
+    process.exitCode = ["serve", "worker", "replay"].includes(args[0] ?? "") ? 1 : EXIT.unknown;
   }
 }

@@ -5,8 +5,11 @@ import { DeconflictError } from "../../model/errors.js";
 
 const OPEN = /^\/(?:health|ready|openapi\.json|docs|model\/coverage-text\.js|(?:docs|dashboard)\/.*)?$/;
 
+export const isWorkerPath = (path: string): boolean => path.startsWith("/runs/");
+
 /** The least role that a route takes; undefined for one that is open to all. */
 export function roleFor(method: string, path: string): Role | undefined {
+  if (isWorkerPath(path)) return "worker";
   if (method === "GET" || method === "HEAD") return OPEN.test(path) ? undefined : "reader";
   // Each MCP tool calls a route of its own, with the same token.
   if (path === "/mcp") return "reader";
@@ -20,6 +23,10 @@ export function authorize(tokens: Token[]): MiddlewareHandler {
   const callers = new Map(tokens.map(({ secret, ...caller }) => [digestOf(secret), caller]));
   return (c, next) => {
     const { method, path } = c.req;
+    if (callers.size === 0 && isWorkerPath(path)) {
+      const hint = "start the service with --token worker:NAME:SECRET";
+      throw new DeconflictError("forbidden", "a service without tokens takes no workers", { hint });
+    }
     const role = callers.size > 0 ? roleFor(method, path) : undefined;
     if (!role) return next();
     const secret = /^Bearer +(\S+) *$/i.exec(c.req.header("Authorization") ?? "")?.[1];

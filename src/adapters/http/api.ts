@@ -11,6 +11,7 @@ import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
 import { metricsRoutes } from "./routes/metrics.js";
 import { repoRoutes } from "./routes/repos.js";
+import { runRoutes } from "./routes/runs.js";
 import { scanRoutes } from "./routes/scans.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { verificationRoutes } from "./routes/verifications.js";
@@ -27,6 +28,7 @@ for (const routes of [
   scanRoutes,
   handoffRoutes,
   verificationRoutes,
+  runRoutes,
   workRoutes,
   conflictRoutes,
   blockRoutes,
@@ -57,6 +59,7 @@ export function apiDocument(): object {
         { name: "Tasks", description: "What agents are working on, and the files that they claim" },
         { name: "Scans", description: "What finished work really changed, and whom it collides with" },
         { name: "Verifiers", description: "The project's own compiler and tests, run on merged work" },
+        { name: "Workers", description: "How `deconflict worker` takes a verifier's run, and reports on it" },
         { name: "Work", description: "The branches and worktrees that are expected to land" },
         { name: "Conflicts", description: "Stored findings with stable ids, and the tasks that they block" },
         { name: "History", description: "The hash-chained log of what the service saw" },

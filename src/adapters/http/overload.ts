@@ -1,6 +1,7 @@
 import type { HonoRequest, MiddlewareHandler } from "hono";
 import { DeconflictError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
+import { isWorkerPath } from "./access.js";
 
 const FLEET_PATHS = ["/matrix", "/merge-train", "/plan", "/scans"];
 /** An operator needs these most under load, and they wait for nothing. */
@@ -42,10 +43,13 @@ export function limitRequests(max: number): MiddlewareHandler {
     fleet: new Lane(LIMITS.fleetRequests, "matrices, trains, plans and audits"),
     streams: new Lane(LIMITS.streams, "event streams and exports"),
     reads: new Lane(LIMITS.reads, "reads"),
+    files: new Lane(LIMITS.reads, "workers' reads"),
   };
 
   function laneOf(request: HonoRequest): Lane | undefined {
     const { method, path } = request;
+    // A worker's other requests wait for nothing, and to refuse a renewal or a result would waste its run.
+    if (isWorkerPath(path)) return /\/(?:tree|blobs)$/.test(path) ? lanes.files : undefined;
     if (method === "GET" && isStream(request)) return lanes.streams;
     if (method === "GET" || method === "HEAD") return UNLIMITED_PATHS.includes(path) ? undefined : lanes.reads;
     if (path === "/completions") return lanes.signals;

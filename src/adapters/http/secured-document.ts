@@ -20,12 +20,11 @@ export function withAccess<D extends Document>(document: D): D {
   for (const [path, operations] of Object.entries(document.paths ?? {})) {
     for (const [method, operation] of Object.entries(operations as Record<string, Operation>)) {
       const role = roleFor(method.toUpperCase(), path);
-      operation.responses[403] = refusal(
-        `${role ? `The token's role is below \`${role}\`, or the` : "The"} origin or host is foreign`,
-      );
+      const misfit = role === "worker" ? "There is no token of the role" : "The token's role is below";
+      operation.responses[403] = refusal(`${role ? `${misfit} \`${role}\`, or the` : "The"} origin or host is foreign`);
       if (!role) continue;
       operation["x-role"] = role;
-      operation.security = [{ token: [] }, {}];
+      operation.security = role === "worker" ? [{ token: [] }] : [{ token: [] }, {}];
       operation.responses[401] = refusal("The service has tokens, and the request carries none of them");
       operation.responses[503] ??= refusal("The service cannot answer now; try again after `Retry-After` seconds");
     }

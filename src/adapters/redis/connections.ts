@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { ProblemLog } from "../../base/problem-log.js";
-import { messageOf } from "../../model/errors.js";
+import { DeconflictError, messageOf } from "../../model/errors.js";
 import type { Log } from "../../model/settings.js";
 
 const FIRST_RETRY_MS = 100;
@@ -18,6 +18,8 @@ const CLIENT_OPTIONS = {
   lazyConnect: true,
   retryStrategy: null,
   enableOfflineQueue: false,
+  // Without retries this changes nothing, but BullMQ refuses any other value.
+  maxRetriesPerRequest: null,
   protocol: 2,
   connectionName: "deconflict",
   connectTimeout: 5000,
@@ -120,6 +122,7 @@ export class RedisServer {
   readonly #failing = new Set<RedisConnection>();
   readonly #problems: ProblemLog;
   readonly #password: string;
+  readonly #shown: string;
 
   constructor(
     readonly url: string,
@@ -127,8 +130,28 @@ export class RedisServer {
   ) {
     const { protocol, host, pathname, password, searchParams } = new URL(url);
     const messages = { failing: "cannot use Redis; messages wait until it is back", recovered: "Redis is back" };
-    this.#problems = new ProblemLog(log, { redis: `${protocol}//${host}${pathname}` }, messages, { firstOnly: true });
+    this.#shown = `${protocol}//${host}${pathname}`;
+    this.#problems = new ProblemLog(log, { redis: this.#shown }, messages, { firstOnly: true });
     this.#password = decodeURIComponent(password) || (searchParams.get("password") ?? "");
+  }
+
+  /** Asks one thing on a connection of its own, for a program that must not start without Redis. */
+  async visit<Answer>(ask: (client: Redis) => Promise<Answer>): Promise<Answer> {
+    const client = new Redis(this.url, CLIENT_OPTIONS);
+    let first: unknown;
+    client.on("error", (error) => {
+      first ??= error;
+    });
+    try {
+      await client.connect();
+      if (first) throw first;
+      return await ask(client);
+    } catch (error) {
+      const message = `cannot use the Redis at ${this.#shown} (${this.#describe(first ?? error)})`;
+      throw new DeconflictError("startup", message, { hint: "check --redis-url or DECONFLICT_REDIS_URL" });
+    } finally {
+      if (client.status !== "end") client.disconnect();
+    }
   }
 
   noteFailure(connection: RedisConnection, error: unknown): void {
