@@ -32,6 +32,33 @@ export function formatDate(date: Date): string {
 `,
 };
 
+/** Plain JavaScript, which Node runs with nothing installed. */
+const TAX = {
+  "billing/tax.mjs": `export function taxOn(cents) {
+  return Math.floor(cents * 0.19);
+}
+`,
+  "billing/tax.test.mjs": `import assert from "node:assert";
+import { taxOn } from "./tax.mjs";
+
+assert.strictEqual(taxOn(100), 19);
+`,
+};
+
+export const TEST_COMMAND = 'for file in billing/*.test.mjs; do node "$file" || exit 1; done';
+
+/** Each passes its tests, git merges them, and no name changes. */
+export const TESTED_BRANCHES = {
+  "agent/rounding": { "billing/tax.mjs": TAX["billing/tax.mjs"].replace("floor", "round") },
+  "agent/invoices": {
+    "billing/invoice.test.mjs": `import assert from "node:assert";
+import { taxOn } from "./tax.mjs";
+
+assert.strictEqual(taxOn(999), 189, "the tax on an invoice of 9.99 is 1.89");
+`,
+  },
+};
+
 const edit = (path, from, to) => ({ [path]: BASE[path].replace(from, to) });
 
 export const BRANCHES = {
@@ -77,11 +104,15 @@ function commit(path, files, message) {
 export function buildRepository(path) {
   mkdirSync(path);
   git(path, "init", "--quiet", "--initial-branch=main", "--template=");
-  commit(path, BASE, "Open the shop");
-  for (const [branch, files] of Object.entries(BRANCHES)) {
+  commit(path, { ...BASE, ...TAX }, "Open the shop");
+  addBranches(path, BRANCHES);
+  return path;
+}
+
+export function addBranches(path, branches) {
+  for (const [branch, files] of Object.entries(branches)) {
     git(path, "checkout", "--quiet", "-b", branch, "main");
     commit(path, files, `Work on ${branch}`);
   }
   git(path, "checkout", "--quiet", "main");
-  return path;
 }

@@ -1,11 +1,11 @@
 // Serves a throwaway repository, plays the story, and removes everything at the end.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadConfig } from "../dist/config.js";
 import { startServer } from "../dist/server.js";
-import { buildRepository } from "./repository.mjs";
-import { play } from "./story.mjs";
+import { buildRepository, TEST_COMMAND } from "./repository.mjs";
+import { play, TEST_SCENE } from "./story.mjs";
 
 /** Resolves on Ctrl-C, and when npm's shell has died of a signal without passing it on. */
 function interruption() {
@@ -20,7 +20,10 @@ function interruption() {
 async function serve(folder, repoPath, port) {
   // The user's own settings would send the demo's events to their real Redis, webhooks and inbox.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("DECONFLICT_")));
-  const flags = { repo: [repoPath], data_dir: join(folder, "data"), log_level: "error" };
+  const config = join(folder, "deconflict.yaml");
+  // All the code that the verifier runs is the demo's own, so it needs no sandbox.
+  writeFileSync(config, JSON.stringify({ verifiers: [{ name: "tests", run: TEST_COMMAND }], sandbox: "none" }));
+  const flags = { config, repo: [repoPath], data_dir: join(folder, "data"), log_level: "error" };
   const start = async (chosen) => startServer(await loadConfig({ ...flags, port: chosen }, env, folder));
   return start(port).catch((error) => {
     if (port === undefined && error.cause?.code === "EADDRINUSE") return start("0");
@@ -35,7 +38,7 @@ export async function runDemo({ port, once }) {
   let say = console.log;
   async function show(repoPath) {
     say(`Serving a throwaway repository, ${repoPath}`);
-    await play(server.url, repoPath, (line) => say(line));
+    await play(server.url, repoPath, (line) => say(line), [TEST_SCENE]);
     say(`\nDashboard: ${server.url}/`);
     if (once) return;
     say("Open it to see the conflicts and resolve one. Ctrl-C stops the demo and removes its files.");

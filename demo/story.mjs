@@ -1,6 +1,6 @@
 // A small swarm, played through the public API. Every result that it narrates is the service's own answer.
 import { setTimeout as sleep } from "node:timers/promises";
-import { BRANCHES, git } from "./repository.mjs";
+import { addBranches, BRANCHES, git, TESTED_BRANCHES } from "./repository.mjs";
 
 const task = (id, title, files, blocked_by = []) => ({ id, title, status: "pending", files, blocked_by });
 
@@ -82,6 +82,18 @@ async function signatureBreak(swarm) {
   await swarm.finish("T8", "agent/receipts");
 }
 
+async function testBreak(swarm) {
+  addBranches(swarm.repoPath, TESTED_BRANCHES);
+  const refs = Object.keys(TESTED_BRANCHES);
+  const { outcome } = await swarm.send("POST", "/matrix", { refs, logical: "block" });
+  swarm.say(`   By git and by names, ${refs.join(" and ")} are ${outcome}`);
+  let search = await swarm.send("POST", "/verifications", { refs });
+  while (!search.finished_at)
+    search = await sleep(250).then(() => swarm.send("GET", `/verifications/${search.verification_id}`));
+  swarm.say(`   By the shop's own tests, in ${search.runs} runs: ${search.outcome}`);
+  swarm.tell(search.culprits.flatMap(({ findings }) => findings));
+}
+
 const SCENES = [
   ["A harmless pair: two agents change different functions of one file", harmlessPair],
   ["A claim overlap: two tasks want one file", claimOverlap],
@@ -89,11 +101,17 @@ const SCENES = [
   ["A signature break: git would merge these two, and the result would not compile", signatureBreak],
 ];
 
+/** It needs a service that has `TEST_COMMAND` as a verifier. */
+export const TEST_SCENE = [
+  "A break that only a test shows: one agent changes what another's new test relies on",
+  testBreak,
+];
+
 /** Plays against the service at `url`, which serves what `buildRepository` made at `repoPath`. `say` gets each line. */
-export async function play(url, repoPath, say = () => {}) {
+export async function play(url, repoPath, say = () => {}, moreScenes = []) {
   const swarm = new Swarm(url, repoPath, say);
   await swarm.send("PUT", "/tasks", { tasks: TASKS });
-  for (const [index, [title, scene]] of SCENES.entries()) {
+  for (const [index, [title, scene]] of [...SCENES, ...moreScenes].entries()) {
     say(`\n${index + 1}. ${title}`);
     await scene(swarm);
   }

@@ -21,12 +21,13 @@ function startDemo(args: string[], env = {}) {
   return demo;
 }
 
-it("leaves three conflicts and two blocks to look at, and cleans up on Ctrl-C", async () => {
+it("leaves four conflicts and two blocks to look at, and cleans up on Ctrl-C", async () => {
   const demo = startDemo(["--port=0"]);
   await expect.poll(() => demo.output, { timeout: 60_000 }).toContain("Ctrl-C");
   const url = /Dashboard: (\S+)/.exec(demo.output)?.[1];
   const items = async (path: string) => (await (await fetch(url + path)).json()).items;
   expect((await items("conflicts")).map(({ rule, task_ids }) => [rule, task_ids.toSorted()])).toEqual([
+    ["verification_failed", []],
     ["signature_mismatch", ["T7", "T8"]],
     ["merge_conflict", ["T5", "T6"]],
     ["claim_overlap", ["T3", "T4"]],

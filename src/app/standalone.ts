@@ -9,7 +9,7 @@ import { createGitRunner, discover, gitVersion, Repository } from "../git/index.
 import type { RepoContext } from "../judge/inquiry.js";
 import { Analysers } from "../judge/names/analysers.js";
 import { Policy } from "../judge/policy.js";
-import { newAccount } from "../judge/verification/trials.js";
+import { newAccount, type RunAccount } from "../judge/verification/trials.js";
 import type { GateRequest, GateVerdict, PredispatchRequest, PredispatchVerdict } from "../model/check.js";
 import { asDeconflictError, DeconflictError, messageOf } from "../model/errors.js";
 import type { Matrix, MatrixRequest } from "../model/fleet.js";
@@ -109,25 +109,24 @@ export class Standalone {
     return this.#inspect(repo, (context) => inspectMatrix({ ...context, signal }, request));
   }
 
-  /** `watch` is given the search's progress, which goes on changing. */
+  /** `onRun` is told of each run as it begins. */
   async verify(
     repo: RepoSettings,
     request: SearchRequest,
-    watch: (progress: RunProgress) => void,
+    onRun: RunAccount["onRun"],
   ): Promise<SearchAnswer & RunProgress> {
-    const { inspectSearch } = await import("./verifications/inspect.js");
+    const { inspectSearch, requireKnown } = await import("./verifications/inspect.js");
+    requireKnown(repo, request.verifier);
     const stop = new AbortController();
-    const account = newAccount(PRIORITY.request, stop.signal);
-    watch(account);
+    const account = { ...newAccount(PRIORITY.request, stop.signal), onRun };
     // A command outside a sandbox would outlive this process.
     const kill = () => stop.abort();
     process.prependListener("exit", kill);
     const { answer } = await this.withRepo(repo, (context) =>
       withScratch(async (dir) => {
-        const runs = new Runs(
-          runsOptionsOf(this.settings, () => dir, await context.repo.folders()),
-          resultsInMemory(),
-        );
+        const options = runsOptionsOf(this.settings, () => dir, await context.repo.folders());
+        // There is no service here for a set-up to act on, and no worker.
+        const runs = new Runs({ ...options, setupHasNetwork: true, concurrency: 1 }, resultsInMemory());
         try {
           if (repo.verifiers && request.verifier !== TYPESCRIPT.name) await runs.requireSandbox();
           return await inspectSearch({ ...context, runs }, request, account);

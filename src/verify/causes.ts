@@ -32,8 +32,9 @@ type Harmless = { state: "passed" | "excused" } | { state: "doubt"; doubt: Warni
 type Failed = { state: "failed" } & Omit<Cause<never>, "items">;
 export type Examined<Item> = Harmless | { state: "blamed"; causes: Cause<Item>[] };
 
-/** How many more times a set must fail before it is blamed. */
+/** How many more times a set must fail before it is blamed, and how many once the verifier has flaked. */
 const REPEATS = 2;
+const REPEATS_IF_FLAKY = 8;
 /** How many failing files one round follows. */
 const LEADS = 20;
 
@@ -48,7 +49,9 @@ const TOO_MANY = {
 export class CauseFinder<Item> {
   /** The failures that an item has alone, which do not count where it takes part. */
   readonly excused = new Map<Item, RunResult>();
+  /** The failures that did not repeat. */
   readonly #flaky = new Set<string>();
+  #hasFlaked = false;
 
   constructor(private readonly lab: Lab<Item>) {}
 
@@ -74,11 +77,9 @@ export class CauseFinder<Item> {
     const result = await this.lab.run(items, attempt);
     if (result.problem) return { state: "doubt", doubt: result.problem };
     if (result.exit_code === 0) return { state: "passed" };
-    const base = await this.lab.run([], 0);
+    const base = await this.#base();
     if (base.problem)
       return { state: "doubt", doubt: { ...base.problem, message: `on the base, ${base.problem.message}` } };
-    if (base.exit_code !== 0 && isCommand(this.lab.verifier) && (await this.lab.run([], 1)).exit_code === 0)
-      return this.#flake([]);
     const excuses = [base, ...items.flatMap((item) => this.excused.get(item) ?? [])].filter(
       ({ exit_code }) => exit_code !== 0,
     );
@@ -89,6 +90,17 @@ export class CauseFinder<Item> {
     if (excuses.length > 0 && fresh.length === 0) return { state: "excused" };
     const failures = fresh.filter(({ id }) => !this.#flaky.has(id));
     return fresh.length > 0 && failures.length === 0 ? this.#flake(items) : { state: "failed", result, failures };
+  }
+
+  /** A base that fails once and then passes is not red. */
+  async #base(): Promise<RunResult> {
+    const first = await this.lab.run([], 0);
+    if (first.problem || first.exit_code === 0 || !isCommand(this.lab.verifier)) return first;
+    const second = await this.lab.run([], 1);
+    if (second.exit_code !== 0) return first;
+    for (const { id } of first.failures) this.#flaky.add(id);
+    await this.#flake([]);
+    return second;
   }
 
   /** Only what fails again, as often as `repeats` says, counts. The compiler says the same every time. */
@@ -110,6 +122,7 @@ export class CauseFinder<Item> {
   }
 
   async #flake(items: Item[]): Promise<Harmless> {
+    this.#hasFlaked = true;
     await this.lab.noteFlaky(items, FLAKY);
     return { state: "doubt", doubt: FLAKY };
   }
@@ -126,9 +139,9 @@ export class CauseFinder<Item> {
     for (const part of parts) {
       const reading = await this.#steady(part, 1);
       if (reading.state === "failed") return this.#confirm(part);
-      if (reading.state === "doubt") return reading;
+      if (reading.state === "doubt" && reading.doubt !== FLAKY) return reading;
     }
-    const reading = await this.#steady(items, REPEATS);
+    const reading = await this.#steady(items, this.#hasFlaked ? REPEATS_IF_FLAKY : REPEATS);
     if (reading.state === "doubt") return reading;
     if (reading.state !== "failed") return this.#flake(items);
     return { state: "blamed", causes: [{ items, result: reading.result, failures: reading.failures }] };

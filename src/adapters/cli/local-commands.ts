@@ -21,17 +21,20 @@ export function spellOutLogical(args: string[]): string[] {
   return args.map((arg, index) => (isBare(index) ? "--logical=block" : arg));
 }
 
+function withVerdictOptions(command: Command, settings: (keyof Flags)[], examples: string[]): Command {
+  command
+    .option("--repo <PATH>", "the repository, or its name in the config file (default: the current folder)")
+    .option("--json", "print the exact verdict as JSON")
+    .addHelpText("after", "\nExit status: 0 clean, 1 conflict, 2 unknown or misuse.");
+  return withExamples(addSettingFlags(command, settings), examples);
+}
+
 function withLocalOptions(command: Command, examples: string[]): Command {
   const logical = new Option(
     "--logical [MODE]",
     "skip, list or count logical findings; the flag alone means block (default: the logical setting, else warn)",
   );
-  command
-    .option("--repo <PATH>", "the repository, or its name in the config file (default: the current folder)")
-    .addOption(logical.choices(MODES))
-    .option("--json", "print the exact verdict as JSON")
-    .addHelpText("after", "\nExit status: 0 clean, 1 conflict, 2 unknown or misuse.");
-  return withExamples(addSettingFlags(command, LOCAL_SETTINGS), examples);
+  return withVerdictOptions(command.addOption(logical.choices(MODES)), [...LOCAL_SETTINGS, "typescript"], examples);
 }
 
 /** The commands that need no service. */
@@ -60,4 +63,20 @@ export function addLocalCommands(program: Command): void {
       (await import("./local.js")).runMatrix(flagsOf(command), refs, options),
     );
   withLocalOptions(matrix, ["matrix 'agent/*'", "matrix --base develop 'worktree:*' --logical"]);
+
+  const verify = program
+    .command("verify")
+    .description("run verifiers on the merged work, and name the branches that fail; needs no service")
+    .argument("<REF...>", "the work to verify; 'agent/*' and 'worktree:*' expand")
+    .option("--run <COMMAND>", "the verifier (default: those of the config file, and the built-in one)")
+    .addOption(new Option("--verifier <NAME>", "only this one of them").conflicts("run"))
+    .option("--base <REF>", "where the work will land (default: the base branch)")
+    .action(async (refs, options, command: Command) =>
+      (await import("./local.js")).runVerify(flagsOf(command), refs, options),
+    );
+  withVerdictOptions(
+    verify,
+    ["config", "sandbox", "typescript", "git_path", "git_timeout"],
+    ["verify 'agent/*'", "verify --run 'python3 -m unittest' agent/a agent/b"],
+  );
 }

@@ -1,18 +1,23 @@
+import { groupBy } from "../../base/collections.js";
+import { someOf } from "../../base/wording.js";
 import type { GateVerdict, Outcome, PredispatchVerdict } from "../../model/check.js";
 import { type CoveredAnswer, coverageOfAnswer } from "../../model/coverage-text.js";
 import type { Evidence, Finding, Warning } from "../../model/finding.js";
 import type { Matrix } from "../../model/fleet.js";
+import type { RunProgress, SearchAnswer } from "../../model/verification.js";
 import { counted, type Line, styled } from "./terminal.js";
 
 const QUOTED_PLACES = 6;
 const QUOTED_LINES = 4;
+const OUTPUT_LINES = 20;
 
 function evidenceLines({ ref, path, line, text }: Evidence): Line[] {
   const lines = text.trimEnd().split("\n");
-  const rest = lines.length - QUOTED_LINES;
+  const most = path ? QUOTED_LINES : OUTPUT_LINES;
+  const rest = lines.length - most;
   return [
     styled("quiet", path ? `    ${ref}  ${path}${line ? `:${line}` : ""}` : "    the verifier's output"),
-    ...lines.slice(0, QUOTED_LINES).map((quoted) => `      | ${quoted}`),
+    ...lines.slice(0, most).map((quoted) => `      | ${quoted}`),
     ...(rest > 0 ? [styled("quiet", `      and ${counted(rest, "more line")}`)] : []),
   ];
 }
@@ -108,4 +113,28 @@ export function matrixLines(matrix: Matrix): Line[] {
   ];
   const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
   return [...details, ...(details.length > 0 ? [""] : []), coverageLine(matrix), last];
+}
+
+export function searchLines(search: SearchAnswer & RunProgress): Line[] {
+  const { outcome, base_ref, verified, broken_alone, culprits, unverified, runs, warnings, error } = search;
+  const totals = [
+    `${counted(verified.length, "ref")} verified on ${base_ref}`,
+    `${counted(culprits.length, "set")} failing together`,
+    `${broken_alone.length} failing alone`,
+    ...(unverified.length > 0 ? [`${unverified.length} not verified`] : []),
+    `in ${counted(runs, "run")}`,
+  ].join(", ");
+  const details = [
+    ...[...culprits, ...broken_alone].flatMap(({ findings }) => findings.flatMap(findingLines)),
+    ...[...groupBy(unverified, ({ code }) => code)].flatMap(([code, refs]) => [
+      "",
+      `not verified (${code}): ${someOf(
+        refs.map(({ ref }) => ref),
+        10,
+      )}`,
+    ]),
+    ...warningLines(warnings, error),
+  ].slice(1);
+  const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
+  return [...details, ...(details.length > 0 ? [""] : []), coverageLine(search), last];
 }

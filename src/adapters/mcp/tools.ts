@@ -5,6 +5,7 @@ import { VERSION } from "../../model/version.js";
 import { type Answer, digest, oneLine } from "./answer.js";
 import { CHECK_TOOLS } from "./check-tools.js";
 import { CONFLICT_TOOLS } from "./conflict-tools.js";
+import { verifyWork } from "./verify-tool.js";
 import { WORK_TOOLS } from "./work-tools.js";
 import type { Workplace } from "./workplace.js";
 
@@ -50,7 +51,12 @@ export function createMcpServer(backend: Backend, defaultRepo?: string, workplac
     { name: "deconflict", version: VERSION },
     { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } },
   );
-  for (const { name, description, readOnly, input, run } of [...CHECK_TOOLS, ...WORK_TOOLS, ...CONFLICT_TOOLS]) {
+  for (const { name, description, readOnly, input, run } of [
+    ...CHECK_TOOLS,
+    verifyWork,
+    ...WORK_TOOLS,
+    ...CONFLICT_TOOLS,
+  ]) {
     const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
     server.registerTool(name, { description, inputSchema: input, annotations }, async ({ repo, ...rest }) => {
       try {

@@ -7,8 +7,10 @@ import { Inspection } from "../../judge/inspection.js";
 import type { RunAccount } from "../../judge/verification/trials.js";
 import type { TreeReport, VerifiedBreak } from "../../judge/verification/verify.js";
 import { requiredVerifiers, verifyFleet, verifyTree } from "../../judge/verification/verify.js";
+import { DeconflictError } from "../../model/errors.js";
+import type { RepoSettings } from "../../model/settings.js";
 import type { SearchAnswer, SearchRequest, TreeAnswer, VerifyRequest } from "../../model/verification.js";
-import { isCommand } from "../../model/verifier.js";
+import { isCommand, TYPESCRIPT } from "../../model/verifier.js";
 import { NOT_MERGED } from "../../verify/search.js";
 import type { BaseView } from "../../work/survey.js";
 import type { Work } from "../../work/work.js";
@@ -172,4 +174,16 @@ export async function inspectSearch(
     unverified.push({ ref, code, message });
   }
   return { answer, ...found };
+}
+
+export function requireKnown(
+  { name: repo, verifiers = [], typescript = true }: RepoSettings,
+  name: string | undefined,
+): void {
+  const names = [...(typescript ? [TYPESCRIPT] : []), ...verifiers].map((verifier) => verifier.name);
+  if (name === undefined || names.includes(name)) return;
+  throw new DeconflictError("invalid_request", `'${repo}' has no verifier named '${name}'`, {
+    field: "verifier",
+    hint: `it has ${names.join(", ") || "none"}`,
+  });
 }

@@ -3,11 +3,10 @@ import { DeconflictError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Page, PageQuery } from "../../model/page.js";
 import { toPage } from "../../model/page.js";
-import type { RepoSettings } from "../../model/settings.js";
 import type { Verification, VerificationRecord } from "../../model/verification.js";
-import { TYPESCRIPT } from "../../model/verifier.js";
 import type { Store } from "../../store/store.js";
 import type { Repos } from "../repos.js";
+import { requireKnown } from "./inspect.js";
 
 /** The way in to verifications, and their record. */
 export class Verifications {
@@ -50,16 +49,4 @@ export class Verifications {
       (!answer.finished_at && this.deps.repos.named(answer.repo)?.desk.progressOf(answer.verification_id)) || answer
     );
   }
-}
-
-export function requireKnown(
-  { name: repo, verifiers = [], typescript = true }: RepoSettings,
-  name: string | undefined,
-): void {
-  const names = [...(typescript ? [TYPESCRIPT] : []), ...verifiers].map((verifier) => verifier.name);
-  if (name === undefined || names.includes(name)) return;
-  throw new DeconflictError("invalid_request", `'${repo}' has no verifier named '${name}'`, {
-    field: "verifier",
-    hint: `it has ${names.join(", ") || "none"}`,
-  });
 }

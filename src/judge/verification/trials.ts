@@ -22,6 +22,7 @@ export interface RunAccount extends RunProgress {
   /** Without one nothing is run, and a result that is not known is `NOT_KNOWN`. */
   priority?: Priority;
   signal: AbortSignal;
+  onRun?(number: number, doing: string): void;
 }
 
 export const NOT_KNOWN = new DeconflictError("unavailable", "the verifier has not run on this tree yet");
@@ -137,6 +138,7 @@ export class Trials implements Lab<Work> {
     else if (account.priority === undefined) throw NOT_KNOWN;
     else {
       account.doing = `${verifier.name} on ${what}${attempt > 0 ? ", again" : ""}`;
+      account.onRun?.(account.runs + 1, account.doing);
       result = await runs
         .run(job, account.priority, account.signal)
         .finally(() => Object.assign(account, { doing: "" }));
