@@ -12,8 +12,8 @@ const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
 const TIME_LIMIT_MS = 300_000;
 
 /** Runs `work` against a new service process with an empty data folder, or the one given, then stops it. */
-export async function withService(repo, work, dataDir = scratchDir("data")) {
-  const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", dataDir];
+export async function withService(repo, work, dataDir = scratchDir("data"), flags = []) {
+  const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", dataDir, ...flags];
   const child = spawn(process.execPath, [...process.execArgv, ...args], {
     env: GIT_ENV,
     stdio: ["ignore", "pipe", "inherit"],
