@@ -71,7 +71,7 @@ describe("projects", () => {
     };
     expect(placesIn(await check(files))).toEqual(["web/src/main.ts:2 TS2339"]);
     const newer = { ...files, "package.json": json({ devDependencies: { typescript: "^6.0.0" } }) };
-    expect(placesIn(await check(newer))).toEqual(["web/src/main.ts:2 TS2339", "web/src/main.ts:3 TS2322"]);
+    expect(placesIn(await check(newer))).toEqual(["web/src/main.ts:2 TS2339", "web/src/main.ts:3 TS2322?"]);
   });
 
   test("checks a project whose base config is not installed, and is unsure of it", async () => {
