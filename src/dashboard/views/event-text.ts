@@ -24,6 +24,7 @@ export function describeEvent({ type, actor, task_ids, data }: HistoryEvent): st
     "signal.received": `${actor} completed ${tasks}`,
     "signal.rejected": `A signal was rejected: ${data.cause}`,
     "scan.completed": `Scan of ${tasks || "the repository"}: ${data.outcome}`,
+    "verification.completed": `Verification in ${data.runs} runs: ${data.outcome}`,
     "history.archived": "Older events were moved to an archive",
     "handoff.recorded": `Handoff from ${data.from} to ${data.to}`,
   };

@@ -29,7 +29,7 @@ function quotation({ ref, sha, path, line, text }: Evidence): Child {
       {},
       h("strong", {}, ref),
       sha && h("span", { class: "quiet" }, ` ${sha.slice(0, 8)}`),
-      h("div", { class: "path" }, line > 0 ? `${path}:${line}` : path),
+      h("div", { class: "path" }, line > 0 ? `${path}:${line}` : path || "the verifier's output"),
     ),
     h("pre", { tabindex: "0", class: line > 0 ? "" : "remark" }, line > 0 ? text.split("\n").map(numbered) : text),
   );

@@ -13,6 +13,7 @@ const TYPES = [
   "check.merge_gate",
   "check.predispatch",
   "scan.completed",
+  "verification.completed",
   "signal.rejected",
   "conflict.detected",
   "conflict.changed",
