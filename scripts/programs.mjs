@@ -7,6 +7,8 @@ import { ROOT } from "./setup.mjs";
 /** `commands` are the names that it may have on PATH. `conda` and `apt` are its packages, where it has one. */
 export const REDIS = { commands: ["redis-server"], conda: "redis-server", apt: "redis-server", brew: "redis" };
 export const CHROMIUM = { commands: ["chromium", "chromium-browser", "google-chrome"], apt: "chromium" };
+/** It exists only for Linux. */
+export const BUBBLEWRAP = { commands: ["bwrap"], conda: "bubblewrap", apt: "bubblewrap" };
 
 export const IN_CI = !["", "0", "false"].includes(process.env.CI ?? "");
 
@@ -56,6 +58,16 @@ export function provide(program) {
     if (!find(program)) install(program);
   }
   return find(program);
+}
+
+/** Why bubblewrap cannot confine a command here, or undefined. Many containers refuse it its namespaces. */
+export function bubblewrapRefusal() {
+  if (process.platform !== "linux") return "bubblewrap needs Linux";
+  const program = find(BUBBLEWRAP);
+  if (!program) return adviceFor(BUBBLEWRAP);
+  const probe = ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true"];
+  const { status, stderr } = spawnSync(program, probe, { encoding: "utf8" });
+  return status === 0 ? undefined : `the kernel refuses bubblewrap (${stderr?.trim()})`;
 }
 
 export function adviceFor({ commands: [command], conda, apt, brew }) {

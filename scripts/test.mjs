@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { adviceFor, CHROMIUM, IN_CI, provide, REDIS } from "./programs.mjs";
+import { delimiter, dirname, join } from "node:path";
+import { adviceFor, BUBBLEWRAP, bubblewrapRefusal, CHROMIUM, find, IN_CI, provide, REDIS } from "./programs.mjs";
 import { ROOT, setUp } from "./setup.mjs";
 
 function summary({ numPassedTests, numFailedTests, testResults }) {
@@ -22,7 +22,8 @@ function scratchParent() {
 }
 
 setUp();
-const missing = [REDIS, CHROMIUM].filter((program) => !provide(program));
+const needed = [REDIS, CHROMIUM, ...(process.platform === "linux" ? [BUBBLEWRAP] : [])];
+const missing = needed.filter((program) => !provide(program));
 const advice = missing.map((program) => `deconflict: ${adviceFor(program)}`).join("\n");
 if (missing.length > 0 && IN_CI) {
   console.error(advice);
@@ -34,6 +35,9 @@ const report = join(folder, "report.json");
 const vitest = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", ...process.argv.slice(2)];
 const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${report}`];
 const env = { ...process.env, TMPDIR: folder };
+// The service looks for it on PATH, where a copy from conda-forge is not.
+const bubblewrap = find(BUBBLEWRAP);
+if (bubblewrap && !env.PATH.split(delimiter).includes(dirname(bubblewrap))) env.PATH += delimiter + dirname(bubblewrap);
 const { status } = spawnSync(process.execPath, [...vitest, ...reporters], { cwd: ROOT, env, stdio: "inherit" });
 const { passed, failed } = existsSync(report)
   ? summary(JSON.parse(readFileSync(report, "utf8")))
@@ -41,6 +45,8 @@ const { passed, failed } = existsSync(report)
 rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 
 if (missing.length > 0) console.log(`${advice}\nThe tests that need it were SKIPPED.`);
+const refusal = missing.includes(BUBBLEWRAP) ? undefined : bubblewrapRefusal();
+if (refusal) console.log(`deconflict: ${refusal}\nThe tests of the sandbox were SKIPPED.`);
 if (status !== 0 && failed === 0) console.log("The run failed outside any test; see above.");
 console.log(`${passed} passed, ${failed} failed`);
 process.exitCode = status ?? 1;
