@@ -29,7 +29,10 @@ export const NOT_KNOWN = new DeconflictError("unavailable", "the verifier has no
 
 const SKIPPED: RunResult = { exit_code: 0, failures: [], output: "" };
 
-export function newAccount(priority: Priority | undefined, signal = new AbortController().signal): RunAccount {
+export function newAccount(
+  priority: Priority | undefined,
+  signal: AbortSignal = new AbortController().signal,
+): RunAccount {
   return { priority, signal, runs: 0, reused: 0, doing: "" };
 }
 
