@@ -22,13 +22,17 @@ export interface RunAccount extends RunProgress {
   /** Without one nothing is run, and a result that is not known is `NOT_KNOWN`. */
   priority?: Priority;
   signal: AbortSignal;
+  onRun?(number: number, doing: string): void;
 }
 
 export const NOT_KNOWN = new DeconflictError("unavailable", "the verifier has not run on this tree yet");
 
 const SKIPPED: RunResult = { exit_code: 0, failures: [], output: "" };
 
-export function newAccount(priority: Priority | undefined, signal = new AbortController().signal): RunAccount {
+export function newAccount(
+  priority: Priority | undefined,
+  signal: AbortSignal = new AbortController().signal,
+): RunAccount {
   return { priority, signal, runs: 0, reused: 0, doing: "" };
 }
 
@@ -137,6 +141,7 @@ export class Trials implements Lab<Work> {
     else if (account.priority === undefined) throw NOT_KNOWN;
     else {
       account.doing = `${verifier.name} on ${what}${attempt > 0 ? ", again" : ""}`;
+      account.onRun?.(account.runs + 1, account.doing);
       result = await runs
         .run(job, account.priority, account.signal)
         .finally(() => Object.assign(account, { doing: "" }));
