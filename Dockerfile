@@ -11,7 +11,8 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-trixie-slim
 # ssh and the certificates are for remote repositories. tini reaps what a killed git leaves behind.
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+# bubblewrap confines verifiers, and works only with the security options of the worker in compose.yaml.
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node /data /repo
 COPY --from=build /app/package.json /app/

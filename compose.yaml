@@ -1,4 +1,5 @@
 # REPO=/path/to/repo DECONFLICT_TOKEN=ROLE:NAME:SECRET docker compose up --build
+# With a worker, also set CONFIG (a file with the verifiers), WORKER_SECRET and REDIS_PASSWORD, and add --profile workers.
 services:
   deconflict:
     build: .
@@ -7,21 +8,49 @@ services:
     stop_grace_period: 40s
     environment:
       DECONFLICT_REPO: ${REPO_NAME:-app}=/repo
-      DECONFLICT_TOKEN: ${DECONFLICT_TOKEN:?set DECONFLICT_TOKEN to ROLE:NAME:SECRET}
-      DECONFLICT_REDIS_URL: redis://redis:6379
+      DECONFLICT_TOKEN: ${DECONFLICT_TOKEN:?set DECONFLICT_TOKEN to ROLE:NAME:SECRET}${WORKER_SECRET:+,worker:compose:${WORKER_SECRET}}
+      DECONFLICT_REDIS_URL: &redis redis://${REDIS_PASSWORD:+:${REDIS_PASSWORD}@}redis:6379
+      DECONFLICT_CONFIG: ${CONFIG:+/etc/deconflict.yaml}
+      # No agent's code runs in this container, so it keeps Docker's default confinement.
+      DECONFLICT_VERIFY_CONCURRENCY: 0
     ports:
       - 127.0.0.1:7420:7420
     volumes:
       - ${REPO:?set REPO to the absolute path of a git repository}:/repo:ro
+      - ${CONFIG:-/dev/null}:/etc/deconflict.yaml:ro
       - data:/data
     depends_on:
       - redis
 
+  # Each has a data volume of its own, so `--scale worker=N` works.
+  worker:
+    profiles: [workers]
+    build: .
+    command: [worker]
+    restart: unless-stopped
+    environment:
+      DECONFLICT_URL: http://deconflict:7420
+      DECONFLICT_TOKEN_SECRET: ${WORKER_SECRET:-}
+      DECONFLICT_REDIS_URL: *redis
+    # Docker's defaults refuse bubblewrap its user namespace, its mounts and a new /proc.
+    security_opt:
+      - seccomp=unconfined
+      - apparmor=unconfined
+      - systempaths=unconfined
+    # The image's check is for the service's port.
+    healthcheck:
+      disable: true
+    depends_on:
+      deconflict:
+        condition: service_healthy
+
   redis:
     image: redis:7-alpine
     restart: unless-stopped
-    command: [redis-server, --appendonly, "yes"]
-    # Whoever reaches Redis can send signals without a token.
+    command: [redis-server, --appendonly, "yes", --requirepass, "${REDIS_PASSWORD:-}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:-}
+    # Whoever reaches Redis can send signals without a token, and a verifier's setup has the network.
     ports:
       - 127.0.0.1:6379:6379
     volumes:

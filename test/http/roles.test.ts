@@ -9,17 +9,28 @@ import { TestRepo, tempDir } from "../support/repo.js";
 import { configFrom, eventually, startService } from "../support/service.js";
 import { A_EDIT, B_EDIT, collide, startSwarm, users } from "../support/swarm.js";
 
-const ROLES = ["reader", "agent", "reviewer"];
+const ROLES = ["reader", "agent", "reviewer", "worker"];
 const args = ROLES.flatMap((role) => ["--token", `${role}:the-${role}:s3cret-${role}`]);
 const as = (role?: string) => (role ? { Authorization: `Bearer s3cret-${role}` } : {});
 
 /** Written out here, so that the test does not take the service's word for it. */
 function neededFor(method: string, path: string) {
   if (["/health", "/ready"].includes(path)) return undefined;
+  if (path.startsWith("/runs/")) return "worker";
   return method === "GET" ? "reader" : path.endsWith("/resolve") ? "reviewer" : "agent";
 }
 
-test("every documented route refuses exactly the roles below its own", async () => {
+function falls(role: string, needed: string) {
+  return [role, needed].includes("worker") ? role !== needed : ROLES.indexOf(role) < ROLES.indexOf(needed);
+}
+
+test("without tokens, nobody is a worker", async () => {
+  const service = await startService();
+  const answers = [await service.get("/runs/queue"), await service.post("/run%73/x/lease/")];
+  expect(answers.map(({ status }) => status)).toEqual([403, 403]);
+});
+
+test("every documented route refuses exactly the roles below its own, and a worker's are for workers alone", async () => {
   const service = await startService(TestRepo.create(), { args });
   const operations = Object.entries(apiDocument().paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), operation })),
@@ -35,13 +46,7 @@ test("every documented route refuses exactly the roles below its own", async () 
         body: method === "GET" ? undefined : "{}",
       });
       await response.body?.cancel();
-      const refusal = !needed
-        ? undefined
-        : !ROLES.includes(role)
-          ? 401
-          : ROLES.indexOf(role) < ROLES.indexOf(needed)
-            ? 403
-            : undefined;
+      const refusal = !needed ? undefined : !ROLES.includes(role) ? 401 : falls(role, needed) ? 403 : undefined;
       expect([method, path, role, [401, 403].find((status) => status === response.status)]).toEqual([
         method,
         path,
@@ -67,6 +72,7 @@ test("the page and the API docs are open, and MCP holds each tool to its route's
     service.post("/mcp", call, { ...as(role), Accept: "application/json, text/event-stream" });
   const anonymous = await mcp();
   expect([anonymous.status, anonymous.headers.get("WWW-Authenticate")]).toEqual([401, "Bearer"]);
+  expect((await mcp("worker")).status).toBe(403);
   expect(JSON.stringify((await mcp("reader")).body)).toContain("needs the agent role");
   expect(JSON.stringify((await mcp("agent")).body)).toContain("clean");
 });
@@ -170,7 +176,7 @@ describe("other sites", () => {
       { role: "agent", name: "a", secret: "b:c" },
     ]);
     await expect(load("--token", "admin:a:s3cret")).rejects.toThrow(
-      /^--token: token 1 must be ROLE:NAME:SECRET, with the role reader, agent, reviewer$/,
+      /^--token: token 1 must be ROLE:NAME:SECRET, with the role reader, agent, reviewer, worker$/,
     );
   });
 });
