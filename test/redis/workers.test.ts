@@ -45,6 +45,8 @@ describeRedis("workers", () => {
       const kinds = (await redis.client.keys("deconflict:runs-*")).map((key) => key.split(":")[2]);
       expect(kinds.filter((kind) => !["events", "id", "marker", "meta", "pc"].includes(kind))).toEqual([]);
     });
+    redis.freeze();
+    expect(await second.kill("SIGTERM")).toBe(0);
   });
 
   test("a killed worker's run is finished by the other", async () => {

@@ -21,7 +21,8 @@ export async function hasQueue(client: Redis, name: string): Promise<boolean> {
 export function runTaker(host: RunHost): ConnectionJob {
   async function takeNext(worker: Worker): Promise<void> {
     const token = randomUUID();
-    const job = await worker.getNextJob(token);
+    // After a fault of its waiting connection, BullMQ does not look for a job until another one is added.
+    const job = (await worker.getNextJob(token)) ?? (await worker.getNextJob(token, { block: false }));
     if (!job || worker.closing) return;
     const offer = RunOffer.safeParse(job.data);
     if (offer.success) await host.take(offer.data.run_id);

@@ -13,6 +13,8 @@ const RENEWALS_PER_LEASE = 10;
 export class LeasedRun {
   readonly #ended = new AbortController();
   readonly #pauseMs: number;
+  /** From then on a refused renewal may only mean that the result has arrived. */
+  #isReporting = false;
 
   constructor(
     private readonly id: string,
@@ -25,9 +27,10 @@ export class LeasedRun {
   /** Gives the result once the service has it. Rejects when the run is dropped, after its processes have ended. */
   async carryOut(runner: Runner<CommandVerifier>): Promise<RunResult> {
     const { signal } = this.#ended;
-    const renewing = this.#keepRenewing().catch((error) => this.drop(error));
+    const renewing = this.#keepRenewing().catch((error) => this.#isReporting || this.drop(error));
     try {
       const result = await runner.run({ ...this.taken, tree: this.#tree() }, signal);
+      this.#isReporting = true;
       await this.#patiently(() => this.service.finish(this.id, result, signal));
       return result;
     } finally {
@@ -76,7 +79,7 @@ export class LeasedRun {
           await sleep(this.#pauseMs, undefined, { signal });
           continue;
         }
-        if (code === "unavailable" || code === "not_found") this.drop(error);
+        if (!this.#isReporting && (code === "unavailable" || code === "not_found")) this.drop(error);
         throw error;
       }
     }

@@ -98,7 +98,7 @@ export class ServiceLink {
   }
 
   async finish(runId: string, result: RunResult, signal: AbortSignal): Promise<void> {
-    await this.#call(signal, (api) => api.send("POST", `/runs/${runId}/result`, fittingBody(result)));
+    await this.#call(signal, (api) => api.send("POST", `/runs/${runId}/result`, fittingBody(result)), PROMPT_MS);
   }
 
   #prompt<Answer>(method: string, path: string, expected: keyof Answer | undefined, signal?: AbortSignal) {
