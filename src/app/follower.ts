@@ -7,6 +7,7 @@ import { Reconciler } from "../conflicts/reconciler.js";
 import type { View } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
 import type { CompletionRecord } from "../model/completion.js";
+import { everySide } from "../model/conflict.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
 import { isVerifierRule } from "../model/rules.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
@@ -110,7 +111,7 @@ export class Follower {
       return;
     const open = this.deps.ledger.open(this.runtime.repo.name);
     const conflicts = open.filter(
-      ({ scanned, subject }) => (clashesWithBase || !scanned) && subject.sides.some((side) => side.ref === ref),
+      ({ scanned, subject }) => (clashesWithBase || !scanned) && everySide(subject).some((side) => side.ref === ref),
     );
     await this.#reconcile(view, { conflicts });
   }

@@ -22,7 +22,10 @@ export function decisionsIn(repo: string, { conflicts, handoffs }: Store, ids: C
         .filter(({ finding: { rule, symbol } }) => rule === finding.rule && symbol === finding.symbol)
         .some((stored) => stored.life?.resolved?.resolution !== "fixed" && wasResolved(stored, finding)),
     wasResolved: (sighting) => wasResolved(conflicts.get(ids.of(repo, sighting, true)), sighting.finding),
-    sidesOf: (id) => conflicts.get(id)?.subject.sides ?? [],
+    sidesOf: (id) => {
+      const stored = conflicts.get(id);
+      return stored ? everySide(stored.subject) : [];
+    },
     handoffsOf: (name) => handoffs.involving(repo, name),
     verifierConflicts: () =>
       conflicts

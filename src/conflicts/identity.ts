@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { canonicalJson, digestOf } from "../base/canonical.js";
 import { maskSecrets } from "../code/secrets.js";
 import type { Side, Sighting, Subject } from "../model/conflict.js";
-import { type Finding, isConflict } from "../model/finding.js";
+import { type Evidence, type Finding, isConflict } from "../model/finding.js";
 import type { WorkRecord } from "../model/work.js";
 import type { StoredConflict } from "../store/conflict-row.js";
 import type { ConflictTable } from "../store/conflicts.js";
@@ -145,11 +145,20 @@ export function isAgainstBase({ base, sides: [first] }: Subject): boolean {
 /** Whether two findings quote the same clashing text, whatever their commits, line numbers and order of sides. */
 export function isSameClash(a: Finding, b: Finding): boolean {
   // A finding that an earlier version stored may quote a secret. A verifier's output, which has no path, differs each run.
-  const clashOf = ({ files, evidence }: Finding) => [
+  const clashOf = ({ rule, files, evidence }: Finding) => [
     files,
-    new Set(evidence.filter(({ path }) => path).map(({ path, text }) => `${path}\0${maskSecrets(text, path)}`)),
+    new Set(
+      evidence
+        .filter(({ path }) => path)
+        .map((quoted) => `${quoted.path}\0${maskSecrets(lastingText(rule, quoted), quoted.path)}`),
+    ),
   ];
   return isDeepStrictEqual(a.files, b.files) && isDeepStrictEqual(clashOf(a), clashOf(b));
+}
+
+/** A command's failure message holds times, addresses and line numbers, which change while the failure stays. */
+function lastingText(rule: string, { line, text }: Evidence): string {
+  return rule === "verification_failed" && line === 0 ? text.replace(/0x[\da-f]+|\d+/gi, "0") : text;
 }
 
 /**
@@ -164,7 +173,7 @@ export function restates(sighting: Sighting, stored: Sighting): boolean {
   const sameSides = [before.sides, before.sides.toReversed()].some(
     (sides) => canonicalJson(sides) === canonicalJson(now.sides),
   );
-  return sameSides && !baseMoved && !isWorse(sighting, stored);
+  return sameSides && isDeepStrictEqual(now.others, before.others) && !baseMoved && !isWorse(sighting, stored);
 }
 
 function isWorse(sighting: Sighting, other: Sighting): boolean {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "../model/access.js";
 import { SERVICE_ACTOR } from "../model/access.js";
 import type { Conflict, ConflictSource, Sighting } from "../model/conflict.js";
+import { everySide } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
 import type { ConflictEventData, NewEvent } from "../model/event.js";
@@ -144,7 +145,8 @@ export class ConflictLedger {
   /** A task that failed and then left the set will not come back. */
   giveUpOn(repo: string, taskIds: Set<string>): void {
     for (const { conflict_id, subject } of taskIds.size > 0 ? this.dormant(repo) : []) {
-      if (subject.sides.some(({ task_id = "" }) => taskIds.has(task_id))) this.#endDormancy(this.#stored(conflict_id));
+      if (everySide(subject).some(({ task_id = "" }) => taskIds.has(task_id)))
+        this.#endDormancy(this.#stored(conflict_id));
     }
   }
 

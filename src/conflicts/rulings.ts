@@ -30,7 +30,7 @@ export async function ruleOn(context: RulingContext, conflicts: FollowedConflict
   for (const each of conflicts) {
     const ruling = await ruleAlone(context, each).catch(onError);
     if (ruling && isVerifierRule(each.conflict.rule) && !each.sides.some(({ work }) => work.gone)) {
-      const retried = await retry(context, each, ruling === "compare" ? undefined : ruling).catch(onError);
+      const retried = await retry(context, each).catch(onError);
       if (retried) rulings.set(each, retried);
     } else if (ruling === "compare") toCompare.push(each);
     else if (ruling) alone.set(each, ruling);

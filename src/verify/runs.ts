@@ -86,22 +86,22 @@ export class Runs {
   }
 
   known(job: Attempted): RunResult | undefined {
-    const text = this.cache.get(keyOf(job));
+    const text = this.cache.get(this.#keyOf(job));
     return text ? JSON.parse(text) : undefined;
   }
 
   async run(job: Attempted, priority: Priority, signal: AbortSignal): Promise<RunResult> {
     const { verifier } = job;
     const result = isCommand(verifier)
-      ? await this.commands.run(keyOf(job), { ...job, verifier }, priority, signal)
-      : withoutUnsure(await this.#types.run(keyOf(job), { ...job, verifier }, priority, signal));
+      ? await this.commands.run(this.#keyOf(job), { ...job, verifier }, priority, signal)
+      : withoutUnsure(await this.#types.run(this.#keyOf(job), { ...job, verifier }, priority, signal));
     // A verifier that could not work may work the next time.
-    if (!result.problem) this.#keep(keyOf(job), result);
+    if (!result.problem) this.#keep(this.#keyOf(job), result);
     return result;
   }
 
   forget(job: Attempted): void {
-    this.cache.set(keyOf(job), "");
+    this.cache.set(this.#keyOf(job), "");
   }
 
   /** The sets of refs that failed in earlier searches, which the next one tries first. */
@@ -117,14 +117,15 @@ export class Runs {
     await Promise.all([this.commands.close(), this.#types.close()]);
   }
 
+  /** What a command can reach, and so whether it passes, depends on the sandbox. */
+  #keyOf({ repo, verifier, tree, attempt }: Attempted): string {
+    return digestOf([repo, verifier, tree.id, attempt, isCommand(verifier) && this.options.sandbox]);
+  }
+
   #keep(key: string, value: unknown): void {
     this.cache.set(key, JSON.stringify(value));
     this.cache.flush?.();
   }
-}
-
-function keyOf({ repo, verifier, tree, attempt }: Attempted): string {
-  return digestOf([repo, verifier, tree.id, attempt]);
 }
 
 /** What may only come from a dependency that is not installed blames nobody. */

@@ -20,6 +20,11 @@ const ENDINGS = {
   ],
 } as const;
 
+const NOTHING_RAN = [
+  "No verifier ran, since there is no committed work that one reads.",
+  "If you expected a run, commit your work and name its branch in refs.",
+] as const;
+
 function searchAnswer(search: CulpritSearch): Answer {
   const { verification_id, status, outcome, error, runs, culprits, broken_alone, unverified, verified } = search;
   if (!isFinished(search)) {
@@ -37,7 +42,7 @@ function searchAnswer(search: CulpritSearch): Answer {
       ?.text.split("\n")
       .slice(0, OUTPUT_LINES) ?? [];
   const coverage = coverageDigest(search);
-  const [headline, nextStep] = ENDINGS[outcome];
+  const [headline, nextStep] = outcome === "clean" && runs + search.reused === 0 ? NOTHING_RAN : ENDINGS[outcome];
   return {
     lines: [
       headline,

@@ -22,6 +22,7 @@ export async function overFleet<Answer>(
   request: MatrixRequest | TrainRequest,
   nothing: Answer,
   decide: (inquiry: FleetInquiry, works: Work[]) => Promise<{ answer: Answer; conflict: boolean }>,
+  isCurrent = "reorder" in request,
 ): Promise<Answer & Frame> {
   const { repo, signal, worktree } = context;
   const inspection = inspectionFor(context, request);
@@ -58,11 +59,10 @@ export async function overFleet<Answer>(
     return decide({ ...context, inspection, git: { view, base } }, usable);
   };
 
-  // A train says what may land, so like the gate it fails closed.
-  const viewing =
-    "reorder" in request
-      ? repo.currentView(run, worktree)
-      : repo.recentView([request.base_ref, ...(request.refs ?? [])], (age) => inspection.note([age]), run, worktree);
+  // What says that work may land, as a train does, fails closed like the gate.
+  const viewing = isCurrent
+    ? repo.currentView(run, worktree)
+    : repo.recentView([request.base_ref, ...(request.refs ?? [])], (age) => inspection.note([age]), run, worktree);
   const result = await viewing.catch((error) => {
     if (signal.aborted) throw new DeconflictError("unavailable", "the client has left");
     if (failed(error) && error.code === "too_large") throw error;

@@ -3,7 +3,7 @@ import { ProblemLog } from "../../base/problem-log.js";
 import type { RepoContext, Retrial } from "../../judge/inquiry.js";
 import { Inspection } from "../../judge/inspection.js";
 import { newAccount } from "../../judge/verification/trials.js";
-import { verifiersOf, verifyTree } from "../../judge/verification/verify.js";
+import { retryTree, verifiersOf } from "../../judge/verification/verify.js";
 import type { Clock, Log } from "../../model/settings.js";
 import { PRIORITY } from "../../verify/queue.js";
 import type { Tracking } from "../../work/in-flight.js";
@@ -126,11 +126,10 @@ export class BackgroundVerifier {
       this.#wishes.delete(id);
       if (!retrial) continue;
       this.#tried.set(keyOf(retrial), true);
-      const { verifier, base, works } = retrial;
       const context = this.runtime.context();
       await context.repo.view((view) => {
-        const inquiry = { ...context, git: { view, base }, inspection: new Inspection("off") };
-        return verifyTree(inquiry, works, [verifier], newAccount(PRIORITY.background, signal));
+        const inquiry = { ...context, git: { view, base: retrial.base }, inspection: new Inspection("off") };
+        return retryTree(inquiry, retrial, newAccount(PRIORITY.background, signal));
       });
       this.runtime.follower.conflictsStored([id]);
     }

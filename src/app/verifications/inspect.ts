@@ -1,9 +1,11 @@
 import { compareText, groupBy } from "../../base/collections.js";
+import { maskSecrets } from "../../code/secrets.js";
 import type { Merge } from "../../git/index.js";
 import { compare } from "../../judge/compare.js";
 import type { GitInquiry } from "../../judge/inquiry.js";
 import { conflictedFiles } from "../../judge/inquiry.js";
 import { Inspection } from "../../judge/inspection.js";
+import { plainName } from "../../judge/verification/findings.js";
 import type { RunAccount } from "../../judge/verification/trials.js";
 import type { TreeReport, VerifiedBreak } from "../../judge/verification/verify.js";
 import { requiredVerifiers, verifyFleet, verifyTree } from "../../judge/verification/verify.js";
@@ -95,7 +97,7 @@ export async function inspectVerify(
       const { verifier, result } = shown;
       if (isCommand(verifier))
         Object.assign(answer, {
-          test_command: verifier.run,
+          test_command: maskSecrets(verifier.run),
           test_returncode: result.exit_code,
           output_tail: result.output,
         });
@@ -126,12 +128,12 @@ async function projectedSha({ view, base }: BaseView, { commit }: Work, { tree }
   return forks.includes(sha) ? commit.sha : view.engine.shadow.commit(tree, [sha, commit.sha]).sha;
 }
 
-/** Which refs fail the verifiers, alone or together. `isChosen` leaves some of the work in flight out. */
+/** Which refs fail the verifiers, alone or together. Only the background has `isChosen`, which leaves some work out. */
 export async function inspectSearch(
   context: CheckContext,
   request: SearchRequest,
   account: RunAccount,
-  isChosen = (_work: Work) => true,
+  isChosen?: (work: Work) => boolean,
 ): Promise<Verified<SearchAnswer>> {
   const { verifier, ...fleet } = request;
   const found: Omit<Verified<never>, "answer"> = { breaks: [] };
@@ -142,7 +144,9 @@ export async function inspectSearch(
     { ...fleet, logical: "off" },
     { verified, broken_alone, culprits, unverified },
     async (inquiry, all) => {
-      const works = request.refs ? all : all.map(committedPart).filter(isChosen);
+      // By its branch, since a worktree's name would stand for the uncommitted changes too.
+      const committed = all.map((work) => ({ ...committedPart(work), name: plainName(work) }));
+      const works = request.refs ? all : committed.filter((work) => isChosen?.(work) ?? true);
       names = works.map(({ name }) => name);
       const { breaks, doubts } = await verifyFleet(inquiry, works, await requiredVerifiers(inquiry, verifier), account);
       Object.assign(found, { base: inquiry.git.base, breaks });
@@ -165,6 +169,7 @@ export async function inspectSearch(
         inquiry.inspection.warn("verifiers_skipped", "the work touches no file that a verifier reads, so none ran");
       return { answer: { verified, broken_alone, culprits, unverified }, conflict: breaks.length > 0 };
     },
+    !isChosen,
   );
   const { error, error_code, coverage, warnings } = answer;
   for (const ref of error ? names : []) unverified.push({ ref, code: error_code, message: error });

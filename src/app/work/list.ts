@@ -1,6 +1,7 @@
 import { append, compareText, zip } from "../../base/collections.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { View } from "../../git/index.js";
+import { everySide } from "../../model/conflict.js";
 import type { Attempt } from "../../model/errors.js";
 import { asDeconflictError, DeconflictError, failed } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
@@ -73,7 +74,7 @@ export class WorkList {
     const byName = workByName(works);
     const conflicts = new Map<TrackedWork | undefined, string[]>();
     for (const { conflict_id, subject } of [...ledger.open(repo), ...ledger.openBetweenClaims(repo)]) {
-      for (const { ref } of subject.sides) append(conflicts, byName.get(plainBranch(ref)), conflict_id);
+      for (const { ref } of everySide(subject)) append(conflicts, byName.get(plainBranch(ref)), conflict_id);
     }
     return conflicts;
   }

@@ -33,6 +33,10 @@ export class Assembler {
     return this.pending.get(work)?.paths ?? [];
   }
 
+  mergesWithBase(work: Work): boolean {
+    return !this.pending.get(work)?.landing.merge.conflicts.length;
+  }
+
   /** Those that land one after another, without each that git refuses or that `allows` turns down. */
   async assemble(works: Work[], allows = (_landed: ReadonlySet<Work>, _next: Work) => true): Promise<Work[]> {
     const convoy = new Convoy(this.git.view.engine, this.git.base.commit);

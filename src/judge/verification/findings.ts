@@ -82,7 +82,7 @@ export async function failureFinding(
     ...quotes.flatMap((ofSide) => ofSide.slice(1)),
   ];
   const { what, next } = wordingOf(verifier, sides, git.base);
-  const further = sides.slice(2).map(({ name }) => name);
+  const further = sides.slice(2).map(plainName);
   return {
     type: "logical",
     rule: isCommand(verifier) ? "verification_failed" : "type_error",
@@ -95,6 +95,11 @@ export async function failureFinding(
     evidence,
     recommendation: next,
   };
+}
+
+/** The same however a request spelt the ref. */
+export function plainName({ label, name }: Work): string {
+  return label ?? name;
 }
 
 /** The name of the verifier behind a finding. */

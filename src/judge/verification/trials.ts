@@ -15,7 +15,7 @@ import { concernsTypes } from "../../verify/typescript/paths.js";
 import type { Work } from "../../work/work.js";
 import type { GitInquiry } from "../inquiry.js";
 import type { Assembler } from "./assembler.js";
-import { namedBy } from "./findings.js";
+import { namedBy, plainName } from "./findings.js";
 
 /** Who waits for some runs, and what they have cost so far. */
 export interface RunAccount extends RunProgress {
@@ -68,8 +68,9 @@ export class Trials implements Lab<Work> {
     return this.assembler.assemble(works, allows);
   }
 
+  /** A command's `paths` decide only whether it starts: work outside them can still be the one at fault. */
   async run(works: Work[], attempt: number): Promise<RunResult> {
-    if (works.length > 0 && !this.appliesTo(works)) return SKIPPED;
+    if (!isCommand(this.verifier) && works.length > 0 && !this.appliesTo(works)) return SKIPPED;
     const tree = await this.assembler.treeOf(works);
     if (!tree) return unworkable(NOT_MERGED.code, NOT_MERGED.message);
     const result = await this.#runOn(tree, attempt, someOf(works.map(({ name }) => name)) || "the base");
@@ -170,8 +171,4 @@ export class Trials implements Lab<Work> {
       }
     }
   }
-}
-
-function plainName({ label, name }: Work): string {
-  return label ?? name;
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { compareText } from "../../base/collections.js";
 import type { Sighting } from "../../model/conflict.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { Finding, Warning } from "../../model/finding.js";
@@ -8,14 +9,14 @@ import type { RunResult, Verifier } from "../../model/verifier.js";
 import { isCommand, TYPESCRIPT } from "../../model/verifier.js";
 import type { Cause } from "../../verify/causes.js";
 import { CauseFinder } from "../../verify/causes.js";
-import { doubtOf, search } from "../../verify/search.js";
+import { doubtOf, NOT_MERGED, search } from "../../verify/search.js";
 import { isTsconfig } from "../../verify/typescript/paths.js";
 import type { BaseView } from "../../work/survey.js";
 import type { Work } from "../../work/work.js";
 import { sideOf } from "../../work/work.js";
-import type { GitInquiry } from "../inquiry.js";
+import type { GitInquiry, Retrial } from "../inquiry.js";
 import { Assembler } from "./assembler.js";
-import { failureFinding } from "./findings.js";
+import { failureFinding, plainName } from "./findings.js";
 import type { RunAccount } from "./trials.js";
 import { Trials } from "./trials.js";
 
@@ -76,8 +77,27 @@ export async function verifyTree(
   verifiers: Verifier[],
   account: RunAccount,
 ): Promise<TreeReport> {
+  const assembler = await Assembler.of(inquiry.git, works);
+  const all = verifiers.map((verifier) => new Trials(inquiry, verifier, assembler, account));
+  return examineTree(
+    inquiry,
+    works,
+    all.filter((trials) => trials.appliesTo(works)),
+  );
+}
+
+/** The same whatever the verifier's `paths`, since only a pass clears a conflict. With no work, the tree is the base's. */
+export async function retryTree(
+  inquiry: GitInquiry,
+  { verifier, works }: Omit<Retrial, "base">,
+  account: RunAccount,
+): Promise<TreeReport> {
+  return examineTree(inquiry, works, [new Trials(inquiry, verifier, await Assembler.of(inquiry.git, works), account)]);
+}
+
+async function examineTree(inquiry: GitInquiry, works: Work[], all: Trials[]): Promise<TreeReport> {
   const report: TreeReport = { breaks: [], doubts: [] };
-  for (const trials of await applying(inquiry, works, verifiers, account)) {
+  for (const trials of all) {
     const examined = await new CauseFinder(trials).examine(works, true);
     if (report.breaks.length + report.doubts.length === 0)
       report.shown = { verifier: trials.verifier, result: await trials.run(works, 0) };
@@ -92,9 +112,17 @@ export async function verifyTree(
 export async function verifyFleet(inquiry: GitInquiry, works: Work[], verifiers: Verifier[], account: RunAccount) {
   const breaks: VerifiedBreak[] = [];
   const doubts = new Map<Work, Warning>();
-  for (const trials of await applying(inquiry, works, verifiers, account)) {
+  const assembler = await Assembler.of(inquiry.git, works);
+  for (const work of works.filter((each) => !assembler.mergesWithBase(each))) {
+    doubts.set(work, NOT_MERGED);
+    inquiry.inspection.note([NOT_MERGED]);
+    inquiry.inspection.gap(verifiers.some(isCommand) ? "verify" : "types", NOT_MERGED.code, work.name);
+  }
+  for (const verifier of verifiers) {
+    const trials = new Trials(inquiry, verifier, assembler, account);
+    if (!trials.appliesTo(works)) continue;
     // What the compiler does not read stays out of its trees, which then repeat more often.
-    const involved = isCommand(trials.verifier) ? works : works.filter((work) => trials.appliesTo([work]));
+    const involved = isCommand(verifier) ? works : works.filter((work) => trials.appliesTo([work]));
     const found = await search(trials, involved, trials.suspectsAmong(involved));
     trials.conclude(works, found.causes);
     const alone = new Set(found.causes.flatMap(({ items }) => (items.length === 1 ? items : [])));
@@ -120,17 +148,6 @@ export function sightingsOfBreak(base: Work, { sides, findings }: VerifiedBreak)
   }));
 }
 
-async function applying(
-  inquiry: GitInquiry,
-  works: Work[],
-  verifiers: Verifier[],
-  account: RunAccount,
-): Promise<Trials[]> {
-  const assembler = await Assembler.of(inquiry.git, works);
-  const all = verifiers.map((verifier) => new Trials(inquiry, verifier, assembler, account));
-  return all.filter((trials) => trials.appliesTo(works));
-}
-
 function noteDoubt(
   { inspection }: GitInquiry,
   { verifier, level }: Trials,
@@ -154,7 +171,9 @@ async function breaksOf(
   const { verifier } = trials;
   const breaks: VerifiedBreak[] = [];
   for (const cause of causes) {
-    const works = cause.items;
+    // A conflict's id is the same for two sides in either order, but not for more.
+    const works =
+      cause.items.length > 2 ? cause.items.toSorted((a, b) => compareText(plainName(a), plainName(b))) : cause.items;
     const fromMerge = works.length === 1 ? await lackedByTip(inquiry, trials, cause) : undefined;
     const sides = fromMerge ? [git.base, ...works] : works;
     const finding = await failureFinding(git, verifier, fromMerge ?? cause, sides);
