@@ -14,13 +14,13 @@ export interface Lab<Item> {
   /** Told of a tree whose failure did not repeat. */
   noteFlaky(items: Item[], warning: Warning): Promise<void>;
   /** Told of all the causes so far, each time that a search finds more. */
-  noteCauses(causes: Cause<Item>[]): void;
+  noteCauses(causes: FailingSet<Item>[]): void;
   /** Those among `items` that changed the failing file, and the others that changed something which it names. */
   leads(failure: ReportedFailure, items: Item[]): Promise<{ writers: Item[]; related: Item[] }>;
 }
 
 /** A set that fails, from which none can be left out. */
-export interface Cause<Item> {
+export interface FailingSet<Item> {
   items: Item[];
   result: RunResult;
   /** Those that neither the base nor an excused item has. Empty with only an exit status. */
@@ -29,8 +29,8 @@ export interface Cause<Item> {
 
 /** `excused` has only the failures of the base and of excused items. */
 type Harmless = { state: "passed" | "excused" } | { state: "doubt"; doubt: Warning };
-type Failed = { state: "failed" } & Omit<Cause<never>, "items">;
-export type Examined<Item> = Harmless | { state: "blamed"; causes: Cause<Item>[] };
+type Failed = { state: "failed" } & Omit<FailingSet<never>, "items">;
+export type Examined<Item> = Harmless | { state: "blamed"; causes: FailingSet<Item>[] };
 
 /** How many more times a set must fail before it is blamed, and how many once the verifier has flaked. */
 const REPEATS = 2;
@@ -148,8 +148,8 @@ export class CauseFinder<Item> {
   }
 
   /** Whoever wrote a failing file is likely one side, and the other has likely changed something that it names. */
-  async #followLeads(group: Item[], failures: ReportedFailure[]): Promise<Cause<Item>[]> {
-    const causes: Cause<Item>[] = [];
+  async #followLeads(group: Item[], failures: ReportedFailure[]): Promise<FailingSet<Item>[]> {
+    const causes: FailingSet<Item>[] = [];
     const isOpen = ({ id }: ReportedFailure) => !causes.some((cause) => cause.failures.some((each) => each.id === id));
     const inPlay = () => group.filter((item) => !causes.some(({ items }) => items.length === 1 && items[0] === item));
     const guess = async (writers: Item[], others: Item[]) => {

@@ -1,7 +1,7 @@
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import { isCommand } from "../model/verifier.js";
-import type { Cause, Examined, Lab } from "./causes.js";
+import type { Examined, FailingSet, Lab } from "./causes.js";
 import { CauseFinder, RED_BASE } from "./causes.js";
 
 /** Items that were kept apart also meet in every pair, and those of culprits in every three, while there are no more than this. */
@@ -12,7 +12,7 @@ export const NOT_MERGED = { code: "merge_conflict", message: "projected merge is
 const GAVE_UP = { code: "search_limit", message: `the search stopped after ${LIMITS.culprits} culprits` };
 
 export interface Searched<Item> {
-  causes: Cause<Item>[];
+  causes: FailingSet<Item>[];
   /** Why each item that is in no cause was not seen to pass. The rest were. */
   doubts: Map<Item, Warning>;
 }
@@ -30,7 +30,7 @@ export function search<Item>(lab: Lab<Item>, items: Item[], suspects: Item[][] =
 
 class Search<Item> {
   readonly #finder: CauseFinder<Item>;
-  readonly #causes: Cause<Item>[] = [];
+  readonly #causes: FailingSet<Item>[] = [];
   /** The sets that no group may hold: causes, and what git does not merge or the verifier cannot work with. */
   readonly #apart: Item[][] = [];
   /** The groups that blamed nobody. */

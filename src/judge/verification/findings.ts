@@ -8,7 +8,7 @@ import type { Evidence, Finding } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import type { ReportedFailure, Verifier } from "../../model/verifier.js";
 import { isCommand } from "../../model/verifier.js";
-import type { Cause } from "../../verify/causes.js";
+import type { FailingSet } from "../../verify/causes.js";
 import type { BaseView } from "../../work/survey.js";
 import type { Work } from "../../work/work.js";
 import { taskIdsOf } from "../../work/work.js";
@@ -48,7 +48,7 @@ export async function namedBy(
 export async function failureFinding(
   git: BaseView,
   verifier: Verifier,
-  cause: Cause<Work>,
+  cause: FailingSet<Work>,
   sides: Work[],
 ): Promise<Finding> {
   const { items, result } = cause;
@@ -124,7 +124,7 @@ function wordingOf(verifier: Verifier, sides: Work[], base: Work): { what: strin
   };
 }
 
-function headlineOf({ failures, result }: Cause<Work>): string {
+function headlineOf({ failures, result }: FailingSet<Work>): string {
   const [first] = failures;
   const lines = result.output.split("\n").filter((line) => line.trim());
   const said = first?.message ?? lines.find((line) => /error|fail|assert|panic/i.test(line)) ?? lines.at(-1);

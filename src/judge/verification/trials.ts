@@ -6,7 +6,7 @@ import type { RunProgress } from "../../model/verification.js";
 import type { ReportedFailure, RunResult, Verifier } from "../../model/verifier.js";
 import { isCommand, unworkable } from "../../model/verifier.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
-import type { Cause, Lab } from "../../verify/causes.js";
+import type { FailingSet, Lab } from "../../verify/causes.js";
 import { treeIn } from "../../verify/job.js";
 import type { Priority } from "../../verify/queue.js";
 import type { Attempted } from "../../verify/runs.js";
@@ -90,7 +90,7 @@ export class Trials implements Lab<Work> {
     this.inquiry.inspection.warn(code, `${this.verifier.name}: ${message}`);
   }
 
-  noteCauses(causes: Cause<Work>[]): void {
+  noteCauses(causes: FailingSet<Work>[]): void {
     this.#remember(causes, this.#earlier);
   }
 
@@ -107,7 +107,7 @@ export class Trials implements Lab<Work> {
   }
 
   /** A finished search has the last word on the sets among its work. */
-  conclude(works: Work[], causes: Cause<Work>[]): void {
+  conclude(works: Work[], causes: FailingSet<Work>[]): void {
     const names = new Set(works.map(plainName));
     this.#remember(
       causes,
@@ -124,7 +124,7 @@ export class Trials implements Lab<Work> {
     };
   }
 
-  #remember(causes: Cause<Work>[], others: string[][]): void {
+  #remember(causes: FailingSet<Work>[], others: string[][]): void {
     const sets = [...causes.map(({ items }) => items.map(plainName).sort()), ...others];
     const distinct = [...new Map(sets.map((set) => [set.join("\0"), set])).values()];
     this.inquiry.runs.noteSuspects(this.inquiry.repo.name, this.verifier, distinct.slice(0, LIMITS.culprits));

@@ -7,7 +7,7 @@ import { isConflict } from "../../model/finding.js";
 import type { RepoSettings } from "../../model/settings.js";
 import type { RunResult, Verifier } from "../../model/verifier.js";
 import { isCommand, TYPESCRIPT } from "../../model/verifier.js";
-import type { Cause } from "../../verify/causes.js";
+import type { FailingSet } from "../../verify/causes.js";
 import { CauseFinder } from "../../verify/causes.js";
 import { doubtOf, NOT_MERGED, search } from "../../verify/search.js";
 import { isTsconfig } from "../../verify/typescript/paths.js";
@@ -164,7 +164,7 @@ function noteDoubt(
 async function breaksOf(
   inquiry: GitInquiry,
   trials: Trials,
-  causes: Cause<Work>[],
+  causes: FailingSet<Work>[],
   brokenAlone = new Set<Work>(),
 ): Promise<VerifiedBreak[]> {
   const { git, policy } = inquiry;
@@ -185,7 +185,11 @@ async function breaksOf(
 }
 
 /** The part of a failure on the base that the work does not have as it is. Undefined when there is none. */
-async function lackedByTip(inquiry: GitInquiry, trials: Trials, cause: Cause<Work>): Promise<Cause<Work> | undefined> {
+async function lackedByTip(
+  inquiry: GitInquiry,
+  trials: Trials,
+  cause: FailingSet<Work>,
+): Promise<FailingSet<Work> | undefined> {
   const work = cause.items[0] as Work;
   const tip = await trials.runOnTip(work);
   if (tip.problem) return void noteDoubt(inquiry, trials, tip.problem, work);
