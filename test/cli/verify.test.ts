@@ -20,6 +20,7 @@ test("it exits with 0 for sound work, and with 2 where nothing could be verified
     0,
     { verified: ["agent/user", "agent/bystander"], runs: 1 },
   ]);
+  expect((await verify(repo, "--run", NEEDS, "agnet/*")).status).toBe(2);
   expect(await verify(repo, "agent/user")).toMatchObject({
     status: 2,
     stdout: expect.stringContaining("has no verifier"),

@@ -164,7 +164,8 @@ export async function inspectSearch(
         if (doubt) unverified.push({ ref: work.name, ...doubt });
         else verified.push(work.name);
       }
-      if (doubts.size > 0) inquiry.inspection.markPartial();
+      // A mistyped pattern must not read as a pass.
+      if (doubts.size > 0 || (works.length === 0 && request.refs?.length)) inquiry.inspection.markPartial();
       if (works.length > 0 && account.runs + account.reused + doubts.size === 0)
         inquiry.inspection.warn("verifiers_skipped", "the work touches no file that a verifier reads, so none ran");
       return { answer: { verified, broken_alone, culprits, unverified }, conflict: breaks.length > 0 };
