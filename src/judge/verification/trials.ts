@@ -6,7 +6,7 @@ import type { RunProgress } from "../../model/verification.js";
 import type { ReportedFailure, RunResult, Verifier } from "../../model/verifier.js";
 import { isCommand, unworkable } from "../../model/verifier.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
-import type { Cause, Lab } from "../../verify/causes.js";
+import type { FailingSet, Lab } from "../../verify/causes.js";
 import { treeIn } from "../../verify/job.js";
 import type { Priority } from "../../verify/queue.js";
 import type { Attempted } from "../../verify/runs.js";
@@ -15,7 +15,7 @@ import { concernsTypes } from "../../verify/typescript/paths.js";
 import type { Work } from "../../work/work.js";
 import type { GitInquiry } from "../inquiry.js";
 import type { Assembler } from "./assembler.js";
-import { namedBy } from "./findings.js";
+import { namedBy, plainName } from "./findings.js";
 
 /** Who waits for some runs, and what they have cost so far. */
 export interface RunAccount extends RunProgress {
@@ -68,8 +68,9 @@ export class Trials implements Lab<Work> {
     return this.assembler.assemble(works, allows);
   }
 
+  /** A command's `paths` decide only whether it starts: work outside them can still be the one at fault. */
   async run(works: Work[], attempt: number): Promise<RunResult> {
-    if (works.length > 0 && !this.appliesTo(works)) return SKIPPED;
+    if (!isCommand(this.verifier) && works.length > 0 && !this.appliesTo(works)) return SKIPPED;
     const tree = await this.assembler.treeOf(works);
     if (!tree) return unworkable(NOT_MERGED.code, NOT_MERGED.message);
     const result = await this.#runOn(tree, attempt, someOf(works.map(({ name }) => name)) || "the base");
@@ -89,7 +90,7 @@ export class Trials implements Lab<Work> {
     this.inquiry.inspection.warn(code, `${this.verifier.name}: ${message}`);
   }
 
-  noteCauses(causes: Cause<Work>[]): void {
+  noteCauses(causes: FailingSet<Work>[]): void {
     this.#remember(causes, this.#earlier);
   }
 
@@ -106,7 +107,7 @@ export class Trials implements Lab<Work> {
   }
 
   /** A finished search has the last word on the sets among its work. */
-  conclude(works: Work[], causes: Cause<Work>[]): void {
+  conclude(works: Work[], causes: FailingSet<Work>[]): void {
     const names = new Set(works.map(plainName));
     this.#remember(
       causes,
@@ -123,7 +124,7 @@ export class Trials implements Lab<Work> {
     };
   }
 
-  #remember(causes: Cause<Work>[], others: string[][]): void {
+  #remember(causes: FailingSet<Work>[], others: string[][]): void {
     const sets = [...causes.map(({ items }) => items.map(plainName).sort()), ...others];
     const distinct = [...new Map(sets.map((set) => [set.join("\0"), set])).values()];
     this.inquiry.runs.noteSuspects(this.inquiry.repo.name, this.verifier, distinct.slice(0, LIMITS.culprits));
@@ -170,8 +171,4 @@ export class Trials implements Lab<Work> {
       }
     }
   }
-}
-
-function plainName({ label, name }: Work): string {
-  return label ?? name;
 }
