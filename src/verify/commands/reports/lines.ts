@@ -1,3 +1,4 @@
+import { RUN_LIMITS } from "../limits.js";
 import { plainLines } from "../output.js";
 import type { ReportEntry, ReportReader } from "./report.js";
 import type { TreePaths } from "./tree-paths.js";
@@ -6,6 +7,7 @@ import type { TreePaths } from "./tree-paths.js";
 const LOCATED = /^\s*(?:vet: )?([^\s:][^:]*?)(?:\((\d+)(?:,\d+)*\) ?:|:(\d+)(?::\d+)?(?::| -)) +(\S.*)/;
 const UNLOCATED = /^(?:fatal )?error(?:\[\w+\]| TS\d+)?: /;
 const ARROW = /^\s*--> (.+?):(\d+):\d+$/;
+const STALE_LOCK = /\block file (\S+)/;
 const NO_FAILURE = /^(?:warning|note|help|info|information|hint|remark|\w+Warning)\b|^(?:required from|in \S+$)/;
 /** These only count the failures above them. */
 const SUMMARY = /^error: (?:could not compile|aborting due to|test failed, to rerun|\d+ targets? failed)/;
@@ -17,6 +19,15 @@ const GO_LOG = /^\s+(\S+\.go):(\d+):? (.*)/;
 const GO_PACKAGE = /^FAIL\t(\S+)(.*)/;
 const RUST_PANIC = /^thread '(.+?)'(?: \(\d+\))? panicked at (.+?):(\d+):\d+:$/;
 
+const GO_LINES_KEPT = 20;
+
+interface GoTest {
+  name: string;
+  cue: string;
+  places: { file: string; line: number }[];
+  said: string[];
+}
+
 /** Reads a tool's output line by line. Some failures take several. */
 class LineReader {
   readonly found: ReportEntry[] = [];
@@ -24,7 +35,7 @@ class LineReader {
   /** The innermost frame so far that is in the tree. */
   #traceback: { path: string; line: number; cue: string } | undefined;
   /** Go names a package after its tests, whose files it gives without their folder. */
-  #goTests: { name: string; cue: string; places: RegExpExecArray[] }[] = [];
+  #goTests: GoTest[] = [];
 
   constructor(private readonly paths: TreePaths) {}
 
@@ -34,13 +45,13 @@ class LineReader {
 
   endGoPackage(name: string): void {
     const tests = this.#goTests.splice(0);
-    for (const [index, { name: test, cue, places }] of tests.entries()) {
+    for (const [index, { name: test, cue, places, said }] of tests.entries()) {
+      // It failed only because its subtest did.
       if (places.length === 0 && tests[index + 1]?.name.startsWith(`${test}/`)) continue;
-      const place = places.find(([, file = ""]) => this.paths.find(file, name));
-      const path = place ? this.paths.find(place[1] ?? "", name) : "";
-      const said = places.filter(([whole]) => whole.startsWith(" ")).map(([, , , words]) => words);
+      const place = places.find(({ file }) => this.paths.find(file, name));
+      const path = place ? this.paths.find(place.file, name) : "";
       const message = `${test}: ${said.join("\n") || "failed"}`;
-      this.found.push({ path, line: Number(place?.[2] ?? 0), message, test: `${name} ${test}`, cue });
+      this.found.push({ path, line: place?.line ?? 0, message, test: `${name} ${test}`, cue });
     }
   }
 
@@ -62,10 +73,19 @@ class LineReader {
 
   #go(text: string): boolean {
     const [test, log, failed] = [GO_TEST.exec(text), GO_LOG.exec(text), GO_PACKAGE.exec(text)];
-    if (test) this.#goTests.push({ name: test[1] ?? "", cue: text, places: [] });
-    // Outside a failed test, this is only a log.
-    else if (log) this.#goTests.at(-1)?.places.push(log);
-    else if (failed) {
+    const current = this.#goTests.at(-1);
+    if (current && current.said.length < GO_LINES_KEPT && text.startsWith("panic: ")) current.said.push(text);
+    if (test) {
+      if (this.#goTests.length > RUN_LIMITS.failures) this.endGoPackage("");
+      this.#goTests.push({ name: test[1] ?? "", cue: text, places: [], said: [] });
+    } else if (log) {
+      const [, file = "", line, words = ""] = log;
+      // Outside a failed test, this is only a log.
+      if (!current || current.places.length === GO_LINES_KEPT) return true;
+      current.places.push({ file, line: Number(line) });
+      // The frames of a panic start with a tab.
+      if (text.startsWith(" ")) current.said.push(words);
+    } else if (failed) {
       const [, name = "", rest = ""] = failed;
       if (this.#goTests.length === 0 && !rest.includes("[build failed]"))
         this.found.push({ path: "", line: 0, message: `${name} failed`, test: name, cue: text });
@@ -77,20 +97,16 @@ class LineReader {
   #rust(text: string, next: string): boolean {
     const [, thread, file = "", line] = RUST_PANIC.exec(text) ?? [];
     if (thread === undefined) return false;
-    const test = /^(?:main|<unnamed>)$/.test(thread) ? undefined : thread;
-    this.found.push({
-      path: this.paths.find(file),
-      line: Number(line),
-      message: `${thread}: ${next}`,
-      test,
-      cue: text,
-    });
+    const path = this.paths.find(file);
+    // A test's thread has its name, which other crates may use too.
+    const test = /^(?:main|<unnamed>)$/.test(thread) ? undefined : `${path} ${thread}`;
+    this.found.push({ path, line: Number(line), message: `${thread}: ${next}`, test, cue: text });
     return true;
   }
 
   #diagnostic(text: string, next: string): void {
     if (UNLOCATED.test(text)) {
-      const [, file = "", line = 0] = ARROW.exec(next) ?? [];
+      const [, file = "", line = 0] = ARROW.exec(next) ?? STALE_LOCK.exec(text) ?? [];
       if (!SUMMARY.test(text))
         this.found.push({ path: this.paths.find(file), line: Number(line), message: text, cue: text });
       return;

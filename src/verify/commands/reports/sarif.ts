@@ -39,7 +39,7 @@ const Result = z.object({
 /** Gives the errors. Where there are none, a command that failed has failed on its warnings. */
 export const readSarif: ReportReader = async function* (text, paths, pace) {
   // On a command's output, other text may stand around the document.
-  const start = Math.max(0, text.search(/^[ \t]*\{\s*"/m));
+  const start = Math.max(0, text.search(/(?<=^\ufeff?)[ \t]*\{\s*"/m));
   const json = parseJson(text.slice(start, text.lastIndexOf("}") + 1));
   if (!("value" in json)) throw new Error(`is ${json.problem}`);
   const log = Log.safeParse(json.value).data;
