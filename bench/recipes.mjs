@@ -209,7 +209,7 @@ async function holds(runner, recipe, example, verbose) {
     console.log(`NOT RUN ${label} ${example.program} is not on PATH`);
     return false;
   }
-  const job = { repo: example.title, verifier: verifierOf(recipe, example.program) };
+  const job = { repo: "recipes", verifier: verifierOf(recipe, example.program) };
   const [results, seconds] = [[], []];
   for (const tree of treesOf(example)) {
     const start = performance.now();
@@ -246,7 +246,7 @@ const runner = new CommandRunner({
 });
 const refusal = await runner.check();
 if (refusal) throw new Error(refusal);
-console.log("The times are of the first branch with setup, the second branch, and their merge.");
+console.log("The times are of the first branch, the second, and their merge.");
 for (const recipe of recipes) {
   const examples = CASES.filter((example) => example.recipe === recipe.name);
   if (examples.length === 0) throw new Error(`the recipe ${recipe.name} has no example`);

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { constants, lstatSync, type Stats } from "node:fs";
-import { chmod, copyFile, lstat, open, readdir, readlink, rm, symlink } from "node:fs/promises";
+import { copyFile, lstat, open, readdir, readlink, symlink, unlink } from "node:fs/promises";
 import { promisify } from "node:util";
 import { slices } from "../../base/collections.js";
 import type { Pace } from "./pace.js";
@@ -89,15 +89,13 @@ export class Folder {
   }
 }
 
-/** Removes a path with all that is in it. */
+const REMOVE = 'command -p rm -rf "$0" 2>/dev/null || { command -p chmod -R u+rwx "$0"; command -p rm -rf "$0"; }';
+
+/** Node's own `rm` floods the event loop on a large folder, and gives up on one that is read-only or very deep. */
 export async function removeAll(path: string): Promise<void> {
-  try {
-    await rm(path, { recursive: true, force: true });
-  } catch {
-    // Node gives up on a folder that is read-only, or nested beyond the longest path.
-    await chmod(path, 0o700);
-    await promisify(execFile)("/bin/sh", ["-c", 'command -p chmod -R u+rwx "$0"; command -p rm -rf "$0"', path]);
-  }
+  const stats = await lstat(path).catch(() => undefined);
+  if (stats?.isDirectory()) await promisify(execFile)("/bin/sh", ["-c", REMOVE, path], { env: {} });
+  else if (stats) await unlink(path);
 }
 
 /** A few at a time. On a failure, it rejects only when no write is under way any more. */

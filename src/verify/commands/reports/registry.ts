@@ -52,7 +52,9 @@ export async function readReport(
     cue ??= entry.cue;
     if (failures.length === RUN_LIMITS.failures) return { failures: [], cue };
     // Cut twice, so that a secret across the final cut is still whole when it is masked.
-    const message = clean(entry.message.slice(0, 8 * RUN_LIMITS.messageChars)).slice(0, RUN_LIMITS.messageChars);
+    const message = clean(entry.message.slice(0, 8 * RUN_LIMITS.messageChars))
+      .slice(0, RUN_LIMITS.messageChars)
+      .trim();
     const identity =
       test === undefined
         ? `${path}\0${without(OF_THE_MESSAGE, message)}`
