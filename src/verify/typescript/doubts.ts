@@ -1,7 +1,9 @@
 import { asObject, join, manifestAt, manifestsAbove, stringsIn } from "../../code/languages/typescript/manifests.js";
 import { isGlobal } from "../../code/languages/typescript/outside.js";
-import type { Complaint, ProjectReport } from "./compiler.js";
+import type { ProjectReport } from "./compiler.js";
+import type { Complaint } from "./complaint.js";
 import type { Imports } from "./imports.js";
+import { STAND_INS } from "./layout.js";
 import type { TsProject } from "./projects.js";
 import type { SourceTree } from "./source-tree.js";
 
@@ -14,6 +16,7 @@ const NAME_NOT_FOUND = new Set([2304, 2503, 2552, 2662, 2663, 2833]);
 const TYPES_NOT_FOUND = new Set([
   2354, 2580, 2581, 2582, 2583, 2584, 2591, 2592, 2593, 2602, 2688, 2867, 2868, 2874, 2875, 2879, 7016, 7026,
 ]);
+const DECLARED_TWICE = new Set([2300, 2403, 2451]);
 const IMPLICIT_ANY = new Set([
   2347, 2578, 2683, 7005, 7006, 7010, 7011, 7017, 7019, 7022, 7023, 7024, 7031, 7034, 7053,
 ]);
@@ -62,6 +65,7 @@ export class Doubts {
   #ofAbsence(project: TsProject, { path, code, text }: Complaint): Standing | undefined {
     if (TYPES_NOT_FOUND.has(code)) return "noise";
     const name = quotedIn(text);
+    if (DECLARED_TWICE.has(code) && STAND_INS.includes(name)) return "noise";
     if (MODULE_NOT_FOUND.has(code)) {
       const places = this.imports.placesOf(project, path, name).filter((place) => !/^\.\.|node_modules\//.test(place));
       if (places.length === 0 || ASSET.test(name)) return "noise";

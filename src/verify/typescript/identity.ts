@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import type { Complaint } from "./compiler.js";
+import type { Complaint } from "./complaint.js";
+import { digestOf } from "./digest.js";
 
 /** Codes between which one failure moves as the types around it change, or as a name to suggest comes and goes. */
 const FAMILIES = [
@@ -70,4 +70,4 @@ export class FailureIds {
   }
 }
 
-const digest = (key: string) => createHash("sha256").update(key).digest("base64url").slice(0, 12);
+const digest = (key: string) => digestOf(key).slice(0, 12);

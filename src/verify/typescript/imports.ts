@@ -10,6 +10,7 @@ import {
 } from "../../code/languages/typescript/manifests.js";
 import { entriesOf, packageFolder, sourcesOf, splitSpec } from "../../code/languages/typescript/packages.js";
 import { placeOf, type Tsconfig } from "./configs.js";
+import { isDeclaration } from "./paths.js";
 import type { TsProject } from "./projects.js";
 import { isWithin, type SourceTree } from "./source-tree.js";
 
@@ -32,7 +33,7 @@ export function aliasesIn({ options, pathsHome = "", folder }: Tsconfig): Record
 /** The folder whose layout `outDir` repeats. */
 export function rootDirOf({ options, roots, folder }: TsProject): string {
   if (typeof options.rootDir === "string") return options.rootDir;
-  const sources = roots.filter((path) => !/\.d\.[cm]?ts$/.test(path));
+  const sources = roots.filter((path) => !isDeclaration(path));
   if (options.composite || sources[0] === undefined) return folder;
   let common = join(sources[0], "..");
   for (const path of sources) while (!isWithin(common, path)) common = join(common, "..");
@@ -57,8 +58,7 @@ export class Imports {
       })),
     );
     const names = new Set(tree.packages.filesNamed("package.json").map((path) => manifestAt(tree.packages, path).name));
-    const jsx = projects.flatMap(({ options }) => stringsIn(options.jsxImportSource));
-    this.#specifiers = [...specifiers, ...jsx.flatMap((spec) => [`${spec}/jsx-runtime`, `${spec}/jsx-dev-runtime`])]
+    this.#specifiers = [...specifiers]
       .filter((spec) => !spec.includes("*") && !isBuiltin(spec))
       .filter((spec) => spec.startsWith("#") || names.has(splitSpec(spec).name))
       .sort();

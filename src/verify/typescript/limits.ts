@@ -17,6 +17,7 @@ export const TYPE_LIMITS = {
   outputLines: 20,
   /** Programs stay open between trees, to spare the parsing, until they hold this many files. */
   warmFiles: 5000,
-  /** The diagnostics of projects that were checked before. */
-  cacheBytes: 32 * MEGABYTE,
+  /** The checks of one project that are remembered, and the room for those of all. */
+  pastChecks: 12,
+  cacheBytes: 64 * MEGABYTE,
 } as const;

@@ -15,4 +15,6 @@ export function isTsconfig(path: string): boolean {
 
 export const isTypeScript = (path: string): boolean => /\.(?:[cm]?ts|tsx)$/.test(path);
 
+export const isDeclaration = (path: string): boolean => /\.d\.[cm]?ts$/.test(path);
+
 export const isJavaScript = (path: string): boolean => /\.(?:[cm]?js|jsx)$/.test(path);

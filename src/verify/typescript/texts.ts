@@ -7,18 +7,31 @@ export interface SourceText {
   content: string;
   /** Every string that may name a module. A few too many do no harm. */
   specifiers: string[];
+  /** It is not plainly a module, or it declares something outside itself. */
+  mayBeGlobal: boolean;
 }
 
 export class TreeTooLarge extends Error {}
 
-const SPECIFIER = /\b(?:from|import|require|module)[\s(]{0,80}["']([^"'\s]{1,300})["']/g;
+const SPECIFIER =
+  /\b(?:from|import|require|module|defer)(?=(?:[\s(]|\/\*(?:[^*]|\*(?!\/)){0,500}\*\/|\/\/.{0,500}[\r\n]){0,200}["'`]([^"'`\n]{1,300})["'`])/g;
+const JSX_PRAGMA = /@jsxImportSource\s+([^\s*]+)/g;
+const MODULE = /^(?:import[ {*"'](?!\s*[\w$]+\s*=)|export[ {*])/m;
+const DECLARES_OUTSIDE = /\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/;
+
+export const jsxRuntimesOf = (source: string): string[] => [`${source}/jsx-runtime`, `${source}/jsx-dev-runtime`];
 
 function textOf(blob: Uint8Array): SourceText | undefined {
   if (blob.length > TYPE_LIMITS.fileBytes) return undefined;
   // Source code may hold a NUL, which makes git take it for binary; a video's `.ts` is not UTF-8.
   const content = decodeBlob(blob) ?? (isUtf8(blob) ? new TextDecoder().decode(blob) : undefined);
   if (content === undefined) return undefined;
-  return { content, specifiers: [...new Set(Array.from(content.matchAll(SPECIFIER), ([, spec = ""]) => spec))] };
+  const named = (pattern: RegExp) => Array.from(content.matchAll(pattern), ([, spec = ""]) => spec);
+  return {
+    content,
+    specifiers: [...new Set([...named(SPECIFIER), ...named(JSX_PRAGMA).flatMap(jsxRuntimesOf)])],
+    mayBeGlobal: !MODULE.test(content) || DECLARES_OUTSIDE.test(content),
+  };
 }
 
 /** The contents of blobs. Those of the last tree are kept, since the next has most of them. */
