@@ -70,3 +70,46 @@ test("a tree's result does not depend on the trees before it", async () => {
     expect(await checkRef(repo, "main")).toEqual(first);
   }
 });
+
+const USE = "export const text: string = size;\n";
+const IMPORTED = `import { size } from "./middle";\n${USE}`;
+
+test.each([
+  ["an import of an import", { "main.ts": IMPORTED, "middle.ts": 'export * from /* far */ "./size";\n' }],
+  ["a global", { "main.ts": USE, "global.ts": 'declare const size: typeof import("./size").size;\n' }],
+  [
+    "an augmentation that it does not import",
+    {
+      "main.ts": 'import type { Box } from "./box";\nexport const text = (box: Box): string => box.size;\n',
+      "box.ts": "export interface Box {}\n",
+      "more.ts": 'import { size } from "./size";\ndeclare module "./box" { interface Box { size: typeof size } }\n',
+    },
+  ],
+  [
+    "the output of a referred project",
+    {
+      "tsconfig.json": config({ composite: true, outDir: "made" }, { files: ["size.ts"] }),
+      "app/tsconfig.json": config({}, { references: [{ path: ".." }] }),
+      "app/main.ts": `import { size } from "../made/size";\n${USE}`,
+    },
+  ],
+])("an unchanged file is checked again when a change reaches it through %s", async (_, files) => {
+  const repo = TestRepo.create({ ...tsconfig, "size.ts": 'export const size = "large";\n', ...files });
+  expect((await checkRef(repo, "main")).failures).toEqual([]);
+  const { failures } = await checkRef(repo, repo.commit({ "size.ts": "export const size = 1;\n" }));
+  expect(failures).toMatchObject([{ path: expect.stringMatching(/main\.ts$/) }]);
+});
+
+test("a circular type is reported where a check of the whole project reports it", async () => {
+  const repo = TestRepo.create({
+    ...tsconfig,
+    "a.ts": 'import type { C } from "./c";\nexport const a: C = 1;\n',
+    "b.ts": 'import type { C } from "./c";\nexport type B = C;\n',
+    "c.ts": "export type C = number;\n",
+    "d.ts": "export {};\n",
+  });
+  await checkRef(repo, "main");
+  const circular = await checkRef(repo, repo.commit({ "c.ts": 'import type { B } from "./b";\nexport type C = B;\n' }));
+  expect(placesIn(circular)).toEqual(["b.ts:2 TS2456", "c.ts:2 TS2456"]);
+  expect(await checkRef(repo, repo.commit({ "d.ts": "export const d = 1;\n" }))).toEqual(circular);
+});

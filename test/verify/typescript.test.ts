@@ -1,6 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { TYPE_LIMITS } from "../../src/verify/typescript/limits.js";
 import { concernsTypes, isTsconfig } from "../../src/verify/typescript/paths.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 import { config, json, placesIn, sharedChecker } from "./typescript-support.js";
@@ -176,6 +177,17 @@ describe("bad input", () => {
       "a.ts:5 TS7006?",
       "a.ts:6 TS2304?",
     ]);
+  });
+
+  test("a file that is too large, is not text or has an impossible name is a gap", async () => {
+    const result = await check({
+      "tsconfig.json": config(),
+      "a.ts": "export {};\n",
+      "a\\..\\a.ts": WRONG,
+      "large.ts": WRONG + " ".repeat(TYPE_LIMITS.fileBytes),
+      "video.ts": Buffer.from([0x47, 0, 0xff, 0x10]),
+    });
+    expect(result).toMatchObject({ exit_code: 0, gaps: [{ files: ["a\\..\\a.ts", "large.ts", "video.ts"] }] });
   });
 
   test("masks a secret that a message would quote", async () => {

@@ -16,14 +16,15 @@ import { type Texts, TreeTooLarge } from "./texts.js";
 
 export async function checkTree(entries: TreeEntry[], texts: Texts, compiler: Compiler): Promise<RunResult> {
   try {
-    return await check(new SourceTree(entries, texts), compiler);
+    return await check(entries, texts, compiler);
   } catch (error) {
     if (!(error instanceof TreeTooLarge)) throw error;
     return unworkable("nothing_checked", `the tree has over ${TYPE_LIMITS.treeBytes / 1e6} MB of source`);
   }
 }
 
-async function check(tree: SourceTree, compiler: Compiler): Promise<RunResult> {
+async function check(entries: TreeEntry[], texts: Texts, compiler: Compiler): Promise<RunResult> {
+  const tree = new SourceTree(entries, texts);
   const projects = await findProjects(tree);
   if (projects.length === 0) return unworkable("nothing_checked", "the tree has no tsconfig.json");
   const layout = await layOut(tree, projects);
@@ -35,7 +36,7 @@ async function check(tree: SourceTree, compiler: Compiler): Promise<RunResult> {
   return resultOf(
     // Where a failure stands twice, the sure one speaks for both.
     uniqueBy([...failures.filter(({ unsure }) => !unsure), ...failures], ({ id, path }) => `${id} ${path}`),
-    tree.paths.filter((path) => isTypeScript(path) && !checked.has(path)),
+    entries.map(({ path }) => path).filter((path) => isTypeScript(path) && !checked.has(path)),
   );
 }
 

@@ -26,7 +26,13 @@ const NOT_NARROWED = new Set([
 ]);
 /** A class or an interface lacks what it would inherit, or a module what it would pass on. */
 const NOT_INHERITED = new Set([2305, 2339, 2353, 2551, 2559, 2561, 2607, 2614, 2694, 2724, 2786, 4112, 4113]);
-const VAGUE_TYPE = /\b(?:any|unknown|never)\b|'\{\}'|'(?:undefined|null)' is not assignable/;
+/** Also JSX's `key`, and an assertion about a type, which does not say what it found instead. */
+const VAGUE_TYPE =
+  /\b(?:any|unknown|never|IntrinsicAttributes)\b|'\{\}'|'(?:undefined|null)' is not assignable|Property 'key' |constraint '(?:true|false)'/;
+/** The libraries of TypeScript 5.7 and 5.9 tell buffers apart that were one type before. */
+const BUFFER_KINDS = /\b(?:ArrayBufferLike|SharedArrayBuffer)\b/;
+/** Code that is there for a test to work on need not compile. */
+const SAMPLE = /(?:^|\/)_*(?:test-?)?(?:fixtures?|testdata)_*\//i;
 /** Dependencies add members to other types that the tree does not declare, such as `Window` and `ImportMeta`. */
 const CLOSED_TYPE = /^(?:[{"\d]|(?:string|number|boolean|bigint|void|true|false|Promise|Map|Set)$)/;
 const TIMER_MEMBER = /^Property '(?:ref|unref|hasRef|refresh)'/;
@@ -56,8 +62,8 @@ export class Doubts {
   standingOf(project: TsProject, complaint: Complaint): Standing {
     const standing = this.#ofAbsence(project, complaint);
     if (standing === "noise") return standing;
-    // Its options are a guess.
-    if (project.lostBases.length > 0) return "unsure";
+    const hasGuessedOptions = project.lostBases.length > 0;
+    if (hasGuessedOptions || SAMPLE.test(complaint.path) || BUFFER_KINDS.test(complaint.text)) return "unsure";
     return standing ?? (this.#lacksDependencies && this.#mayFollow(complaint) ? "unsure" : "sure");
   }
 
@@ -83,7 +89,7 @@ export class Doubts {
     const { declared, open } = this.#names();
     const type = /\btype '(?:typeof )?([\w$]+|[{"])/.exec(text)?.[1];
     if (type === undefined || TIMER_MEMBER.test(text)) return true;
-    return declared.has(type) ? open.has(type) : !CLOSED_TYPE.test(type);
+    return declared.has(type) && !isGlobal(type) ? open.has(type) : !CLOSED_TYPE.test(type);
   }
 
   #lacksAmbientTypes({ folder, options }: TsProject): boolean {

@@ -1,3 +1,4 @@
+import { compareText } from "../../base/collections.js";
 import { join, stringsIn } from "../../code/languages/typescript/manifests.js";
 import type { Tsconfig } from "./configs.js";
 import { isJavaScript, isTypeScript } from "./paths.js";
@@ -21,8 +22,14 @@ function patternOf(glob: string, guard: string): string {
 function included(tree: SourceTree, written: string): string[] {
   const glob = /[.*?][^/]*$/.test(written) && tree.below(written).length === 0 ? written : join(written, "**/*");
   const pattern = new RegExp(`^${patternOf(glob, VISIBLE)}$`);
-  return tree.below(join(glob.replace(/[*?].*/s, "x"), "..")).filter((path) => pattern.test(`/${path}`));
+  return tree
+    .below(join(glob.replace(/[*?].*/s, "x"), ".."))
+    .filter((path) => pattern.test(`/${path}`))
+    .sort((a, b) => compareText(walkOrder(a), walkOrder(b)));
 }
+
+/** A folder's files come before its folders, as for the compiler. The order decides how declarations merge. */
+const walkOrder = (path: string) => `/${path}`.replace(/\/(?=[^/]*$)/, "\0").replaceAll("/", "\x01");
 
 /** Of `a.ts`, `a.tsx`, `a.d.ts` and `a.js`, the compiler takes the first, since the others may be built from it. */
 function isOutranked(path: string, others: Set<string>): boolean {

@@ -28,7 +28,8 @@ export class SourceTree {
     entries: TreeEntry[],
     private readonly texts: Texts,
   ) {
-    this.#oids = new Map(entries.map(({ path, oid }) => [path, oid]));
+    // The compiler would take a backslash for a separator, and so the file for another.
+    this.#oids = new Map(entries.filter(({ path }) => !path.includes("\\")).map(({ path, oid }) => [path, oid]));
     this.paths = [...this.#oids.keys()].sort();
     const named = groupBy(this.paths, (path) => posix.basename(path));
     this.packages = {
