@@ -7,10 +7,13 @@ import { Reconciler } from "../conflicts/reconciler.js";
 import type { View } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
 import type { CompletionRecord } from "../model/completion.js";
+import { everySide } from "../model/conflict.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
+import { isVerifierRule } from "../model/rules.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
+import type { Tracking } from "../work/in-flight.js";
 import { trackingOf, workInFlight } from "../work/in-flight.js";
 import { pendingLandings } from "../work/landing.js";
 import type { ServedRepo } from "../work/served-repo.js";
@@ -40,6 +43,7 @@ interface Runtime {
   board: TaskBoard;
   work: StoredWork;
   queue: { follow(view: View, live: CompletionRecord[]): Promise<void> };
+  background: { observe(tracking: Tracking): Promise<void> };
   context(): RepoContext;
 }
 
@@ -107,7 +111,7 @@ export class Follower {
       return;
     const open = this.deps.ledger.open(this.runtime.repo.name);
     const conflicts = open.filter(
-      ({ scanned, subject }) => (clashesWithBase || !scanned) && subject.sides.some((side) => side.ref === ref),
+      ({ scanned, subject }) => (clashesWithBase || !scanned) && everySide(subject).some((side) => side.ref === ref),
     );
     await this.#reconcile(view, { conflicts });
   }
@@ -129,6 +133,12 @@ export class Follower {
     const open = this.deps.ledger.open(this.runtime.repo.name, taskId);
     const conflicts = open.filter(({ scanned, conflict_id }) => scanned && !seen.includes(conflict_id));
     if (conflicts.length > 0) await this.#inView((view) => this.#reconcile(view, { conflicts, evenIfUnmoved: true }));
+  }
+
+  /** Rules on the verifiers' conflicts from the new results, so that a list read right after them agrees. */
+  async afterVerification(): Promise<void> {
+    const conflicts = this.deps.ledger.open(this.runtime.repo.name).filter(({ rule }) => isVerifierRule(rule));
+    if (conflicts.length > 0) await this.#inView((view) => this.#reconcile(view, { conflicts }));
   }
 
   async stop(): Promise<void> {
@@ -165,6 +175,7 @@ export class Follower {
       const context = this.runtime.context();
       const tracking = view && (await trackingOf(context, view, { inBackground: true }));
       if (tracking) work.save(tracking.works);
+      if (tracking) await this.runtime.background.observe(tracking);
       const now = clock().getTime();
       const isFull = Math.abs(now - this.#lastFullPass) >= FULL_PASS_MS;
       const listing = view?.refs.listing;
