@@ -77,7 +77,7 @@ export const PLANTS = [
   inFile(FIELD, "helper/streaming/sse", "SSEStreamingApi", "(api: SSEStreamingApi) => api.writeSSE({ data: 'a' })",
     ["  event?: string\n", "  event?: string\n  topic: string\n"], [/writeSSE\(\{/g, "writeSSE({ topic: 'a',", ""]),
   inFile(FIELD, "helper/accepts/accepts", "defaultMatch", "defaultMatch([], { header: 'Accept', supports: [], default: 'a' })",
-    ["  supports: string[]\n", "  supports: string[]\n  exact: boolean\n"], [/supports: \[/g, "exact: true, supports: [", "src/helper/accepts/"]),
+    ["  supports: string[]\n", "  supports: string[]\n  exact: boolean\n"], [/supports: (?=\[|SUPPORTED)/g, "exact: true, supports: ", "src/helper/accepts/"]),
   inFile(FIELD, "utils/filepath", "getFilePath", "getFilePath({ filename: 'a' })",
     ["  filename: string\n", "  filename: string\n  hidden: boolean\n"], [/(getFilePath\w*)\(\{/g, "$1({ hidden: true,", ""]),
 
@@ -93,17 +93,17 @@ export const PLANTS = [
   inFile(UNION, "helper/conninfo/types", "NetAddrInfo", "(info: NetAddrInfo): 'tcp' | 'udp' => info.transport ?? 'tcp'", ["'tcp' | 'udp'", "'tcp' | 'udp' | 'unix'"]),
 
   inFile(ACCESS, "utils/concurrent", "Pool", "(pool: Pool) => (pool.run = async (task) => task())", ["  run<T>(fn: () => T): Promise<T>", "  readonly run: <T>(fn: () => T) => Promise<T>"]),
-  inFile(ACCESS, "utils/accept", "Accept", "(each: Accept) => (each.type = '*')", ["  type: string\n", "  readonly type: string\n"]),
+  inFile(ACCESS, "utils/accept", "Accept", "(each: Accept) => (each.params = {})", ["  params: Record", "  readonly params: Record"]),
   inFile(ACCESS, "utils/stream", "StreamingApi", "(api: StreamingApi) => api.responseReadable.locked",
     ["  responseReadable: ReadableStream", "  private responseReadable: ReadableStream"], [/(?<!this)\.responseReadable/g, "['responseReadable']", ""]),
   inFile(ACCESS, "helper/streaming/sse", "SSEMessage", "(message: SSEMessage) => delete message.retry", ["  retry?: number", "  readonly retry?: number"]),
 
   inFile(CALLBACK, "middleware/trailing-slash/index", "appendTrailingSlash", "appendTrailingSlash({ skip: (path) => path.endsWith('.css') })",
-    ["(path: string) => boolean", "(request: { path: string }) => boolean"], [/skip\?\.\(c\.req\.path\)/g, "skip?.(c.req)"], [/skip: \((\w+)\)/g, "skip: ({ path: $1 })", "src/middleware/trailing-slash/"]),
+    ["(path: string) => boolean", "(request: { path: string }) => boolean"], [/skip\?\.\(c\.req\.path\)/g, "skip?.(c.req)"], [/skip: hasExtension/g, "skip: ({ path }) => hasExtension(path)", "src/middleware/trailing-slash/"]),
   inFile(CALLBACK, "middleware/body-limit/index", "bodyLimit", "bodyLimit({ maxSize: 1, onError: async (c) => c.text('a') })", ["=> Response | Promise<Response>", "=> Response"]),
   inFile(CALLBACK, "middleware/timeout/index", "HTTPExceptionFunction", "(make: HTTPExceptionFunction, c: Parameters<HTTPExceptionFunction>[0]) => make(c).status",
     ["=> HTTPException\n", "=> HTTPException | Error\n"]),
   inFile(CALLBACK, "middleware/request-id/request-id", "requestId", "requestId({ generator: (c) => c.req.path })",
     ["(c: Context) => string", "(of: { context: Context }) => string"], ["generator(c)", "generator({ context: c })"],
-    [/\(c: Context\) =>/g, "({ context: c }: { context: Context }) =>", "src/middleware/request-id/index.test.ts"]),
+    ["RequestId(c: Context)", "RequestId({ context: c }: { context: Context })", "src/middleware/request-id/index.test.ts"]),
 ];
