@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    // Tests mostly wait for git, so the default of one less than the cores leaves a small machine idle.
-    maxWorkers: "100%",
+    // Tests often wait for git or a timer, so one worker for each core leaves the machine partly idle.
+    maxWorkers: "150%",
     // Tests run real git, so these limits only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
