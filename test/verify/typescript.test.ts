@@ -75,6 +75,16 @@ describe("projects", () => {
     expect(placesIn(await check(newer))).toEqual(["web/src/main.ts:2 TS2339", "web/src/main.ts:3 TS2322?"]);
   });
 
+  test("follows a `types` entry that leads from node_modules back into the tree", async () => {
+    const result = await check({
+      "package.json": json({ types: "typings/app.d.ts" }),
+      "typings/app.d.ts": "declare const size: number;\n",
+      "src/addons/search/tsconfig.json": config({ types: ["../.."] }),
+      "src/addons/search/main.ts": "size.trim();\n",
+    });
+    expect(placesIn(result)).toEqual(["src/addons/search/main.ts:1 TS2339"]);
+  });
+
   test("checks a project whose base config is not installed, and is unsure of it", async () => {
     const result = await check({ "tsconfig.json": json({ extends: "@tsconfig/node20" }), "a.ts": WRONG });
     expect(placesIn(result)).toEqual(["a.ts:1 TS2322?"]);

@@ -1,6 +1,6 @@
-import { type ManifestObject, stringsIn } from "../../code/languages/typescript/manifests.js";
+import { join, type ManifestObject, manifestsAbove, stringsIn } from "../../code/languages/typescript/manifests.js";
 import { declaredVersion } from "../../code/languages/typescript/packages.js";
-import { rootDirOf } from "./imports.js";
+import { isRelative, rootDirOf } from "./imports.js";
 import type { TsProject } from "./projects.js";
 import { mounted, type SourceTree } from "./source-tree.js";
 
@@ -13,7 +13,7 @@ const KEPT = `
   noPropertyAccessFromIndexSignature noUncheckedIndexedAccess noUncheckedSideEffectImports noUnusedLocals
   noUnusedParameters preserveConstEnums reactNamespace resolveJsonModule rewriteRelativeImportExtensions skipLibCheck
   strict strictBindCallApply strictBuiltinIteratorReturn strictFunctionTypes strictNullChecks
-  strictPropertyInitialization types useDefineForClassFields useUnknownInCatchVariables verbatimModuleSyntax
+  strictPropertyInitialization useDefineForClassFields useUnknownInCatchVariables verbatimModuleSyntax
 `
   .trim()
   .split(/\s+/);
@@ -40,6 +40,18 @@ function modulesOf({ options }: TsProject): ManifestObject {
   return { module: "preserve", moduleResolution: "bundler" };
 }
 
+/** A relative entry is first sought from each `node_modules/@types` above, and may so lead back to a package of the tree. */
+function typesOf(tree: SourceTree, { options, folder }: TsProject): string[] {
+  const roots = manifestsAbove(tree.packages, folder, "package.json").map((path) =>
+    join(path, "../node_modules/@types"),
+  );
+  return stringsIn(options.types).map((entry) => {
+    const places = isRelative(entry) ? roots.map((root) => join(root, entry)) : [];
+    const place = places.find((each) => tree.has(join(each, "package.json")));
+    return place === undefined ? entry : mounted(place);
+  });
+}
+
 /** A project's options, as this compiler needs them to judge the code as the project's own would. */
 export function optionsFor(tree: SourceTree, project: TsProject, paths: Record<string, string[]>): ManifestObject {
   const { options, lostBases } = project;
@@ -57,6 +69,7 @@ export function optionsFor(tree: SourceTree, project: TsProject, paths: Record<s
     ...(lostBases.length > 0 && { jsx: "preserve", skipLibCheck: true }),
     ...Object.fromEntries(KEPT.filter((name) => name in options).map((name) => [name, options[name]])),
     ...modulesOf(project),
+    ...(options.types !== undefined && { types: typesOf(tree, project) }),
     allowImportingTsExtensions: true,
     target: newestTarget ? "esnext" : OLD_TARGET.test(target) ? LEAST_LIBRARY : target,
     lib: options.lib && [...stringsIn(options.lib), LEAST_LIBRARY],
