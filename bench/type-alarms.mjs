@@ -10,7 +10,8 @@ import { treeOf } from "./support/trees.mjs";
 const USAGE = `Usage: node bench/type-alarms.mjs REPO[#REVISION]... [OPTIONS]
 
 Type-checks real merges that git makes cleanly and whose sides both change TypeScript, and lists the failures that
-the merge has and neither side has. Run \`npm run build\` first.
+the merge has and neither side has: of all, and again with the unsure ones left out of each tree.
+Run \`npm run build\` first.
 
   --merges N   the newest N such merges of each repository (200)
   --cold N     check every Nth merged tree with a new checker too, and compare the results (10)
@@ -49,6 +50,8 @@ function newIn(result, ...others) {
   return result.failures.filter(({ id }) => !known.has(id));
 }
 
+const sureOf = ({ failures }) => ({ failures: failures.filter(({ unsure }) => !unsure) });
+
 function show(what, { sha }, failures) {
   if (failures.length === 0) return;
   console.log(`  ${what} ${sha.slice(0, 10)}: ${failures.length} new`);
@@ -66,7 +69,15 @@ async function withChecker(clone, work) {
 }
 
 async function countAlarms(clone, check, options) {
-  const counts = { merges: 0, unchecked: 0, alarms: 0, "topics blamed": 0, "checked cold": 0, "differ cold": 0 };
+  const counts = {
+    merges: 0,
+    unchecked: 0,
+    alarms: 0,
+    "sure alarms": 0,
+    "topics blamed": 0,
+    "checked cold": 0,
+    "differ cold": 0,
+  };
   const results = new Map();
   for (const merge of cleanMerges(clone, options.merges)) {
     const trees = [merge.base, merge.topic, merge.first, merge.merged].map((each) => treeOf(clone, each).id);
@@ -79,10 +90,13 @@ async function countAlarms(clone, check, options) {
       continue;
     }
     const alarms = newIn(merged, first, topic);
-    const blamed = newIn(topic, base).filter(({ unsure }) => !unsure);
+    const sureAlarms = newIn(sureOf(merged), sureOf(first), sureOf(topic));
+    const blamed = newIn(sureOf(topic), sureOf(base));
     show("ALARM", merge, alarms);
+    show("SURE ALARM", merge, sureAlarms);
     show("topic of", merge, blamed);
     counts.alarms += Number(alarms.length > 0);
+    counts["sure alarms"] += Number(sureAlarms.length > 0);
     counts["topics blamed"] += Number(blamed.length > 0);
     if (++counts.merges % options.cold !== 0) continue;
     const cold = await withChecker(clone, (checkCold) => checkCold(merge.merged));

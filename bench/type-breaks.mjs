@@ -89,7 +89,8 @@ async function askGate(service, clone) {
       service.post("/merge-gate", { topic_ref: `use/${index}`, logical: "block" }),
     );
     if (result.outcome === "unknown") throw new Error(`use/${index} was not checked: ${result.error}`);
-    if (result.conflicted_files.length > 0) throw new Error(`use/${index} does not merge cleanly`);
+    // This throws unless git merges the two cleanly.
+    git(clone, ["merge-tree", "--write-tree", BASE, `use/${index}`]);
     const byTypes = result.findings.some(({ rule }) => rule === "type_error");
     return { stopped: result.outcome === "conflict", byTypes, ms };
   };

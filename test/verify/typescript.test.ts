@@ -72,7 +72,7 @@ describe("projects", () => {
     };
     expect(placesIn(await check(files))).toEqual(["web/src/main.ts:2 TS2339"]);
     const newer = { ...files, "package.json": json({ devDependencies: { typescript: "^6.0.0" } }) };
-    expect(placesIn(await check(newer))).toEqual(["web/src/main.ts:2 TS2339", "web/src/main.ts:3 TS2322?"]);
+    expect(placesIn(await check(newer))).toEqual(["web/src/main.ts:2 TS2339", "web/src/main.ts:3 TS2322"]);
   });
 
   test("follows a `types` entry that leads from node_modules back into the tree", async () => {
@@ -186,6 +186,30 @@ describe("bad input", () => {
       "a.ts:3 TS2307?",
       "a.ts:5 TS7006?",
       "a.ts:6 TS2304?",
+    ]);
+  });
+
+  test("doubts a null or a missing member only where a dependency could account for it", async () => {
+    const result = await check({
+      "tsconfig.json": config(),
+      "open.ts": 'import type { Base } from "server";\nexport interface Open extends Base { own: 1 }\n',
+      "closed.ts": "export interface Closed extends Array<1> {}\n",
+      "a.ts":
+        'import assert from "assert";\nexport const size = (text?: string) => { assert(text); return text.length; };\n',
+      "b.ts": [
+        'import { type Closed, gone } from "./closed";',
+        'import type { Open } from "./open";',
+        "export const size = (text?: string) => text.length;",
+        "export const closed = (value: Closed) => value.more;",
+        "export const open = (value: Open) => value.more;",
+      ].join("\n"),
+    });
+    expect(placesIn(result)).toEqual([
+      "b.ts:1 TS2305",
+      "b.ts:3 TS18048",
+      "b.ts:4 TS2339",
+      "a.ts:2 TS18048?",
+      "b.ts:5 TS2339?",
     ]);
   });
 

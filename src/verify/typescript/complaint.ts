@@ -18,6 +18,9 @@ const TEXT_CHARS = 2000;
 /** A file lies outside `rootDir`, as any package does that is read from its source. */
 const OUTSIDE_ROOT = 6059;
 
+/** As the compiler counts them. */
+export const linesIn = (content: string): string[] => content.split(/\r\n|[\n\r\u2028\u2029]/);
+
 export function complaintOf(diagnostic: Diagnostic): Complaint | undefined {
   const { fileName = "", code, category, startPosition: start, endPosition: end } = diagnostic;
   const path = unmounted(fileName);

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Complaint } from "./complaint.js";
+import { type Complaint, linesIn } from "./complaint.js";
 import { digestOf } from "./digest.js";
 
 /** Codes between which one failure moves as the types around it change, or as a name to suggest comes and goes. */
@@ -54,7 +54,7 @@ export class FailureIds {
   readonly #counts = new Map<string, number>();
 
   constructor(content: string) {
-    this.#lines = content.split(/\r\n|[\n\r\u2028\u2029]/);
+    this.#lines = linesIn(content);
     this.#scopes = scopesOf(this.#lines);
   }
 
