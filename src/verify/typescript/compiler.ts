@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { API, type Program, type Snapshot } from "typescript/async";
 import { createFileSystemWithLib } from "typescript/fs";
 import { groupBy } from "../../base/collections.js";
@@ -6,7 +7,7 @@ import { configNameOf, type Layout } from "./layout.js";
 import { TYPE_LIMITS } from "./limits.js";
 import { type ByFile, dependsOnOrder, PastChecks, stillTrue } from "./past-checks.js";
 import { isJavaScript, isTypeScript } from "./paths.js";
-import { mapProgram } from "./program-map.js";
+import { mapProgram, type ProgramMap } from "./program-map.js";
 import type { TsProject } from "./projects.js";
 import { mounted, type SourceTree, TREE_ROOT } from "./source-tree.js";
 
@@ -28,35 +29,51 @@ export class Compiler {
     const warm = [root];
     let warmFiles = 0;
     const taken = new Set(projects.flatMap(({ owned }) => owned));
-    const reports: ProjectReport[] = [];
+    const reports: Promise<ProjectReport>[] = [];
+    const underWay = new Set<Promise<unknown>>();
     for (const project of projects.filter(({ owned }) => owned.length > 0)) {
       const { snapshot, program } = await open(root, project);
-      const past = this.#past.of(project.path);
-      const map = await mapProgram(
-        program,
-        tree,
-        layout,
-        past.map((check) => check.map),
-      );
+      const maps = this.#past.of(project.path).map((check) => check.map);
+      const map = await mapProgram(program, tree, layout, maps);
       // A file that no project includes is checked by the first that imports it.
       const strays = [...map.files.keys()].filter((path) => !taken.has(path));
       for (const path of strays) taken.add(path);
       const checked = [...project.owned, ...strays].filter(
         (path) => map.files.has(path) && isChecked(tree, project, path),
       );
-      const known = stillTrue(map, checked, past);
-      let byFile = await complaintsOf(program, checked, known);
-      if (known.size > 0 && known.size < checked.length && dependsOnOrder(byFile))
-        byFile = await afresh(root, project, checked);
-      this.#past.add(project.path, { map, byFile });
-      reports.push({ project, checked, complaints: [...byFile.values()].flat() });
       warmFiles += map.files.size;
-      if (warm.length === 1 || warmFiles <= TYPE_LIMITS.warmFiles) warm.push(snapshot);
-      else await snapshot.dispose();
+      const staysOpen = warm.length === 1 || warmFiles <= TYPE_LIMITS.warmFiles;
+      if (staysOpen) warm.push(snapshot);
+      const report = this.#report(root, program, map, { project, checked });
+      const done: Promise<unknown> = report
+        .then(() => (staysOpen ? undefined : snapshot.dispose()))
+        .then(() => underWay.delete(done));
+      // A failure is met at the next wait for it.
+      done.catch(() => {});
+      underWay.add(done);
+      reports.push(report);
+      // The client joins the requests of one turn into a batch, which the compiler works through in order.
+      await setImmediate();
+      if (underWay.size >= TYPE_LIMITS.projectsAtOnce) await Promise.race(underWay);
     }
+    await Promise.all(underWay);
     await Promise.all(this.#warm.map((snapshot) => snapshot.dispose()));
     this.#warm = warm;
-    return reports;
+    return Promise.all(reports);
+  }
+
+  async #report(
+    root: Snapshot,
+    program: Program,
+    map: ProgramMap,
+    { project, checked }: Omit<ProjectReport, "complaints">,
+  ): Promise<ProjectReport> {
+    const known = stillTrue(map, checked, this.#past.of(project.path));
+    let byFile = await complaintsOf(program, checked, known);
+    const isPartial = known.size > 0 && known.size < checked.length;
+    if (isPartial && dependsOnOrder(byFile)) byFile = await afresh(root, project, checked);
+    this.#past.add(project.path, { map, byFile });
+    return { project, checked, complaints: [...byFile.values()].flat() };
   }
 }
 
@@ -84,7 +101,9 @@ async function complaintsOf(program: Program, paths: string[], known: ByFile): P
   const names = paths.filter((path) => !known.has(path)).map(mounted);
   // `tsc` stops at the first kind that has errors, so that a syntax error would hide all the rest.
   const kinds =
-    names.length > 0 ? [await program.getSyntacticDiagnostics(names), await program.getSemanticDiagnostics(names)] : [];
+    names.length > 0
+      ? await Promise.all([program.getSyntacticDiagnostics(names), program.getSemanticDiagnostics(names)])
+      : [];
   const found = groupBy(
     kinds.flat().flatMap((diagnostic) => complaintOf(diagnostic) ?? []),
     ({ path }) => path,

@@ -15,6 +15,8 @@ export const TYPE_LIMITS = {
   gapBytes: 0.5 * MEGABYTE,
   messageChars: 400,
   outputLines: 20,
+  /** Each takes one core. */
+  projectsAtOnce: 2,
   /** Programs stay open between trees, to spare the parsing, until they hold this many files. */
   warmFiles: 5000,
   /** The checks of one project that are remembered, and the room for those of all. */

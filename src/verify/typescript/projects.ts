@@ -10,7 +10,7 @@ export interface TsProject extends Tsconfig {
   owned: string[];
 }
 
-/** Every `tsconfig.json` and what it refers to, the referred first; then the configs with other names. */
+/** Every `tsconfig.json` and what it refers to, and the configs with other names. */
 export async function findProjects(tree: SourceTree): Promise<TsProject[]> {
   const named = tree.paths.filter(isTsconfig);
   await tree.load([...named, ...tree.packages.filesNamed("package.json")]);
@@ -36,7 +36,9 @@ export async function findProjects(tree: SourceTree): Promise<TsProject[]> {
     .filter((config) => !isOnlyBase(config))
     .map((config): TsProject => ({ ...config, roots: rootFilesOf(tree, config), owned: [] }));
   assignOwners(projects, usual);
-  return projects;
+  // Those at the top tend to be the largest, and are best started first.
+  const depthOf = ({ path }: TsProject) => path.split("/").length;
+  return projects.sort((a, b) => depthOf(a) - depthOf(b));
 }
 
 /** As in an editor, a file belongs to the nearest project above it. */

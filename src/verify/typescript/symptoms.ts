@@ -16,14 +16,14 @@ const NO_MEMBER = new Set([2339, 2353, 2551, 2559, 2561]);
 
 /** Also JSX's `key`, a timer of Node's, and an assertion about a type, which does not say what it found instead. */
 const VAGUE =
-  /\b(?:unknown|never|IntrinsicAttributes)\b|'\{\}'|Property '(?:key|ref|unref|hasRef|refresh)' |constraint '(?:true|false)'/;
+  /'(?:unknown|never|\{\})(?:\[\])?'|\bIntrinsicAttributes\b|Property '(?:key|ref|unref|hasRef|refresh)' |constraint '(?:true|false)'/;
 const WIDE = /'(?:undefined|null)' is not assignable| \| /;
 /** An assertion, an exit, a guard or an assignment, none of which narrows a type when it has none itself. */
 const NARROWING = /\b(?:assert\w*|invariant|exit|fail|ok|instanceof|is[A-Z]\w*(?=\())\b|^\s*[\w$.#]+ (?:\?\?|\|\|)?= /;
 const NARROWING_LINES = 40;
 /** Types of the compiler's libraries to which dependencies add members. */
 const AUGMENTED =
-  /^(?:Window|ImportMeta|globalThis|Error|Request|Response|Headers|Console|Function|Object|Navigator|Performance|Crypto|\w+Constructor)$/;
+  /^(?:Window|ImportMeta|globalThis|Request|Response|Headers|Console|Function|Object|Navigator|Performance|Crypto|\w+Constructor)$/;
 const DECLARATION = /\b(?:function|class|interface|type|enum|const|let) ([\w$]+)(?=([^{;]{0,200}))/g;
 
 interface Declaration {
@@ -56,7 +56,7 @@ export class Symptoms {
     // The last explanation is the cause. Those before it print whole types, in which any word may stand.
     const cause = text.slice(text.lastIndexOf("\n") + 1);
     if (IMPLICIT_ANY.has(code) || UNTYPED.has(code) || VAGUE.test(cause)) return true;
-    if (this.#exposed.has(path) && /\bany\b/.test(text)) return true;
+    if (this.#exposed.has(path) && /\b(?:any|unknown|never)\b/.test(text)) return true;
     if (FLOWS_ON.has(code)) return this.#exposed.has(path) || this.#lines(path).some((each) => each.includes(".exit("));
     if (NOT_EXPORTED.has(code)) return this.#passesOnMissing;
     if (NOT_NARROWED.has(code) || WIDE.test(text)) {
