@@ -80,7 +80,7 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (transport) => {
   it("names the cause of bad input, and offers no way to resolve", async () => {
     const { client, call } = await start(transport);
     const { tools } = await client.listTools();
-    expect(tools).toHaveLength(9);
+    expect(tools).toHaveLength(10);
     expect(tools.flatMap((tool) => [tool.name, ...Object.keys(tool.inputSchema.properties)]).join()).not.toMatch(
       /resol/,
     );

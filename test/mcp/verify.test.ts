@@ -13,5 +13,5 @@ test("verify_work names the pair with its output, and reads an earlier call by i
   expect(first.structuredContent).toMatchObject({ outcome: "conflict", culprits: [["agent/remover", "agent/user"]] });
   expect(first.content[0].text).toContain("| needs/user:1: error: lib/old is missing");
   expect(await call({ verification_id: first.structuredContent.verification_id })).toEqual(first);
-  expect((await call({ refs: ["agnet/*"] })).content[0].text).toContain("No verifier ran");
+  expect((await call({})).content[0].text).toContain("No verifier ran");
 });

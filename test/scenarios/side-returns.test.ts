@@ -86,6 +86,8 @@ test("a conflict that was cleared at schema 4, because a side was gone, reopens"
   const swarm = await restart(before, () => {
     connect(join(before.service.dataDir, "deconflict.db")).exec(`
       DROP INDEX conflicts_dormant;
+      DROP INDEX conflicts_of_verifiers;
+      DROP TABLE verifications;
       DROP TABLE work;
       DROP TRIGGER checks_no_delete;
       CREATE TRIGGER checks_no_delete BEFORE DELETE ON checks BEGIN SELECT RAISE(ABORT, 'append-only'); END;

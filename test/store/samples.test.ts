@@ -27,6 +27,7 @@ test.each(MIGRATIONS)("the stored sample of %s is served whole", async (name) =>
     ["/history", "hash", column("events", "hash")],
     ["/conflicts?status=all", "conflict_id", column("conflicts", "conflict_id")],
     ["/scans", "scan_id", column("scans", "scan_id")],
+    ["/verifications", "verification_id", column("verifications", "verification_id")],
   ];
   const [checks, tasks] = [column("checks", "record"), column("tasks", "id")];
 

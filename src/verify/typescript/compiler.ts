@@ -3,7 +3,7 @@ import { API, type Program, type Snapshot } from "typescript/async";
 import { createFileSystemWithLib } from "typescript/fs";
 import { groupBy } from "../../base/collections.js";
 import { type Complaint, complaintOf } from "./complaint.js";
-import { configNameOf, type Layout } from "./layout.js";
+import { configNameOf, type ProjectLayout } from "./layout.js";
 import { TYPE_LIMITS } from "./limits.js";
 import { type ByFile, dependsOnOrder, PastChecks, stillTrue } from "./past-checks.js";
 import { isJavaScript, isTypeScript } from "./paths.js";
@@ -24,7 +24,7 @@ export class Compiler {
   /** The compiler parses a file again only when no open snapshot has it. */
   #warm: Snapshot[] = [];
 
-  async check(tree: SourceTree, projects: TsProject[], layout: Layout): Promise<ProjectReport[]> {
+  async check(tree: SourceTree, projects: TsProject[], layout: ProjectLayout): Promise<ProjectReport[]> {
     const root = await this.#api.createSnapshot({ fileSystem: createFileSystemWithLib([...layout.files]) });
     const warm = [root];
     let warmFiles = 0;

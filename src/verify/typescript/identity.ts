@@ -21,7 +21,7 @@ const MEMBER =
 
 const nameOn = (line: string) => (TITLED.exec(line) ?? DECLARED.exec(line) ?? MEMBER.exec(line))?.[1];
 
-/** Layout that a formatter or a neighbour in a list may change. */
+/** ProjectLayout that a formatter or a neighbour in a list may change. */
 const bare = (code: string) =>
   code
     .slice(0, LINE_CHARS)

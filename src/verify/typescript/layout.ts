@@ -10,7 +10,7 @@ import { mounted, type SourceTree } from "./source-tree.js";
 import { jsxRuntimesOf } from "./texts.js";
 
 /** A tree as the compiler is given it. */
-export interface Layout {
+export interface ProjectLayout {
   /** By mounted name. Each project's config is replaced by one that stands alone. */
   files: Map<string, string>;
   imports: Imports;
@@ -33,7 +33,7 @@ const STAND_INS_FILE = mounted("stand-ins.deconflict.d.ts");
 /** A config under another name, so that code which imports the project's own still gets that. */
 export const configNameOf = (path: string): string => `${mounted(path)}.deconflict.json`;
 
-export async function layOut(tree: SourceTree, projects: TsProject[]): Promise<Layout> {
+export async function layOut(tree: SourceTree, projects: TsProject[]): Promise<ProjectLayout> {
   const readsJs = projects.some(allowsJs);
   const sources = tree.paths.filter((path) => isTypeScript(path) || (readsJs && isJavaScript(path)));
   await tree.load(sources);

@@ -1,6 +1,6 @@
 import { ModuleKind, type Program } from "typescript/async";
 import { digestOf } from "./digest.js";
-import type { Layout } from "./layout.js";
+import type { ProjectLayout } from "./layout.js";
 import { isDeclaration, isTypeScript } from "./paths.js";
 import { mounted, type SourceTree, unmounted } from "./source-tree.js";
 
@@ -27,7 +27,7 @@ const MODES = [ModuleKind.None, ModuleKind.CommonJS, ModuleKind.ESNext];
 export async function mapProgram(
   program: Program,
   tree: SourceTree,
-  layout: Layout,
+  layout: ProjectLayout,
   earlier: ProgramMap[],
 ): Promise<ProgramMap> {
   const names = await program.getSourceFileNames();
