@@ -22,6 +22,7 @@ export const Task = z.object({
   files: z.array(z.string()).describe("The claim: paths, directories and globs"),
   blocked_by: z.array(z.string()).describe("The ids of the tasks that it waits for"),
   title: z.string().optional(),
+  description: z.string().optional(),
   owner: z.string().optional(),
   branch: z.string().optional(),
   priority: z.number().optional().describe("Lower first, missing last"),
@@ -56,11 +57,18 @@ export const Lease = z
   .meta({ id: "Lease", description: "Lies over the stored task, and sets its status, owner, files and branch" });
 export type Lease = z.infer<typeof Lease>;
 
+export const PredictedFile = z.object({ path: z.string(), why: z.string() });
+export type PredictedFile = z.infer<typeof PredictedFile>;
+
 export const TaskView = Task.extend({
   repo: z.string(),
   blocked: z.boolean().describe("Whether a conflict holds it back. A block never changes `status`"),
   blocks: z.array(Block),
   lease: Lease.optional().describe("Present while the task is claimed"),
+  predicted_files: z
+    .array(PredictedFile)
+    .optional()
+    .describe("For an unfinished task with no `files`: what it is likely to change, likeliest first. It only advises"),
   work_id: z.string().optional().describe("Its work in `GET /work`, once it has a branch"),
   landed: z
     .boolean()
