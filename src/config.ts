@@ -111,6 +111,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
       maxQueued: setting("max_queued_scans"),
     },
     verify,
+    hookMode: setting("hook_mode"),
     escalation: {
       conflictsDir: setting("conflicts_dir") ?? join(dataDir, "conflicts"),
       inboxDir: setting("inbox_dir") ?? join(dataDir, "inbox"),

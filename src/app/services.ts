@@ -16,6 +16,7 @@ import { CheckLog } from "./checks/check-log.js";
 import { Checks } from "./checks/checks.js";
 import { Conflicts } from "./conflicts.js";
 import { Fleet } from "./fleet/fleet.js";
+import { Hooks } from "./hooks/hooks.js";
 import { Metrics } from "./metrics.js";
 import { Repos } from "./repos.js";
 import { RepoRuntime } from "./runtime.js";
@@ -35,6 +36,7 @@ export interface Services {
   scans: Scans;
   verifications: Verifications;
   dispatch: Dispatch;
+  hooks: Hooks;
   handoffs: Handoffs;
   blocks: Blocks;
   feed: Feed;
@@ -88,6 +90,7 @@ export async function createServices(
     scans: new Scans({ repos, store, clock }),
     verifications: new Verifications({ repos, store }),
     dispatch: new Dispatch(runs.commands, settings.dataDir, deps.leaseMs),
+    hooks: new Hooks({ repos, ledger, memory: kept, mode: settings.hookMode, log }),
     handoffs: new Handoffs({ repos, store, clock }),
     blocks: ledger.blocks,
     feed,

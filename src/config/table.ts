@@ -94,6 +94,12 @@ export const SETTINGS = {
     default: "false",
     bare: "true",
   },
+  hook_mode: {
+    value: "MODE",
+    help: "advise, or deny: a hook also refuses an edit of a file that another task has leased",
+    read: oneOf("advise", "deny"),
+    default: "advise",
+  },
   conflicts_dir: {
     value: "DIR",
     help: "where conflict reports go (default: conflicts in the data folder)",

@@ -229,5 +229,6 @@ function blockedFinding(taskId: string, reason: string, { conflict_id, finding }
     symbol: conflict_id,
     evidence: [],
     recommendation: `Wait until a person resolves conflict ${conflict_id}`,
+    actions: [],
   };
 }

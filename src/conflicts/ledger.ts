@@ -203,7 +203,13 @@ export class ConflictLedger {
         blocking,
         life,
       });
-      const { evidence: _evidence, recommendation: _recommendation, task_ids: _taskIds, ...summary } = finding;
+      const {
+        evidence: _evidence,
+        recommendation: _recommendation,
+        actions: _actions,
+        task_ids: _taskIds,
+        ...summary
+      } = finding;
       const how = { source: origin.source, seen_by: source, wp_id: scan?.wpId, reopened: !!stored && !open };
       this.#commit(detected, "conflict.detected", { ...summary, ...how, blocking });
       if (open && life.revision !== (stored.life?.revision ?? 1)) this.#announceChange(detected);

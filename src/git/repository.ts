@@ -10,7 +10,7 @@ import { RefTable } from "./refs.js";
 import { type RefRequest, type Resolved, resolveRefs } from "./resolve.js";
 import type { GitRunner } from "./runner.js";
 import { Shadow } from "./shadow.js";
-import { WORKTREE } from "./worktree-list.js";
+import { linkedWorktrees, mainWorktree, WORKTREE } from "./worktree-list.js";
 import { WorktreeReader, Worktrees } from "./worktrees.js";
 
 /** A repository at one moment. Names are read afresh for each view, since a stale "clean" is the worst answer. */
@@ -85,6 +85,14 @@ export class Repository {
     return listWorktrees(this.run, this.layout);
   }
 
+  /** The innermost work tree that a real path lies in, by git's own records. */
+  worktreeAround(path: string): string | undefined {
+    return [...linkedWorktrees(this.layout), ...mainWorktree(this.layout)]
+      .map((worktree) => worktree.path)
+      .filter((root) => root !== "" && `${path}/`.startsWith(`${root}/`))
+      .sort((a, b) => b.length - a.length)[0];
+  }
+
   /** `HEAD` means that of `worktree`, one of this repository's. */
   async view<T>(use: (view: View) => Promise<T>, worktree: string = this.layout.root): Promise<T> {
     this.options.assertReadable?.();
@@ -92,7 +100,11 @@ export class Repository {
     const generation = this.#generationFor(inputs);
     const { engine } = generation;
     const { objects, shadow } = engine;
-    const worktrees = new Worktrees(this.#worktrees, { run: this.run, layout: this.layout, shadow, objects, refs });
+    const worktrees = new Worktrees(
+      this.#worktrees,
+      { run: this.run, layout: this.layout, shadow, objects, refs },
+      worktree,
+    );
     const source = { refs, objects, worktrees, pseudoRef: (name: string) => this.#pseudoRef(name, worktree) };
     const expand = (pattern: string) => (pattern.startsWith(WORKTREE) ? worktrees : refs).expand(pattern);
     generation.users += 1;

@@ -114,7 +114,7 @@ export class Shadow {
   }
 
   /** Stores an object, and returns its id. */
-  write(type: "commit" | "tree", body: Buffer): string {
+  write(type: "commit" | "tree" | "blob", body: Buffer): string {
     const object = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body]);
     const sha = createHash(this.layout.objectFormat).update(object).digest("hex");
     const folder = join(this.#gitDir, "objects", sha.slice(0, 2));

@@ -7,6 +7,9 @@ import { matchesParts } from "./refs.js";
 /** No ref can begin like this, since git allows no colon in a ref's name. */
 export const WORKTREE = "worktree:";
 
+/** The work tree that a request or a command comes from, which may be the main one. */
+export const THIS_WORKTREE = `${WORKTREE}.`;
+
 export interface LinkedWorktree {
   /** `worktree:` and git's name for it. */
   label: string;
@@ -14,7 +17,7 @@ export interface LinkedWorktree {
   gitDir: string;
   /** Empty when git's record of it is damaged. */
   path: string;
-  /** The repository's own work tree, which no name or pattern stands for. */
+  /** The repository's own work tree, which no pattern stands for, and no name but `worktree:.`. */
   isMain?: boolean;
 }
 

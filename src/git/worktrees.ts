@@ -18,6 +18,7 @@ import {
   linkedWorktrees,
   mainWorktree,
   matchingWorktrees,
+  THIS_WORKTREE,
   usesReftable,
 } from "./worktree-list.js";
 import type { SnapshotSource, WorktreeSnapshot } from "./worktree-snapshot.js";
@@ -182,6 +183,8 @@ export class Worktrees {
   constructor(
     private readonly reader: WorktreeReader,
     private readonly source: SnapshotSource & { refs: RefTable },
+    /** The path that `worktree:.` stands for. */
+    private readonly here: string,
   ) {}
 
   /** The linked worktrees that match a pattern. */
@@ -198,7 +201,10 @@ export class Worktrees {
 
   /** The linked worktree that a name stands for. */
   async find(name: string): Promise<Checkout> {
-    return this.reader.checkoutOf(findWorktree(this.#all, name), this.source.refs);
+    const here =
+      name === THIS_WORKTREE &&
+      [...this.#all, ...mainWorktree(this.source.layout)].find(({ path }) => path === this.here);
+    return this.reader.checkoutOf(here || findWorktree(this.#all, name), this.source.refs);
   }
 
   async resolve(name: string): Promise<Attempt<Resolved>> {

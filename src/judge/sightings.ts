@@ -7,6 +7,7 @@ import { committedPart, isWorktree, sideOf } from "../work/work.js";
 import type { Comparison } from "./compare.js";
 import type { Wanted } from "./compare-all.js";
 import { compareAll } from "./compare-all.js";
+import { withRefs } from "./findings/actions.js";
 import type { GitInquiry, RepoContext } from "./inquiry.js";
 import { Inspection } from "./inspection.js";
 
@@ -31,7 +32,7 @@ export async function sightingsOf(git: BaseView, { withBase, withOthers }: Compa
       const refs = subject.sides.map(({ ref }) => ref);
       return findings
         .filter(({ uncommitted }) => !uncommitted)
-        .map((finding) => ({ finding: { ...finding, refs }, subject }));
+        .map((finding) => ({ finding: withRefs(finding, [first, candidate], refs), subject }));
     });
 }
 

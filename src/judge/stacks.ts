@@ -1,5 +1,5 @@
 import { zip } from "../base/collections.js";
-import { someOf } from "../base/wording.js";
+import { shellLine, someOf } from "../base/wording.js";
 import type { Commit, Landing, Merge } from "../git/index.js";
 import { failed, orThrow, succeeds } from "../model/errors.js";
 import { lowerOf } from "../model/finding.js";
@@ -33,15 +33,18 @@ export async function explainStacks(git: BaseView, pairings: Pairing[]): Promise
     const stacks = finding ? await stacksBehind(git, pairing).catch(() => []) : [];
     if (!finding || stacks.length === 0) continue;
     const names = someOf(stacks.map(({ work }) => work.name));
-    const commands = stacks.map(({ work, parent }) => {
-      const onto = git.base.label ? git.base.name : git.base.commit.sha;
-      return `\`${["git", "rebase", "--onto", onto, parent, branchOf(work) ?? []].flat().map(shellWord).join(" ")}\``;
-    });
+    const onto = git.base.label ? git.base.name : git.base.commit.sha;
+    const actions = stacks.map(({ work, parent }) => ({
+      ref: work.name,
+      text: `Rebase onto ${git.base.name} without the commits that were squashed into it`,
+      command: shellLine("git", "rebase", "--onto", onto, parent, ...[branchOf(work) ?? []].flat()),
+    }));
     pairing.findings[at] = {
       ...finding,
       severity: lowerOf(finding.severity, "medium"),
       description: `${finding.description}; only because ${names} was built on commits that were squashed into ${git.base.name}`,
-      recommendation: `Leave out the commits that have landed: ${commands.join(", and ")}`,
+      recommendation: `Leave out the commits that have landed: ${actions.map(({ command }) => `\`${command}\``).join(", and ")}`,
+      actions,
     };
   }
 }
@@ -112,8 +115,4 @@ async function forksFromLanded(git: BaseView, commit: Commit): Promise<string[]>
   const landed = await landedAmong(git, branches);
   const forks = [...landed].map(({ name }) => engine.graph.mergeBases(commit.sha, name));
   return (await Promise.all(forks)).flat();
-}
-
-function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

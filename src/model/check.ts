@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Coverage } from "./coverage.js";
+import { FileEdit } from "./edit.js";
 import { Finding, Warning } from "./finding.js";
 import { LIMITS } from "./limits.js";
 
@@ -62,6 +63,15 @@ export const PredispatchRequest = z
       .nullish()
       .describe("The candidate's claim: the paths, directories and globs that it will change"),
     task_id: TaskId.optional().describe("Brings that task's branch and files"),
+    edits: z
+      .array(FileEdit)
+      .max(LIMITS.edits)
+      .optional()
+      .describe("Made on the candidate in memory; with no branch, on the worktree at `repo_dir`, else on the base"),
+    only_files: z
+      .union([z.array(z.string()).min(1), z.string().min(1)])
+      .optional()
+      .describe("Answer only with the findings that touch these paths, directories and globs"),
     tasks: TaskSetInput.optional(),
     base_ref: Ref.optional().describe("Where the work will land; the base branch by default"),
     in_flight_refs: z

@@ -33,7 +33,7 @@ type CheckSummary<Verdict> = Omit<Verdict, "schema" | "findings" | "warnings" | 
 
 /** The `data` of each event about one conflict, besides its `agents`. */
 export interface ConflictEventData {
-  "conflict.detected": Omit<Finding, "evidence" | "recommendation" | "task_ids"> & {
+  "conflict.detected": Omit<Finding, "evidence" | "recommendation" | "actions" | "task_ids"> & {
     source: ConflictSource;
     seen_by: ConflictSource;
     wp_id?: string;

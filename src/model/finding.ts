@@ -19,6 +19,15 @@ export const Evidence = z
   .meta({ id: "Evidence" });
 export type Evidence = z.infer<typeof Evidence>;
 
+export const Action = z
+  .object({
+    ref: z.string(),
+    text: z.string(),
+    command: z.string().optional().describe("For a shell, in that side's work tree"),
+  })
+  .meta({ id: "Action", description: "What one side can do on its own branch" });
+export type Action = z.infer<typeof Action>;
+
 export const Finding = z
   .object({
     type: FindingType,
@@ -31,6 +40,10 @@ export const Finding = z
     symbol: z.string().describe("The name at fault; empty when the rule has none"),
     evidence: z.array(Evidence),
     recommendation: z.string(),
+    actions: z
+      .array(Action)
+      .optional()
+      .describe("The side that should act comes first. Records of version 0.1.0 have none"),
     uncommitted: z.boolean().optional().describe("True when the commits alone do not show it. It then blocks no task"),
   })
   .meta({ id: "Finding", description: "One thing that a check saw" });

@@ -11,6 +11,8 @@ export const LIMITS = {
   jsonValues: 1_500_000,
   /** Entries of `in_flight_refs`, and the refs that they expand to. */
   refs: 5000,
+  /** Of one check. */
+  edits: 200,
   refLength: 1024,
   idLength: 256,
   /** A body or file that holds a task set. */

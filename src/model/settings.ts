@@ -73,6 +73,8 @@ export interface ServiceSettings {
   gitConcurrency: number;
   scans: ScanSettings;
   verify: VerifySettings;
+  /** Under `deny`, a hook refuses an edit of a file that another task has leased. */
+  hookMode: "advise" | "deny";
   /** The time limit on the logical analysis of one check. */
   logicalTimeoutMs: number;
   parserThreads: number;

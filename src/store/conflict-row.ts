@@ -77,6 +77,7 @@ export function toConflict({ conflict_id, repo, finding, subject, life = {}, ...
     conflict_id,
     repo,
     ...finding,
+    actions: finding.actions ?? [],
     task_ids: [...new Set([...finding.task_ids, ...ofSides("task_id")])],
     source: state.source,
     status: state.status,

@@ -72,3 +72,26 @@ it("sends an agent back to commit when its completion holds nothing", async () =
   expect(early.text).not.toMatch(/clean|Nothing more/i);
   expect(await report(trees.a.commit({}))).toMatchObject({ outcome: "clean" });
 });
+
+it("lets an agent make its own task, and leave out all that its folder implies", async () => {
+  const { repo, trees } = dirtyWorktrees("a", "b");
+  const service = await startService({ app: repo, other: TestRepo.create() });
+  const call = await agentIn(trees.a.path, service);
+  const made = await call("claim_task", { title: "Tidy up", files: ["src/"] });
+  expect(made).toMatchObject({ owner: "a", branch: "agent/a", files: ["src/"] });
+  expect(await call("claim_task", { add_files: ["docs/"] })).toMatchObject({
+    task_id: made.task_id,
+    files: ["src/", "docs/"],
+  });
+  expect(await call("check_files", { files: ["README.md", "src/b.txt"] })).toMatchObject({ outcome: "clean" });
+  expect(await call("check_files", { files: ["a.txt"] })).toMatchObject({ outcome: "conflict" });
+
+  trees.a.commit({ "a.txt": null, "src/new.txt": "" });
+  expect(await call("report_completion")).toMatchObject({ status: "done" });
+  expect((await service.get(`/tasks/${made.task_id}?repo=app`)).body).toMatchObject({
+    title: "Tidy up",
+    status: "completed",
+  });
+  const outsider = await agentIn(repo.path, service);
+  expect(await outsider("claim_task", { title: "Mine" })).toMatchObject({ isError: true, field: "agent" });
+});

@@ -1,8 +1,10 @@
+import { someOf } from "../../base/wording.js";
 import type { Block } from "../../model/block.js";
 import type { Conflict, ResolvedConflict } from "../../model/conflict.js";
 import type { ChainReport, HistoryEvent } from "../../model/event.js";
 import type { Plan } from "../../model/fleet.js";
 import type { Page } from "../../model/page.js";
+import type { TaskView } from "../../model/task.js";
 import type { WorkItem } from "../../model/work.js";
 import { counted, type Line, styled, table } from "./terminal.js";
 import { findingLines, warningLines } from "./verdict-text.js";
@@ -124,4 +126,18 @@ export function eventLines({ items }: Pick<Page<HistoryEvent>, "items">): Line[]
 export function chainLines({ ok, count, head, seq, reason }: ChainReport): Line[] {
   if (!ok) return [styled("conflict", `The chain breaks at event ${seq}: ${reason}`)];
   return [styled("clean", `The chain verifies: ${counted(count, "event")}${head && `, head ${head}`}`)];
+}
+
+export function taskLines({ items }: Page<TaskView>): Line[] {
+  if (items.length === 0) return ["No tasks."];
+  const filesOf = ({ files, predicted_files: guessed = [] }: TaskView) =>
+    files.length > 0 || guessed.length === 0 ? someOf(files) : `likely ${someOf(guessed.map(({ path }) => path))}`;
+  const rows = items.map((task) => [
+    task.id,
+    task.blocked ? `${task.status}, held by a conflict` : task.status,
+    task.owner ?? "",
+    task.title ?? "",
+    filesOf(task),
+  ]);
+  return table([["TASK", "STATUS", "OWNER", "TITLE", "FILES"], ...rows]);
 }

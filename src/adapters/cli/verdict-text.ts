@@ -3,7 +3,7 @@ import { someOf } from "../../base/wording.js";
 import type { GateVerdict, Outcome, PredispatchVerdict } from "../../model/check.js";
 import { type CoveredAnswer, coverageOfAnswer } from "../../model/coverage-text.js";
 import type { Evidence, Finding, Warning } from "../../model/finding.js";
-import type { Matrix } from "../../model/fleet.js";
+import type { Matrix, Train } from "../../model/fleet.js";
 import type { RunProgress, SearchAnswer } from "../../model/verification.js";
 import { counted, type Line, styled } from "./terminal.js";
 
@@ -27,14 +27,18 @@ function findingLine({ severity, rule, description, uncommitted }: Finding): Lin
 }
 
 export function findingLines(finding: Finding): Line[] {
-  const { evidence, recommendation } = finding;
+  const { evidence, recommendation, actions = [] } = finding;
   const rest = evidence.length - QUOTED_PLACES;
   return [
     "",
     findingLine(finding),
     ...evidence.slice(0, QUOTED_PLACES).flatMap(evidenceLines),
     ...(rest > 0 ? [styled("quiet", `    and ${counted(rest, "more place")}, which --json lists`)] : []),
-    ...(recommendation ? [`    Next: ${recommendation}`] : []),
+    ...(actions.length === 0 && recommendation ? [`    Next: ${recommendation}`] : []),
+    ...actions.flatMap(({ ref, text, command }) => [
+      `    Next${ref && `, on ${ref}`}: ${text}`,
+      ...(command ? [`      $ ${command}`] : []),
+    ]),
   ];
 }
 
@@ -137,4 +141,21 @@ export function searchLines(search: SearchAnswer & RunProgress): Line[] {
   ].slice(1);
   const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
   return [...details, ...(details.length > 0 ? [""] : []), coverageLine(search), last];
+}
+
+export function trainLines(train: Train): Line[] {
+  const { outcome, base_ref, landable, ejected, unchecked, findings, warnings, error } = train;
+  const totals = `${counted(landable.length, "ref")} can land on ${base_ref}, ${ejected.length} ejected${unchecked.length > 0 ? `, ${unchecked.length} not checked` : ""}`;
+  return [
+    ...landable.map((ref, index) => `${index + 1}. ${ref}`),
+    ...findings.map(findingLine),
+    ...ejected.flatMap(({ ref, reason, findings: causes }) => [
+      styled("heading", `${ref} is ejected: ${reason}`),
+      ...causes.map(findingLine),
+    ]),
+    ...warningLines(warnings, error),
+    "",
+    coverageLine(train),
+    headline(outcome, { clean: totals, conflict: totals, unknown: error || totals }),
+  ];
 }

@@ -13,11 +13,6 @@ export const SHOWN = 10;
 
 const SEVERITY_ORDER = { high: 0, medium: 1, low: 2 };
 
-/** Keeps a path or a title from passing for a line of the answer. */
-export function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
 export function shortList(items: string[]): string[] {
   return items.length > SHOWN ? [...items.slice(0, SHOWN), `and ${items.length - SHOWN} more`] : items;
 }
@@ -27,21 +22,32 @@ export function labelled(label: string, items: string[]): string[] {
   return items.length > 0 ? [`${label}: ${shortList(items).join(", ")}`] : [];
 }
 
-export function brief({ rule, severity, description, files, refs, task_ids, recommendation, uncommitted }: Finding) {
+export function brief(finding: Finding) {
+  const { rule, severity, description, files, refs, task_ids, recommendation, actions, uncommitted } = finding;
   const shown = { files: files.slice(0, SHOWN), file_count: files.length };
-  return { rule, severity, description, ...shown, refs, task_ids, recommendation, uncommitted };
+  return { rule, severity, description, ...shown, refs, task_ids, recommendation, actions, uncommitted };
 }
 
 export function headline({ severity, rule, description, uncommitted }: Finding): string {
   return `${severity} ${rule}${uncommitted ? " (uncommitted)" : ""}: ${description}`;
 }
 
+/** What the side `own` can do. Where that is not known, what the side that should act can do. */
+export function adviceOf({ actions = [], recommendation }: Finding, own?: string): string {
+  const side = actions.find(({ ref }) => ref === own)?.ref ?? actions[0]?.ref;
+  const steps = actions
+    .filter(({ ref }) => ref === side)
+    .map(({ text, command }) => `${text}${command ? `: \`${command}\`` : ""}`);
+  if (steps.length === 0) return recommendation.replace(/\.$/, "");
+  return `${side === own || !side ? "" : `(for ${side}) `}${steps.join(". ")}`;
+}
+
 /** The gravest findings and the first warnings, as text and as data. */
-export function digest(findings: Finding[], warnings: Warning[]) {
+export function digest(findings: Finding[], warnings: Warning[], own?: string) {
   const sorted = findings.toSorted((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]);
   return {
     lines: [
-      ...shortList(sorted.map((finding) => `- ${headline(finding)}. Advice: ${finding.recommendation}`)),
+      ...shortList(sorted.map((finding) => `- ${headline(finding)}. Advice: ${adviceOf(finding, own)}`)),
       ...shortList(warnings.map(({ message }) => `Warning: ${message}`)),
     ],
     data: {

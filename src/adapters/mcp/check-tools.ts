@@ -5,7 +5,7 @@ import type { Page } from "../../model/page.js";
 import type { RepoInfo } from "../../model/repo.js";
 import { type Answer, coverageDigest, digest } from "./answer.js";
 import { Branch, Files, tool } from "./tool.js";
-import { fromWorkplace } from "./workplace.js";
+import { fromWorkplace, impliedBy } from "./workplace.js";
 
 const HEADLINES: Record<Outcome, string> = {
   clean: "No conflict.",
@@ -15,7 +15,7 @@ const HEADLINES: Record<Outcome, string> = {
 
 function verdictAnswer(verdict: PredispatchVerdict, steps: { clean: string; conflict: string }): Answer {
   const { outcome, error, check_id } = verdict;
-  const { lines, data } = digest(verdict.findings, verdict.warnings);
+  const { lines, data } = digest(verdict.findings, verdict.warnings, verdict.topic_ref);
   const coverage = coverageDigest(verdict);
   return {
     lines: [HEADLINES[outcome], ...(error ? [`Error: ${error}`] : []), ...lines, coverage.line],
@@ -36,7 +36,9 @@ const checkFiles = tool({
     task_id: ownTask,
   },
   async run(input, api, workplace) {
-    const ask = (where: object) => api.send<PredispatchVerdict>("POST", "/predispatch", { ...input, ...where });
+    const task_id = input.task_id ?? (await impliedBy(workplace, api)).task_id;
+    const request = { files: input.files, only_files: input.files, task_id };
+    const ask = (where: object) => api.send<PredispatchVerdict>("POST", "/predispatch", { ...request, ...where });
     return verdictAnswer(await fromWorkplace(workplace, ask), {
       clean: "Call claim_task with these files before you edit them.",
       conflict: "Choose other files, or wait for the other work to land.",

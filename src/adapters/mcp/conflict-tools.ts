@@ -5,7 +5,7 @@ import { TaskId } from "../../model/check.js";
 import type { Conflict } from "../../model/conflict.js";
 import type { Evidence } from "../../model/finding.js";
 import type { Page } from "../../model/page.js";
-import { brief, headline, labelled, SHOWN } from "./answer.js";
+import { adviceOf, brief, headline, labelled, SHOWN } from "./answer.js";
 import { Name, tool } from "./tool.js";
 
 const after = z.string().optional().describe("The `next` of the page before");
@@ -30,11 +30,13 @@ function quote({ ref, path, line, text }: Evidence): string[] {
   return [`${ref} ${path}${line > 0 ? `:${line}` : ""}`, ...quoted.map((row) => `  | ${row.replaceAll("\t", "  ")}`)];
 }
 
-function stepFor({ status, blocking, still_present, recommendation }: Conflict): string {
+function stepFor(conflict: Conflict): string {
+  const { status, blocking, still_present, actions = [] } = conflict;
   if (status !== "open") return "Nothing: this conflict has ended.";
   if (!still_present) return "The clash is gone. Ask a person to resolve the conflict.";
   const ending = blocking ? "Then ask a person to resolve the conflict." : "It clears by itself once fixed.";
-  return `${recommendation.replace(/\.$/, "")}. ${ending}`;
+  const bySide = [...new Set(actions.map(({ ref }) => ref))].map((ref) => `On ${ref}: ${adviceOf(conflict, ref)}.`);
+  return [...(bySide.length > 0 ? bySide : [`${adviceOf(conflict)}.`]), ending].join(" ");
 }
 
 const listConflicts = tool({

@@ -1,8 +1,9 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { Api, type Backend, type Problem, Refusal } from "../../base/api-client.js";
+import { oneLine } from "../../base/wording.js";
 import { asDeconflictError } from "../../model/errors.js";
 import { VERSION } from "../../model/version.js";
-import { type Answer, digest, oneLine } from "./answer.js";
+import { type Answer, digest } from "./answer.js";
 import { CHECK_TOOLS } from "./check-tools.js";
 import { CONFLICT_TOOLS } from "./conflict-tools.js";
 import { verifyWork } from "./verify-tool.js";
@@ -20,7 +21,7 @@ const STEP_AFTER_REFUSAL: Record<string, string> = {
   task_held: "Another agent holds this task. Take another one.",
   task_finished: "Take another task.",
   task_blocked: "Take another task until a person resolves the conflict; list_blocks names it.",
-  not_found: "Check the id. Tasks come from the dispatcher's task set.",
+  not_found: "Check the id. To make a task of your own, give claim_task a title.",
   unavailable: "Nothing is known to be clean. Try again shortly, and tell a person if this lasts.",
   internal: "Try again, and tell a person if this lasts.",
 };

@@ -1,21 +1,55 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { Refusal } from "../../base/api-client.js";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Api, Refusal } from "../../base/api-client.js";
+import { LIMITS } from "../../model/limits.js";
+import type { Page } from "../../model/page.js";
+import type { WorkItem } from "../../model/work.js";
 
 /** The linked worktree in which an agent started its tools. */
 export interface Workplace {
   path: string;
   /** The ref that stands for it as it is now. */
   ref: string;
+  /** Holds its `HEAD`. */
+  gitDir: string;
+}
+
+/** What an agent need not say. All of it is absent outside a served worktree. */
+export interface Implied {
+  repo_dir?: string;
+  branch?: string;
+  /** Only where the work has exactly one. */
+  task_id?: string;
+  agent?: string;
 }
 
 /** Undefined outside a repository, and in its main work tree, which may be everybody's. */
 export function workplaceAround(folder: string): Workplace | undefined {
   const link = join(folder, ".git");
   if (!existsSync(link)) return dirname(folder) === folder ? undefined : workplaceAround(dirname(folder));
-  const name =
-    statSync(link).isFile() && /^gitdir: .*\/worktrees\/([^/\r\n]+)\s*$/.exec(readFileSync(link, "utf8"))?.[1];
-  return name ? { path: folder, ref: `worktree:${name}` } : undefined;
+  const [, gitDir, name] =
+    (statSync(link).isFile() && /^gitdir: (.*\/worktrees\/([^/\r\n]+))\s*$/.exec(readFileSync(link, "utf8"))) || [];
+  return gitDir ? { path: folder, ref: `worktree:${name}`, gitDir: resolve(folder, gitDir) } : undefined;
+}
+
+export function impliedBy(workplace: Workplace | undefined, api: Api): Promise<Implied> {
+  return fromWorkplace(workplace, async ({ repo_dir }) => {
+    if (!workplace || !repo_dir) return {};
+    const { items } = await api.get<Page<WorkItem>>("/work", { repo_dir, limit: LIMITS.pageSize });
+    const work = items.find(({ worktree }) => worktree === repo_dir);
+    // A worktree that is not watched is no work until it has a task. In a reftable, this file names no branch.
+    const checkedOut = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(
+      readFileSync(join(workplace.gitDir, "HEAD"), "utf8"),
+    )?.[1];
+    const [task_id, another] = work?.task_ids ?? [];
+    const agent = work?.agent || basename(repo_dir);
+    return {
+      repo_dir,
+      branch: work?.ref ?? checkedOut ?? workplace.ref,
+      task_id: another ? undefined : task_id,
+      agent,
+    };
+  });
 }
 
 /** Asks from the agent's worktree, so that its own edits do not count against it. The service may not know that folder. */

@@ -1,5 +1,5 @@
 import type { View } from "../../git/index.js";
-import { requestFor } from "../../git/index.js";
+import { requestFor, THIS_WORKTREE } from "../../git/index.js";
 import type { WorkPaths } from "../../judge/claims.js";
 import { compareClaims, pathsInFlight } from "../../judge/claims.js";
 import type { Comparison } from "../../judge/compare.js";
@@ -12,6 +12,7 @@ import type { Sighting } from "../../model/conflict.js";
 import { DeconflictError, failed, orThrow } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import type { Task } from "../../model/task.js";
+import { claimMatcher } from "../../tasks/claims/matcher.js";
 import { readClaim } from "../../tasks/input.js";
 import type { TaskSet } from "../../tasks/task-set.js";
 import { plainBranch } from "../../tasks/task-set.js";
@@ -23,6 +24,7 @@ import type { AnyWork, Work } from "../../work/work.js";
 import { hasCommit, taskOf, taskRef } from "../../work/work.js";
 import type { CheckContext, Inspected } from "./context.js";
 import { baseOf, inspectionFor, obstaclesOf, sightingsAfter, tasksFor } from "./context.js";
+import { withEdits } from "./edits.js";
 
 /** The work that a request asks about. */
 interface Candidate {
@@ -70,10 +72,11 @@ export async function inspectPredispatch(
     inspection.warn("nothing_in_flight", message);
   }
 
+  const isAsked = await askedAbout(inquiry, request.only_files);
   const blamed = [
     ...blame(inquiry, request, candidate, branches),
     ...obstaclesOf(context, taskId).map((finding) => ({ ref: "", finding })),
-  ];
+  ].filter(({ finding }) => isAsked(finding));
   const first = blamed.find(({ finding }) => counts(finding, inspection.logical));
   const conclusion = inspection.conclude(first !== undefined);
   const { outcome } = conclusion;
@@ -103,7 +106,7 @@ export async function inspectPredispatch(
 }
 
 async function readCandidate(
-  { repo, tasks, inspection }: Inquiry,
+  { repo, tasks, inspection, worktree }: Asking,
   stored: TaskSet,
   request: PredispatchRequest,
 ): Promise<Candidate> {
@@ -113,7 +116,7 @@ async function readCandidate(
   const task = taskId === undefined ? undefined : (tasks.get(taskId) ?? stored.get(taskId));
   if (taskId !== undefined && !task) {
     const message = `no task has the id '${taskId}'`;
-    if (topic_ref === undefined && claim.paths.length === 0)
+    if (topic_ref === undefined && claim.paths.length === 0 && !request.edits)
       throw new DeconflictError("not_found", message, { field: "task_id" });
     inspection.warn("unknown_task", message);
   }
@@ -121,8 +124,24 @@ async function readCandidate(
     taskId,
     task,
     files: [...new Set([...claim.paths, ...(task?.files ?? [])])],
-    branch: topic_ref ?? task?.branch,
+    branch: topic_ref ?? task?.branch ?? (request.edits && worktree ? THIS_WORKTREE : undefined),
   };
+}
+
+async function askedAbout(
+  { repo, inspection }: Inquiry,
+  only: PredispatchRequest["only_files"],
+): Promise<(finding: Finding) => boolean> {
+  if (only === undefined) return () => true;
+  const { paths, warnings } = readClaim(only, await repo.roots());
+  inspection.note(warnings);
+  // With nothing left to match, every answer would be clean.
+  if (paths.length === 0)
+    throw new DeconflictError("invalid_request", "only_files names no path in the repository", { field: "only_files" });
+  const covers = claimMatcher(paths);
+  // The files of a claim's finding may be directories and globs themselves.
+  return ({ files, type }) =>
+    files.some(covers) || (type === "claim" && paths.some((path) => files.includes(path) || claimMatcher(files)(path)));
 }
 
 async function askGit(
@@ -132,7 +151,11 @@ async function askGit(
 ): Promise<{ base_ref: string; branches: Branches }> {
   const { repo, tasks, inspection } = inquiry;
   let base_ref = request.base_ref ?? "";
-  const named = request.topic_ref !== undefined || request.base_ref !== undefined || !!request.in_flight_refs?.length;
+  const named =
+    request.topic_ref !== undefined ||
+    request.base_ref !== undefined ||
+    !!request.in_flight_refs?.length ||
+    !!request.edits;
   if (!repo.git && !named) return { base_ref, branches: NO_BRANCHES };
   const needed = named || candidate.branch !== undefined || tasks.active.some(({ branch }) => branch);
   try {
@@ -145,7 +168,7 @@ async function askGit(
     const branches = await repo.recentView(names, (age) => inspection.note([age]), check, inquiry.worktree);
     return { base_ref, branches };
   } catch (error) {
-    if (failed(error) && error.code === "too_large") throw error;
+    if (failed(error) && (error.code === "too_large" || error.field === "edits")) throw error;
     // Claims alone can be compared in a repository that has no commits yet.
     if (needed || !failed(error) || error.code !== "no_base_branch") inspection.fail(error);
     return { base_ref, branches: NO_BRANCHES };
@@ -191,7 +214,7 @@ async function compareBranches(
         ? await pathsInFlight(inquiry, usable)
         : usable.filter(hasCommit).map((work) => ({ work, paths: [] })),
     comparison: comparison && withKnown(inquiry, comparison),
-    sightings: comparison ? await sightingsAfter(asking, inquiry.git, comparison) : [],
+    sightings: comparison && !request.edits ? await sightingsAfter(asking, inquiry.git, comparison) : [],
     isOwnBranch: (name) =>
       requestFor(view.refs, name, "in-flight").fullName !== undefined && plainBranch(name) !== base.label,
   };
@@ -224,7 +247,11 @@ async function resolveEnds(
     hasCommit(work) && request.topic_ref === undefined ? withUncommitted(view, work) : work;
   const ends = [named, ...(await Promise.all(topics.map(asItStands)))];
   inspection.admit(ends);
-  const [base, own] = ends.map((work) => (hasCommit(work) ? work : undefined));
+  const [base, committed] = ends.map((work) => (hasCommit(work) ? work : undefined));
+  const hasNoBranch =
+    request.topic_ref === undefined && (ends[1]?.error?.code ?? "unresolved_ref") === "unresolved_ref";
+  const start = committed ?? (base && hasNoBranch ? { name: "the edit", commit: base.commit } : undefined);
+  const own = start && request.edits ? await withEdits(inquiry.repo, view, start, request.edits) : committed;
   for (const [index, work] of ends.entries()) {
     const isTaskBranch = index === 1 && request.topic_ref === undefined && work.error?.code === "unresolved_ref";
     if (work.error && isTaskBranch) inspection.skip({ ...work, taskId, hasClaim: true }, work.error);

@@ -39,9 +39,19 @@ export interface Break {
   /** First where it breaks, then what the other side did. */
   quotes: [Quote, Quote];
   /** One sentence, given the names of the two quoted sides and the line of the first quote in its commit. */
-  describe(words: { here: string; there: string; line: number }): string;
+  describe(words: SideNames): string;
   recommendation: string;
+  /** What each of the two quoted sides could do by itself. */
+  advise(words: SideNames): [Advice, Advice];
 }
+
+export interface SideNames {
+  here: string;
+  there: string;
+  line: number;
+}
+
+export type Advice = string | { text: string; command: string };
 
 /** A changed file that a detector could not read. */
 export interface FileGap {

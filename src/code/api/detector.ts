@@ -208,5 +208,11 @@ function breakOf({ severity, was, lacks }: BrokenCall, call: HttpCall, quotes: B
       lacks.length > 0
         ? `Send the ${lacks.join(" and the ")} in the new call, or make it optional.`
         : "Point the new call at the operation that replaces this one, or keep the old route.",
+    advise: ({ here, there, line }) => [
+      lacks.length > 0
+        ? `Send the ${lacks.join(" and the ")} at ${call.path}:${line}`
+        : `Merge ${there}, and call a route that it serves at ${call.path}:${line}`,
+      `${lacks.length > 0 ? `Make the ${lacks.join(" and the ")} optional in` : "Keep serving"} \`${symbol}\`, since ${here} calls it at ${call.path}:${line}`,
+    ],
   };
 }

@@ -62,5 +62,13 @@ export async function breakOf(
     describe: ({ here, there, line }) =>
       `${here} sets ${name} to ${ours} at ${second.path}:${line}; ${there} sets ${other} to ${theirs}${where}, ${REASONS[cause]}`,
     recommendation: `Agree on one value for \`${name}\`, and ${cause === "repeated" ? "set it once" : "use it in both files"}`,
+    advise: ({ here, there }) => [
+      cause === "repeated"
+        ? `Drop your ${name} from ${second.path}, since ${there} sets it to ${theirs}`
+        : `Set ${name} to ${theirs} in ${second.path}, as ${there} does`,
+      cause === "repeated"
+        ? `Drop your ${nameOf(first)} from ${first.path}, since ${here} sets it to ${ours}`
+        : `Set ${nameOf(first)} to ${ours} in ${first.path}, as ${here} does`,
+    ],
   };
 }

@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { groupBy } from "../../base/collections.js";
+import { shellLine } from "../../base/wording.js";
 import {
+  type Advice,
   type Break,
   type Concern,
   cacheKeyOf,
@@ -16,7 +18,7 @@ import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { sourceKindOf } from "../languages/registry.js";
 import { forkOf, type Migration, MigrationGraph, twinsOf } from "./graph.js";
-import { holdsAlone, type NumberedMigration, numberedOf, slotOf } from "./numbers.js";
+import { holdsAlone, type NumberedMigration, nextFreeNumber, numberedOf, renumbered, slotOf } from "./numbers.js";
 import type { Revision } from "./revision.js";
 
 /** What the paths of one change say. */
@@ -124,6 +126,8 @@ export class MigrationDetector implements Detector {
     const [number, other] = fork.starts.map(({ id, declaredId }) => declaredId ?? /^\d+/.exec(id)?.[0]);
     const after = fork.parent ? ` after ${fork.parent}` : "";
     const fault = twins ? `are both revision ${one.id}` : `fork the migration graph${after}, which leaves two heads`;
+    const follow = (own: Migration, rival: Migration, side: string) =>
+      `Merge ${side}, and ${twins ? `give ${own.path} a new revision id and make it` : `make ${own.path}`} follow ${rival.id}`;
     return [
       {
         ...CLASH,
@@ -131,6 +135,7 @@ export class MigrationDetector implements Detector {
         quotes: await Promise.all([this.#quote(second, two), this.#quote(first, one)]),
         describe: ({ here, there }) => `${two.path} from ${here} and ${one.path} from ${there} ${fault}`,
         recommendation: twins ? "Give the later revision a new id, and make it follow the other" : one.remedy,
+        advise: ({ here, there }) => [follow(two, one, there), follow(one, two, here)],
       },
     ];
   }
@@ -151,6 +156,12 @@ function numberBreaks([first, second]: Sides, ours: NumberedMigration[], theirs:
   const quote = (side: TreeChange, { path, written }: NumberedMigration): Quote => {
     return { side, path, line: 0, text: `takes migration number ${written}` };
   };
+  const free = nextFreeNumber(two, [first.after, second.after]);
+  const renumber = ({ path }: NumberedMigration, files: NumberedMigration[]): Advice => {
+    if (!free) return `Give ${path} the next free number`;
+    const moves = new Set(files.map((file) => shellLine("git", "mv", "--", ...renumbered(file, free))));
+    return { text: `Renumber ${path} to ${free}`, command: [...moves].join(" && ") };
+  };
   return [
     {
       ...CLASH,
@@ -159,6 +170,7 @@ function numberBreaks([first, second]: Sides, ours: NumberedMigration[], theirs:
       describe: ({ here, there }) =>
         `${two.path} from ${here} and ${one.path} from ${there} both take migration number ${two.written}`,
       recommendation: "Give the migration that lands later the next free number",
+      advise: () => [renumber(two, theirs), renumber(one, ours)],
     },
   ];
 }

@@ -85,3 +85,19 @@ export function holdsAlone(side: Snapshot, file: NumberedMigration): boolean {
   const byDesign = repeats > 1 || (repeats === 1 && titles.size <= 10);
   return !byDesign && titles.get(slotOf(file))?.size === 1;
 }
+
+/** The number after every one that these trees have in the file's folder, as wide as its own. Undefined unless that is a plain count. */
+export function nextFreeNumber({ folder, written }: NumberedMigration, trees: Snapshot[]): string | undefined {
+  if (!/^\d+$/.test(written)) return undefined;
+  const files = trees.flatMap((tree) => tree.filesBelow(folder)).flatMap((path) => numberedOf(path) ?? []);
+  const taken = files.filter((file) => file.folder === folder).map(({ number }) => BigInt(number.split(".")[0] ?? 0));
+  const [last = 0n] = taken.sort((a, b) => Number(b - a));
+  return String(last + 1n).padStart(written.length, "0");
+}
+
+/** Where a migration's file goes when it gets another number: the file itself, or its own folder. */
+export function renumbered({ path, folder, written }: NumberedMigration, number: string): [from: string, to: string] {
+  const prefix = folder ? `${folder}/` : "";
+  const [name = ""] = path.slice(prefix.length).split("/");
+  return [prefix + name, prefix + name.replace(written, number)];
+}

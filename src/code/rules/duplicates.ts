@@ -89,6 +89,7 @@ export function duplicatesOf(pair: MergeTrees, suspect: SharedName): Break[] {
       Quote,
     ];
     const where = owner ? `${owner} in ${quotes[0].path}` : quotes[0].path;
+    const adviceAgainst = (rival: string) => `Rename your ${name} in ${where}, or drop it and use that of ${rival}`;
     return {
       rule: "duplicate_definition" as const,
       severity: "high" as const,
@@ -96,6 +97,7 @@ export function duplicatesOf(pair: MergeTrees, suspect: SharedName): Break[] {
       quotes,
       describe: ({ here, there }) => `${here} and ${there} both add ${name} to ${where}`,
       recommendation: `Keep one definition of ${name}, or give the two different names`,
+      advise: ({ here, there }) => [adviceAgainst(there), adviceAgainst(here)],
     } satisfies Break;
   });
 }

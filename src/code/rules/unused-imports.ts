@@ -27,6 +27,7 @@ export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] 
     line,
     text: tree.line(path, line),
   });
+  const adviceAgainst = (rival: string) => `Merge ${rival}, and remove the import of ${name} from ${path}`;
   return [
     {
       rule: "unused_import",
@@ -36,6 +37,7 @@ export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] 
       describe: ({ here, there }) =>
         `${here} and ${there} each keep a use of ${name} in ${path} that the other removes, so its import is left unused`,
       recommendation: `Remove the import of ${name} once both changes are in`,
+      advise: ({ here, there }) => [adviceAgainst(there), adviceAgainst(here)],
     },
   ];
 }

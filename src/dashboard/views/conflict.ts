@@ -1,6 +1,7 @@
 import type { Block } from "../../model/block.js";
 import type { Conflict, ResolvedConflict } from "../../model/conflict.js";
 import type { HistoryEvent } from "../../model/event.js";
+import type { Action } from "../../model/finding.js";
 import type { TaskView } from "../../model/task.js";
 import { get, getAll } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
@@ -108,7 +109,7 @@ function headOf(conflict: Conflict, tasks: TaskView[]): Child {
       Object.entries(facts).map(([name, value]) => value !== "" && h("div", {}, h("dt", {}, name), h("dd", {}, value))),
     ),
     section("Both sides", evidenceView(evidence, conflict.type === "logical")),
-    section("Recommendation", h("p", {}, recommendation)),
+    section("Recommendation", h("p", {}, recommendation), ...(conflict.actions ?? []).map(actionView)),
   ];
 }
 
@@ -134,4 +135,8 @@ function blockTree(blocks: Block[], tasks: TaskView[]): Child {
       branch(id),
     );
   return h("ul", { class: "tree" }, [...below.keys()].filter((id) => !held.has(id)).map(root));
+}
+
+function actionView({ ref, text, command }: Action) {
+  return h("p", {}, h("strong", {}, ref), `: ${text}. `, command && h("code", {}, command));
 }

@@ -30,6 +30,13 @@ export function claimOverlap(first: Claimant, second: Claimant): Finding {
     symbol: "",
     evidence: shown.flatMap((path) => [first, second].map((side) => evidenceOf(side, path))),
     recommendation: "Run the two one after the other, or narrow the claims so that they share no file",
+    actions: [
+      {
+        ref: second.name,
+        text: `Leave ${someOf(files)} alone until ${nameOf(first)} is done and has landed, or agree on a handoff`,
+      },
+      { ref: first.name, text: `Go on. If you do not need ${someOf(files)}, claim your task again without that` },
+    ],
   };
 }
 

@@ -18,13 +18,20 @@ export function concurrentEdit(sides: Sides, overlaps: FileOverlap[], inSequence
       ? `${second} rewrote what ${first} had just written in ${where}`
       : `${first} and ${second} set the same key differently in ${where}`,
     recommendation: "Have the two agree on what these lines should say, and check that neither change was lost",
+    actions: [
+      {
+        ref: refOf(sides[1]),
+        text: `Read what ${first} wrote in ${where}, and put back what you did not mean to undo`,
+      },
+      { ref: refOf(sides[0]), text: `Check that ${where} still does what you needed, after the change of ${second}` },
+    ],
   };
 }
 
 /** For a pair whose lines cannot be compared. */
 export function declaredEdit(sides: Sides, files: string[], severity: "high" | "medium"): Finding {
-  const remark = ({ ref, sha, task_id }: Side, path: string): Evidence => {
-    return { ref: ref || `task:${task_id}`, sha, path, line: 0, text: "(reported or made a change to this file)" };
+  const remark = (side: Side, path: string): Evidence => {
+    return { ref: refOf(side), sha: side.sha, path, line: 0, text: "(reported or made a change to this file)" };
   };
   const overlaps = files.map((path) => ({ path, evidence: [sides.map((side) => remark(side, path))] }));
   return {
@@ -33,6 +40,10 @@ export function declaredEdit(sides: Sides, files: string[], severity: "high" | "
     severity,
     description: `${sides.map(nameOf).join(" and ")} both changed ${someOf(files)}, and their lines could not be compared`,
     recommendation: "Compare the two changes, and send commit_hash and base_commit with each signal",
+    actions: sides.map((side) => ({
+      ref: refOf(side),
+      text: "Report the completion again with commit_hash and base_commit",
+    })),
   };
 }
 
@@ -44,6 +55,7 @@ export function sameFile(sides: Sides, overlaps: FileOverlap[]): Finding {
     severity: "low",
     description: `${sides.map(nameOf).join(" and ")} both changed ${someOf(shared.files)}, without a clash`,
     recommendation: "Nothing is needed",
+    actions: [],
   };
 }
 
@@ -61,6 +73,7 @@ export function undeclaredChange(side: Side, files: string[]): Finding {
     symbol: "",
     evidence: shown.map((path) => ({ ref, sha, path, line: 0, text: "(changed this file)" })),
     recommendation: "Declare every file that a task changes, so that overlaps show before the work starts",
+    actions: [{ ref, text: `Declare ${someOf(files)}, or take those changes out` }],
   };
 }
 
@@ -68,7 +81,7 @@ function between(sides: Sides, overlaps: Pick<FileOverlap, "path" | "evidence">[
   return {
     type: "file" as const,
     files: [...new Set(overlaps.map(({ path }) => path))].sort(),
-    refs: sides.map(({ ref, task_id }) => ref || `task:${task_id}`),
+    refs: sides.map(refOf),
     task_ids: sides.flatMap(({ task_id }) => task_id ?? []),
     symbol: "",
     evidence: withinLimit(overlaps.map(({ evidence }) => evidence)),
@@ -77,4 +90,8 @@ function between(sides: Sides, overlaps: Pick<FileOverlap, "path" | "evidence">[
 
 function nameOf({ task_id, agent }: Side): string {
   return agent ? `task ${task_id} (${agent})` : `task ${task_id}`;
+}
+
+function refOf({ ref, task_id }: Side): string {
+  return ref || `task:${task_id}`;
 }

@@ -4,6 +4,7 @@ import type { Evidence, Finding } from "../../model/finding.js";
 import type { Work } from "../../work/work.js";
 import { taskIdsOf } from "../../work/work.js";
 import type { Clash } from "../clashes.js";
+import { mergeActions } from "./actions.js";
 import { quote, remark, withinLimit } from "./evidence.js";
 
 /** The one `merge_conflict` of a pair. `first` is the base, or the work that lands before `candidate`. */
@@ -24,7 +25,11 @@ export function mergeConflict(first: Work, candidate: Work, clashes: Clash[], fi
     evidence: withinLimit(clashes.map((clash) => evidenceOf(first, candidate, clash))),
     recommendation: firstIsBase
       ? `Merge ${first.name} into ${candidate.name}, or rebase onto it, and settle the clashing changes there`
-      : "Land one of the two first and bring the other up to date, or agree on who changes these lines",
+      : "Have one side take its change off these lines, or build on the other's work",
+    actions: [
+      ...mergeActions(candidate, first, files, firstIsBase),
+      ...(firstIsBase ? [] : mergeActions(first, candidate, files, false)),
+    ],
   };
 }
 

@@ -33,6 +33,7 @@ export function withNames(analysis: Analysis, sides: WorkSides): Analysis {
     findings: analysis.findings.map((finding) => ({
       ...finding,
       description: named(finding.description),
+      actions: finding.actions?.map((action) => ({ ...action, ref: named(action.ref), text: named(action.text) })),
       refs: sides.map(({ name }) => name),
       task_ids: taskIdsOf(...sides),
       evidence: finding.evidence.map((evidence) => ({
@@ -100,7 +101,7 @@ async function findingsOf(
     };
   };
   return groups.map((group) => {
-    const { rule, severity, symbol, quotes, describe, recommendation } = group[0] as Break;
+    const { rule, severity, symbol, quotes, describe, recommendation, advise } = group[0] as Break;
     const words = {
       here: sideOfQuote(quotes[0]).ref,
       there: sideOfQuote(quotes[1]).ref,
@@ -124,6 +125,10 @@ async function findingsOf(
         ).values(),
       ],
       recommendation,
+      actions: advise(words).map((advice, index) => ({
+        ref: index === 0 ? words.here : words.there,
+        ...(typeof advice === "string" ? { text: advice } : advice),
+      })),
     };
   });
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { structuredPatch } from "diff";
 import { decodeBlob } from "../../base/text.js";
-import { someOf } from "../../base/wording.js";
+import { shellLine, someOf } from "../../base/wording.js";
 import type { Change } from "../../git/index.js";
 import { changedFiles } from "../../git/index.js";
 import type { Evidence, Finding } from "../../model/finding.js";
@@ -12,6 +12,7 @@ import type { FailingSet } from "../../verify/causes.js";
 import type { BaseView } from "../../work/survey.js";
 import type { Work } from "../../work/work.js";
 import { taskIdsOf } from "../../work/work.js";
+import { assigned } from "../findings/actions.js";
 import { quote, remark } from "../findings/evidence.js";
 
 const FAILURES_QUOTED = 5;
@@ -83,7 +84,16 @@ export async function failureFinding(
   ];
   const { what, next } = wordingOf(verifier, sides, git.base);
   const further = sides.slice(2).map(plainName);
-  return {
+  const actions = items.map((side) => {
+    const rivals = sides.filter((other) => other !== side).map(plainName);
+    const merge = rivals.length > 0 && { command: shellLine("git", "merge", ...rivals) };
+    return {
+      ref: side.name,
+      text: merge ? `Merge ${someOf(rivals)} to see the failure, and mend it` : "Mend the failure",
+      ...merge,
+    };
+  });
+  const finding: Finding = {
     type: "logical",
     rule: isCommand(verifier) ? "verification_failed" : "type_error",
     severity: "high",
@@ -94,7 +104,9 @@ export async function failureFinding(
     symbol: [verifier.name, ...further].join(" with "),
     evidence,
     recommendation: next,
+    actions,
   };
+  return assigned(finding, sides, git.base);
 }
 
 /** The same however a request spelt the ref. */

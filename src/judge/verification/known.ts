@@ -17,7 +17,9 @@ export function knownBreaks({ git, policy, inspection }: GitInquiry, among: AnyW
     });
     if (base !== git.base.label || works.length < stored.length) return [];
     const sides = works.length === 1 ? [git.base, ...works] : works;
-    const named: Finding = { ...finding, refs: sides.map(({ name }) => name), task_ids: taskIdsOf(...sides) };
+    const nameOf = (ref: string) => works[stored.findIndex((side) => side.ref === ref)]?.name ?? ref;
+    const actions = finding.actions?.map((action) => ({ ...action, ref: nameOf(action.ref) }));
+    const named: Finding = { ...finding, refs: sides.map(({ name }) => name), task_ids: taskIdsOf(...sides), actions };
     return [{ works, sides, findings: [named] }];
   });
 }

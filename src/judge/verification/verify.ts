@@ -14,6 +14,7 @@ import { isTsconfig } from "../../verify/typescript/paths.js";
 import type { BaseView } from "../../work/survey.js";
 import type { Work } from "../../work/work.js";
 import { sideOf } from "../../work/work.js";
+import { withRefs } from "../findings/actions.js";
 import type { GitInquiry, Retrial } from "../inquiry.js";
 import { Assembler } from "./assembler.js";
 import { failureFinding, plainName } from "./findings.js";
@@ -143,7 +144,11 @@ export function sightingsOfBreak(base: Work, { sides, findings }: VerifiedBreak)
     ...(others.length > 0 && { others }),
   } satisfies Sighting["subject"];
   return findings.map((finding) => ({
-    finding: { ...finding, refs: [first, second, ...others].map(({ ref }) => ref) },
+    finding: withRefs(
+      finding,
+      sides,
+      [first, second, ...others].map(({ ref }) => ref),
+    ),
     subject,
   }));
 }

@@ -1,0 +1,103 @@
+import { realpath } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../../base/canonical.js";
+import type { ConflictLedger } from "../../conflicts/ledger.js";
+import type { FileEdit } from "../../model/edit.js";
+import { failed } from "../../model/errors.js";
+import type { HookAnswer, HookCall } from "../../model/hook.js";
+import type { Log, ServiceSettings } from "../../model/settings.js";
+import type { ResultCache } from "../../verify/runs.js";
+import type { Repos } from "../repos.js";
+import type { AgentPlace, Notice } from "./notices.js";
+import { collisionsOfEdits, leasesOver, openCollisions } from "./notices.js";
+import { wordNotices, wordRefusal } from "./wording.js";
+
+/** A client gives up soon after this, and what it never heard must not count as told. */
+const ANSWER_WITHIN_MS = 2500;
+const TOLD_KEPT = 1000;
+const SHOWN = 5;
+
+const SILENCE: HookAnswer = { text: "", deny: false };
+
+interface Deps {
+  repos: Repos;
+  ledger: ConflictLedger;
+  /** Holds what each session has been told. */
+  memory: ResultCache;
+  mode: ServiceSettings["hookMode"];
+  log: Log;
+}
+
+/** Tells an agent, at its client's hooks, of collisions that it has not heard of. It stores no check. */
+export class Hooks {
+  constructor(private readonly deps: Deps) {}
+
+  /** It says nothing when it cannot tell, or not in time. */
+  async answer(call: HookCall): Promise<HookAnswer> {
+    const over = new AbortController();
+    const answering = this.#answer(call, over.signal).catch((err) => {
+      // An edit that does not apply is the client's to refuse.
+      if (!failed(err)) this.deps.log.error({ err }, "cannot answer a hook");
+      return SILENCE;
+    });
+    const late = sleep(ANSWER_WITHIN_MS, SILENCE, over).catch(() => SILENCE);
+    return Promise.race([answering, late]).finally(() => over.abort());
+  }
+
+  async #answer({ moment, session_id, cwd, edits: given }: HookCall, over: AbortSignal): Promise<HookAnswer> {
+    const paths = await Promise.all(given.map(({ path }) => realPlace(resolve(cwd, path))));
+    const place = this.#placeOf(paths[0] ?? (await realPlace(resolve(cwd))));
+    if (!place || (moment === "before_edit" && given.length === 0)) return SILENCE;
+    const root = `${place.worktree}/`;
+    const edits = given.flatMap((edit, index): FileEdit[] =>
+      paths[index]?.startsWith(root) ? [{ ...edit, path: paths[index].slice(root.length) }] : [],
+    );
+    if (moment === "before_edit" && this.deps.mode === "deny") {
+      const leased = await leasesOver(
+        place,
+        edits.map(({ path }) => path),
+      );
+      if (leased.length > 0) return { text: wordRefusal(leased), deny: true };
+    }
+    const { notices, isComplete } = await (moment === "before_edit"
+      ? collisionsOfEdits(place, edits)
+      : openCollisions(place, this.deps.ledger));
+    if (over.aborted) return SILENCE;
+
+    const memoryKey = `told ${digestOf([place.runtime.name, place.worktree, session_id])}`;
+    const before = this.deps.memory.get(memoryKey) ?? "[]";
+    // A collision that has ended is news if it comes back.
+    const present = new Set(notices.flatMap(({ keys }) => keys));
+    const told = new Set(
+      (JSON.parse(before) as string[]).filter((key) => !isComplete || present.has(key.split(" ")[0] ?? "")),
+    );
+    const keysOf = ({ keys, detail }: Notice) =>
+      keys.map((key) => (moment === "stop" ? `${key} stop` : detail ? `${key} ${detail}` : key));
+    const wanted =
+      moment === "stop"
+        ? notices.filter(({ finding }) => finding.severity === "high" && finding.rule !== "blocked")
+        : notices;
+    const fresh = wanted.filter((notice) => keysOf(notice).some((key) => !told.has(key)));
+    const shown = fresh.slice(0, SHOWN);
+    for (const key of shown.flatMap((notice) => [...notice.keys, ...keysOf(notice)])) told.add(key);
+    const after = JSON.stringify([...told].slice(-TOLD_KEPT));
+    if (after !== before) this.deps.memory.set(memoryKey, after);
+    return { text: wordNotices(moment, shown, fresh.length - shown.length), deny: false };
+  }
+
+  #placeOf(path: string): AgentPlace | undefined {
+    const places = this.deps.repos.all.flatMap((runtime) => {
+      const worktree = runtime.repo.remote ? undefined : runtime.repo.git?.worktreeAround(path);
+      return worktree ? [{ runtime, worktree }] : [];
+    });
+    return places.sort((a, b) => b.worktree.length - a.worktree.length)[0];
+  }
+}
+
+/** A path without links, also one that does not exist yet. */
+async function realPlace(path: string): Promise<string> {
+  return realpath(path).catch(async () =>
+    dirname(path) === path ? path : join(await realPlace(dirname(path)), basename(path)),
+  );
+}
