@@ -28,8 +28,8 @@ const STEP_AFTER_REFUSAL: Record<string, string> = {
 
 function problemOf(thrown: unknown): Problem {
   if (thrown instanceof Refusal) return thrown.problem;
-  const { code, explanation } = asDeconflictError(thrown);
-  return { code, detail: explanation };
+  const { code, explanation, field } = asDeconflictError(thrown);
+  return { code, detail: explanation, field };
 }
 
 function failure({ code, detail, field, findings = [] }: Problem): Answer {
