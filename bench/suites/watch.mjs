@@ -6,6 +6,7 @@ import { GIT_ENV, git, gitOutput } from "../support/git.mjs";
 import { describeTimes, median, repeat, report, timed } from "../support/measure.mjs";
 import { scratchDir } from "../support/scratch.mjs";
 import { withService } from "../support/service.mjs";
+import { baseline as pairs } from "./predispatch-baseline.mjs";
 
 const WORKTREES = 50;
 const FILES = 5000;
@@ -16,7 +17,7 @@ const TIME_LIMIT_MS = 300_000;
 /** Linux counts processor time in hundredths of a second. */
 const TICK_MS = 10;
 
-const CASES = { save, checks, rest };
+const CASES = { save, checks, hook, rest };
 export const WATCH_CASES = Object.keys(CASES);
 
 /** A service with default settings, which is sent nothing, beside worktrees that each have one file dirty. */
@@ -124,6 +125,42 @@ async function save(site, service, { repetitions, baseline }) {
     met: Math.max(...shown) < 2000,
   });
   report("undo to cleared", describeTimes(samples.map((sample) => sample.cleared)));
+}
+
+/** One edit after another, each new. One in five collides with a neighbour, and the rest are of the worktree's own file. */
+async function hook(site, service, { repetitions }) {
+  const branches = site.trees.map((_, n) => `agent/${n}`);
+  const pair =
+    median(
+      await repeat(repetitions, async () => (await timed(() => pairs({ path: site.repo, branches }, "main"))).ms),
+    ) / WORKTREES;
+  const times = await repeat(repetitions * 40, async (turn) => {
+    const { tree, file: neighbours } = turnOf(site, turn);
+    const collides = turn % 5 === 0;
+    const file_path = join(tree.path, collides ? neighbours : tree.file);
+    const [first] = readFileSync(file_path, "utf8").split("\n");
+    const tool_input = { file_path, old_string: first, new_string: `// edit ${turn}\n${first}` };
+    const input = {
+      session_id: `s${turn}`,
+      cwd: tree.path,
+      hook_event_name: "PreToolUse",
+      tool_name: "Edit",
+      tool_input,
+    };
+    const { result, ms } = await timed(() => service.post("/hooks/claude-code", input));
+    if (collides !== "hookSpecificOutput" in result)
+      throw new Error(`the hook answered ${JSON.stringify(result)} in turn ${turn}`);
+    return ms;
+  });
+  const p95 = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)];
+  report(
+    "hook before an edit",
+    `${describeTimes(times)}; p95 ${p95.toFixed(0)} ms: ${(p95 / pair).toFixed(1)} baseline pairs of ${pair.toFixed(1)} ms`,
+    {
+      text: "at most 10",
+      met: p95 <= 10 * pair,
+    },
+  );
 }
 
 /** Each of the first few worktrees against all the others, asked for at once. */
