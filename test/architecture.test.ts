@@ -55,9 +55,10 @@ const MAY_IMPORT: Record<string, string[]> = {
   judge: [...LOW, "git", "tasks", "code", "work", "verify"],
   conflicts: [...LOW, "git", "store", "tasks", "code", "work", "verify", "judge"],
   app: [...LOW, "git", "store", "tasks", "code", "work", "verify", "judge", "conflicts"],
-  "adapters/http": ADAPTER,
-  "adapters/mcp": ADAPTER,
-  "adapters/cli": [...ADAPTER, "adapters/mcp"],
+  "adapters/hooks": ADAPTER,
+  "adapters/http": [...ADAPTER, "adapters/hooks"],
+  "adapters/mcp": [...ADAPTER, "adapters/hooks"],
+  "adapters/cli": [...ADAPTER, "adapters/hooks", "adapters/mcp"],
   config: [...LOW, "git", "tasks"],
   dashboard: ["model"],
 };

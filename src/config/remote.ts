@@ -16,7 +16,8 @@ export interface ServiceAddress {
   token?: string;
 }
 
-export function remoteOf(flags: RemoteFlags, env: Env): ServiceAddress {
+/** `deconflict hook` calls this directly, as it has no time to load the other settings. */
+export function remoteOf(flags: RemoteFlags, env: Env = process.env): ServiceAddress {
   const token = (flags.token ?? env.DECONFLICT_TOKEN_SECRET)?.trim() || undefined;
   // fetch would refuse such a header with a message that quotes it.
   if (token && /[^ -~]/.test(token)) {

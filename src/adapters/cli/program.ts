@@ -5,6 +5,7 @@ import { addDataCommands } from "./data-commands.js";
 import { addSettingFlags, flagsOf, positiveCount, withExamples } from "./flags.js";
 import { addLocalCommands, LOCAL_SETTINGS, spellOutLogical } from "./local-commands.js";
 import { addRemoteCommands } from "./remote-commands.js";
+import { addSetupCommands } from "./setup-commands.js";
 import { EXIT, printable } from "./terminal.js";
 import { addWorkerCommand } from "./worker-command.js";
 
@@ -43,11 +44,13 @@ export function createProgram(): Command {
     .action(async (options, command: Command) => (await import("./replay.js")).runReplay(flagsOf(command), options));
   withExamples(addSettingFlags(replay, LOCAL_SETTINGS), ["replay --repo ../api --merges 500"]);
 
+  addSetupCommands(program);
   addLocalCommands(program);
   addRemoteCommands(program);
   addWorkerCommand(program);
   addDataCommands(program);
   return withExamples(program, [
+    "init --write",
     "check main agent/login",
     "matrix 'agent/*'",
     "serve --repo .",

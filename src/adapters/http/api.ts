@@ -9,6 +9,7 @@ import { fleetRoutes } from "./routes/fleet.js";
 import { handoffRoutes } from "./routes/handoffs.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
+import { hookRoutes } from "./routes/hooks.js";
 import { metricsRoutes } from "./routes/metrics.js";
 import { repoRoutes } from "./routes/repos.js";
 import { runRoutes } from "./routes/runs.js";
@@ -22,6 +23,7 @@ import { withAccess } from "./secured-document.js";
 export const api = createRouter();
 for (const routes of [
   checkRoutes,
+  hookRoutes,
   fleetRoutes,
   taskRoutes,
   claimRoutes,
@@ -55,6 +57,7 @@ export function apiDocument(): object {
       security: [],
       tags: [
         { name: "Checks", description: "Verdicts on work that is about to start or to land" },
+        { name: "Agents", description: "What a coding agent is told as it edits, through its client's hooks" },
         { name: "Fleet", description: "All the work at once: what collides, what can start, and what can land" },
         { name: "Tasks", description: "What agents are working on, and the files that they claim" },
         { name: "Scans", description: "What finished work really changed, and whom it collides with" },

@@ -40,6 +40,8 @@ export function limitRequests(max: number): MiddlewareHandler {
     verifications: new Lane(max, "verifications"),
     // A tool call makes a request of its own, which needs room in its usual lane.
     tools: new Lane(max, "MCP requests"),
+    // Every edit of every agent makes two, and the gate must not wait behind them.
+    hooks: new Lane(max, "hooks"),
     fleet: new Lane(LIMITS.fleetRequests, "matrices, trains, plans and audits"),
     streams: new Lane(LIMITS.streams, "event streams and exports"),
     reads: new Lane(LIMITS.reads, "reads"),
@@ -55,6 +57,7 @@ export function limitRequests(max: number): MiddlewareHandler {
     if (path === "/completions") return lanes.signals;
     if (path === "/verify" || path === "/verifications") return lanes.verifications;
     if (path === "/mcp") return lanes.tools;
+    if (path.startsWith("/hooks/")) return lanes.hooks;
     return FLEET_PATHS.includes(path) ? lanes.fleet : lanes.writes;
   }
 
