@@ -1,5 +1,5 @@
 // `check` runs once and exits, and would spend most of that time loading some 400 modules. This makes them one.
-import { writeFileSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -31,3 +31,5 @@ await build({
   logLevel: "warning",
 });
 writeFileSync(entry, 'export * from "../../bundle/local.js";\n');
+// Hooks start it through the link on PATH, which npm makes executable only once.
+chmodSync(inDist("main.js"), 0o755);
