@@ -70,7 +70,7 @@ export class Blocks {
     const claim = conflicts.length > 0 ? tasks.indexOf([{ id: task.id, files }]) : undefined;
     return conflicts.flatMap((conflict) => {
       const [shared] = claim?.covering(conflict.finding.files).get(task.id) ?? [];
-      if (shared === undefined || sideTasks(conflict).includes(task.id)) return [];
+      if (shared === undefined || sideTasks(conflict, tasks).includes(task.id)) return [];
       return [blockedFinding(task.id, coversFile(shared, conflict), conflict)];
     });
   }
@@ -79,12 +79,12 @@ export class Blocks {
   follow(repo: string, tasks: TaskSet, previous: TaskSet): void {
     const conflicts = this.store.conflicts.blocking(repo);
     if (conflicts.length === 0) return;
-    const changed = tasks.changedSince(previous).flatMap((id) => tasks.get(id) ?? []);
+    const changed = tasksAmong(tasks.changedSince(previous), tasks);
     const started = tasks.indexOf(claimsBegunSince(previous, changed));
     const touchesAll = tasks.mayWidenGlobs || changed.some((task) => rewires(previous.get(task.id), task));
     for (const conflict of conflicts) {
       const { conflict_id, finding } = conflict;
-      const now = { tasks, files: finding.files, sides: sideTasks(conflict) };
+      const now = { tasks, files: finding.files, sides: sideTasks(conflict, tasks) };
       const last = this.#followed.get(conflict_id);
       const unstarted = this.#unstartedOn(conflict, tasks);
       const begun = started.covering(finding.files);
@@ -126,6 +126,16 @@ export class Blocks {
     this.store.events.append({ repo, type: "task.blocked", actor: SERVICE_ACTOR, task_ids, conflict_id, data });
   }
 
+  /** Moves the blocks of tasks whose ids have changed. Nothing is freed or held anew, so there is no event. */
+  rename(repo: string, renames: ReadonlyMap<string, string>): void {
+    const blocks = this.store.blocks.find({ repo }).filter(({ wp_id, via }) => renames.has(wp_id) || renames.has(via));
+    for (const block of blocks) {
+      const [wp_id, via] = [renames.get(block.wp_id) ?? block.wp_id, renames.get(block.via) ?? block.via];
+      for (const id of [block.wp_id, wp_id]) this.store.blocks.remove(block.blocking_conflict_id, id);
+      this.store.blocks.add({ ...block, wp_id, via });
+    }
+  }
+
   lift(conflictId: string, reason: string, actor: Actor): void {
     this.#unstarted.delete(conflictId);
     this.#followed.delete(conflictId);
@@ -141,7 +151,7 @@ export class Blocks {
         : undefined;
     const covering = known?.covering ?? tasks.unstartedClaims.covering(files);
     const ids = known ? tasks.changedSince(known.tasks) : [];
-    const changed = tasks.indexOf(ids.flatMap((id) => tasks.get(id) ?? []).filter(isUnstarted)).covering(files);
+    const changed = tasks.indexOf(tasksAmong(ids, tasks).filter(isUnstarted)).covering(files);
     for (const id of ids) covering.delete(id);
     for (const [id, shared] of changed) covering.set(id, shared);
     this.#unstarted.set(conflict_id, { files, tasks, covering });
@@ -167,8 +177,13 @@ export class Blocks {
   }
 }
 
-function sideTasks({ subject }: StoredConflict): string[] {
-  return everySide(subject).flatMap((side) => side.task_id ?? []);
+function sideTasks({ subject }: StoredConflict, tasks: TaskSet): string[] {
+  return everySide(subject).flatMap(({ task_id }) => (task_id === undefined ? [] : tasks.idOf(task_id)));
+}
+
+/** A task that is named by both of its ids comes once. */
+function tasksAmong(ids: string[], tasks: TaskSet): Task[] {
+  return [...new Set(ids.flatMap((id) => tasks.get(id) ?? []))];
 }
 
 function coversFile(path: string, { conflict_id }: StoredConflict): string {
@@ -183,8 +198,8 @@ function rewires(before: Task | undefined, now: Task): boolean {
 
 /** What the tasks in progress claim now and did not before. */
 function claimsBegunSince(previous: TaskSet, changed: Task[]): Pick<Task, "id" | "files">[] {
-  return changed.flatMap(({ id, status, files }) => {
-    const before = previous.get(id);
+  return changed.flatMap(({ id, former_id = id, status, files }) => {
+    const before = previous.get(id) ?? previous.get(former_id);
     const held = before && isActive(before) ? before.files : [];
     if (status !== "in_progress" || held === files) return [];
     const known = new Set(held);
@@ -195,7 +210,7 @@ function claimsBegunSince(previous: TaskSet, changed: Task[]): Pick<Task, "id" |
 /** The tasks that a conflict must hold back, besides those `held`. `covering` gives the claims on its files. */
 function reachOf(conflict: StoredConflict, tasks: TaskSet, held: string[], covering: [string, string[]][]) {
   const { conflict_id } = conflict;
-  const sides = sideTasks(conflict);
+  const sides = sideTasks(conflict, tasks);
   const reached: Pick<Block, "wp_id" | "reason" | "via">[] = [];
   const seen = new Set([...sides, ...held]);
   const visit = (task: Task, via: string, reason: string) => {

@@ -27,8 +27,24 @@ export const Task = z.object({
   branch: z.string().optional(),
   priority: z.number().optional().describe("Lower first, missing last"),
   resolves: z.array(z.string()).describe("The ids of the conflicts that it is meant to fix"),
+  on_hold: z.enum(["deferred", "pinned"]).optional().describe("Why the plan leaves it waiting, though it is pending"),
+  defer_until: z.iso.datetime().optional().describe("The plan leaves it waiting until then"),
+  child_of: z.array(z.string()).optional().describe("Its parents. It waits while one of them is blocked or deferred"),
+  former_id: z
+    .string()
+    .optional()
+    .describe("Set by the service: its id before a Task Master tag came or went. It still answers to it"),
 });
 export type Task = z.infer<typeof Task>;
+
+/** What a `Content-Type` or a file's extension says that a task set is, where that is not JSON. */
+export type BoardFormat = "markdown" | "csv";
+
+/** A file in a board's folder. `text` is undefined when its bytes are not text. */
+export interface BoardFile {
+  path: string;
+  text: string | undefined;
+}
 
 /** What one request says of a task. Null removes an optional field. */
 export type TaskFields = { [Key in keyof Task]?: undefined extends Task[Key] ? Task[Key] | null : Task[Key] };

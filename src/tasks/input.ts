@@ -1,6 +1,6 @@
 import { DeconflictError } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
-import type { Task } from "../model/task.js";
+import type { BoardFormat, Task } from "../model/task.js";
 import { checkClaim } from "./claims/limits.js";
 import { normalizePaths } from "./paths.js";
 import { readTaskSet } from "./read-set.js";
@@ -12,8 +12,13 @@ export function readClaim(files: unknown, roots: string[]): { paths: string[]; w
   return claim;
 }
 
-export function readTasks(input: unknown, roots: string[], strict = false): { tasks: Task[]; warnings: Warning[] } {
-  const set = readTaskSet(input, { roots, strict });
+export function readTasks(
+  input: unknown,
+  roots: string[],
+  strict = false,
+  format?: BoardFormat,
+): { tasks: Task[]; warnings: Warning[] } {
+  const set = readTaskSet(input, { roots, strict, format });
   for (const { id, files } of set.tasks) refuseOverLimit(files, `task ${id}`);
   return set;
 }

@@ -1,7 +1,9 @@
 import { DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
-import type { Task } from "../model/task.js";
+import type { BoardFormat, Task } from "../model/task.js";
+import { parentsIn } from "./boards/beads.js";
+import { inUsualSpellings } from "./boards/registry.js";
 import { PathReader } from "./paths.js";
 import { asRow, readRow } from "./read-task.js";
 import { settle, type TaskVersion } from "./repeats.js";
@@ -12,7 +14,7 @@ import { shown, type Warn, WarningList } from "./warnings.js";
 /** Undefined for a record that beads exports beside its issues, such as a memory. */
 function readVersion({ content, prefix }: Row, paths: PathReader, warn: Warn): TaskVersion | undefined {
   if ("problem" in content) throw new DeconflictError("invalid_request", content.problem);
-  const row = asRow(content.value);
+  const row = inUsualSpellings(asRow(content.value));
   if (row.id === undefined && typeof row._type === "string" && row._type !== "issue") return undefined;
 
   const id = readId(prefix + readId(row.id, "id"), "id");
@@ -27,10 +29,29 @@ function readVersion({ content, prefix }: Row, paths: PathReader, warn: Warn): T
   const blockers = (fields.blocked_by ?? []).map((blocker) => prefix + blocker);
   const task: Task = { id, status, files: fields.files ?? [], blocked_by: blockers, resolves: fields.resolves ?? [] };
   if (fields.title) task.title = fields.title;
+  if (fields.description) task.description = fields.description;
+  if (fields.on_hold) task.on_hold = fields.on_hold;
+  if (fields.defer_until) task.defer_until = fields.defer_until;
+  const parents = fields.child_of ?? parentsIn(row).map((parent) => readId(parent, "dependencies"));
+  if (parents.length > 0) task.child_of = parents.map((parent) => prefix + parent);
   if (fields.owner) task.owner = fields.owner;
   if (fields.branch) task.branch = fields.branch;
   if (typeof fields.priority === "number") task.priority = fields.priority;
   return task;
+}
+
+/** Task Master's subtasks are not tasks here, so to wait for `13.1` is to wait for `13`. */
+function liftSubtaskDependencies(tasks: Task[]): void {
+  const known = new Set(tasks.map(({ id }) => id));
+  for (const task of tasks) {
+    if (task.blocked_by.every((id) => known.has(id))) continue;
+    const lifted = task.blocked_by.flatMap((id) => {
+      const parent = known.has(id) ? undefined : /^((?:.*\/)?\d+)\.\d+$/.exec(id)?.[1];
+      if (parent === undefined || !known.has(parent)) return id;
+      return parent === task.id ? [] : parent;
+    });
+    task.blocked_by = [...new Set(lifted)];
+  }
 }
 
 const tooMany = (limit: number, what: string) =>
@@ -75,6 +96,7 @@ class SetReader {
         : ["every row is deleted", "only an empty list, [], empties the set"];
       throw new DeconflictError("invalid_request", `no readable task: ${cause}`, { hint });
     }
+    liftSubtaskDependencies(tasks);
     return { tasks, warnings: this.#warnings.all };
   }
 
@@ -92,14 +114,14 @@ class SetReader {
 }
 
 /**
- * Reads JSON text, JSON Lines or a parsed value. `roots` are the folders that an absolute path may lie in, and `strict`
+ * Reads text in any known shape, or a parsed value. `roots` are the folders that an absolute path may lie in, and `strict`
  * refuses a set with an unreadable row.
  */
 export function readTaskSet(
   input: unknown,
-  { roots, strict = false }: { roots: string[]; strict?: boolean },
+  { roots, strict = false, format }: { roots: string[]; strict?: boolean; format?: BoardFormat },
 ): { tasks: Task[]; warnings: Warning[] } {
   const reader = new SetReader(new PathReader(roots), strict);
-  for (const row of rowsOf(input)) reader.add(row);
+  for (const row of rowsOf(input, format)) reader.add(row);
   return reader.finish();
 }

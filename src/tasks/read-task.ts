@@ -2,17 +2,17 @@ import { DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
 import type { TaskFields } from "../model/task.js";
+import { linkOf } from "./boards/beads.js";
+import { BOARD_LIMITS } from "./boards/limits.js";
 import { PathReader } from "./paths.js";
+import { readPriority } from "./priority.js";
 import { TASK_KEYS } from "./shape.js";
-import { type RowStatus, readStatus } from "./status.js";
+import { holdOfWord, type RowStatus, readStatus } from "./status.js";
 import { isBlank, isObject, type JsonObject, listOf, readBranch, readId, readText, wrongValue } from "./values.js";
 import { shown, type Warn, WarningList } from "./warnings.js";
 
-const PRIORITIES = new Map([
-  ["high", 1],
-  ["medium", 2],
-  ["low", 3],
-]);
+/** The kinds of beads link that make an issue wait. */
+const BLOCKING_LINKS = new Set<unknown>(["blocks", "waits-for", "conditional-blocks"]);
 
 export type RowFields = Omit<TaskFields, "status"> & { status?: RowStatus };
 
@@ -39,20 +39,28 @@ function entriesIn(row: JsonObject, keys: readonly string[]): unknown[] {
   return entries;
 }
 
-function readPriority(value: unknown, field: string): number {
-  const word = typeof value === "string" ? value.trim().toLowerCase() : undefined;
-  const priority = word === undefined ? value : (PRIORITIES.get(word) ?? Number(word));
-  if (typeof priority === "number" && Number.isFinite(priority)) return priority;
-  throw wrongValue(field, "a number, high, medium or low", value);
+function readTime(value: unknown, field: string): string {
+  const time = typeof value === "string" && /^\d{4}-\d\d-\d\d/.test(value) ? Date.parse(value) : Number.NaN;
+  if (Number.isNaN(time)) throw wrongValue(field, "a time such as 2030-01-31T09:00:00Z", value);
+  return new Date(time).toISOString();
 }
 
-/** beads links issues in many ways. It exports `{depends_on_id, type}`, and shows `{id, dependency_type}`. */
+function readDescription(value: unknown, field: string): string {
+  return readText(value, field)
+    .slice(0, BOARD_LIMITS.descriptionChars)
+    .replace(/[\ud800-\udbff]$/, "");
+}
+
+function readHold(row: JsonObject): RowFields["on_hold"] {
+  if (row.pinned === true) return "pinned";
+  return holdOfWord(row.on_hold) ?? holdOfWord(row.status ?? row.state) ?? (row.on_hold === null ? null : undefined);
+}
+
 function blockerOf(entry: unknown, field: string): unknown {
   if (!isObject(entry)) return entry;
-  const id = entry.depends_on_id ?? entry.id;
+  const { id, type } = linkOf(entry);
   if (isBlank(id)) throw wrongValue(field, "an id or {depends_on_id, type}", entry);
-  const type = entry.dependency_type ?? entry.dep_type ?? entry.type;
-  return isBlank(type) || type === "blocks" ? id : null;
+  return isBlank(type) || BLOCKING_LINKS.has(type) ? id : null;
 }
 
 function readIds(entries: unknown[], field: string): string[] {
@@ -94,10 +102,19 @@ export function readRow(row: JsonObject, context: RowContext): RowFields {
   const title = readDetail(row, TASK_KEYS.title, context, readText);
   if (status === "deleted") return { id, status, title };
   const blockers = (key: string) => entriesIn(row, TASK_KEYS.blocked_by).map((entry) => blockerOf(entry, key));
+  // Trackers give these in forms of their own, such as a rich-text object, which is no reason to refuse a task.
+  const lenient: RowContext = {
+    ...context,
+    badDetail: ({ message }) => context.warn("ignored_field", `${message}; the field is ignored`),
+  };
   return {
     id,
     status,
     title,
+    description: readDetail(row, TASK_KEYS.description, lenient, readDescription),
+    on_hold: readHold(row),
+    defer_until: readDetail(row, TASK_KEYS.defer_until, lenient, readTime),
+    child_of: given(TASK_KEYS.child_of, (key) => readIds(listOf(row[key]), key)),
     files: given(TASK_KEYS.files, (key) => context.paths.read(entriesIn(row, TASK_KEYS.files), key, context.warn)),
     blocked_by: given(TASK_KEYS.blocked_by, (key) => readIds(blockers(key), key)),
     resolves: given(TASK_KEYS.resolves, (key) => readIds(listOf(row[key]), key)),

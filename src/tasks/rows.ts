@@ -1,6 +1,10 @@
 import { type JsonFault, parseJson, parseJsonParts } from "../base/json.js";
 import { filledLines, positionOf } from "../base/text.js";
 import { DeconflictError } from "../model/errors.js";
+import type { BoardFormat } from "../model/task.js";
+import { storiesIn } from "./boards/ralph.js";
+import { SHAPES } from "./boards/registry.js";
+import { boardRows } from "./boards/text.js";
 import { itemLines, listName } from "./item-lines.js";
 import { taskSetShape, taskShape } from "./shape.js";
 import { isObject, type JsonObject } from "./values.js";
@@ -14,13 +18,18 @@ export interface Row {
   place(): string;
 }
 
+/** Rows that were found beforehand, as those of a folder are. */
+export class ReadRows {
+  constructor(readonly rows: Row[]) {}
+}
+
 interface TaskList {
   keys: string[];
   items: unknown[];
   prefix: string;
 }
 
-export const FORMS = 'send {"tasks": [...]}, a list of tasks, or one task on each line';
+export const FORMS = `send {"tasks": [...]}, a list of tasks, or one task on each line; ${SHAPES}`;
 
 /** A line that starts a longer document, and so is no row of JSON Lines. */
 const OPENS_DOCUMENT = /^(?:\{\s*$|\[\s*(?:[[{"]|$))|"tasks"\s*:/;
@@ -46,6 +55,8 @@ function listsIn(document: unknown): TaskList[] {
   if (Array.isArray(tasks) && (id === undefined || tasks.some(isObject))) {
     return [{ keys: ["tasks"], items: tasks, prefix: "" }];
   }
+  const stories = storiesIn(document);
+  if (stories) return [{ keys: ["userStories"], items: stories, prefix: "" }];
   return id === undefined || isObject(id) ? taggedLists(document) : [];
 }
 
@@ -85,11 +96,14 @@ function* lineRows(text: string, asDocument: JsonFault): Generator<Row> {
   }
 }
 
-/** The rows of JSON text, of JSON Lines, or of a parsed value. There are none only for an explicit empty list. */
-export function rowsOf(input: unknown): Iterable<Row> {
+/** The rows of text in any known shape, or of a parsed value. There are none only for an explicit empty list. */
+export function rowsOf(input: unknown, format?: BoardFormat): Iterable<Row> {
+  if (input instanceof ReadRows) return input.rows;
   if (typeof input !== "string") return documentRows(input);
   const text = input.replace(/^\ufeff+/, "");
   if (text.trim() === "") throw new DeconflictError("invalid_request", "the task set is blank", { hint: FORMS });
+  const board = boardRows(text, format);
+  if (board) return board;
   const parsed = parseJson(text, taskSetShape());
   return "value" in parsed ? documentRows(parsed.value, text) : lineRows(text, parsed);
 }

@@ -56,8 +56,14 @@ export class TaskSet {
     return this.#table.byId.size;
   }
 
+  /** By its id, or by its former one, which stored completions and conflicts may still have. */
   get(id: string): Task | undefined {
-    return this.#leased.byId.get(id) ?? this.#table.byId.get(id);
+    const present = this.idOf(id);
+    return this.#leased.byId.get(present) ?? this.#table.byId.get(present);
+  }
+
+  idOf(id: string): string {
+    return this.#table.idOf(id);
   }
 
   /** In the order of their ids. */
@@ -107,7 +113,7 @@ export class TaskSet {
 
   /** The tasks that wait for this id directly. */
   dependentsOf(id: string): Task[] {
-    return this.#withLeases(this.#table.dependentsOf(id));
+    return this.#withLeases(this.#table.dependentsOf(this.idOf(id)));
   }
 
   indexOf(claims: Pick<Task, "id" | "files">[]): ClaimIndex {

@@ -14,6 +14,7 @@ export class TaskTable {
   #addedPatterns: number | undefined;
   #byBranch: Map<string, Task[]> | undefined;
   #dependents: Map<string, Task[]> | undefined;
+  #byFormerId: Map<string, string> | undefined;
 
   constructor(tasks: Task[]) {
     this.byId = new Map(tasks.map((task) => [task.id, task]));
@@ -37,6 +38,15 @@ export class TaskTable {
   get mayWidenGlobs(): boolean {
     this.#addedPatterns ??= this.sorted.reduce((sum, task) => sum + patternsAddedBy(task), 0);
     return this.#addedPatterns > CLAIM_LIMITS.addedPatterns;
+  }
+
+  /** The present id of the task that has or had this one. An unknown id stays as it is. */
+  idOf(id: string): string {
+    if (this.byId.has(id)) return id;
+    this.#byFormerId ??= new Map(
+      [...this.byId.values()].flatMap((task) => (task.former_id ? [[task.former_id, task.id]] : [])),
+    );
+    return this.#byFormerId.get(id) ?? id;
   }
 
   dependentsOf(id: string): Task[] {

@@ -17,6 +17,8 @@ export class SteadyFile {
   #stamp = "";
   #stampSince = 0;
   #trustStamp = false;
+  /** In bytes, at the last poll. */
+  size = 0;
 
   constructor(
     private readonly path: string,
@@ -36,6 +38,7 @@ export class SteadyFile {
 
   async #read(): Promise<Reading> {
     const stats = await stat(this.path, { bigint: true });
+    this.size = Number(stats.size);
     const stamp = [stats.dev, stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join();
     if (stamp !== this.#stamp) [this.#stamp, this.#stampSince] = [stamp, performance.now()];
     else if (this.#trustStamp && this.#last !== undefined) return this.#last;

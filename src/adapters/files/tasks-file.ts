@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Services } from "../../app/services.js";
 import { Poller } from "../../base/poller.js";
@@ -6,17 +7,29 @@ import { decodeText } from "../../base/text.js";
 import { asDeconflictError, DeconflictError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Log } from "../../model/settings.js";
+import type { BoardFormat, TaskSetSummary } from "../../model/task.js";
 import { endsInsideRow } from "./cut-row.js";
 import { type Reading, SteadyFile, sameReading } from "./steady-file.js";
+import { type FolderReading, SteadyFolder, sameFiles } from "./steady-folder.js";
 
 const POLL_MS = 400;
 /** A file that changes at every poll would never be read, so after a few the polls come closer together. */
 const PATIENT_POLLS = 4;
 const QUICK_POLL_MS = 25;
 
-type TaskSink = Pick<Services["tasks"], "replace" | "reportSource">;
+type TaskSink = Pick<Services["tasks"], "replace" | "replaceFromFolder" | "reportSource">;
 
-function textOf(reading: Reading): string {
+function formatOf(path: string): BoardFormat | undefined {
+  if (/\.(?:md|markdown)$/i.test(path)) return "markdown";
+  return /\.[ct]sv$/i.test(path) ? "csv" : undefined;
+}
+
+function isSame(a: Reading | FolderReading, b: Reading | FolderReading | undefined): boolean {
+  if (Array.isArray(a)) return Array.isArray(b) && sameFiles(a, b);
+  return !Array.isArray(b) && sameReading(a, b);
+}
+
+function textOf(reading: Reading, format: BoardFormat | undefined): string {
   const unreadable = (cause: string) => new DeconflictError("invalid_request", cause);
   if (typeof reading === "string") throw unreadable(reading);
   let text: string;
@@ -26,14 +39,15 @@ function textOf(reading: Reading): string {
     throw unreadable("the file is cut short, or is neither UTF-8 nor UTF-16");
   }
   if (text.trim() === "") throw unreadable("the file is empty");
-  if (endsInsideRow(text)) throw unreadable("the file is cut short in its last line");
+  if (!format && endsInsideRow(text)) throw unreadable("the file is cut short in its last line");
   return text;
 }
 
-/** Keeps one repository's task set in step with a file that another tool rewrites. */
+/** Keeps one repository's task set in step with a file or a folder that another tool rewrites. */
 export class TasksFileFollower {
   readonly #file: SteadyFile;
-  #handled: Reading | undefined;
+  readonly #folder: SteadyFolder;
+  #handled: Reading | FolderReading | undefined;
   readonly #problems: ProblemLog;
   readonly #poller: Poller;
   #unsteadyPolls = 0;
@@ -43,6 +57,7 @@ export class TasksFileFollower {
     private readonly deps: { tasks: TaskSink; log: Log },
   ) {
     this.#file = new SteadyFile(source.file, LIMITS.taskSetBytes);
+    this.#folder = new SteadyFolder(source.file, LIMITS.taskSetBytes);
     const messages = { failing: "cannot use the tasks file; the last good set stays" };
     // A bad file is read once, and its problem outlasts the polls that find it unchanged.
     this.#problems = new ProblemLog(deps.log, source, messages);
@@ -69,12 +84,13 @@ export class TasksFileFollower {
   }
 
   async #poll(): Promise<void> {
-    const reading = await this.#file.poll();
+    const stats = await stat(this.source.file).catch(() => undefined);
+    const reading = await (stats?.isDirectory() ? this.#folder : this.#file).poll();
     this.#unsteadyPolls = reading === undefined ? this.#unsteadyPolls + 1 : 0;
-    if (reading === undefined || sameReading(reading, this.#handled)) return;
+    if (reading === undefined || isSame(reading, this.#handled)) return;
     this.#handled = reading;
     try {
-      await this.#load(textOf(reading));
+      await this.#load(reading);
     } catch (cause) {
       const error = asDeconflictError(cause);
       // The fault is not the file's, so the same content is tried again.
@@ -83,9 +99,16 @@ export class TasksFileFollower {
     }
   }
 
-  async #load(text: string): Promise<void> {
+  #replace(reading: Reading | FolderReading): Promise<TaskSetSummary> {
+    const { repo, file } = this.source;
+    if (Array.isArray(reading)) return this.deps.tasks.replaceFromFolder({ repo }, reading);
+    const format = formatOf(file);
+    return this.deps.tasks.replace({ repo }, textOf(reading, format), { strict: false, format });
+  }
+
+  async #load(reading: Reading | FolderReading): Promise<void> {
     const { tasks, log } = this.deps;
-    const { task_count, warnings } = await tasks.replace({ repo: this.source.repo }, text, { strict: false });
+    const { task_count, warnings } = await this.#replace(reading);
     this.#problems.recovered();
     tasks.reportSource(this.source.repo, undefined);
     const fields = { ...this.source, task_count };

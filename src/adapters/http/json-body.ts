@@ -6,12 +6,12 @@ import { LIMITS } from "../../model/limits.js";
 import { allowTaskSet, bodyTooLarge } from "./body-reader.js";
 
 /** The body as text, whatever its `Content-Type`. */
-export function textOf(c: Context): string {
+export function textOf(c: Context, expected = "JSON"): string {
   const bytes = orThrow<Uint8Array>(c.get("body"));
   try {
     return decodeText(bytes);
   } catch (cause) {
-    throw new DeconflictError("invalid_json", `the body is not JSON: ${messageOf(cause)}`, { cause });
+    throw new DeconflictError("invalid_json", `the body is not ${expected}: ${messageOf(cause)}`, { cause });
   }
 }
 
@@ -75,5 +75,5 @@ export const jsonBodyWithTasks = [allowTaskSet, readAsJson()];
 /** The same, where no body means `{}`. */
 export const optionalJsonBodyWithTasks = [allowTaskSet, readAsJson("{}")];
 
-/** For a body that is a task set, which may be JSON Lines; `textOf` reads it. */
+/** For a body that is a task set, which may be JSON Lines, Markdown or CSV; `textOf` reads it. */
 export const taskSetBody = [allowTaskSet];

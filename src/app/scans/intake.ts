@@ -33,6 +33,12 @@ export function repeats(
   return (mayBeReread && known.identity === identity) || other.startsWith(hash) || hash.startsWith(other);
 }
 
+/** A task with two ids keeps all its completions under one, so that a later one replaces an earlier. */
+export function filingId(store: Store, board: TaskBoard, wpId: string): string {
+  const { id = wpId, former_id } = board.tasks.get(wpId) ?? {};
+  return former_id !== undefined && store.scans.ofTask(board.repo.name, former_id).length > 0 ? former_id : id;
+}
+
 /** The stored signal that this one repeats. */
 export function findRepeat(
   store: Store,
@@ -60,11 +66,12 @@ export function accept(
   const record = newScan(board.repo.name, now, { ...received, claim: task?.files ?? [], taskBranch: task?.branch });
   const data = { scan_id: record.scan_id, signal, origin };
   const event: EventBody = { type: "signal.received", actor: signal.agent, task_ids: [signal.wp_id], data };
-  const stored = board.state.stored.get(signal.wp_id);
+  const taskId = task?.id ?? signal.wp_id;
+  const stored = board.state.stored.get(taskId);
   const branch = signal.branch ?? task?.branch;
   const write = () => {
     store.scans.put(record);
-    if (branch) board.work.noteBranch(signal.wp_id, { branch, agent: signal.agent, completed: true });
+    if (branch) board.work.noteBranch(taskId, { branch, agent: signal.agent, completed: true });
   };
   if (stored) {
     const marks = new Map(board.state.marks).set(stored.id, stored.status);

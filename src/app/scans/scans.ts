@@ -17,7 +17,7 @@ import type { ServedRepo } from "../../work/served-repo.js";
 import { resolveWork } from "../../work/survey.js";
 import { committedPart } from "../../work/work.js";
 import type { Repos } from "../repos.js";
-import { accept, findRepeat, repeats } from "./intake.js";
+import { accept, filingId, findRepeat, repeats } from "./intake.js";
 
 export interface Arrival {
   origin: SignalOrigin;
@@ -99,7 +99,10 @@ export class Scans {
     if (after !== undefined && !this.deps.store.scans.get(after)) {
       throw new DeconflictError("invalid_request", "after must be the `next` of a page of scans", { field: "after" });
     }
-    const scans = this.deps.store.scans.find(query, limit + 1).map((record) => this.#view(record));
+    const { repos, store } = this.deps;
+    const [only, other] = repos.all.filter(({ name }) => query.repo === undefined || name === query.repo);
+    const wp_id = only && !other && query.wp_id ? filingId(store, only.board, query.wp_id) : query.wp_id;
+    const scans = store.scans.find({ ...query, wp_id }, limit + 1).map((record) => this.#view(record));
     return toPage(scans, limit, ({ scan_id }) => scan_id);
   }
 
@@ -110,7 +113,9 @@ export class Scans {
       const runtime = await this.deps.repos.select(selector);
       const roots = await runtime.repo.roots();
       const received = readSignal(payload, { roots, now: this.deps.clock() });
-      return { runtime, received: { ...received, signal: await withTip(runtime.repo, received.signal) } };
+      const signal = await withTip(runtime.repo, received.signal);
+      const wp_id = filingId(this.deps.store, runtime.board, signal.wp_id);
+      return { runtime, received: { ...received, signal: { ...signal, wp_id } } };
     } catch (error) {
       if (failed(error)) this.reject(error.explanation, { ...arrival, selector, text: JSON.stringify(payload) });
       throw error;

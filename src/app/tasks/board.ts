@@ -93,6 +93,7 @@ export class TaskBoard {
       repo: this.repo.name,
       blocked: blocks.length > 0,
       blocks,
+      ...(task.former_id && this.work.ofTask({ ...task, id: task.former_id })),
       ...this.work.ofTask(task),
       lease: this.#state.leases.get(task.id),
     };
@@ -100,7 +101,7 @@ export class TaskBoard {
 
   /** The `blocked` findings of a task. */
   obstaclesOf(taskId: string): Finding[] {
-    return this.policy.apply(this.deps.ledger.blocks.findings(this.repo.name, taskId));
+    return this.policy.apply(this.deps.ledger.blocks.findings(this.repo.name, this.#tasks.idOf(taskId)));
   }
 
   /** The `blocked` findings that a task would have by claiming these files. */
@@ -123,7 +124,7 @@ export class TaskBoard {
       store.leases.update(repo, previous.leases, state.leases);
       store.marks.update(repo, previous.marks, state.marks);
       for (const [id, { branch = before.get(id)?.branch, owner }] of previous.leases) {
-        if (state.leases.has(id)) continue;
+        if (state.leases.has(tasks.idOf(id))) continue;
         // Its agent may well be at work still, unless it gave the task up itself.
         const hasLapsed = released.some(({ task_ids }) => task_ids?.[0] === id);
         this.work.noteBranch(id, hasLapsed && branch ? { branch, agent: owner } : undefined);
@@ -156,6 +157,21 @@ export class TaskBoard {
       Number.POSITIVE_INFINITY,
     );
     this.#inBackground(() => this.settled());
+  }
+
+  /** Takes a new set. What a task held under an id in `renames` goes with it to its new id. */
+  replace(stored: BoardState["stored"], renames: ReadonlyMap<string, string>, event: EventBody): void {
+    const moved = <Value>(byId: ReadonlyMap<string, Value>) =>
+      new Map([...byId].map(([id, value]) => [renames.get(id) ?? id, value]));
+    this.change({ stored, leases: moved(this.#state.leases), marks: moved(this.#state.marks) }, [event], () => {
+      if (renames.size > 0) this.deps.ledger.blocks.rename(this.repo.name, renames);
+      for (const [was, now] of renames) {
+        const branch = this.work.memory.branches.get(was);
+        if (!branch) continue;
+        this.work.noteBranch(now, branch);
+        this.work.noteBranch(was, undefined);
+      }
+    });
   }
 
   /** Whether a plain path is a directory decides what a claim on it covers. */

@@ -7,18 +7,22 @@ import type { Warning } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Clock } from "../../model/settings.js";
 import type {
+  BoardFile,
+  BoardFormat,
   ClaimAnswer,
   ClaimRequest,
   ReleaseRequest,
-  Task,
   TaskAnswer,
   TaskList,
   TaskQuery,
   TaskSetSummary,
   TaskView,
 } from "../../model/task.js";
+import { Task } from "../../model/task.js";
+import { folderRows } from "../../tasks/boards/folder.js";
 import { readClaim, readTasks, refuseOverLimit } from "../../tasks/input.js";
 import { readTaskFields } from "../../tasks/read-task.js";
+import { renamesBetween } from "../../tasks/renames.js";
 import { plainBranch } from "../../tasks/task-set.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { changesInFlight } from "../checks/context.js";
@@ -27,18 +31,29 @@ import type { TaskBoard } from "./board.js";
 import { dropLease, takeLease } from "./leases.js";
 import { listTasks, summaryOf } from "./list.js";
 
+const TASK_FIELDS = Task.keyof().options;
+
 /** Reads and changes the task sets. */
 export class Tasks {
   constructor(private readonly deps: { repos: Repos; clock: Clock }) {}
 
-  async replace(selector: RepoSelector, input: unknown, { strict = false } = {}): Promise<TaskSetSummary> {
+  async replace(
+    selector: RepoSelector,
+    input: unknown,
+    { strict = false, format }: { strict?: boolean; format?: BoardFormat } = {},
+  ): Promise<TaskSetSummary> {
     const { board, roots } = await this.#prepare(selector);
-    const { tasks, warnings } = readTasks(input, roots, strict);
+    const { tasks, warnings } = readTasks(input, roots, strict, format);
     const before = board.state.stored;
-    const stored = new Map(tasks.map((task) => [task.id, keepIfSame(before.get(task.id), task)]));
+    const renames = renamesBetween(before, new Map(tasks.map((task) => [task.id, task])));
+    const formerIds = new Map([...renames].map(([was, now]) => [now, was]));
+    const stored = new Map(
+      tasks.map((task) => [task.id, keepIfSame(before.get(formerIds.get(task.id) ?? task.id), task)]),
+    );
     // The row that could not be read may be that of a claimed task, whose agent is still at work.
     if (warnings.some(({ code }) => code === "unreadable_row")) {
-      for (const id of board.state.leases.keys()) if (!stored.has(id)) stored.set(id, before.get(id) as Task);
+      for (const id of board.state.leases.keys())
+        if (!stored.has(renames.get(id) ?? id)) stored.set(id, before.get(id) as Task);
     }
     const differing = [...stored].filter(([id, task]) => before.get(id) !== task).map(([id]) => id);
     const data = {
@@ -48,11 +63,16 @@ export class Tasks {
       removed: [...before.keys()].filter((id) => !stored.has(id)),
     };
     const task_ids = [...differing, ...data.removed];
-    if (task_ids.length > 0) board.change({ stored }, [{ type: "tasks.replaced", task_ids, data }]);
+    if (task_ids.length > 0) board.replace(stored, renames, { type: "tasks.replaced", task_ids, data });
     board.readWarnings = warnings;
     const summary = summaryOf([board]);
     await board.settled();
     return summary;
+  }
+
+  /** Replaces the set with the tasks in the files of a board's folder. */
+  async replaceFromFolder(selector: RepoSelector, files: BoardFile[]): Promise<TaskSetSummary> {
+    return this.replace(selector, await folderRows(files));
   }
 
   async list(query: Partial<TaskQuery>): Promise<TaskList> {
@@ -73,15 +93,15 @@ export class Tasks {
   }
 
   patch(selector: RepoSelector, id: string, row: unknown): Promise<TaskAnswer> {
-    return this.#write(selector, id, row, (board) => board.state.stored.get(id) ?? taskOn(board, id), true);
+    return this.#write(selector, id, row, (board) => board.state.stored.get(taskOn(board, id).id) as Task, true);
   }
 
   async remove(selector: RepoSelector, id: string): Promise<TaskAnswer> {
     const board = await this.#board(selector);
     const last = board.viewOf(taskOn(board, id));
     const stored = new Map(board.state.stored);
-    stored.delete(id);
-    board.change({ stored }, [{ type: "task.deleted", task_ids: [id], data: {} }]);
+    stored.delete(last.id);
+    board.change({ stored }, [{ type: "task.deleted", task_ids: [last.id], data: {} }]);
     return { ...last, warnings: [] };
   }
 
@@ -92,7 +112,7 @@ export class Tasks {
       files == null ? undefined : readClaim(files, roots),
     );
     const filesOf = ({ files }: Task) => [...new Set([...(given?.paths ?? files), ...(added?.paths ?? [])])];
-    const held = new Set(board.state.leases.get(id)?.files);
+    const held = new Set(board.state.leases.get(board.tasks.idOf(id))?.files);
     const inspection = new Inspection("off");
     const context = runtime.context(worktree);
     const asksForMore = filesOf(taskOn(board, id)).some((file) => !held.has(file));
@@ -106,7 +126,7 @@ export class Tasks {
     refuseOverLimit(files, "add_files");
     const branch = plainBranch(request.branch ?? task.branch ?? "");
     const isOwn = ({ taskId, label, checkout }: Partial<TrackedWork>) =>
-      taskId === id ||
+      (taskId !== undefined && board.tasks.idOf(taskId) === task.id) ||
       label === branch ||
       checkout?.label === branch ||
       (!!checkout && !checkout.isMain && checkout.path === worktree);
@@ -136,17 +156,20 @@ export class Tasks {
 
   async #write(
     selector: RepoSelector,
-    id: string,
+    named: string,
     row: unknown,
     startFrom: (board: TaskBoard) => Task,
     reopens = false,
   ): Promise<TaskAnswer> {
     const { board, roots } = await this.#prepare(selector);
     const { fields, warnings } = readTaskFields(row, roots);
-    refuseWrongId(id, fields.id);
+    const id = board.tasks.idOf(named);
+    refuseWrongId(id, fields.id && board.tasks.idOf(fields.id));
     refuseOverLimit(fields.files ?? [], "files");
     const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-    const merged = Object.entries({ ...startFrom(board), ...Object.fromEntries(given) });
+    // A hold comes with a status, such as deferred, and ends with the next.
+    const unheld = fields.status === undefined ? {} : { on_hold: null };
+    const merged = Object.entries({ ...startFrom(board), ...unheld, ...Object.fromEntries(given), id });
     const before = board.state.stored;
     const task = keepIfSame(before.get(id), Object.fromEntries(merged.filter(([, value]) => value !== null)) as Task);
     if (!before.has(id) && before.size >= LIMITS.tasks) {
@@ -198,8 +221,8 @@ function withPermittedResolves(old: Task | undefined, task: Task): Task {
 }
 
 function keepIfSame(old: Task | undefined, sent: Task): Task {
-  const task = withPermittedResolves(old, sent);
-  const essence = ({ status, files, blocked_by, title, owner, branch, priority, resolves }: Task) =>
-    JSON.stringify([status, files, blocked_by, title, owner, branch, priority, resolves]);
+  const former_id = old && old.id !== sent.id ? old.id : old?.former_id;
+  const task = withPermittedResolves(old, former_id === undefined ? sent : { ...sent, former_id });
+  const essence = (each: Task) => JSON.stringify(TASK_FIELDS.map((field) => each[field]));
   return old && essence(old) === essence(task) ? old : task;
 }

@@ -2,16 +2,24 @@ import { someOf } from "../../base/wording.js";
 import { isFinished, type Task } from "../../model/task.js";
 import { cyclesAmong } from "../dependencies.js";
 import type { TaskSet } from "../task-set.js";
+import { holdOn, parentReasons } from "./readiness.js";
 
 const NAMED = 20;
 
 /** Why each task that cannot be planned waits. `obstacleTo` gives the causes that lie outside the task set. */
-export function reasonsToWait(tasks: TaskSet, obstacleTo: (task: Task) => string | undefined): Map<string, string> {
+export function reasonsToWait(
+  tasks: TaskSet,
+  obstacleTo: (task: Task) => string | undefined,
+  now = Date.now(),
+): Map<string, string> {
+  const parents = parentReasons(tasks, now);
   const cycles = cycleReasons(tasks);
   const reasons = new Map<string, string>();
   for (const task of tasks.all.filter(({ status }) => status === "pending" || status === "blocked")) {
     const causes = [
       task.status === "blocked" ? "its status is blocked" : undefined,
+      holdOn(task, now),
+      parents.get(task.id),
       cycles.get(task.id),
       unmetDependencies(task, tasks),
       obstacleTo(task),

@@ -6,7 +6,7 @@ import { PROBLEMS } from "../problem.js";
 import { createRouter, jsonContent } from "../router.js";
 import { RepoQuery } from "../selector.js";
 import * as examples from "../task-examples.js";
-import { TaskParams, taskContent, taskSetContent } from "../task-input.js";
+import { formatOfType, TaskParams, taskContent, taskSetContent } from "../task-input.js";
 
 const refusals = { 400: PROBLEMS[400], 404: PROBLEMS[404] };
 const oneTask = { params: TaskParams, query: RepoQuery };
@@ -24,8 +24,8 @@ const replace = createRoute({
   tags: ["Tasks"],
   summary: "Replace the task set",
   description:
-    'The body is `{"tasks": [...]}`, a bare array or JSON Lines. An unreadable row is a warning, and a body with no ' +
-    "readable row changes nothing. An unchanged set writes no event.",
+    'The body is `{"tasks": [...]}`, a bare array, JSON Lines, or a board in Markdown or CSV, whatever its ' +
+    "`Content-Type`. An unreadable row is a warning, and a body with no readable row changes nothing. An unchanged set writes no event.",
   middleware: taskSetBody,
   request: { query: RepoQuery.extend({ strict: Strict }), body: { required: true, content: taskSetContent } },
   responses: {
@@ -101,7 +101,9 @@ const remove = createRoute({
 export const taskRoutes = createRouter()
   .openapi(replace, async (c) => {
     const { strict = false, ...selector } = c.req.valid("query");
-    return c.json(await c.var.services.tasks.replace(selector, textOf(c), { strict }), 200);
+    const format = formatOfType(c.req.header("Content-Type"));
+    const text = textOf(c, "text in UTF-8 or UTF-16");
+    return c.json(await c.var.services.tasks.replace(selector, text, { strict, format }), 200);
   })
   .openapi(list, async (c) => c.json(await c.var.services.tasks.list(c.req.valid("query")), 200))
   .openapi(read, async (c) => {
