@@ -7,7 +7,8 @@ import { inUsualSpellings } from "./boards/registry.js";
 import { PathReader } from "./paths.js";
 import { asRow, readRow } from "./read-task.js";
 import { settle, type TaskVersion } from "./repeats.js";
-import { FORMS, type Row, rowsOf } from "./rows.js";
+import type { Row } from "./row.js";
+import { FORMS, rowsOf } from "./rows.js";
 import { readId } from "./values.js";
 import { shown, type Warn, WarningList } from "./warnings.js";
 

@@ -6,17 +6,9 @@ import { storiesIn } from "./boards/ralph.js";
 import { SHAPES } from "./boards/registry.js";
 import { boardRows } from "./boards/text.js";
 import { itemLines, listName } from "./item-lines.js";
+import type { Row } from "./row.js";
 import { taskSetShape, taskShape } from "./shape.js";
 import { isObject, type JsonObject } from "./values.js";
-
-/** What may be a task, wherever in the input it was. */
-export interface Row {
-  content: { value: unknown } | { problem: string };
-  /** Goes before the ids in the row. */
-  prefix: string;
-  /** Found only when a message needs it. */
-  place(): string;
-}
 
 /** Rows that were found beforehand, as those of a folder are. */
 export class ReadRows {

@@ -1,7 +1,7 @@
 import { append } from "../../base/collections.js";
 import { filledLines } from "../../base/text.js";
 import { DeconflictError, failed, messageOf } from "../../model/errors.js";
-import type { Row } from "../rows.js";
+import type { Row } from "../row.js";
 import type { CsvBoard } from "./board.js";
 import { BOARD_LIMITS, matchesOver, overLimit } from "./limits.js";
 import { csvParser } from "./parsers.js";
@@ -36,7 +36,7 @@ function recordsOf(text: string, { delimiter, line: first }: Layout): { line: nu
   const { csvChars, csvLines, csvRows, csvSeparators } = BOARD_LIMITS;
   if (text.length > csvChars) throw overLimit("the CSV", csvChars, "characters");
   if (matchesOver(text, /\r\n?|\n/g, csvLines)) throw overLimit("the CSV", csvLines, "lines");
-  if (matchesOver(text, new RegExp(`[${delimiter}]`, "g"), csvSeparators))
+  if (matchesOver(text, new RegExp(`[,;${delimiter}]`, "g"), csvSeparators))
     throw overLimit("the CSV", csvSeparators, "delimiters");
   const records: { line: number; cells: string[] }[] = [];
   const keep = (cells: string[], { lines }: { lines: number }) => {

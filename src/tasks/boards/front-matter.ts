@@ -1,7 +1,8 @@
-import { BOARD_LIMITS, overLimit } from "./limits.js";
+import { BOARD_LIMITS, matchesOver, overLimit } from "./limits.js";
 import { yamlParser } from "./parsers.js";
 
 const KEY = /^([A-Za-z_][\w-]{0,63}):(?=\s|$)/;
+const NESTING = /[[\]{}?,]|:\s|-[ \t]+-\s/g;
 const NOTHING = /^(?:null|~|)$/i;
 
 const unquoted = (text: string) => text.trim().replace(/^(["'])(.*)\1$/, "$2");
@@ -46,6 +47,8 @@ export class FrontMatter {
     if (!lines) return [];
     const source = lines.join("\n");
     if (source.length > BOARD_LIMITS.fieldChars) throw overLimit(key, BOARD_LIMITS.fieldChars, "characters");
+    // The parser recurses, and running out of stack there can abort the process.
+    if (matchesOver(source, NESTING, BOARD_LIMITS.fieldMarks)) return asTyped(lines);
     const { isScalar, isSeq, parseDocument } = yamlParser();
     // In this schema every value is text, so plan `02` keeps its zero.
     const document = parseDocument(`value:${source}`, { schema: "failsafe", prettyErrors: false, uniqueKeys: false });

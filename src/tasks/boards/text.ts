@@ -1,7 +1,7 @@
 import { filledLines } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
 import type { BoardFormat } from "../../model/task.js";
-import type { Row } from "../rows.js";
+import type { Row } from "../row.js";
 import { csvRows } from "./csv.js";
 import { MarkdownPage } from "./markdown.js";
 import { readPage, unknownShape } from "./registry.js";
