@@ -13,10 +13,10 @@ export function parentsIn(row: JsonObject): unknown[] {
 
 export const beads: JsonBoard = {
   name: "beads",
-  owns: ({ id, issue_type, _type, dependencies }) =>
+  owns: ({ id, issue_type, _type, owner, dependencies }) =>
     issue_type !== undefined ||
     _type === "issue" ||
-    (typeof id === "string" && id.startsWith("bd-")) ||
+    (typeof id === "string" && id.startsWith("bd-") && typeof owner === "string" && owner.includes("@")) ||
     listOf(dependencies).some((entry) => isObject(entry) && entry.depends_on_id !== undefined),
   // Its `owner` is the person who gets the credit. Only an assignee holds the issue.
   translate: ({ owner }) => (owner === undefined ? {} : { owner: null }),
