@@ -79,6 +79,7 @@ export const PlanRequest = z
     tasks: TaskSetInput.optional(),
     max_parallel: z.int().min(1).optional().describe("The most tasks in one wave"),
     after_landing: z.boolean().optional().describe("Hold a task until the work of its dependencies is in the base"),
+    predict: z.boolean().optional().describe("False to ignore the predicted files of tasks that declare none"),
   })
   .meta({ id: "PlanRequest" });
 export type PlanRequest = z.infer<typeof PlanRequest>;
@@ -87,6 +88,11 @@ export const Plan = z
   .object({
     waves: z.array(z.array(z.string())).describe("`waves[0]` can start now, and is empty if nothing can"),
     waiting: z.array(z.object({ task_id: z.string(), reason: z.string() })),
+    deferred: z
+      .array(z.object({ task_id: z.string(), wave: z.int().describe("Its index in `waves`"), reason: z.string() }))
+      .describe("Why each task of a later wave is not in an earlier one"),
+    unchecked: z.array(z.string()).describe("The tasks in `waves` with no files, declared or predicted"),
+    predicted: z.array(z.string()).describe("The tasks in `waves` that were placed by their predicted files"),
     warnings: z.array(Warning),
     coverage: Coverage,
   })

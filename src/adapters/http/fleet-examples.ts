@@ -33,6 +33,9 @@ export const train: Train = {
 export const plan: Plan = {
   waves: [["10", "12"], ["11"]],
   waiting: [{ task_id: "9", reason: "claims src/retry.ts, which active task 7 claims too" }],
-  warnings: [],
-  coverage: { ...coverage, levels: ["merge"] },
+  deferred: [{ task_id: "11", wave: 1, reason: "is likely to change src/cart.ts, as task 10 is" }],
+  unchecked: [],
+  predicted: ["11"],
+  warnings: [{ code: "no_files", message: "task '11' declares no files; 1 placed by predicted files" }],
+  coverage: { levels: ["merge"], complete: false, gaps: [{ level: "merge", ref: "", files: [], code: "no_files" }] },
 };

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { compareText } from "../../base/collections.js";
-import { overlapCounts } from "../../judge/claims.js";
+import { append, compareText } from "../../base/collections.js";
+import { someOf } from "../../base/wording.js";
+import { overlapCounts, type WorkPaths } from "../../judge/claims.js";
 import { Inspection } from "../../judge/inspection.js";
 import { DeconflictError } from "../../model/errors.js";
 import { isConflict } from "../../model/finding.js";
@@ -9,13 +10,19 @@ import type { Task } from "../../model/task.js";
 import type { WorkState } from "../../model/work.js";
 import { Contention } from "../../tasks/plan/contention.js";
 import { reasonsToWait } from "../../tasks/plan/waiting.js";
-import { inOrderOfUrgency, Waves } from "../../tasks/plan/waves.js";
+import { inOrderOfUrgency, type Job, Waves } from "../../tasks/plan/waves.js";
+import type { Prediction } from "../../tasks/predict/predict.js";
+import type { Chances } from "../../tasks/predict/risks.js";
+import type { TaskSet } from "../../tasks/task-set.js";
 import { shown, WarningList } from "../../tasks/warnings.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { changesInFlight, obstaclesOf, tasksFor } from "../checks/context.js";
+import { predictionsFor } from "../predictions.js";
 import type { FleetContext } from "./over-fleet.js";
 
 const STEPS_BETWEEN_PAUSES = 256;
+
+type Predictions = Map<string, Prediction[]>;
 
 /** The pending tasks in waves that can run side by side, and why the others wait. */
 export async function inspectPlan(context: FleetContext, request: PlanRequest): Promise<Plan> {
@@ -46,14 +53,20 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
   };
   const reasons = reasonsToWait(tasks, (task) => blockOn(task) ?? landingOf(task) ?? contention.obstacleTo(task));
   const planned = pending.filter(({ id }) => !reasons.has(id));
-  const waves = new Waves(contention.rivals, request.max_parallel);
-  await inTurn(inOrderOfUrgency(planned, contention.rivals), signal, (job) => waves.add(job));
+  const waves = new Waves(contention.rivals, request.max_parallel, planned.length);
+  const predictions: Predictions = request.predict === false ? new Map() : await predictionsFor(context, planned);
+  const chancesOf = await chancesAmong(predictions, contention, signal);
+  await inTurn(inOrderOfUrgency(planned, contention.rivals), signal, (job) => waves.add(job, chancesOf(job)));
 
-  const unchecked = new WarningList();
-  for (const { id } of planned.filter(({ files }) => files.length === 0))
-    unchecked.add("no_files", `task ${shown(id)} declares no files, so it could not be checked for overlaps`);
-  if (unchecked.all.length > 0) inspection.gap("merge", "no_files");
+  const undeclared = planned.flatMap(({ id, files }) => (files.length === 0 ? [id] : [])).sort(compareText);
+  const predicted = undeclared.filter((id) => predictions.has(id));
+  const unchecked = undeclared.filter((id) => !predictions.has(id));
   const notes = new WarningList();
+  if (undeclared.length > 0) {
+    notes.add("no_files", noFilesMessage(undeclared, predicted.length));
+    inspection.gap("merge", "no_files");
+  }
+  for (const message of likelyOverlaps(predictions, tasks, changes, contention)) notes.add("likely_overlap", message);
   for (const task of planned) {
     for (const { what, advice } of awaitedBy(task))
       notes.add("dependency_not_landed", `task ${shown(task.id)} depends on ${what}; ${advice}`);
@@ -61,10 +74,56 @@ export async function inspectPlan(context: FleetContext, request: PlanRequest): 
     if (begun?.commit)
       notes.add("work_in_flight", `task ${shown(task.id)} already has work on ${begun.ref}; go on from there`);
   }
-  inspection.note([...tasks.warnings, ...unchecked.all, ...notes.all]);
+  inspection.note([...tasks.warnings, ...notes.all]);
   const { warnings, coverage } = inspection.conclude(false);
   const waiting = [...reasons].sort(([a], [b]) => compareText(a, b)).map(([task_id, reason]) => ({ task_id, reason }));
-  return { waves: waves.ids, waiting, warnings, coverage };
+  const deferred = waves.deferred.toSorted((a, b) => a.wave - b.wave);
+  return { waves: waves.ids, waiting, deferred, unchecked, predicted, warnings, coverage };
+}
+
+/** What each job is likely to change, of the predicted files at which an overlap counts. */
+async function chancesAmong(predictions: Predictions, contention: Contention, signal: AbortSignal) {
+  const predicted = new Map<string, Chances>();
+  const covered = new Map<string, string[]>();
+  await inTurn([...predictions], signal, ([id, files]) => {
+    const counted = files.filter(({ path }) => contention.counts(path));
+    predicted.set(id, new Map(counted.map(({ path, chance }) => [path, chance])));
+  });
+  const paths = new Set([...predicted.values()].flatMap((chances) => [...chances.keys()]));
+  await inTurn([...paths].sort(), signal, (path) => {
+    for (const entry of contention.entriesCovering(path)) append(covered, entry, path);
+  });
+  return ({ id, files }: Job): Chances =>
+    predicted.get(id) ?? new Map(files.flatMap((entry) => covered.get(entry) ?? []).map((path) => [path, 1]));
+}
+
+/** Where a claim on a file that a task names would have made it wait. */
+function likelyOverlaps(predictions: Predictions, tasks: TaskSet, changes: WorkPaths[], contention: Contention) {
+  const messages: string[] = [];
+  if (predictions.size === 0) return messages;
+  const changers = new Map<string, WorkPaths["work"][]>();
+  for (const { work, paths } of changes) for (const path of paths) append(changers, path, work);
+  for (const [id, files] of predictions) {
+    for (const { path } of files.filter(({ path, chance }) => chance === 1 && contention.counts(path))) {
+      const [holder] = tasks.claims.covering([path]).keys();
+      const changer = changers.get(path)?.find(({ taskId }) => taskId !== id);
+      const other = holder === undefined ? changer && `${changer.name} has changed` : `active task ${holder} claims`;
+      if (!other) continue;
+      messages.push(`task ${shown(id)} is likely to change ${path}, which ${other}`);
+      break;
+    }
+  }
+  return messages;
+}
+
+function noFilesMessage(ids: string[], predicted: number): string {
+  const names = someOf(ids.map(shown));
+  const subject = ids.length === 1 ? `task ${names} declares` : `tasks ${names} declare`;
+  const fates = [
+    predicted > 0 && `${predicted} placed by predicted files`,
+    predicted < ids.length && `${ids.length - predicted} could not be checked for overlaps`,
+  ];
+  return `${subject} no files; ${fates.filter(Boolean).join(", ")}`;
 }
 
 /** Lets other requests run now and then, and stops once the client has left. */

@@ -107,15 +107,33 @@ function longTable(headings: string[], rows: Child[][], most = 10): Child {
   ];
 }
 
-function planPart({ waves, waiting, warnings }: Plan): Child {
+function planPart({ waves, waiting, deferred, unchecked, predicted, warnings }: Plan): Child {
   if (waves.flat().length + waiting.length === 0) return quiet("No task is pending.");
-  const wave = (ids: string[], index: number) => [
-    h("h3", {}, index === 0 ? "Can start now" : `Wave ${index + 1}`),
-    ids.length > 0 ? chips(ids) : quiet("Nothing."),
-  ];
+  const [unknown, guessed] = [new Set(unchecked), new Set(predicted)];
+  const group = (heading: string, ids: string[]) => ids.length > 0 && [h("h3", {}, heading), chips(ids)];
+  const wave = (ids: string[], index: number) => {
+    const [name, plainName] = index === 0 ? ["Can start now", "Wave 1"] : [`Wave ${index + 1}`, `Wave ${index + 1}`];
+    if (ids.length === 0) return [h("h3", {}, name), quiet("Nothing.")];
+    return [
+      group(
+        name,
+        ids.filter((id) => !unknown.has(id) && !guessed.has(id)),
+      ),
+      group(
+        `${name}, by predicted files`,
+        ids.filter((id) => guessed.has(id)),
+      ),
+      group(
+        `${plainName}, unchecked: no files known`,
+        ids.filter((id) => unknown.has(id)),
+      ),
+    ];
+  };
+  const later = deferred.map(({ task_id, wave, reason }) => [task_id, String(wave + 1), reason]);
   const reasons = waiting.map(({ task_id, reason }) => [task_id, reason]);
   return [
     waves.map(wave),
+    later.length > 0 && [h("h3", {}, "Deferred"), longTable(["Task", "Wave", "Why"], later)],
     waiting.length > 0 && [h("h3", {}, "Waiting"), longTable(["Task", "Why"], reasons)],
     warningList(warnings),
   ];

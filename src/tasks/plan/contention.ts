@@ -44,7 +44,7 @@ export class Contention {
   noteChanges(changer: Changer, paths: string[]): void {
     for (const path of paths) {
       const covering = this.#entries.covering(path.normalize("NFC"));
-      if (covering.length === 0 || !this.#counts(path)) continue;
+      if (covering.length === 0 || !this.counts(path)) continue;
       for (const { text } of covering) {
         const changers = this.#changed.get(text) ?? new Map<Changer, string>();
         if (!changers.has(changer)) changers.set(changer, path);
@@ -65,10 +65,15 @@ export class Contention {
     return undefined;
   }
 
+  /** The entries, of active and pending tasks, that cover a file. */
+  entriesCovering(path: string): string[] {
+    return this.#entries.covering(path.normalize("NFC")).map(({ text }) => text);
+  }
+
   #rivalsOf(entry: Entry): Set<string> {
     const rivals = new Set<string>();
     for (const other of this.#entries.overlapping(entry, this.#budget, () => true)) {
-      const shared = sharedFiles(entry, other, this.#budget).find((path) => this.#counts(path));
+      const shared = sharedFiles(entry, other, this.#budget).find((path) => this.counts(path));
       if (shared === undefined) continue;
       rivals.add(other.text);
       const holder = this.#tasks[other.holders[0] ?? -1];
@@ -82,7 +87,8 @@ export class Contention {
     });
   }
 
-  #counts(path: string): boolean {
+  /** Whether an overlap at this file parts two tasks. */
+  counts(path: string): boolean {
     const counts = this.#matters.get(path) ?? this.overlapCounts(path);
     this.#matters.set(path, counts);
     return counts;

@@ -1,4 +1,6 @@
+import type { Plan } from "../../model/fleet.js";
 import type { Task } from "../../model/task.js";
+import { type Chances, Risks } from "../predict/risks.js";
 
 export type Job = Pick<Task, "id" | "files" | "blocked_by" | "priority">;
 
@@ -76,18 +78,41 @@ class OpenWaves {
   }
 }
 
-/** Puts each job into the first wave that follows its dependencies, has room, and holds no rival. */
+/** Guesses may stretch a plan to this many times the waves that `max_parallel` needs, or to `LEAST_REACH` waves. */
+const STRETCH = 1.5;
+const LEAST_REACH = 3;
+/** How many shared files a job must expect to avoid, to add a wave; and to move across all those that are needed anyway. */
+const COST_OF_EXTRA_WAVE = 0.08;
+const COST_OF_LATENESS = 0.02;
+const NO_CHANCES: Chances = new Map();
+
+interface Wave {
+  ids: string[];
+  /** Each entry that is claimed, and the first job to claim it. */
+  entries: Map<string, string>;
+}
+
+/**
+ * Puts each job into the first wave that follows its dependencies, has room, and holds no rival. A file that two jobs are
+ * certain to change parts them as a claim does. Lesser chances only choose among the waves within reach.
+ */
 export class Waves {
-  readonly #waves: { ids: string[]; entries: Set<string> }[] = [];
+  readonly deferred: Plan["deferred"] = [];
+  readonly #waves: Wave[] = [];
   readonly #waveOf = new Map<string, number>();
   readonly #openTo = new Map<string, OpenWaves>();
+  readonly #openToPath = new Map<string, OpenWaves>();
   readonly #withRoom: OpenWaves;
+  readonly #risks = new Risks();
+  readonly #needed: number;
 
   constructor(
     private readonly rivals: Rivals,
-    maxParallel = Infinity,
+    private readonly maxParallel = Infinity,
+    jobCount = 0,
   ) {
     this.#withRoom = new OpenWaves((wave) => (this.#waves[wave]?.ids.length ?? 0) >= maxParallel);
+    this.#needed = Math.max(1, Math.ceil(jobCount / maxParallel));
   }
 
   /** There is always a first wave, which may be empty. */
@@ -95,31 +120,81 @@ export class Waves {
     return this.#waves.length > 0 ? this.#waves.map(({ ids }) => ids) : [[]];
   }
 
-  add({ id, files, blocked_by }: Job): void {
-    const constraints = [this.#withRoom, ...files.map((entry) => this.#openWavesOf(entry))];
-    let at = blocked_by.reduce((first, awaited) => Math.max(first, (this.#waveOf.get(awaited) ?? -1) + 1), 0);
-    for (let tried = -1; tried !== at; ) {
-      tried = at;
-      for (const open of constraints) at = open.firstFrom(at);
-    }
-    const wave = this.#waves[at] ?? { ids: [], entries: new Set<string>() };
+  add(job: Job, chances = NO_CHANCES): void {
+    const { id, files, blocked_by } = job;
+    const certain = [...chances].flatMap(([path, chance]) => (chance === 1 ? [this.#openWavesAt(path)] : []));
+    const constraints = [this.#withRoom, ...files.map((entry) => this.#openWavesOf(entry)), ...certain];
+    const openFrom = (from: number) => {
+      let at = from;
+      for (let tried = -1; tried !== at; ) {
+        tried = at;
+        for (const open of constraints) at = open.firstFrom(at);
+      }
+      return at;
+    };
+    const start = blocked_by.reduce((first, awaited) => Math.max(first, (this.#waveOf.get(awaited) ?? -1) + 1), 0);
+    const at = this.#leastRisky(start, openFrom, chances);
+    if (at > 0) this.deferred.push({ task_id: id, wave: at, reason: this.#whyLater(job, chances, start, at) });
+    const wave = this.#waves[at] ?? { ids: [], entries: new Map<string, string>() };
     this.#waves[at] = wave;
     wave.ids.push(id);
-    for (const entry of files) wave.entries.add(entry);
+    for (const entry of files) if (!wave.entries.has(entry)) wave.entries.set(entry, id);
     this.#waveOf.set(id, at);
+    this.#risks.add(at, id, chances);
+  }
+
+  #leastRisky(start: number, openFrom: (wave: number) => number, chances: Chances): number {
+    const reach = Math.max(Math.floor(STRETCH * this.#needed), LEAST_REACH, start + 2);
+    let best = { wave: openFrom(start), cost: Infinity };
+    for (let wave = best.wave; wave < reach; wave = openFrom(wave + 1)) {
+      const delay = (COST_OF_LATENESS * wave) / this.#needed + (wave < this.#needed ? 0 : COST_OF_EXTRA_WAVE);
+      if (delay >= best.cost) break;
+      const cost = delay + (this.#risks.of(wave, chances)?.total ?? 0);
+      if (cost < best.cost) best = { wave, cost };
+    }
+    return best.wave;
+  }
+
+  /** What kept a job out of the first wave that had room for it. */
+  #whyLater({ files, blocked_by }: Job, chances: Chances, start: number, at: number): string {
+    if (at === start) return `depends on task ${blocked_by.toSorted().find((id) => this.#waveOf.get(id) === at - 1)}`;
+    const passed = this.#withRoom.firstFrom(start);
+    const entries = this.#waves[passed]?.entries;
+    if (passed < at) {
+      for (const entry of files.toSorted()) {
+        const rival = shared(this.rivals.get(entry), entries);
+        if (rival === undefined) continue;
+        const holder = `task ${entries?.get(rival)}`;
+        return `claims ${entry}, ${rival === entry ? `which ${holder} claims too` : `and ${holder} claims ${rival}`}`;
+      }
+      const worst = this.#risks.of(passed, chances)?.worst;
+      if (worst)
+        return files.length > 0
+          ? `claims ${worst.path}, which task ${worst.taskId} is likely to change`
+          : `is likely to change ${worst.path}, as task ${worst.taskId} is`;
+    }
+    return `the earlier waves that it could join are full, at ${this.maxParallel} at once`;
   }
 
   #openWavesOf(entry: string): OpenWaves {
-    const open =
-      this.#openTo.get(entry) ?? new OpenWaves((wave) => meet(this.rivals.get(entry), this.#waves[wave]?.entries));
+    const isClosed = (wave: number) => shared(this.rivals.get(entry), this.#waves[wave]?.entries) !== undefined;
+    const open = this.#openTo.get(entry) ?? new OpenWaves(isClosed);
     this.#openTo.set(entry, open);
+    return open;
+  }
+
+  #openWavesAt(path: string): OpenWaves {
+    const open = this.#openToPath.get(path) ?? new OpenWaves((wave) => this.#risks.isCertain(wave, path));
+    this.#openToPath.set(path, open);
     return open;
   }
 }
 
-function meet(a: ReadonlySet<string> | undefined, b: ReadonlySet<string> | undefined): boolean {
-  if (!a || !b) return false;
+/** The least entry that both hold, so that the order of the input does not show. */
+function shared(a: ReadonlySet<string> | undefined, b: ReadonlyMap<string, string> | undefined): string | undefined {
+  if (!a || !b) return undefined;
   const [smaller, larger] = a.size < b.size ? [a, b] : [b, a];
-  for (const entry of smaller) if (larger.has(entry)) return true;
-  return false;
+  let least: string | undefined;
+  for (const entry of smaller.keys()) if (larger.has(entry) && (least === undefined || entry < least)) least = entry;
+  return least;
 }
