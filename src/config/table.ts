@@ -65,7 +65,7 @@ export const SETTINGS = {
   },
   tasks_file: {
     value: "[NAME=]PATH",
-    help: "a JSON or JSON Lines file to follow as a repository's task set",
+    help: "a task board to follow: a JSON, Markdown or CSV file, or a folder",
     read: namedPaths,
     repeatable: true,
   },

@@ -2,7 +2,6 @@ import { someOf } from "../../base/wording.js";
 import type { Block } from "../../model/block.js";
 import type { Conflict, ResolvedConflict } from "../../model/conflict.js";
 import type { ChainReport, HistoryEvent } from "../../model/event.js";
-import type { Plan } from "../../model/fleet.js";
 import type { Page } from "../../model/page.js";
 import type { TaskView } from "../../model/task.js";
 import type { WorkItem } from "../../model/work.js";
@@ -97,19 +96,6 @@ export function blockLines({ items }: Page<Block>): Line[] {
   ]);
   const [header = "", ...body] = table([["TASK", "REPO", "CONFLICT", "REASON"], ...rows]);
   return [styled("heading", header), ...body];
-}
-
-export function planLines({ waves, waiting, warnings }: Plan): Line[] {
-  const rows = waves.map((ids, index) => [
-    index === 0 ? "Start now" : `Wave ${index + 1}`,
-    ids.join(", ") || "nothing",
-  ]);
-  const reasons = table(waiting.map(({ task_id, reason }) => [`  ${task_id}`, reason]));
-  return [
-    ...(waves.some((ids) => ids.length > 0) ? table(rows) : ["No task can start."]),
-    ...(reasons.length > 0 ? ["", styled("heading", "Waiting"), ...reasons] : []),
-    ...warningLines(warnings),
-  ];
 }
 
 function eventLine({ seq, at, repo, type, actor, task_ids, conflict_id, data }: HistoryEvent): string {

@@ -11,6 +11,7 @@ import type { Plan, Train } from "../../model/fleet.js";
 import type { TaskView } from "../../model/task.js";
 import type { WorkItem } from "../../model/work.js";
 import { Client } from "./client.js";
+import { planLines } from "./plan-text.js";
 import { whileWaiting } from "./progress.js";
 import * as text from "./remote-text.js";
 import { EXIT, print, render, show } from "./terminal.js";
@@ -148,7 +149,7 @@ export async function plan(
   const { repo, json, maxParallel, afterLanding } = options;
   const body = { max_parallel: maxParallel, after_landing: afterLanding, predict: options.predict ? undefined : false };
   const asked = clientOf(options).json<Plan>("POST", "/plan", "waves", { repo }, body);
-  show(await whileWaiting("planning", asked), json, text.planLines);
+  show(await whileWaiting("planning", asked), json, planLines);
 }
 
 async function verify(client: Client, json: boolean | undefined): Promise<void> {

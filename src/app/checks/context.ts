@@ -123,7 +123,7 @@ export async function resolveLanding(
   const ends = { base_ref: named.name, base_sha: named.commit?.sha ?? "", topic_sha: own.commit?.sha ?? "" };
   if (!hasCommit(named) || !hasCommit(own)) return { ends };
   const task = request.task_id === undefined ? taskOf(own, context.tasks, named) : context.tasks.get(request.task_id);
-  const topic: Work = { ...own, taskId: request.task_id ?? task?.id, agent: task?.owner };
+  const topic: Work = { ...own, taskId: task?.id ?? request.task_id, agent: task?.owner };
   return { ends, base: named, topic };
 }
 

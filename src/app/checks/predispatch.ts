@@ -22,6 +22,7 @@ import { resolveWork } from "../../work/survey.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import type { AnyWork, Work } from "../../work/work.js";
 import { hasCommit, taskOf, taskRef } from "../../work/work.js";
+import { predictedOverlaps } from "../predictions.js";
 import type { CheckContext, Inspected } from "./context.js";
 import { baseOf, inspectionFor, obstaclesOf, sightingsAfter, tasksFor } from "./context.js";
 import { withEdits } from "./edits.js";
@@ -73,9 +74,14 @@ export async function inspectPredispatch(
   }
 
   const isAsked = await askedAbout(inquiry, request.only_files);
+  const paths = [...candidate.files, ...(branches.own?.paths ?? [])];
+  // An agent waits for the answer about an edit, and knows its files.
+  const guessed = request.edits
+    ? []
+    : await predictedOverlaps(inquiry, { taskId, task: candidate.task, paths }, branches.inFlight);
   const blamed = [
     ...blame(inquiry, request, candidate, branches),
-    ...obstaclesOf(context, taskId).map((finding) => ({ ref: "", finding })),
+    ...[...obstaclesOf(context, taskId), ...guessed].map((finding) => ({ ref: "", finding })),
   ].filter(({ finding }) => isAsked(finding));
   const first = blamed.find(({ finding }) => counts(finding, inspection.logical));
   const conclusion = inspection.conclude(first !== undefined);
@@ -112,7 +118,8 @@ async function readCandidate(
 ): Promise<Candidate> {
   const claim = readClaim(request.files ?? [], request.files == null ? [] : await repo.roots());
   inspection.note(claim.warnings);
-  const { task_id: taskId, topic_ref } = request;
+  const { task_id, topic_ref } = request;
+  const taskId = task_id === undefined ? undefined : tasks.idOf(task_id);
   const task = taskId === undefined ? undefined : (tasks.get(taskId) ?? stored.get(taskId));
   if (taskId !== undefined && !task) {
     const message = `no task has the id '${taskId}'`;
@@ -205,7 +212,7 @@ async function compareBranches(
     ));
   const spoilt = new Set<AnyWork>(comparison?.withOthers.filter(({ error }) => error).map(({ first }) => first));
   const usable = listed.filter((work) => !spoilt.has(work));
-  const needsPaths = candidate.files.length > 0 || tasks.active.length > 0;
+  const needsPaths = candidate.files.length > 0 || candidate.task !== undefined || tasks.active.length > 0;
   const [ownPaths = []] = own && needsPaths ? (await changedPaths(inquiry.git, [own])).map(orThrow) : [];
   return {
     own: own && { work: own, paths: ownPaths },

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/collections.js";
 import { Inspection } from "../../judge/inspection.js";
 import { callerIs, requireRole } from "../../model/access.js";
 import type { RepoSelector } from "../../model/check.js";
@@ -18,7 +19,7 @@ import type {
   TaskSetSummary,
   TaskView,
 } from "../../model/task.js";
-import { Task } from "../../model/task.js";
+import { isFinished, type PredictedFile, Task } from "../../model/task.js";
 import { folderRows } from "../../tasks/boards/folder.js";
 import { readClaim, readTasks, refuseOverLimit } from "../../tasks/input.js";
 import { readTaskFields } from "../../tasks/read-task.js";
@@ -26,6 +27,7 @@ import { renamesBetween } from "../../tasks/renames.js";
 import { plainBranch } from "../../tasks/task-set.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { changesInFlight } from "../checks/context.js";
+import { predictFiles } from "../predictions.js";
 import type { Repos } from "../repos.js";
 import type { TaskBoard } from "./board.js";
 import { dropLease, takeLease } from "./leases.js";
@@ -80,12 +82,13 @@ export class Tasks {
     const boards = this.deps.repos.all
       .map(({ board }) => board)
       .filter(({ repo }) => name === undefined || repo.name === name);
-    return listTasks(boards, query);
+    const list = listTasks(boards, query);
+    return { ...list, items: await this.#withPredictions(list.items) };
   }
 
   async get(selector: RepoSelector, id: string): Promise<TaskView> {
     const board = await this.#board(selector);
-    return board.viewOf(taskOn(board, id));
+    return this.#withPrediction(board.viewOf(taskOn(board, id)));
   }
 
   put(selector: RepoSelector, id: string, row: unknown): Promise<TaskAnswer> {
@@ -184,7 +187,22 @@ export class Tasks {
     }
     const answer = { ...board.viewOf(taskOn(board, id)), warnings: [...warnings, ...board.tasks.warnings] };
     await board.settled();
-    return answer;
+    return this.#withPrediction(answer);
+  }
+
+  async #withPredictions<View extends TaskView>(views: View[]): Promise<View[]> {
+    const byRepo = new Map<string, Map<string, PredictedFile[]>>();
+    for (const [name, tasks] of groupBy(views, ({ repo }) => repo))
+      byRepo.set(name, await predictFiles((await this.deps.repos.select({ repo: name })).context(), tasks));
+    return views.map((view) =>
+      view.files.length > 0 || isFinished(view)
+        ? view
+        : { ...view, predicted_files: byRepo.get(view.repo)?.get(view.id) ?? [] },
+    );
+  }
+
+  async #withPrediction<View extends TaskView>(view: View): Promise<View> {
+    return (await this.#withPredictions([view]))[0] as View;
   }
 
   async #board(selector: RepoSelector): Promise<TaskBoard> {

@@ -1,4 +1,5 @@
 import { parse as parseYaml } from "yaml";
+import { plainlyTooDeep } from "../config/yaml.js";
 import { METHODS } from "./facts.js";
 import { joinPaths, type Operation, splitUrl } from "./operation.js";
 
@@ -12,6 +13,7 @@ export const isDocument = (text: string): boolean => /(?:^|["{\s])(?:openapi|swa
 
 /** The operations of an OpenAPI 3 or Swagger 2 document; undefined when it is malformed. */
 export function operationsOfDocument(text: string): Omit<Operation, "file">[] | undefined {
+  if (plainlyTooDeep(text)) return undefined;
   let root: Json;
   try {
     root = objectOf(/^\s*\{/.test(text) ? JSON.parse(text) : parseYaml(text, { uniqueKeys: false, logLevel: "error" }));

@@ -30,8 +30,8 @@ export function parseYaml(text: string): ConfigNode[] {
     .map(({ contents }) => convert(contents, lineOf(contents), 0));
 }
 
-/** Refuses before parsing what would be refused after it. The margin is for brackets in strings and comments. */
-function plainlyTooDeep(text: string): boolean {
+/** Deep nesting can abort the process inside the parser. The margin is for brackets in strings and comments. */
+export function plainlyTooDeep(text: string): boolean {
   let depth = 0;
   for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
     depth = Math.max(0, depth + ("[{".includes(bracket) ? 1 : -1));
