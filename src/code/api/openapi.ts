@@ -1,5 +1,5 @@
 import { parse as parseYaml } from "yaml";
-import { plainlyTooDeep } from "../config/yaml.js";
+import { plainlyTooDeep } from "../../base/yaml.js";
 import { METHODS } from "./facts.js";
 import { joinPaths, type Operation, splitUrl } from "./operation.js";
 

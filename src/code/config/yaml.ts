@@ -1,4 +1,5 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import { plainlyTooDeep } from "../../base/yaml.js";
 import { type ConfigNode, canonical, checkDepth } from "./tree.js";
 
 /** The parser is slow, and nothing else runs meanwhile. */
@@ -28,16 +29,6 @@ export function parseYaml(text: string): ConfigNode[] {
   return documents
     .filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null))
     .map(({ contents }) => convert(contents, lineOf(contents), 0));
-}
-
-/** Deep nesting can abort the process inside the parser. The margin is for brackets in strings and comments. */
-export function plainlyTooDeep(text: string): boolean {
-  let depth = 0;
-  for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
-    depth = Math.max(0, depth + ("[{".includes(bracket) ? 1 : -1));
-    if (depth > 1000) return true;
-  }
-  return /^ *(?:[-?] +){1000}/m.test(text);
 }
 
 function scalarOf(node: unknown): string {
