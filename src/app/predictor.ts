@@ -5,10 +5,10 @@ import { isUnsupportedSource, isVendored, sourceKindOf } from "../code/languages
 import type { Commit, Engine, TreeEntry } from "../git/index.js";
 import { changedFiles, changesBefore, pacer } from "../git/index.js";
 import { orThrow } from "../model/errors.js";
+import { contentsOf } from "../tasks/predict/contents.js";
 import { FileIndex } from "../tasks/predict/file-index.js";
 import { PREDICTION_LIMITS } from "../tasks/predict/limits.js";
 import { type Prediction, predict } from "../tasks/predict/predict.js";
-import { symbolsIn } from "../tasks/predict/symbols.js";
 
 const BLOBS_AT_ONCE = 100;
 
@@ -88,16 +88,16 @@ async function addFiles({ objects }: Engine, index: FileIndex, entries: TreeEntr
   }
   for (const batch of slices(sources.slice(0, PREDICTION_LIMITS.files), BLOBS_AT_ONCE)) {
     const ids = batch.map(({ oid }) => oid);
-    const blobs = index.hasRoomForSymbols
+    const blobs = index.hasRoomForContents
       ? await objects.blobs(ids, PREDICTION_LIMITS.sourceBytes).catch(() => undefined)
       : undefined;
     for (const [{ path }, blob] of zip(batch, blobs ?? ids.map(() => undefined))) {
-      index.put(path, true, blob ? symbolsIn(blob.toString()) : []);
+      index.put(path, true, blob && contentsOf(blob.toString()));
       await pace();
     }
   }
   for (const { path } of others) {
-    index.put(path, false, []);
+    index.put(path, false);
     await pace();
   }
 }

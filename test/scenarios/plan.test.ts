@@ -16,6 +16,9 @@ test("an empty body plans the stored set, and a bad one is refused", async () =>
   expect((await service.post("/plan")).body).toEqual({
     waves: [[]],
     waiting: [],
+    deferred: [],
+    unchecked: [],
+    predicted: [],
     warnings: [],
     coverage: { levels: [], complete: true, gaps: [] },
   });

@@ -1,12 +1,12 @@
 import { append } from "../../base/collections.js";
+import type { Contents } from "./contents.js";
 import { PREDICTION_LIMITS } from "./limits.js";
 import { detached, fileNameOf, fileStemOf, wordsOf } from "./words.js";
 
-export interface IndexedFile {
+export interface IndexedFile extends Contents {
   path: string;
   /** False for tests, docs and everything else. */
   isSource: boolean;
-  symbols: string[];
   nameWords: string[];
   /** The numbers of the commits that changed it. */
   changedIn: number[];
@@ -20,24 +20,32 @@ export interface IndexedCommit {
   files: IndexedFile[];
 }
 
-const NONE: ReadonlySet<IndexedFile> = new Set();
 const SUBJECT_CHARS = 60;
+const RECENT_FILES = 100;
+const NO_CONTENTS: Contents = { symbols: [], terms: [] };
 
 /** The files under each key. */
 class Postings {
-  readonly #files = new Map<string, Set<IndexedFile>>();
+  readonly #lists = new Map<string, { key: string; files: IndexedFile[] }>();
 
-  get(key: string): ReadonlySet<IndexedFile> {
-    return this.#files.get(key) ?? NONE;
+  get(key: string): readonly IndexedFile[] {
+    return this.#lists.get(key)?.files ?? [];
   }
 
-  add(key: string, file: IndexedFile): void {
-    this.#files.set(key, (this.#files.get(key) ?? new Set<IndexedFile>()).add(file));
+  /** Returns the one copy of the key that is kept. */
+  add(key: string, file: IndexedFile): string {
+    const known = this.#lists.get(key);
+    known?.files.push(file);
+    const list = known ?? { key: detached(key), files: [file] };
+    if (!known) this.#lists.set(list.key, list);
+    return list.key;
   }
 
   delete(key: string, file: IndexedFile): void {
-    const files = this.#files.get(key);
-    if (files?.delete(file) && files.size === 0) this.#files.delete(key);
+    const files = this.#lists.get(key)?.files ?? [];
+    const at = files.indexOf(file);
+    if (at >= 0) files.splice(at, 1);
+    if (files.length === 0) this.#lists.delete(key);
   }
 }
 
@@ -52,23 +60,28 @@ export class FileIndex {
   readonly byNameWord = new Postings();
   readonly byFolderWord = new Postings();
   readonly bySymbolWord = new Postings();
+  readonly byTerm = new Postings();
+  /** The files of the latest commits, newest last. */
+  readonly recent: IndexedFile[] = [];
   readonly commitsByWord = new Map<string, IndexedCommit[]>();
   commitCount = 0;
-  #symbolCount = 0;
+  #termCount = 0;
 
-  get hasRoomForSymbols(): boolean {
-    return this.#symbolCount < PREDICTION_LIMITS.symbols;
+  get hasRoomForContents(): boolean {
+    return this.#termCount < PREDICTION_LIMITS.terms;
   }
 
-  /** Adds a file, or replaces its symbols and keeps its history. */
-  put(path: string, isSource: boolean, symbols: string[]): void {
+  /** Adds a file, or replaces its contents and keeps its history. */
+  put(path: string, isSource: boolean, contents = NO_CONTENTS): void {
     const known = this.files.get(path);
     if (known) this.delete(path);
     if (this.files.size >= PREDICTION_LIMITS.files) return;
-    const file = known ?? { path, isSource, symbols, nameWords: wordsOf(fileStemOf(path)), changedIn: [] };
-    file.symbols = this.hasRoomForSymbols ? symbols : [];
+    const file = known ?? { path, isSource, ...NO_CONTENTS, nameWords: wordsOf(fileStemOf(path)), changedIn: [] };
+    const { symbols, terms } = this.hasRoomForContents ? contents : NO_CONTENTS;
+    file.symbols = symbols;
+    file.terms = terms.map((term) => this.byTerm.add(term, file));
     this.files.set(path, file);
-    this.#symbolCount += file.symbols.length;
+    this.#termCount += file.symbols.length + file.terms.length;
     for (const [postings, keys] of this.#keysOf(file)) for (const key of keys) postings.add(key, file);
   }
 
@@ -76,7 +89,8 @@ export class FileIndex {
     const file = this.files.get(path);
     if (!file) return;
     this.files.delete(path);
-    this.#symbolCount -= file.symbols.length;
+    for (const term of file.terms) this.byTerm.delete(term, file);
+    this.#termCount -= file.symbols.length + file.terms.length;
     for (const [postings, keys] of this.#keysOf(file)) for (const key of keys) postings.delete(key, file);
   }
 
@@ -91,12 +105,14 @@ export class FileIndex {
     const commit = { number, subject: detached(short), wordCount: words.length, files };
     for (const word of words) append(this.commitsByWord, word, commit);
     for (const file of files) file.changedIn.push(number);
+    this.recent.push(...files);
+    this.recent.splice(0, this.recent.length - RECENT_FILES);
   }
 
   #keysOf({ path, symbols, nameWords }: IndexedFile): [Postings, string[]][] {
     const folders = path.split("/").slice(0, -1);
     return [
-      [this.byName, [fileNameOf(path), fileStemOf(path)]],
+      [this.byName, [...new Set([fileNameOf(path), fileStemOf(path)])]],
       [this.byFolder, folders.map((_, at) => folders.slice(0, at + 1).join("/"))],
       [this.bySymbol, symbols],
       [this.byNameWord, nameWords],

@@ -28,7 +28,7 @@ export function mentionsIn(whole: string, index: FileIndex): Mention[] {
   const symbols = [...text.matchAll(/\w{3,}/g)].flatMap(({ 0: name, index: at }): Mention[] => {
     const isCode = /[a-z\d][A-Z]|[A-Z]{2}[a-z]|[^_]_[^_]/.test(name) || /[`(]/.test(text[at + name.length] ?? "");
     const files = index.bySymbol.get(name);
-    return isCode && isFew(files.size) ? [{ kind: "symbol", name, files: [...files] }] : [];
+    return isCode && isFew(files.length) ? [{ kind: "symbol", name, files: [...files] }] : [];
   });
   return [...paths, ...symbols];
 }
@@ -43,7 +43,7 @@ function pathMention(token: string, before: string, index: FileIndex): Mention |
   const exact = index.files.get(name);
   if (exact) return { kind: "file", name, files: [exact] };
   const inside = index.byFolder.get(name);
-  if (inside.size > 0) return { kind: "folder", name, files: [...inside] };
+  if (inside.length > 0) return { kind: "folder", name, files: [...inside] };
   const files = [...index.byName.get(fileNameOf(name))].filter(({ path }) =>
     [path, path.replace(/\.[^./]*$/, "")].some((each) => `/${each}`.endsWith(`/${name}`)),
   );

@@ -3,17 +3,18 @@ import type { PredictedFile, Task } from "../../model/task.js";
 import type { FileIndex, IndexedFile } from "./file-index.js";
 import { PREDICTION_LIMITS } from "./limits.js";
 import { type Mention, mentionsIn } from "./mentions.js";
-import { type Fit, fitsOf } from "./scores.js";
-import { wordsOf } from "./words.js";
+import { fitsOf, sharesWords, whyOf } from "./scores.js";
 
 export interface Prediction extends PredictedFile {
   /** Roughly the chance that the task changes the file. It is 1 when the text points at this file and no other. */
   chance: number;
 }
 
-const BEST_GUESS_CHANCE = 0.5;
-/** A file that fits much worse than the best only fills a place. */
-const LEAST_SHARE_OF_BEST = 0.2;
+const BEST_GUESS_CHANCE = 0.7;
+const IDLE_GUESS_CHANCE = 0.05;
+const USUAL_FILES_CHANGED = 2;
+/** Long texts give scores far apart, which overstate how sure the best one is. */
+const WIDEST_SPREAD = 4;
 
 export function textOf({ title = "", description = "" }: Pick<Task, "title" | "description">): string {
   return `${title}\n${description}`.slice(0, PREDICTION_LIMITS.textChars).trim();
@@ -22,10 +23,14 @@ export function textOf({ title = "", description = "" }: Pick<Task, "title" | "d
 /** Named paths, then the files that define named symbols, then guesses from words, source files first. */
 export function predict(text: string, index: FileIndex): Prediction[] {
   const mentions = mentionsIn(text, index);
-  const fits = fitsOf(wordsOf(text), index);
+  const fits = fitsOf(text, index);
   const scores = new Map(fits.map(({ file, score }) => [file, score]));
-  const best = fits[0]?.score ?? 1;
-  const chanceOf = (file: IndexedFile) => BEST_GUESS_CHANCE * ((scores.get(file) ?? 0) / best) ** 3;
+  const best = fits[0]?.score ?? 0;
+  const spread = best - (fits[PREDICTION_LIMITS.filesPerTask]?.score ?? best);
+  const oddsOf = (score = -Infinity) => Math.exp((score - best) / Math.max(1, spread / WIDEST_SPREAD));
+  const allOdds = fits.reduce((sum, { score }) => sum + oddsOf(score), 0) || 1;
+  const chanceOf = (file: IndexedFile) =>
+    Math.min(BEST_GUESS_CHANCE, (USUAL_FILES_CHANGED * oddsOf(scores.get(file))) / allOdds);
   const likeliest = (files: IndexedFile[]) =>
     files.toSorted((a, b) => Number(b.isSource) - Number(a.isSource) || chanceOf(b) - chanceOf(a));
 
@@ -52,19 +57,16 @@ export function predict(text: string, index: FileIndex): Prediction[] {
       chance: Math.max(...pointedAt.filter(({ path }) => path === first.path).map(({ chance }) => chance)),
     }));
 
-  const guesses = fits
-    .filter(({ file, score }) => score >= best * LEAST_SHARE_OF_BEST && !named.some(({ path }) => path === file.path))
-    .slice(0, PREDICTION_LIMITS.filesPerTask - named.length)
-    .sort((a, b) => Number(b.file.isSource) - Number(a.file.isSource));
   // A task that says where it works is less likely to work elsewhere.
-  const doubt = named.some(({ chance }) => chance === 1) ? 0.5 : 1;
-  return [
-    ...named,
-    ...guesses.map((fit) => ({ path: fit.file.path, why: whyOf(fit), chance: doubt * chanceOf(fit.file) })),
-  ];
-}
-
-function whyOf({ byPath, bySymbols, byHistory, commit }: Fit): string {
-  if (commit && byHistory >= Math.max(byPath, bySymbols)) return `changed by "${commit.subject}"`;
-  return byPath >= bySymbols ? "its path shares words with the task" : "its symbols share words with the task";
+  const isPlaced = named.some(({ chance }) => chance === 1);
+  const guesses = fits
+    .filter((fit) => (!isPlaced || sharesWords(fit)) && !named.some(({ path }) => path === fit.file.path))
+    .slice(0, PREDICTION_LIMITS.filesPerTask - named.length)
+    .sort((a, b) => Number(b.file.isSource) - Number(a.file.isSource))
+    .map((fit) => ({
+      path: fit.file.path,
+      why: whyOf(fit),
+      chance: Math.min(sharesWords(fit) ? 1 : IDLE_GUESS_CHANCE, chanceOf(fit.file) / (isPlaced ? 2 : 1)),
+    }));
+  return [...named, ...guesses];
 }

@@ -18,8 +18,20 @@ function stem(word: string): string {
 /** The telling words of a text or a name, each once. `parseBody` and `parse_body` give the same. */
 export function wordsOf(text: string): string[] {
   const parts = text.match(/\p{Lu}?\p{Ll}+\d*|\p{Lu}+(?!\p{Ll})\d*|\p{Lo}+/gu) ?? [];
-  const stems = parts.filter(({ length }) => length > 1 && length < 40).map((part) => stem(part.toLowerCase()));
-  return [...new Set(stems)].filter((word) => !EMPTY_WORDS.has(word)).map(detached);
+  const stems = [...new Set(parts)]
+    .filter(({ length }) => length > 1 && length < 40)
+    .map((part) => stem(part.toLowerCase()));
+  return [...new Set(stems)].filter((word) => !EMPTY_WORDS.has(word));
+}
+
+/** The identifiers of several words in a text, which are far rarer than their parts. */
+export function compoundsOf(identifiers: string[]): string[] {
+  const compounds = identifiers.filter((name) => /[a-z\d][A-Z]|[A-Z]{2}[a-z]|[^_]_[^_]/.test(name));
+  return [...new Set(compounds.map((name) => name.toLowerCase()))];
+}
+
+export function identifiersOf(text: string): string[] {
+  return [...new Set(text.match(/\b[A-Za-z_]\w{2,60}\b/g))];
 }
 
 /** A part of a string keeps the whole in memory, and a copy does not. */
@@ -28,4 +40,5 @@ export function detached(text: string): string {
 }
 
 export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
 export const fileStemOf = (path: string): string => fileNameOf(path).replace(/(?<=.)\.[^.]*$/, "");

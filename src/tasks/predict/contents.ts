@@ -1,5 +1,5 @@
 import { PREDICTION_LIMITS } from "./limits.js";
-import { detached } from "./words.js";
+import { compoundsOf, detached, identifiersOf, wordsOf } from "./words.js";
 
 const LONGEST_LINE = 300;
 const DEFINITIONS = [
@@ -12,8 +12,20 @@ const DEFINITIONS = [
   /^(?: {2}| {4}|\t)(?:async |static |get )*#?(?!(?:if|for|while|switch|catch)\b)(\w+)(?:<.*>)?\(.*\{$/,
 ];
 
+export interface Contents {
+  symbols: string[];
+  /** The words and compound identifiers of its text. */
+  terms: string[];
+}
+
+export function contentsOf(source: string): Contents {
+  const identifiers = identifiersOf(source).slice(0, PREDICTION_LIMITS.termsPerFile);
+  const terms = new Set([...wordsOf(identifiers.join(" ")), ...compoundsOf(identifiers)]);
+  return { symbols: symbolsIn(source), terms: [...terms].slice(0, PREDICTION_LIMITS.termsPerFile) };
+}
+
 /** The names that a source file seems to define. Parsing a whole repository would cost far more than advice is worth. */
-export function symbolsIn(source: string): string[] {
+function symbolsIn(source: string): string[] {
   const names = new Set<string>();
   for (const line of source.split(/\r?\n/)) {
     if (line.length > LONGEST_LINE) continue;
