@@ -3,7 +3,7 @@ import { PREDICTION_LIMITS } from "./limits.js";
 import { fileNameOf } from "./words.js";
 
 /** Something that a text names, and the files that it may mean. */
-export interface Mention {
+export interface Naming {
   kind: "file" | "new_file" | "folder" | "symbol";
   name: string;
   files: IndexedFile[];
@@ -19,13 +19,13 @@ const CREATING = /\b(?:add|create|new|write|into|in|to)\s+(?:\w+\s+){0,2}[`'"]?$
 const PRODUCT = /^(?:node|next|nuxt|vue|react|express|three|d3|chart)\.js$/i;
 
 /** The files, folders and symbols that a text names, in its order. */
-export function mentionsIn(whole: string, index: FileIndex): Mention[] {
+export function mentionsIn(whole: string, index: FileIndex): Naming[] {
   const text = whole.replace(URL, " ").replaceAll("\\", "/");
   const paths = [...text.matchAll(PATH)].flatMap(({ 0: token, index: at }) => {
     const isCall = text[at + token.length] === "(" && !token.endsWith("]");
     return (!isCall && pathMention(token, text.slice(Math.max(0, at - 40), at), index)) || [];
   });
-  const symbols = [...text.matchAll(/\w{3,}/g)].flatMap(({ 0: name, index: at }): Mention[] => {
+  const symbols = [...text.matchAll(/\w{3,}/g)].flatMap(({ 0: name, index: at }): Naming[] => {
     const isCode = /[a-z\d][A-Z]|[A-Z]{2}[a-z]|[^_]_[^_]/.test(name) || /[`(]/.test(text[at + name.length] ?? "");
     const files = index.bySymbol.get(name);
     return isCode && isFew(files.length) ? [{ kind: "symbol", name, files: [...files] }] : [];
@@ -35,7 +35,7 @@ export function mentionsIn(whole: string, index: FileIndex): Mention[] {
 
 const isFew = (count: number) => count > 0 && count <= PREDICTION_LIMITS.namesakes;
 
-function pathMention(token: string, before: string, index: FileIndex): Mention | undefined {
+function pathMention(token: string, before: string, index: FileIndex): Naming | undefined {
   const bare = token.startsWith("[") ? token.slice(1).replace(/\]\.*$/, "") : token;
   const name = bare.replace(/^@?(?:\.?\/)?/, "").replace(/[./]{1,9}$/, "");
   // A plain word is no path, though a file or a folder may be called so.

@@ -2,7 +2,7 @@ import { uniqueBy } from "../../base/collections.js";
 import type { PredictedFile, Task } from "../../model/task.js";
 import type { FileIndex, IndexedFile } from "./file-index.js";
 import { PREDICTION_LIMITS } from "./limits.js";
-import { type Mention, mentionsIn } from "./mentions.js";
+import { mentionsIn, type Naming } from "./mentions.js";
 import { fitsOf, sharesWords, whyOf } from "./scores.js";
 
 export interface Prediction extends PredictedFile {
@@ -34,7 +34,7 @@ export function predict(text: string, index: FileIndex): Prediction[] {
   const likeliest = (files: IndexedFile[]) =>
     files.toSorted((a, b) => Number(b.isSource) - Number(a.isSource) || chanceOf(b) - chanceOf(a));
 
-  const meant = ({ kind, name, files }: Mention): Prediction[] => {
+  const meant = ({ kind, name, files }: Naming): Prediction[] => {
     if (kind === "new_file") return [{ path: name, why: "named in the task, and new", chance: 1 }];
     const why = { file: "named in the task", folder: `in ${name}/, which the task names`, symbol: `defines ${name}` };
     const chosen = likeliest(files).slice(0, PREDICTION_LIMITS.filesPerFolder);
@@ -44,7 +44,7 @@ export function predict(text: string, index: FileIndex): Prediction[] {
       chance: Math.max(1 / files.length, chanceOf(file)),
     }));
   };
-  const ofKind = (...kinds: Mention["kind"][]) =>
+  const ofKind = (...kinds: Naming["kind"][]) =>
     uniqueBy(
       mentions.filter(({ kind }) => kinds.includes(kind)),
       ({ name }) => name,
