@@ -79,6 +79,7 @@ describe("projects", () => {
     const result = await check({
       "package.json": json({ types: "typings/app.d.ts" }),
       "typings/app.d.ts": "declare const size: number;\n",
+      "src/addons/search/package.json": json({ name: "search" }),
       "src/addons/search/tsconfig.json": config({ types: ["../.."] }),
       "src/addons/search/main.ts": "size.trim();\n",
     });

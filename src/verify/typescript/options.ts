@@ -47,7 +47,8 @@ function typesOf(tree: SourceTree, { options, folder }: TsProject): string[] {
   );
   return stringsIn(options.types).map((entry) => {
     const places = isRelative(entry) ? roots.map((root) => join(root, entry)) : [];
-    const place = places.find((each) => tree.has(join(each, "package.json")));
+    // Of the packages above, the outermost is the one that is surely installed.
+    const place = places.findLast((each) => tree.has(join(each, "package.json")));
     return place === undefined ? entry : mounted(place);
   });
 }
