@@ -72,11 +72,17 @@ export class Symptoms {
     for (const name of names) {
       for (const { path, bases } of this.#declarations().get(name) ?? []) {
         if (bases.length > 0 && this.#exposed.has(path)) return true;
-        if (bases.some((base) => !this.isDeclared(base) && !isGlobal(base))) return true;
+        if (bases.some((base) => !this.isDeclared(base) && !isGlobal(base) && this.#mayBePassedOn(base))) return true;
         for (const base of bases) names.add(base);
       }
     }
     return false;
+  }
+
+  #mayBePassedOn(name: string): boolean {
+    return this.tree.remember(`passed on ${name}`, () =>
+      [...this.#exposed].some((path) => this.tree.text(path)?.content.includes(name)),
+    );
   }
 
   #lines(path: string): string[] {
