@@ -7,7 +7,7 @@ import type { ServiceSettings } from "../model/settings.js";
 import { CommandRunner } from "../verify/commands/runner.js";
 
 /** What setting up needs to know of a repository. */
-export interface Survey {
+export interface CloneSurvey {
   root: string;
   /** Tracked, from the root. */
   files: string[];
@@ -16,7 +16,7 @@ export interface Survey {
   worktrees: string[];
 }
 
-export async function surveyRepository(dir: string, settings: ServiceSettings): Promise<Survey> {
+export async function surveyRepository(dir: string, settings: ServiceSettings): Promise<CloneSurvey> {
   const run = createGitRunner(settings);
   await gitVersion(run);
   const layout = await discover(run, dir);

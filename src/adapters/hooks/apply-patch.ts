@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { FileEdit } from "../../model/edit.js";
-import type { WorktreeReader } from "./client.js";
+import type { ServedFileReader } from "./client.js";
 
 interface PatchHunk {
   /** Lines that come before it, such as its function's first. */
@@ -113,7 +113,7 @@ const joined = (lines: string[]) => lines.map((line) => `${line}\n`).join("");
  * The files as Codex's `apply_patch` would leave them. They are read because a hunk's place depends on its anchors and
  * on the hunks before it, and a move does not repeat the text. One that cannot be read is left out.
  */
-export async function editsOfPatch(patch: string, cwd: string, read: WorktreeReader): Promise<FileEdit[]> {
+export async function editsOfPatch(patch: string, cwd: string, read: ServedFileReader): Promise<FileEdit[]> {
   const texts = new Map<string, string | null>();
   const patcher = new Patcher();
   for (const { verb, path: named, movedTo, lines } of sectionsOf(patch).slice(0, MOST_FILES)) {

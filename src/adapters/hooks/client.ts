@@ -5,10 +5,10 @@ export type HookMoment = HookCall["moment"];
 export type HookFields = Record<string, unknown>;
 
 /** A file's text, by its absolute path; undefined when it cannot be read. */
-export type WorktreeReader = (path: string) => Promise<string | undefined>;
+export type ServedFileReader = (path: string) => Promise<string | undefined>;
 
 /** The edits that a tool would make, from its input. It may throw on input of another shape. */
-export type EditTool = (input: unknown, cwd: string, read: WorktreeReader) => FileEdit[] | Promise<FileEdit[]>;
+export type EditTool = (input: unknown, cwd: string, read: ServedFileReader) => FileEdit[] | Promise<FileEdit[]>;
 
 /** One coding agent's program: how its hooks speak, and where it is set up. */
 export interface HookClient {

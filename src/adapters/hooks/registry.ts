@@ -4,7 +4,7 @@ import { FileEdit } from "../../model/edit.js";
 import type { HookAnswer, HookCall } from "../../model/hook.js";
 import { LIMITS } from "../../model/limits.js";
 import { claudeCode } from "./claude-code.js";
-import type { HookClient, HookFields, HookMoment, WorktreeReader } from "./client.js";
+import type { HookClient, HookFields, HookMoment, ServedFileReader } from "./client.js";
 import { codex } from "./codex.js";
 import { cursor } from "./cursor.js";
 import { gemini } from "./gemini.js";
@@ -29,7 +29,7 @@ export function toolsAt({ editTools, otherTools }: HookClient, moment: HookMomen
   return moment === "after_edit" ? [...Object.keys(editTools), ...otherTools] : undefined;
 }
 
-async function readCall(client: HookClient, input: HookFields, read: WorktreeReader): Promise<HookCall | undefined> {
+async function readCall(client: HookClient, input: HookFields, read: ServedFileReader): Promise<HookCall | undefined> {
   const moment = MOMENTS.find((each) => client.events[each] === input.hook_event_name);
   if (!moment || (moment === "stop" && !client.mayResume(input))) return undefined;
   const tool = typeof input.tool_name === "string" ? input.tool_name : "";
@@ -40,7 +40,7 @@ async function readCall(client: HookClient, input: HookFields, read: WorktreeRea
 }
 
 /** Undefined for an event or tool of no concern, and for input of another shape. */
-export function callOf(client: HookClient, input: unknown, read: WorktreeReader): Promise<HookCall | undefined> {
+export function callOf(client: HookClient, input: unknown, read: ServedFileReader): Promise<HookCall | undefined> {
   return readCall(client, Object(input), read).catch(() => undefined);
 }
 

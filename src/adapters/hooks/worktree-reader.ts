@@ -3,10 +3,10 @@ import { relative, sep } from "node:path";
 import type { Services } from "../../app/services.js";
 import { decodeBlob } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
-import type { WorktreeReader } from "./client.js";
+import type { ServedFileReader } from "./client.js";
 
 /** Reads plain files in the served work trees, and nothing else that a request may name. */
-export function worktreeReader({ repos }: Services): WorktreeReader {
+export function worktreeReader({ repos }: Services): ServedFileReader {
   const isServed = (path: string) =>
     repos.all.some(({ repo }) => {
       const worktree = repo.remote ? undefined : repo.git?.worktreeAround(path);

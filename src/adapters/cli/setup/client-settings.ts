@@ -12,7 +12,7 @@ export interface FileProposal {
 }
 
 /** How a client starts this program: `words` comes before a command's name, and `flags` after it. */
-export interface Invocation {
+export interface OwnInvocation {
   words: string[];
   flags: string[];
 }
@@ -43,7 +43,7 @@ export function ownServer(settings: HookFields, path: string): string[] | undefi
   return [command ?? url ?? httpUrl, args].flat().filter((word) => typeof word === "string");
 }
 
-function hooksProposal([name, client]: NamedClient, { words, flags }: Invocation): FileProposal {
+function hooksProposal([name, client]: NamedClient, { words, flags }: OwnInvocation): FileProposal {
   const { hooksFile: path, preamble = {}, hookEntry } = client.setup;
   const command = shellLine([...words, "hook", name, ...flags]);
   function addTo(before: string): string {
@@ -61,7 +61,7 @@ function hooksProposal([name, client]: NamedClient, { words, flags }: Invocation
   return { path, addTo };
 }
 
-function serverProposal([, { setup }]: NamedClient, { words, flags }: Invocation): FileProposal {
+function serverProposal([, { setup }]: NamedClient, { words, flags }: OwnInvocation): FileProposal {
   const path = setup.mcpFile;
   // On stdio, the server knows from its folder whose work is asking.
   const server = { command: words[0], args: [...words.slice(1), "mcp", ...flags], ...setup.mcpExtras };
@@ -80,7 +80,7 @@ function serverProposal([, { setup }]: NamedClient, { words, flags }: Invocation
   return { path, addTo };
 }
 
-export function clientProposals(client: NamedClient, invocation: Invocation): FileProposal[] {
+export function clientProposals(client: NamedClient, invocation: OwnInvocation): FileProposal[] {
   const [hooks, server] = [hooksProposal(client, invocation), serverProposal(client, invocation)];
   if (hooks.path !== server.path) return [hooks, server];
   return [{ path: hooks.path, addTo: (text) => server.addTo(hooks.addTo(text)) }];

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import { type Survey, surveyRepository } from "../../../app/survey.js";
+import { type CloneSurvey, surveyRepository } from "../../../app/survey.js";
 import { type Config, type Flags, loadLocalConfig } from "../../../config.js";
 import { DeconflictError } from "../../../model/errors.js";
 import type { HookClient } from "../../hooks/client.js";
@@ -9,7 +9,7 @@ import { HOOK_CLIENTS } from "../../hooks/registry.js";
 export const CONFIG_FILE = "deconflict.yaml";
 
 /** The repository that is being set up, and the machine that it is on. */
-export interface SetupSite extends Survey {
+export interface SetupSite extends CloneSurvey {
   config: Config;
 }
 

@@ -80,7 +80,7 @@ function go(read: Manifests, files: string[]): VerifierRecipe[] {
   if (!read("go.mod")) return [];
   const downloads = /^require\b/m.test(read("go.mod")) && !files.includes("vendor/modules.txt");
   const setup = downloads && { setup: "go mod download", setup_files: ["go.mod", "go.sum"] };
-  return [{ program: "go", entry: { name: "go", ...setup, run: "go test ./...", keep: ["~/.cache/go-build"] } }];
+  return [{ program: "go", entry: { name: "go", ...setup, run: "go test ./..." } }];
 }
 
 function cargo(read: Manifests, files: string[]): VerifierRecipe[] {
