@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { TestRepo, tempDir } from "./support/repo.js";
@@ -19,7 +19,7 @@ verifiers:
     report: { format: junit, file: ./out/report.xml }
     setup: npm ci
     setup-files: package-lock.json
-    keep: [.cache/]
+    keep: [.cache/, ~/.cache/go-build]
     timeout: 90s
     max_disk: 2GB
     env: { CI: 1 }
@@ -35,7 +35,7 @@ repos:
   expect(repos[1].verifiers[1]).toMatchObject({
     report: { format: "junit", file: "out/report.xml" },
     setup_files: ["package-lock.json"],
-    keep: [".cache"],
+    keep: [".cache", "~/.cache/go-build"],
     timeout_ms: 90_000,
     max_disk_bytes: 2 * 2 ** 30,
     env: { CI: "1" },
@@ -62,4 +62,11 @@ test.each([
   [{ verifiers: [{ name: "t", run: "true" }], sandbox: "no-such-sandbox" }, "the sandbox does not work"],
 ])("start-up refuses %j", async (config, message) => {
   await expect(startService(TestRepo.create(), { config })).rejects.toThrow(message);
+});
+
+test("every recipe in the manual loads", async () => {
+  const page = readFileSync(new URL("../docs/verifier-commands.md", import.meta.url), "utf8");
+  const blocks = [...page.matchAll(/```yaml\n(verifiers:.*?)```/gs)].map(([, yaml]) => yaml);
+  expect(blocks).not.toEqual([]);
+  for (const yaml of blocks) expect((await load(yaml)).repos[0].verifiers, yaml).not.toBeUndefined();
 });

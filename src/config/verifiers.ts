@@ -47,6 +47,11 @@ function pathInTree(value: unknown): string {
   return plain;
 }
 
+/** `~` is the run's own home folder. */
+function keptPath(value: unknown): string {
+  return text(value).startsWith("~/") ? `~/${pathInTree(text(value).slice(2))}` : pathInTree(value);
+}
+
 function reportOf(value: unknown, place: PathOrigin): CommandVerifier["report"] {
   const { format, file, ...rest } = isMap(value) ? value : { format: value ?? "lines", file: undefined };
   if (Object.keys(rest).length > 0) throw expected("only a format and a file", value);
@@ -87,7 +92,7 @@ function verifierOf(written: unknown, place: PathOrigin): CommandVerifier {
     report: field("report", reportOf),
     ...(entry.setup ? { setup: field("setup", text) } : {}),
     setup_files: field("setup_files", (value) => (listOf(value).length > 0 ? pathsOf(value) : [])),
-    keep: field("keep", (value) => listOf(value).map(pathInTree)),
+    keep: field("keep", (value) => listOf(value).map(keptPath)),
     ...(entry.paths ? { paths: field("paths", pathsOf) } : {}),
     timeout_ms: field("timeout", duration(1), "10m"),
     max_disk_bytes: field("max_disk", size, "10GB"),
