@@ -51,6 +51,8 @@ export class CauseFinder<Item> {
   readonly excused = new Map<Item, RunResult>();
   /** The failures that did not repeat. */
   readonly #flaky = new Set<string>();
+  /** The failures that were unsure in some tree. The same one can look sure in another. */
+  readonly #unsure = new Set<string>();
   #hasFlaked = false;
 
   constructor(private readonly lab: Lab<Item>) {}
@@ -76,8 +78,10 @@ export class CauseFinder<Item> {
   async #read(items: Item[], attempt = 0): Promise<Harmless | Failed> {
     const result = await this.lab.run(items, attempt);
     if (result.problem) return { state: "doubt", doubt: result.problem };
+    this.#noteUnsure(result);
     if (result.exit_code === 0) return { state: "passed" };
     const base = await this.#base();
+    this.#noteUnsure(base);
     if (base.problem)
       return { state: "doubt", doubt: { ...base.problem, message: `on the base, ${base.problem.message}` } };
     const excuses = [base, ...items.flatMap((item) => this.excused.get(item) ?? [])].filter(
@@ -86,10 +90,14 @@ export class CauseFinder<Item> {
     if (excuses.length > 0 && [result, ...excuses].some(({ failures }) => failures.length === 0))
       return { state: "doubt", doubt: RED_BASE };
     const known = new Set(excuses.flatMap(({ failures }) => failures.map(({ id }) => id)));
-    const fresh = result.failures.filter(({ id }) => !known.has(id));
-    if (excuses.length > 0 && fresh.length === 0) return { state: "excused" };
+    const fresh = result.failures.filter(({ id }) => !known.has(id) && !this.#unsure.has(id));
+    if (result.failures.length > 0 && fresh.length === 0) return { state: "excused" };
     const failures = fresh.filter(({ id }) => !this.#flaky.has(id));
     return fresh.length > 0 && failures.length === 0 ? this.#flake(items) : { state: "failed", result, failures };
+  }
+
+  #noteUnsure({ failures }: RunResult): void {
+    for (const { id, unsure } of failures) if (unsure) this.#unsure.add(id);
   }
 
   /** A base that fails once and then passes is not red. */

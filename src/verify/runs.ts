@@ -94,7 +94,7 @@ export class Runs {
     const { verifier } = job;
     const result = isCommand(verifier)
       ? await this.commands.run(this.#keyOf(job), { ...job, verifier }, priority, signal)
-      : withoutUnsure(await this.#types.run(this.#keyOf(job), { ...job, verifier }, priority, signal));
+      : excusingUnsure(await this.#types.run(this.#keyOf(job), { ...job, verifier }, priority, signal));
     // A verifier that could not work may work the next time.
     if (!result.problem) this.#keep(this.#keyOf(job), result);
     return result;
@@ -128,9 +128,7 @@ export class Runs {
   }
 }
 
-/** What may only come from a dependency that is not installed blames nobody. */
-function withoutUnsure(result: RunResult): RunResult {
-  if (result.problem) return result;
-  const failures = result.failures.filter(({ unsure }) => !unsure);
-  return { ...result, failures, exit_code: failures.length > 0 ? 1 : 0 };
+/** What may only come from a dependency that is not installed fails no tree. */
+function excusingUnsure(result: RunResult): RunResult {
+  return result.problem ? result : { ...result, exit_code: Number(result.failures.some(({ unsure }) => !unsure)) };
 }

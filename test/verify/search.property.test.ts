@@ -83,6 +83,15 @@ test("among refs that conflict in git, it names every pair that merges and fails
   );
 });
 
+test("a type error that is unsure on one side alone blames no pair by looking sure in the merge", async () => {
+  const lab = { ...labOf({ breaks: [] }), verifier: { name: "typescript" } };
+  lab.run = async (items) => {
+    const failures = items.includes(0) ? [{ id: "x", path: "", line: 0, message: "", unsure: !items.includes(1) }] : [];
+    return { exit_code: Number(holds(items, [0, 1])), failures, output: "" };
+  };
+  expect(namesOf(await search(lab, range(3)))).toEqual([]);
+});
+
 describe("among 200 refs", () => {
   const planted = fc
     .uniqueArray(fc.nat(199), { minLength: 7, maxLength: 7 })
