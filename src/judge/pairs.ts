@@ -6,7 +6,7 @@ import { failed } from "../model/errors.js";
 import type { Work } from "../work/work.js";
 import { warnOfSubmodules } from "./caveats.js";
 import type { Clash } from "./clashes.js";
-import { assigned } from "./findings/actions.js";
+import { assigned, withMergesInTurn } from "./findings/actions.js";
 import { mergeConflict } from "./findings/merge-conflict.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
 import type { Analyser, TipMeeting } from "./names/analyser.js";
@@ -150,8 +150,10 @@ export class PairJudge {
     this.#submodules.push(...clashes.filter(({ file }) => file.submodule));
     for (const { gaps } of analyses) this.#gaps.add(gaps);
     const { git, policy } = this.inquiry;
-    const textual = clashes.length > 0 ? [mergeConflict(first, second, clashes, first === git.base)] : [];
-    const logical = onceEach(analyses.flatMap(({ findings }) => findings));
+    const textual = clashes.length > 0 ? [mergeConflict(first, second, clashes, git.base)] : [];
+    const logical = onceEach(analyses.flatMap(({ findings }) => findings)).map((finding) =>
+      withMergesInTurn(finding, [first, second], git.base),
+    );
     const findings = [...textual, ...logical].map((finding) => assigned(finding, [first, second], git.base));
     return { first, second, clashes, findings: policy.apply(findings) };
   }

@@ -92,6 +92,8 @@ it("lets an agent make its own task, and leave out all that its folder implies",
     title: "Tidy up",
     status: "completed",
   });
+  const next = await call("claim_task", { title: "Go on", files: ["lib/"] });
+  expect(await call("release_task")).toMatchObject({ isError: false, text: expect.stringContaining(next.task_id) });
   const outsider = await agentIn(repo.path, service);
   expect(await outsider("claim_task", { title: "Mine" })).toMatchObject({ isError: true, field: "agent" });
 });

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Api, Refusal } from "../../base/api-client.js";
+import { type Api, Refusal, segment } from "../../base/api-client.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Page } from "../../model/page.js";
+import { isActive, type TaskView } from "../../model/task.js";
 import type { WorkItem } from "../../model/work.js";
 
 /** The linked worktree in which an agent started its tools. */
@@ -18,7 +19,7 @@ export interface Workplace {
 export interface Implied {
   repo_dir?: string;
   branch?: string;
-  /** Only where the work has exactly one. */
+  /** Only where the work has exactly one, or one that is active. */
   task_id?: string;
   agent?: string;
 }
@@ -32,6 +33,16 @@ export function workplaceAround(folder: string): Workplace | undefined {
   return gitDir ? { path: folder, ref: `worktree:${name}`, gitDir: resolve(folder, gitDir) } : undefined;
 }
 
+/** A branch keeps the tasks that were finished on it. Its active ones are listed first, so two of them tell. */
+async function currentTasks(api: Api, repo_dir: string, ids: string[]): Promise<string[]> {
+  if (ids.length < 2) return ids;
+  const tasks = await Promise.all(
+    ids.slice(0, 2).map((id) => api.get<TaskView>(`/tasks/${segment(id)}`, { repo_dir }).catch(() => undefined)),
+  );
+  const active = tasks.flatMap((task) => (task && isActive(task) ? task.id : []));
+  return active.length > 0 ? active : ids;
+}
+
 export function impliedBy(workplace: Workplace | undefined, api: Api): Promise<Implied> {
   return fromWorkplace(workplace, async ({ repo_dir }) => {
     if (!workplace || !repo_dir) return {};
@@ -41,7 +52,7 @@ export function impliedBy(workplace: Workplace | undefined, api: Api): Promise<I
     const checkedOut = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(
       readFileSync(join(workplace.gitDir, "HEAD"), "utf8"),
     )?.[1];
-    const [task_id, another] = work?.task_ids ?? [];
+    const [task_id, another] = await currentTasks(api, repo_dir, work?.task_ids ?? []);
     const agent = work?.agent || basename(repo_dir);
     return {
       repo_dir,

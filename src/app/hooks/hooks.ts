@@ -1,4 +1,4 @@
-import { realpath } from "node:fs/promises";
+import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../../base/canonical.js";
@@ -45,9 +45,10 @@ export class Hooks {
     return Promise.race([answering, late]).finally(() => over.abort());
   }
 
-  async #answer({ moment, session_id, cwd, edits: given }: HookCall, over: AbortSignal): Promise<HookAnswer> {
+  async #answer(call: HookCall, over: AbortSignal): Promise<HookAnswer> {
+    const { moment, session_id, cwd, edits: given } = call;
     const paths = await Promise.all(given.map(({ path }) => realPlace(resolve(cwd, path))));
-    const place = this.#placeOf(paths[0] ?? (await realPlace(resolve(cwd))));
+    const place = await this.#workplace(call, paths[0]);
     if (!place || (moment === "before_edit" && given.length === 0)) return SILENCE;
     const root = `${place.worktree}/`;
     const edits = given.flatMap((edit, index): FileEdit[] =>
@@ -86,6 +87,20 @@ export class Hooks {
     return { text: wordNotices(moment, shown, fresh.length - shown.length), deny: false };
   }
 
+  /** An agent that was started outside the linked worktrees works where it last edited a file. */
+  async #workplace({ session_id, cwd }: HookCall, edited: string | undefined): Promise<AgentPlace | undefined> {
+    const { memory } = this.deps;
+    const home = this.#placeOf(await realPlace(resolve(cwd)));
+    const target = edited === undefined ? undefined : this.#placeOf(edited);
+    const isAtHome = home && !(await isMainWorktree(home.worktree));
+    if (isAtHome) return edited === undefined ? home : target;
+    const key = `edited ${digestOf([session_id, home?.worktree ?? cwd])}`;
+    const last = memory.get(key);
+    if (edited === undefined) return (last && this.#placeOf(last)) || home;
+    if (target && target.worktree !== last) memory.set(key, target.worktree);
+    return target;
+  }
+
   #placeOf(path: string): AgentPlace | undefined {
     const places = this.deps.repos.all.flatMap((runtime) => {
       const worktree = runtime.repo.remote ? undefined : runtime.repo.git?.worktreeAround(path);
@@ -93,6 +108,13 @@ export class Hooks {
     });
     return places.sort((a, b) => b.worktree.length - a.worktree.length)[0];
   }
+}
+
+function isMainWorktree(root: string): Promise<boolean> {
+  return stat(join(root, ".git")).then(
+    (found) => found.isDirectory(),
+    () => false,
+  );
 }
 
 /** A path without links, also one that does not exist yet. */

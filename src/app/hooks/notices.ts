@@ -1,7 +1,7 @@
 import { digestOf } from "../../base/canonical.js";
 import { isSameClash } from "../../conflicts/identity.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
-import { THIS_WORKTREE } from "../../git/index.js";
+import { THIS_WORKTREE, WORKTREE } from "../../git/index.js";
 import { overlapCounts } from "../../judge/claims.js";
 import type { FileEdit } from "../../model/edit.js";
 import type { Evidence, Finding } from "../../model/finding.js";
@@ -36,6 +36,8 @@ interface Notices {
   isComplete: boolean;
 }
 
+type Branches = Map<string, string | undefined>;
+
 export interface LeasedFile {
   path: string;
   taskId: string;
@@ -54,12 +56,24 @@ async function check({ runtime, worktree }: AgentPlace, edits: FileEdit[]) {
   return { findings: verdict.findings.filter(isConflict), taskId: taskIds[0], isComplete };
 }
 
-function noticeOf(finding: Finding, own: string): Notice {
-  const { rule, symbol, refs, files, type } = finding;
-  const others = refs
+/** Findings call work by its worktree at one time, and by that worktree's branch at another. */
+async function branchesOfWorktrees({ runtime }: AgentPlace, findings: Finding[]): Promise<Branches> {
+  if (!findings.some(({ refs }) => refs.some((ref) => ref !== THIS_WORKTREE && ref.startsWith(WORKTREE))))
+    return new Map();
+  const checkouts = await runtime.repo.view(({ worktrees }) => worktrees.checkouts());
+  return new Map(checkouts.map(({ label, branch }) => [label, branch]));
+}
+
+function othersIn({ refs }: Finding, own: string, branches: Branches): string[] {
+  return refs
     .filter((ref) => ref !== own)
-    .map(plainBranch)
+    .map((ref) => plainBranch(branches.get(ref) ?? ref))
     .sort();
+}
+
+function noticeOf(finding: Finding, own: string, branches: Branches): Notice {
+  const { rule, symbol, files, type } = finding;
+  const others = othersIn(finding, own, branches);
   const keys = (type === "logical" || files.length === 0 ? [""] : files).map((file) =>
     digestOf([rule, symbol, others, file]).slice(0, 16),
   );
@@ -72,6 +86,7 @@ export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): P
   const after = (await check(place, edits)).findings.filter(({ files }) => files.some((path) => paths.has(path)));
   if (after.length === 0) return { notices: [], isComplete: false };
   const before = await check(place, []);
+  const branches = await branchesOfWorktrees(place, after);
   const notices = (before.isComplete ? after : []).flatMap((finding) => {
     const { rule, symbol, refs, type } = finding;
     const earlier = before.findings.find(
@@ -79,11 +94,12 @@ export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): P
     );
     const isNew = (quote: Evidence) => paths.has(quote.path) && !earlier?.evidence.some((old) => holds(old, quote));
     const theirs = finding.evidence.filter(({ ref }) => ref !== THIS_WORKTREE);
-    const evidence = type === "logical" ? (earlier ? [] : theirs) : theirs.filter(isNew);
+    const spreadsTo = finding.files.filter((path) => paths.has(path) && !earlier?.files.includes(path));
+    const evidence = type === "logical" ? (spreadsTo.length > 0 ? theirs : []) : theirs.filter(isNew);
     if (evidence.length === 0) return [];
     const files = type === "logical" ? finding.files : [...new Set(evidence.map(({ path }) => path))];
-    const detail = digestOf(evidence.map(({ text }) => text)).slice(0, 8);
-    return [{ ...noticeOf({ ...finding, files, evidence }, THIS_WORKTREE), detail }];
+    const detail = digestOf([evidence.map(({ text }) => text), type === "logical" && spreadsTo]).slice(0, 8);
+    return [{ ...noticeOf({ ...finding, files, evidence }, THIS_WORKTREE, branches), detail }];
   });
   return { notices, isComplete: false };
 }
@@ -96,25 +112,47 @@ function holds(old: Evidence, quote: Evidence): boolean {
   return old.line === 0 || quote.line === 0 || (old.line <= quote.line && (isCut || endOf(quote) <= endOf(old)));
 }
 
-/** The work's collisions as it is now, which the watcher may not have seen yet, and the conflicts that scans found. */
+/** The conflicts of a task that a look at its work tree does not find. */
+function storedOnly({ runtime: { name, board } }: AgentPlace, ledger: ConflictLedger, taskId: string) {
+  const rivals = board.tasks.claims.against(board.tasks.get(taskId)?.files ?? []);
+  const ofClaims = [...rivals.keys()].some((id) => id !== taskId) ? ledger.openBetweenClaims(name) : [];
+  return [
+    ...ledger.open(name, taskId).filter(({ rule, subject }) => rule === "concurrent_edit" || subject.inSequence),
+    ...ofClaims.filter(({ subject }) => subject.sides.some(({ task_id }) => task_id === taskId)),
+  ];
+}
+
+/** The work's collisions as it is now, which the watcher may not have seen yet, and the conflicts that scans and claims gave. */
 export async function openCollisions(place: AgentPlace, ledger: ConflictLedger): Promise<Notices> {
   const { findings, taskId, isComplete } = await check(place, []);
   const repo = place.runtime.name;
+  const branches = await branchesOfWorktrees(place, findings);
+  // The same lines against the base, or against a third side, are not what a person accepted.
+  const hasSidesOf = (finding: Finding, { refs }: Finding) =>
+    othersIn(finding, THIS_WORKTREE, branches).every((other) =>
+      refs.some((ref) => plainBranch(branches.get(ref) ?? ref) === other),
+    );
   const wasResolved = (finding: Finding) =>
     ledger
       .list({ repo, status: "resolved", file: finding.files[0], limit: LIMITS.pageSize })
       .items.some(
         (conflict) =>
-          conflict.resolution !== "fixed" && conflict.rule === finding.rule && isSameClash(conflict, finding),
+          conflict.resolution !== "fixed" &&
+          conflict.rule === finding.rule &&
+          hasSidesOf(finding, conflict) &&
+          isSameClash(conflict, finding),
       );
-  const live = findings.filter((finding) => !wasResolved(finding)).map((finding) => noticeOf(finding, THIS_WORKTREE));
-  const stored = (taskId === undefined ? [] : ledger.open(repo, taskId))
-    .filter(({ rule, subject }) => rule === "concurrent_edit" || subject.inSequence)
+  const live = findings
+    .filter((finding) => !wasResolved(finding))
+    .map((finding) => noticeOf(finding, THIS_WORKTREE, branches));
+  const seen = new Set(live.flatMap(({ keys }) => keys));
+  const stored = (taskId === undefined ? [] : storedOnly(place, ledger, taskId))
     .map(({ conflict_id, subject }) => ({
       conflict: ledger.get(conflict_id),
       own: subject.sides.find((side) => side.task_id === taskId)?.ref ?? "",
     }))
-    .flatMap(({ conflict, own }) => (conflict.still_present ? [noticeOf(conflict, own)] : []));
+    .flatMap(({ conflict, own }) => (conflict.still_present ? [noticeOf(conflict, own, branches)] : []))
+    .filter(({ keys }) => keys.some((key) => !seen.has(key)));
   const highFirst = (a: Notice, b: Notice) =>
     Number(b.finding.severity === "high") - Number(a.finding.severity === "high");
   return { notices: [...live, ...stored].sort(highFirst), isComplete };

@@ -54,6 +54,11 @@ export async function breakOf(
   const [name, ours, theirs] = [nameOf(second), shownValue(second, secret), shownValue(first, secret)];
   const other = nameOf(first) === name ? "it" : nameOf(first);
   const where = first.path === second.path ? "" : ` in ${first.path}`;
+  // A value that is masked or cut must not be copied as it is shown.
+  const copy = (to: FileAssignment, from: FileAssignment, side: string) =>
+    shownValue(from, secret) === from.value
+      ? `Set ${nameOf(to)} to ${from.value} in ${to.path}, as ${side} does`
+      : `Give ${nameOf(to)} in ${to.path} the value that ${side} has in ${from.path}`;
   return {
     rule: "config_contradiction",
     severity: cause === "drifted" ? "medium" : "high",
@@ -65,10 +70,10 @@ export async function breakOf(
     advise: ({ here, there }) => [
       cause === "repeated"
         ? `Drop your ${name} from ${second.path}, since ${there} sets it to ${theirs}`
-        : `Set ${name} to ${theirs} in ${second.path}, as ${there} does`,
+        : copy(second, first, there),
       cause === "repeated"
         ? `Drop your ${nameOf(first)} from ${first.path}, since ${here} sets it to ${ours}`
-        : `Set ${nameOf(first)} to ${ours} in ${first.path}, as ${here} does`,
+        : copy(first, second, here),
     ],
   };
 }

@@ -159,8 +159,11 @@ function numberBreaks([first, second]: Sides, ours: NumberedMigration[], theirs:
   const free = nextFreeNumber(two, [first.after, second.after]);
   const renumber = ({ path }: NumberedMigration, files: NumberedMigration[]): Advice => {
     if (!free) return `Give ${path} the next free number`;
-    const moves = new Set(files.map((file) => shellLine("git", "mv", "--", ...renumbered(file, free))));
-    return { text: `Renumber ${path} to ${free}`, command: [...moves].join(" && ") };
+    const places = new Map(files.map((file) => renumbered(file, free)));
+    // git moves only what it tracks, and a migration that was just written is not tracked yet.
+    const moves = [...places].map(([from, to]) => shellLine("git", "mv", "--", from, to));
+    const command = [shellLine("git", "add", "--", ...places.keys()), ...moves].join(" && ");
+    return { text: `Renumber ${path} to ${free}`, command };
   };
   return [
     {

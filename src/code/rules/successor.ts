@@ -2,6 +2,7 @@ import { mapAll } from "../analysis/session.js";
 import { nameOf } from "../analysis/snapshot.js";
 import type { Tree } from "../analysis/tree.js";
 import type { Definition } from "../facts.js";
+import { maskSecrets } from "../secrets.js";
 import type { MergeTrees } from "./pair.js";
 import type { FileLine } from "./status.js";
 
@@ -19,14 +20,15 @@ export function successorOf(pair: MergeTrees, name: string, was: FileLine): Succ
   return was.line === 0 ? movedModule(pair, was.path) : (renamed(pair, name, was) ?? moved(pair, name, was));
 }
 
-/** A definition's first lines, up to where its parameters end. */
+/** A definition's first lines, up to where its parameters end, without their secrets. */
 export function declarationAt(tree: Tree, { path, line }: FileLine): string {
   let text = "";
   for (let next = line; next < line + 12; next++) {
-    text += ` ${tree.line(path, next).trim()}`;
+    text += `\n${tree.line(path, next).trim()}`;
     if (text.split("(").length <= text.split(")").length) break;
   }
-  return text
+  return maskSecrets(text, path)
+    .replaceAll("\n", " ")
     .replace(/\s*[{:]\s*$/, "")
     .trim()
     .slice(0, 200);

@@ -1,7 +1,6 @@
 import type { Break, Quote } from "../analysis/change.js";
 import type { Tree } from "../analysis/tree.js";
 import type { Use } from "../facts.js";
-import { maskStrings } from "../secrets.js";
 import { describeCall, displaced } from "./fit.js";
 import type { MergeTrees } from "./pair.js";
 import { type Callee, type FileLine, symbolOf } from "./status.js";
@@ -12,7 +11,7 @@ function quoteOther({ other, merged }: MergeTrees, { path, line }: FileLine): Qu
 }
 
 function declaration(tree: Tree, place: FileLine): string {
-  return `\`${maskStrings(declarationAt(tree, place))}\``;
+  return `\`${declarationAt(tree, place)}\``;
 }
 
 export function missing(

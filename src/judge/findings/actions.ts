@@ -2,14 +2,41 @@ import { posix } from "node:path";
 import { compareText } from "../../base/collections.js";
 import { shellLine, someOf } from "../../base/wording.js";
 import { isChangelog, lockCommandOf } from "../../code/generated.js";
+import { WORKTREE } from "../../git/index.js";
 import type { Action, Finding } from "../../model/finding.js";
 import type { Work } from "../../work/work.js";
-import { branchOf, isWorktree } from "../../work/work.js";
+import { branchOf } from "../../work/work.js";
 
 /** Of two pieces of work, the one that should give way: not a finished one, and an uncommitted one first. Whoever asks hears the same. */
 function byDuty(a: Work, b: Work): number {
   const weightOf = ({ signal, head }: Work) => (signal ? 2 : head ? 0 : 1);
-  return weightOf(a) - weightOf(b) || compareText(branchOf(b) ?? b.name, branchOf(a) ?? a.name);
+  const nameOf = (work: Work) => branchOf(work) ?? work.label ?? work.name;
+  return weightOf(a) - weightOf(b) || compareText(nameOf(b), nameOf(a));
+}
+
+/** What git itself calls a piece of work. It knows no `worktree:NAME`. */
+export function revisionOf(work: Work): string {
+  return (work.name.startsWith(WORKTREE) ? branchOf(work) : work.label && work.name) ?? work.commit.sha;
+}
+
+/** What must happen before `own` can merge `other`. A merge into the base branch would land that work. */
+function obstacleTo(own: Work, other: Work, base: Work): string | undefined {
+  if (other === base) return undefined;
+  if (branchOf(own) !== undefined && branchOf(own) === base.label) return "has landed";
+  return other.head && "is committed";
+}
+
+/** The rules see only trees, so their advice to merge the other side may come too early. */
+export function withMergesInTurn(finding: Finding, [first, second]: [Work, Work], base: Work): Finding {
+  const actions = finding.actions?.map((action) => {
+    const [own, other] = action.ref === first.name ? [first, second] : [second, first];
+    const opening = `Merge ${other.name},`;
+    if (!action.text.startsWith(opening)) return action;
+    const obstacle = obstacleTo(own, other, base);
+    const step = obstacle ? `Once ${other.name} ${obstacle}, take it in,` : `Merge ${revisionOf(other)},`;
+    return { ...action, text: step + action.text.slice(opening.length) };
+  });
+  return { ...finding, actions };
 }
 
 /** Says who should act, where either side's actions would do. The base cannot. */
@@ -29,25 +56,27 @@ export function withRefs(finding: Finding, works: Work[], refs: string[]): Findi
 }
 
 /** What `own` can do about files that git cannot merge with `other`. */
-export function mergeActions(own: Work, other: Work, files: string[], otherIsBase: boolean): Action[] {
+export function mergeActions(own: Work, other: Work, files: string[], base: Work): Action[] {
   const ref = own.name;
+  const otherIsBase = other === base;
   const locks = files.filter(lockCommandOf);
   const logs = files.filter(isChangelog);
   const rest = files.filter((path) => !locks.includes(path) && !logs.includes(path));
-  // Only what is committed can be merged.
-  const source = other.head
-    ? undefined
-    : isWorktree(other)
-      ? (other.branch ?? other.commit.sha)
-      : other.label
-        ? other.name
-        : other.commit.sha;
+  const obstacle = obstacleTo(own, other, base);
   const actions: Action[] = [];
   if (rest.length > 0 || otherIsBase) {
+    // git refuses to merge over uncommitted changes.
+    const build = obstacle
+      ? `wait until that work ${obstacle} and build on it`
+      : `${own.head ? "commit and " : ""}build on that work`;
     const text = otherIsBase
-      ? `Merge ${other.name}, and settle the clash in ${someOf(files)}`
-      : `Take your change off the lines that ${other.name} changed in ${someOf(rest)}, or ${source ? "build on that work" : "wait until that work is committed and build on it"}`;
-    actions.push({ ref, text, ...(source && { command: shellLine("git", "merge", source) }) });
+      ? `${own.head ? "Commit, merge" : "Merge"} ${other.name}, and settle the clash in ${someOf(files)}`
+      : `Take your change off the lines that ${other.name} changed in ${someOf(rest)}, or ${build}`;
+    actions.push({
+      ref,
+      text,
+      ...(!obstacle && !other.head && { command: shellLine("git", "merge", revisionOf(other)) }),
+    });
   }
   for (const path of locks) {
     const folder = posix.dirname(path);

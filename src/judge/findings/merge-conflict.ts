@@ -8,7 +8,8 @@ import { mergeActions } from "./actions.js";
 import { quote, remark, withinLimit } from "./evidence.js";
 
 /** The one `merge_conflict` of a pair. `first` is the base, or the work that lands before `candidate`. */
-export function mergeConflict(first: Work, candidate: Work, clashes: Clash[], firstIsBase: boolean): Finding {
+export function mergeConflict(first: Work, candidate: Work, clashes: Clash[], base: Work): Finding {
+  const firstIsBase = first === base;
   const files = clashes.map(({ file }) => file.path);
   const certain = clashes.some(({ stale }) => !stale);
   const where = someOf(clashes.map(({ file }) => file.path + kindOf(file)));
@@ -27,8 +28,8 @@ export function mergeConflict(first: Work, candidate: Work, clashes: Clash[], fi
       ? `Merge ${first.name} into ${candidate.name}, or rebase onto it, and settle the clashing changes there`
       : "Have one side take its change off these lines, or build on the other's work",
     actions: [
-      ...mergeActions(candidate, first, files, firstIsBase),
-      ...(firstIsBase ? [] : mergeActions(first, candidate, files, false)),
+      ...mergeActions(candidate, first, files, base),
+      ...(firstIsBase ? [] : mergeActions(first, candidate, files, base)),
     ],
   };
 }

@@ -12,7 +12,7 @@ import type { FailingSet } from "../../verify/causes.js";
 import type { BaseView } from "../../work/survey.js";
 import type { Work } from "../../work/work.js";
 import { taskIdsOf } from "../../work/work.js";
-import { assigned } from "../findings/actions.js";
+import { assigned, revisionOf } from "../findings/actions.js";
 import { quote, remark } from "../findings/evidence.js";
 
 const FAILURES_QUOTED = 5;
@@ -85,7 +85,7 @@ export async function failureFinding(
   const { what, next } = wordingOf(verifier, sides, git.base);
   const further = sides.slice(2).map(plainName);
   const actions = items.map((side) => {
-    const rivals = sides.filter((other) => other !== side).map(plainName);
+    const rivals = sides.filter((other) => other !== side).map(revisionOf);
     const merge = rivals.length > 0 && { command: shellLine("git", "merge", ...rivals) };
     return {
       ref: side.name,
