@@ -112,6 +112,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
     },
     verify,
     hookMode: setting("hook_mode"),
+    hookTimeoutMs: setting("hook_timeout"),
     escalation: {
       conflictsDir: setting("conflicts_dir") ?? join(dataDir, "conflicts"),
       inboxDir: setting("inbox_dir") ?? join(dataDir, "inbox"),

@@ -90,7 +90,7 @@ export async function createServices(
     scans: new Scans({ repos, store, clock }),
     verifications: new Verifications({ repos, store }),
     dispatch: new Dispatch(runs.commands, settings.dataDir, deps.leaseMs),
-    hooks: new Hooks({ repos, ledger, memory: kept, mode: settings.hookMode, log }),
+    hooks: new Hooks({ repos, ledger, memory: kept, settings, log }),
     handoffs: new Handoffs({ repos, store, clock }),
     blocks: ledger.blocks,
     feed,

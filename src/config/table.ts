@@ -100,6 +100,12 @@ export const SETTINGS = {
     read: oneOf("advise", "deny"),
     default: "advise",
   },
+  hook_timeout: {
+    value: "TIME",
+    help: "how long a hook may keep an agent waiting",
+    read: duration(1),
+    default: "2500ms",
+  },
   conflicts_dir: {
     value: "DIR",
     help: "where conflict reports go (default: conflicts in the data folder)",

@@ -79,7 +79,7 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   await warnOfDrivers(inquiry, candidate, () => pending.map(({ landing }) => landing));
   judge.finish();
   await explainStacks(git, [withBase, ...withOthers]);
-  const doubtful = git.base.head ? [] : inDoubt([withBase, ...withOthers]);
+  const doubtful = git.base.head || inquiry.ignoresCommitment ? [] : inDoubt([withBase, ...withOthers]);
   if (doubtful.length > 0) {
     const rivals = doubtful.filter((pairing) => pairing !== withBase).map(({ first }) => committedPart(first));
     const onCommits = await compare(toConfirm(inquiry, doubtful), committedPart(candidate), rivals);

@@ -75,6 +75,8 @@ export interface ServiceSettings {
   verify: VerifySettings;
   /** Under `deny`, a hook refuses an edit of a file that another task has leased. */
   hookMode: "advise" | "deny";
+  /** A client gives up soon after this, and what it never heard must not count as told. */
+  hookTimeoutMs: number;
   /** The time limit on the logical analysis of one check. */
   logicalTimeoutMs: number;
   parserThreads: number;

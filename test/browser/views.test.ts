@@ -81,19 +81,19 @@ describeBrowser("the dashboard's views", () => {
     await shop.play();
     const { page, main } = await openPage(shop.url, { hash: "#/history" });
     await shows(main, "The chain verified");
-    await page.getByLabel("Type").fill("conflict.detected");
+    await page.getByLabel("Type").fill("conflict.escalated");
     await page.getByRole("button", { name: "Filter" }).click();
-    const three = Array(3).fill("conflict.detected");
-    await eventually(async () => expect(await main.locator("tbody code").allInnerTexts()).toEqual(three));
-    expect(page.url()).toContain("#/history?type=conflict.detected");
+    const two = Array(2).fill("conflict.escalated");
+    await eventually(async () => expect(await main.locator("tbody code").allInnerTexts()).toEqual(two));
+    expect(page.url()).toContain("#/history?type=conflict.escalated");
 
     async function exported(name: string) {
       const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
       const text = readFileSync(await download.path(), "utf8");
       return text.trim().split("\n");
     }
-    expect((await exported("NDJSON")).map((line) => JSON.parse(line).type)).toEqual(three);
-    expect((await exported("CSV")).slice(1)).toEqual(three.map((type) => expect.stringContaining(type)));
+    expect((await exported("NDJSON")).map((line) => JSON.parse(line).type)).toEqual(two);
+    expect((await exported("CSV")).slice(1)).toEqual(two.map((type) => expect.stringContaining(type)));
   });
 
   it("says how far each check, scan, matrix and train looked", async () => {

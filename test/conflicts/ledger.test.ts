@@ -41,6 +41,7 @@ describe("the life cycle", () => {
     expect(ids).toHaveLength(1);
     expect(Conflict.parse(ledger.get(conflict_id))).toEqual({
       ...seen.finding,
+      actions: [],
       cause_id: conflict_id.replace("cf-", "cs-"),
       revision: 1,
       uncommitted: false,

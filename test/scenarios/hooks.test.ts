@@ -89,3 +89,13 @@ test("only hook_mode deny refuses an edit, and only of a file that another task 
   expect(await decisions({})).toEqual([undefined, undefined, undefined]);
   expect(await decisions({ hook_mode: "deny" })).toEqual(["deny", undefined, undefined]);
 });
+
+test("what a hook was too late to say is not counted as told", async () => {
+  const { repo, trees } = dirtyWorktrees("a", "b");
+  const hurried = await startService(repo, { config: { hook_timeout: "1ms" } });
+  expect(await agentIn(hurried, trees.a.path).start()).toEqual({});
+  await hurried.stop();
+  expect(await agentIn(await startService(repo, { dataDir: hurried.dataDir }), trees.a.path).start()).toContain(
+    "| from b",
+  );
+});

@@ -127,7 +127,15 @@ describe("single tasks", () => {
     expect(body).not.toHaveProperty("owner");
 
     await service.put("/tasks/7", {});
-    const plain = { id: "7", status: "pending", files: [], blocked_by: [], resolves: [], repo: "default" };
+    const plain = {
+      id: "7",
+      status: "pending",
+      files: [],
+      predicted_files: [],
+      blocked_by: [],
+      resolves: [],
+      repo: "default",
+    };
     expect((await service.get("/tasks/7")).body).toEqual({ ...plain, blocked: false, blocks: [] });
 
     expect((await service.delete("/tasks/7")).body.id).toBe("7");

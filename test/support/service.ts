@@ -46,7 +46,8 @@ async function send(url: string, method: string, body: unknown, headers: Record<
 export async function startService(repos?: TestRepo | Record<string, TestRepo>, options: Options = {}) {
   const cwd = tempDir();
   const dataDir = options.dataDir ?? join(cwd, "data");
-  writeFileSync(join(cwd, "config.yaml"), stringify(options.config ?? {}));
+  // A hook that is late says nothing, which a busy machine must not cause.
+  writeFileSync(join(cwd, "config.yaml"), stringify({ hook_timeout: "60s", ...options.config }));
   const args = ["--port=0", "--config=config.yaml", "--data-dir", dataDir, ...repoArgs(repos), ...(options.args ?? [])];
 
   const logs: Record<string, unknown>[] = [];

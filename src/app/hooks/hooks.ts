@@ -13,8 +13,6 @@ import type { AgentPlace, Notice } from "./notices.js";
 import { collisionsOfEdits, leasesOver, openCollisions } from "./notices.js";
 import { wordNotices, wordRefusal } from "./wording.js";
 
-/** A client gives up soon after this, and what it never heard must not count as told. */
-const ANSWER_WITHIN_MS = 2500;
 const TOLD_KEPT = 1000;
 const SHOWN = 5;
 
@@ -25,7 +23,7 @@ interface Deps {
   ledger: ConflictLedger;
   /** Holds what each session has been told. */
   memory: ResultCache;
-  mode: ServiceSettings["hookMode"];
+  settings: Pick<ServiceSettings, "hookMode" | "hookTimeoutMs">;
   log: Log;
 }
 
@@ -41,7 +39,7 @@ export class Hooks {
       if (!failed(err)) this.deps.log.error({ err }, "cannot answer a hook");
       return SILENCE;
     });
-    const late = sleep(ANSWER_WITHIN_MS, SILENCE, over).catch(() => SILENCE);
+    const late = sleep(this.deps.settings.hookTimeoutMs, SILENCE, over).catch(() => SILENCE);
     return Promise.race([answering, late]).finally(() => over.abort());
   }
 
@@ -54,7 +52,7 @@ export class Hooks {
     const edits = given.flatMap((edit, index): FileEdit[] =>
       paths[index]?.startsWith(root) ? [{ ...edit, path: paths[index].slice(root.length) }] : [],
     );
-    if (moment === "before_edit" && this.deps.mode === "deny") {
+    if (moment === "before_edit" && this.deps.settings.hookMode === "deny") {
       const leased = await leasesOver(
         place,
         edits.map(({ path }) => path),

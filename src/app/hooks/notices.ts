@@ -4,12 +4,14 @@ import type { ConflictLedger } from "../../conflicts/ledger.js";
 import { THIS_WORKTREE, WORKTREE } from "../../git/index.js";
 import { overlapCounts } from "../../judge/claims.js";
 import type { FileEdit } from "../../model/edit.js";
+import { orThrow } from "../../model/errors.js";
 import type { Evidence, Finding } from "../../model/finding.js";
 import { isConflict } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Lease } from "../../model/task.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import { plainBranch } from "../../tasks/task-set.js";
+import { changedPaths } from "../../work/landing.js";
 import { inspectPredispatch } from "../checks/predispatch.js";
 import type { RepoRuntime } from "../runtime.js";
 
@@ -46,12 +48,15 @@ export interface LeasedFile {
 
 async function check({ runtime, worktree }: AgentPlace, edits: FileEdit[]) {
   const logical = runtime.repo.settings.logical === "off" ? "off" : "warn";
-  const { verdict, taskIds } = await inspectPredispatch(runtime.context(worktree), {
-    topic_ref: THIS_WORKTREE,
-    edits,
-    logical,
-    advisory: true,
-  });
+  const { verdict, taskIds } = await inspectPredispatch(
+    { ...runtime.context(worktree), ignoresCommitment: true },
+    {
+      topic_ref: THIS_WORKTREE,
+      edits,
+      logical,
+      advisory: true,
+    },
+  );
   const isComplete = verdict.error === "" && !verdict.coverage.gaps.some(({ code }) => code.startsWith("analysis_"));
   return { findings: verdict.findings.filter(isConflict), taskId: taskIds[0], isComplete };
 }
@@ -85,8 +90,10 @@ export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): P
   const paths = new Set(edits.map(({ path }) => path));
   const after = (await check(place, edits)).findings.filter(({ files }) => files.some((path) => paths.has(path)));
   if (after.length === 0) return { notices: [], isComplete: false };
-  const before = await check(place, []);
-  const branches = await branchesOfWorktrees(place, after);
+  const [changed, branches] = await Promise.all([changedSoFar(place), branchesOfWorktrees(place, after)]);
+  // Most edits that collide are a first touch of those files, and nothing there can have collided before.
+  const mayBeOld = after.some(({ type, files }) => type === "claim" || files.some((path) => changed.includes(path)));
+  const before = mayBeOld ? await check(place, []) : { findings: [], isComplete: true };
   const notices = (before.isComplete ? after : []).flatMap((finding) => {
     const { rule, symbol, refs, type } = finding;
     const earlier = before.findings.find(
@@ -102,6 +109,13 @@ export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): P
     return [{ ...noticeOf({ ...finding, files, evidence }, THIS_WORKTREE, branches), detail }];
   });
   return { notices, isComplete: false };
+}
+
+function changedSoFar({ runtime: { repo }, worktree }: AgentPlace): Promise<string[]> {
+  return repo.view(async (view) => {
+    const own = orThrow(await view.worktrees.resolve(THIS_WORKTREE));
+    return (await changedPaths({ view, base: await repo.base(view) }, [own])).flatMap(orThrow);
+  }, worktree);
 }
 
 /** Whether a quotation lies within an earlier one of the same side. */

@@ -200,5 +200,6 @@ async function lackedByTip(
   if (tip.problem) return void noteDoubt(inquiry, trials, tip.problem, work);
   const own = new Set(tip.failures.map(({ id }) => id));
   const failures = cause.failures.filter(({ id }) => !own.has(id));
-  return tip.exit_code === 0 || (own.size > 0 && failures.length > 0) ? { ...cause, failures } : undefined;
+  const isListed = cause.failures.length > 0 && own.size > 0;
+  return (isListed ? failures.length > 0 : tip.exit_code === 0) ? { ...cause, failures } : undefined;
 }
