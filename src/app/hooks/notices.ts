@@ -1,7 +1,7 @@
 import { digestOf } from "../../base/canonical.js";
 import { isSameClash } from "../../conflicts/identity.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
-import { THIS_WORKTREE, WORKTREE } from "../../git/index.js";
+import { THIS_WORKTREE } from "../../git/index.js";
 import { overlapCounts } from "../../judge/claims.js";
 import type { FileEdit } from "../../model/edit.js";
 import { orThrow } from "../../model/errors.js";
@@ -62,9 +62,7 @@ async function check({ runtime, worktree }: AgentPlace, edits: FileEdit[]) {
 }
 
 /** Findings call work by its worktree at one time, and by that worktree's branch at another. */
-async function branchesOfWorktrees({ runtime }: AgentPlace, findings: Finding[]): Promise<Branches> {
-  if (!findings.some(({ refs }) => refs.some((ref) => ref !== THIS_WORKTREE && ref.startsWith(WORKTREE))))
-    return new Map();
+async function branchesOfWorktrees({ runtime }: AgentPlace): Promise<Branches> {
   const checkouts = await runtime.repo.view(({ worktrees }) => worktrees.checkouts());
   return new Map(checkouts.map(({ label, branch }) => [label, branch]));
 }
@@ -88,9 +86,13 @@ function noticeOf(finding: Finding, own: string, branches: Branches): Notice {
 /** What these edits would add. Lines that clash already are left out, so that no edit which mends a clash is discouraged. */
 export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): Promise<Notices> {
   const paths = new Set(edits.map(({ path }) => path));
-  const after = (await check(place, edits)).findings.filter(({ files }) => files.some((path) => paths.has(path)));
-  if (after.length === 0) return { notices: [], isComplete: false };
-  const [changed, branches] = await Promise.all([changedSoFar(place), branchesOfWorktrees(place, after)]);
+  // Together, so that they share one reading of the refs.
+  const [{ findings }, changed, branches] = await Promise.all([
+    check(place, edits),
+    changedSoFar(place),
+    branchesOfWorktrees(place),
+  ]);
+  const after = findings.filter(({ files }) => files.some((path) => paths.has(path)));
   // Most edits that collide are a first touch of those files, and nothing there can have collided before.
   const mayBeOld = after.some(({ type, files }) => type === "claim" || files.some((path) => changed.includes(path)));
   const before = mayBeOld ? await check(place, []) : { findings: [], isComplete: true };
@@ -138,9 +140,11 @@ function storedOnly({ runtime: { name, board } }: AgentPlace, ledger: ConflictLe
 
 /** The work's collisions as it is now, which the watcher may not have seen yet, and the conflicts that scans and claims gave. */
 export async function openCollisions(place: AgentPlace, ledger: ConflictLedger): Promise<Notices> {
-  const { findings, taskId, isComplete } = await check(place, []);
+  const [{ findings, taskId, isComplete }, branches] = await Promise.all([
+    check(place, []),
+    branchesOfWorktrees(place),
+  ]);
   const repo = place.runtime.name;
-  const branches = await branchesOfWorktrees(place, findings);
   // The same lines against the base, or against a third side, are not what a person accepted.
   const hasSidesOf = (finding: Finding, { refs }: Finding) =>
     othersIn(finding, THIS_WORKTREE, branches).every((other) =>
