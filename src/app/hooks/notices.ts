@@ -1,7 +1,7 @@
 import { digestOf } from "../../base/canonical.js";
 import { isSameClash } from "../../conflicts/identity.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
-import { THIS_WORKTREE } from "../../git/index.js";
+import { THIS_WORKTREE, type View } from "../../git/index.js";
 import { overlapCounts } from "../../judge/claims.js";
 import type { FileEdit } from "../../model/edit.js";
 import { orThrow } from "../../model/errors.js";
@@ -12,6 +12,7 @@ import type { Lease } from "../../model/task.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import { plainBranch } from "../../tasks/task-set.js";
 import { changedPaths } from "../../work/landing.js";
+import type { ServedRepo } from "../../work/served-repo.js";
 import { inspectPredispatch } from "../checks/predispatch.js";
 import type { RepoRuntime } from "../runtime.js";
 
@@ -62,9 +63,8 @@ async function check({ runtime, worktree }: AgentPlace, edits: FileEdit[]) {
 }
 
 /** Findings call work by its worktree at one time, and by that worktree's branch at another. */
-async function branchesOfWorktrees({ runtime }: AgentPlace): Promise<Branches> {
-  const checkouts = await runtime.repo.view(({ worktrees }) => worktrees.checkouts());
-  return new Map(checkouts.map(({ label, branch }) => [label, branch]));
+async function branchesOfWorktrees({ worktrees }: View): Promise<Branches> {
+  return new Map((await worktrees.checkouts()).map(({ label, branch }) => [label, branch]));
 }
 
 function othersIn({ refs }: Finding, own: string, branches: Branches): string[] {
@@ -86,17 +86,24 @@ function noticeOf(finding: Finding, own: string, branches: Branches): Notice {
 /** What these edits would add. Lines that clash already are left out, so that no edit which mends a clash is discouraged. */
 export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): Promise<Notices> {
   const paths = new Set(edits.map(({ path }) => path));
-  // Together, so that they share one reading of the refs.
-  const [{ findings }, changed, branches] = await Promise.all([
-    check(place, edits),
-    changedSoFar(place),
-    branchesOfWorktrees(place),
+  const { repo } = place.runtime;
+  // The view is opened beside the check's, so that the two share one reading of the refs.
+  const checking = check(place, edits);
+  const [notices] = await Promise.all([
+    repo.view(async (view) => added(place, view, paths, (await checking).findings), place.worktree),
+    checking,
   ]);
+  return { notices, isComplete: false };
+}
+
+async function added(place: AgentPlace, view: View, paths: Set<string>, findings: Finding[]): Promise<Notice[]> {
   const after = findings.filter(({ files }) => files.some((path) => paths.has(path)));
+  if (after.length === 0) return [];
+  const [changed, branches] = await Promise.all([changedSoFar(place.runtime.repo, view), branchesOfWorktrees(view)]);
   // Most edits that collide are a first touch of those files, and nothing there can have collided before.
   const mayBeOld = after.some(({ type, files }) => type === "claim" || files.some((path) => changed.includes(path)));
   const before = mayBeOld ? await check(place, []) : { findings: [], isComplete: true };
-  const notices = (before.isComplete ? after : []).flatMap((finding) => {
+  return (before.isComplete ? after : []).flatMap((finding) => {
     const { rule, symbol, refs, type } = finding;
     const earlier = before.findings.find(
       (each) => each.rule === rule && each.symbol === symbol && `${each.refs.toSorted()}` === `${refs.toSorted()}`,
@@ -110,14 +117,11 @@ export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): P
     const detail = digestOf([evidence.map(({ text }) => text), type === "logical" && spreadsTo]).slice(0, 8);
     return [{ ...noticeOf({ ...finding, files, evidence }, THIS_WORKTREE, branches), detail }];
   });
-  return { notices, isComplete: false };
 }
 
-function changedSoFar({ runtime: { repo }, worktree }: AgentPlace): Promise<string[]> {
-  return repo.view(async (view) => {
-    const own = orThrow(await view.worktrees.resolve(THIS_WORKTREE));
-    return (await changedPaths({ view, base: await repo.base(view) }, [own])).flatMap(orThrow);
-  }, worktree);
+async function changedSoFar(repo: ServedRepo, view: View): Promise<string[]> {
+  const own = orThrow(await view.worktrees.resolve(THIS_WORKTREE));
+  return (await changedPaths({ view, base: await repo.base(view) }, [own])).flatMap(orThrow);
 }
 
 /** Whether a quotation lies within an earlier one of the same side. */
@@ -142,7 +146,7 @@ function storedOnly({ runtime: { name, board } }: AgentPlace, ledger: ConflictLe
 export async function openCollisions(place: AgentPlace, ledger: ConflictLedger): Promise<Notices> {
   const [{ findings, taskId, isComplete }, branches] = await Promise.all([
     check(place, []),
-    branchesOfWorktrees(place),
+    place.runtime.repo.view(branchesOfWorktrees),
   ]);
   const repo = place.runtime.name;
   // The same lines against the base, or against a third side, are not what a person accepted.
