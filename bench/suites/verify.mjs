@@ -76,7 +76,7 @@ async function planted() {
         met: result.runs <= most,
       });
       report("  asked again", `${(await search(["agent/*"])).runs} runs`);
-      report("  without the broken ones", `${(await search(result.verified)).runs} runs`);
+      report("  the sound ones", `${(await search(result.verified)).runs} runs`);
     });
   }
 }
