@@ -70,9 +70,9 @@ describe("two edits of one file", () => {
   });
 
   test("are read by the merge's own algorithm, and not by the default one of a diff", async () => {
-    const repo = TestRepo.create({ "a.txt": "\n}\nb\n\n\n}\n\n" });
-    repo.branch("first", { "a.txt": "\n}\n\n}\n\n" });
-    repo.branch("second", { "a.txt": "\n}\nb\n\n\n}\nsecond\n" });
+    const repo = TestRepo.create({ "a.txt": "d\nb\na\na\nc\na\nc\na\nb\n" });
+    repo.branch("first", { "a.txt": "d\na\na\nc\na\nc\na\nd\nb\n" });
+    repo.branch("second", { "a.txt": "d\nb\na\nsecond\nc\na\nc\na\nb\n" });
     expect(await contactIn(repo)).toEqual(CLASH);
   });
 

@@ -1,7 +1,7 @@
 // What each client sends, and what it is answered. scripts/check-hook-clients.mjs checks these against the clients' own
 // packages. `shape` names the published type of `tool_input`.
 
-export const CWD = "/work/app";
+export const CWD = "/srv/app";
 export const TEXT = "agent/b changes the same lines";
 export const FILES = { [`${CWD}/a.txt`]: "one\ntwo\n" };
 
