@@ -1,26 +1,13 @@
 // Two instances, each with its own repository, take signals from one Redis while one is killed and restarted.
-import { once } from "node:events";
-import { createServer } from "node:net";
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
-import { adviceFor, provide, REDIS } from "../scripts/programs.mjs";
-import { launch, repositoryOf, startService, tally, until } from "./soak-service.mjs";
+import { repositoryOf, startService, tally, until } from "./soak-service.mjs";
+import { startRedis } from "./support/redis.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 
 const STREAM = "completion.workpackage";
 const SIGNALS_EACH = 500;
-
-async function startRedis() {
-  const program = provide(REDIS);
-  if (!program) throw new Error(adviceFor(REDIS));
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  const args = ["--port", String(port), "--bind", "127.0.0.1", "--dir", scratchDir("redis"), "--appendonly", "yes"];
-  const { kill } = await launch(program, args, (line) => line.includes("Ready to accept connections"));
-  return { url: `redis://127.0.0.1:${port}`, kill };
-}
 
 /** Every branch adds a file of its own, and stays in flight, so each scan looks at all those before it. */
 function instance(name, redisUrl) {
@@ -62,7 +49,7 @@ async function audit({ name, service, signals }, client) {
   tally(`${name}: nothing stray or pending`, Object.entries(strays), ([, count]) => count === 0);
 }
 
-const redis = await startRedis();
+const redis = await startRedis("--appendonly", "yes");
 const client = new Redis(redis.url);
 const [steady, killed] = ["api", "web"].map((name) => instance(name, redis.url));
 await Promise.all([steady.start(), killed.start()]);

@@ -1,12 +1,11 @@
 // The same verifications in the service alone, with one worker and with two. Flags go to all, as in `--sandbox none`.
-import { once } from "node:events";
+
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { adviceFor, provide, REDIS } from "../scripts/programs.mjs";
 import { launch, repositoryOf, startService, until } from "./soak-service.mjs";
 import { describeTimes, median, report, timed } from "./support/measure.mjs";
+import { startRedis } from "./support/redis.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
@@ -15,18 +14,6 @@ const [FILES, BRANCHES, ROUNDS] = [200, 16, 3];
 const SETUPS = ["the service alone", "one worker", "two workers"];
 /** Workers on one machine share its cores, so the command that waits stands for workers with cores of their own. */
 const COMMANDS = { waits: "sleep 0.5", computes: "awk 'BEGIN { for (i = 0; i < 15000000; i++) sum += i }'" };
-
-async function startRedis() {
-  const program = provide(REDIS);
-  if (!program) throw new Error(adviceFor(REDIS));
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  const args = ["--port", String(port), "--bind", "127.0.0.1", "--dir", scratchDir("redis"), "--save", ""];
-  const { kill } = await launch(program, args, (line) => line.includes("Ready to accept connections"));
-  return { url: `redis://127.0.0.1:${port}`, kill };
-}
 
 async function startWorker(url, redisUrl) {
   const args = ["--url", url, "--token", "w", "--redis-url", redisUrl, "--data-dir", scratchDir("worker"), ...FLAGS];
@@ -62,7 +49,7 @@ async function measure({ path, signals }, redisUrl, run, workerCount) {
 const files = Array.from({ length: FILES }, (_, index) => [`src/${index}.txt`, `line ${index}\n`.repeat(200)]);
 const branches = Array.from({ length: BRANCHES }, (_, id) => ({ id, files: { [`new/${id}.txt`]: `${id}\n` } }));
 const repo = repositoryOf(Object.fromEntries(files), branches);
-const redis = await startRedis();
+const redis = await startRedis("--save", "");
 
 for (const [name, run] of Object.entries(COMMANDS)) {
   console.log(`${BRANCHES} branches, and a command that ${name}: ${run}`);

@@ -1,4 +1,5 @@
 // All that the rest of the program may use of git.
+export { encodePath } from "./bytes.js";
 export type { ClashText, Excerpt } from "./clash-reader.js";
 export { CONTACT, contactsOf } from "./contacts.js";
 export { Convoy } from "./convoy.js";

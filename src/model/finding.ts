@@ -66,3 +66,10 @@ export function higherOf(a: Severity, b: Severity): Severity {
 export function lowerOf(a: Severity, b: Severity): Severity {
   return higherOf(a, b) === a ? b : a;
 }
+
+/** What one side can do, each step with its command. */
+export function stepsFor({ actions = [] }: Finding, side: string | undefined): string[] {
+  return actions
+    .filter(({ ref }) => ref === side)
+    .map(({ text, command }) => `${text}${command ? `: \`${command}\`` : ""}`);
+}

@@ -1,5 +1,5 @@
 import { type CoveredAnswer, coverageOfAnswer } from "../../model/coverage-text.js";
-import type { Finding, Warning } from "../../model/finding.js";
+import { type Finding, stepsFor, type Warning } from "../../model/finding.js";
 
 /** What a tool found, and what its caller should do about it. */
 export interface Answer {
@@ -33,11 +33,10 @@ export function headline({ severity, rule, description, uncommitted }: Finding):
 }
 
 /** What the side `own` can do. Where that is not known, what the side that should act can do. */
-export function adviceOf({ actions = [], recommendation }: Finding, own?: string): string {
+export function adviceOf(finding: Finding, own?: string): string {
+  const { actions = [], recommendation } = finding;
   const side = actions.find(({ ref }) => ref === own)?.ref ?? actions[0]?.ref;
-  const steps = actions
-    .filter(({ ref }) => ref === side)
-    .map(({ text, command }) => `${text}${command ? `: \`${command}\`` : ""}`);
+  const steps = stepsFor(finding, side);
   if (steps.length === 0) return recommendation.replace(/\.$/, "");
   return `${side === own || !side ? "" : `(for ${side}) `}${steps.join(". ")}`;
 }

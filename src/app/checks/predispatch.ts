@@ -148,7 +148,8 @@ async function askedAbout(
   const covers = claimMatcher(paths);
   // The files of a claim's finding may be directories and globs themselves.
   return ({ files, type }) =>
-    files.some(covers) || (type === "claim" && paths.some((path) => files.includes(path) || claimMatcher(files)(path)));
+    files.some(covers) ||
+    (type === "claim" && (paths.some((path) => files.includes(path)) || paths.some(claimMatcher(files))));
 }
 
 async function askGit(

@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/wording.js";
-import type { Evidence } from "../../model/finding.js";
+import { type Evidence, stepsFor } from "../../model/finding.js";
 import type { HookCall } from "../../model/hook.js";
 import type { LeasedFile, Notice } from "./notices.js";
 
@@ -24,11 +24,9 @@ function quoted({ ref, path, line, text }: Evidence): string[] {
 }
 
 function linesOf({ finding, own }: Notice): string[] {
-  const { severity, rule, description, evidence, actions = [], recommendation, type } = finding;
+  const { severity, rule, description, evidence, recommendation, type } = finding;
   const personal = (text: string) => (own ? text.replaceAll(own, "your work") : text);
-  const steps = actions
-    .filter(({ ref }) => ref === own)
-    .map(({ text, command }) => `${text}${command ? `: \`${command}\`` : ""}`);
+  const steps = stepsFor(finding, own);
   const theirs = type === "claim" ? [] : evidence.filter(({ ref, path }) => ref !== own && path !== "");
   return [
     `- ${severity} ${rule}: ${personal(description)}`,

@@ -28,6 +28,7 @@ export interface Verified<Answer> {
   breaks: VerifiedBreak[];
 }
 
+const SKIPPED = { code: "verifiers_skipped", message: "the work touches no file that a verifier reads, so none ran" };
 const NOT_RUN = { base_ref: "", base_sha: "", ...new Inspection("off").conclude(false), outcome: "unknown" as const };
 
 export function pendingVerdict({ base_ref = "", topic_ref }: VerifyRequest): TreeAnswer {
@@ -58,8 +59,7 @@ export async function verifyOrFail(
 ): Promise<TreeReport> {
   const report = await verifyTree(inquiry, works, await requiredVerifiers(inquiry, name), account);
   if (report.doubts[0] && report.breaks.length === 0) inquiry.inspection.failToVerify(report.doubts[0]);
-  if (!report.shown)
-    inquiry.inspection.warn("verifiers_skipped", "the work touches no file that a verifier reads, so none ran");
+  if (!report.shown) inquiry.inspection.note([SKIPPED]);
   return report;
 }
 
@@ -166,8 +166,7 @@ export async function inspectSearch(
       }
       // A mistyped pattern must not read as a pass.
       if (doubts.size > 0 || (works.length === 0 && request.refs?.length)) inquiry.inspection.markPartial();
-      if (works.length > 0 && account.runs + account.reused + doubts.size === 0)
-        inquiry.inspection.warn("verifiers_skipped", "the work touches no file that a verifier reads, so none ran");
+      if (works.length > 0 && account.runs + account.reused + doubts.size === 0) inquiry.inspection.note([SKIPPED]);
       return { answer: { verified, broken_alone, culprits, unverified }, conflict: breaks.length > 0 };
     },
     !isChosen,

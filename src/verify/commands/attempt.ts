@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { join } from "node:path";
+import { unlessAborted } from "../../base/abort.js";
 import { digestOf } from "../../base/canonical.js";
 import { decodeBlob } from "../../base/text.js";
 import type { TreeEntry } from "../../git/index.js";
@@ -13,7 +14,7 @@ import { AREAS, keptKeys, layoutOf, reportKey } from "./layout.js";
 import { RUN_LIMITS } from "./limits.js";
 import { maskerOf } from "./masking.js";
 import { quote } from "./output.js";
-import { type Pace, paceOf, unlessAborted } from "./pace.js";
+import { type Pace, paceOf } from "./pace.js";
 import { Unworkable } from "./problem.js";
 import { type ReportReading, readReport } from "./reports/registry.js";
 import { TreePaths } from "./reports/tree-paths.js";

@@ -3,6 +3,7 @@ import { constants, lstatSync, type Stats } from "node:fs";
 import { copyFile, lstat, open, readdir, readlink, symlink, unlink } from "node:fs/promises";
 import { promisify } from "node:util";
 import { slices } from "../../base/collections.js";
+import { encodePath } from "../../git/index.js";
 import type { Pace } from "./pace.js";
 
 /** A path inside a `Folder`, with one character for each byte, since a file's name need not be UTF-8. */
@@ -10,9 +11,7 @@ export type PathKey = string;
 
 /** The key of a path as git gives it, where a lone surrogate stands for a byte that is not UTF-8. */
 export function keyOf(path: string): PathKey {
-  return path.replace(/([\udc80-\udcff])|[^\0-\x7f]/gu, (char, byte?: string) =>
-    byte ? String.fromCharCode(byte.charCodeAt(0) - 0xdc00) : Buffer.from(char).toString("latin1"),
-  );
+  return encodePath(path).toString("latin1");
 }
 
 export const parentOf = (key: PathKey): PathKey => key.slice(0, Math.max(0, key.lastIndexOf("/")));

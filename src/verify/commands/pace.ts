@@ -15,13 +15,3 @@ export function paceOf(signal?: AbortSignal): Pace {
     });
   };
 }
-
-/** Stops waiting on an abort. Only for work that can do no harm by going on. */
-export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}

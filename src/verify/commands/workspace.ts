@@ -1,13 +1,14 @@
 import { chmod, lstat, mkdir, readFile, rename, symlink, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unlessAborted } from "../../base/abort.js";
 import { slices, zip } from "../../base/collections.js";
 import type { TreeFiles } from "../job.js";
 import { overLimit } from "./disk.js";
 import { Folder, isWithin, type PathKey, parentsOf, removeAll, stampOf, writeEach } from "./folder.js";
 import { AREAS, FOLDER, MADE, type PathSource, type WorkspaceLayout, withMade } from "./layout.js";
 import { RUN_LIMITS } from "./limits.js";
-import { type Pace, paceOf, unlessAborted } from "./pace.js";
+import { type Pace, paceOf } from "./pace.js";
 
 const FOLDER_MODE = 0o755;
 

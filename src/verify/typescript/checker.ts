@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { unlessAborted } from "../../base/abort.js";
 import { messageOf } from "../../model/errors.js";
 import { type RunResult, type TYPESCRIPT, unworkable } from "../../model/verifier.js";
 import type { RunJob, Runner, TreeFiles } from "../job.js";
@@ -19,7 +20,7 @@ export class TypeChecker implements Runner<typeof TYPESCRIPT> {
   }
 
   run({ tree }: Pick<RunJob, "repo" | "tree">, signal: AbortSignal): Promise<RunResult> {
-    return orAbort(
+    return unlessAborted(
       this.#turn(() => this.#check(tree, signal)),
       signal,
     );
@@ -39,11 +40,11 @@ export class TypeChecker implements Runner<typeof TYPESCRIPT> {
     // Only this timer keeps the process alive, and only during a run.
     const timer = setTimeout(() => late.abort(), timeoutMs);
     try {
-      const entries = await orAbort(tree.list(), signal, late.signal, this.#closing.signal);
+      const entries = await unlessAborted(tree.list(), signal, late.signal, this.#closing.signal);
       // Symbolic links and submodules lead nowhere.
       const files = entries.filter(({ mode, path }) => mode.startsWith("100") && concernsTypes(path));
       if (!this.#host?.isAlive) this.#host = new Host();
-      return await orAbort(this.#host.check(files, tree), signal, late.signal, this.#closing.signal);
+      return await unlessAborted(this.#host.check(files, tree), signal, late.signal, this.#closing.signal);
     } catch (error) {
       await this.#release();
       signal.throwIfAborted();
@@ -66,14 +67,3 @@ export class TypeChecker implements Runner<typeof TYPESCRIPT> {
 }
 
 const stopping = () => unworkable("unavailable", "the service is stopping");
-
-function orAbort<Value>(work: Promise<Value>, ...signals: AbortSignal[]): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const leave = () => reject(signals.find(({ aborted }) => aborted)?.reason);
-    if (signals.some(({ aborted }) => aborted)) leave();
-    for (const signal of signals) signal.addEventListener("abort", leave);
-    work.then(resolve, reject).finally(() => {
-      for (const signal of signals) signal.removeEventListener("abort", leave);
-    });
-  });
-}
