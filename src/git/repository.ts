@@ -85,12 +85,11 @@ export class Repository {
     return listWorktrees(this.run, this.layout);
   }
 
-  /** The innermost work tree that a real path lies in, by git's own records. */
-  worktreeAround(path: string): string | undefined {
+  /** The folders of its work trees, by git's own records, the innermost first. */
+  worktreeFolders(): string[] {
     return [...linkedWorktrees(this.layout), ...mainWorktree(this.layout)]
-      .map((worktree) => worktree.path)
-      .filter((root) => root !== "" && `${path}/`.startsWith(`${root}/`))
-      .sort((a, b) => b.length - a.length)[0];
+      .flatMap(({ path }) => path || [])
+      .sort((a, b) => b.length - a.length);
   }
 
   /** `HEAD` means that of `worktree`, one of this repository's. */

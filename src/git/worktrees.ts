@@ -19,7 +19,6 @@ import {
   mainWorktree,
   matchingWorktrees,
   THIS_WORKTREE,
-  usesReftable,
 } from "./worktree-list.js";
 import type { SnapshotSource, WorktreeSnapshot } from "./worktree-snapshot.js";
 import { askAboutHead, readSnapshot } from "./worktree-snapshot.js";
@@ -37,6 +36,9 @@ const REREAD_MS = 5 * 60_000;
 const POLL_MS = 10_000;
 /** How long work that is only in flight is waited for, once its turn has come. */
 const PATIENCE_MS = 10_000;
+
+/** What the file `HEAD` holds where the refs are in a reftable. */
+const REFTABLE_HEAD = `${HEADS}.invalid`;
 
 interface Reading {
   /** All that it depends on, besides the worktree's own files. */
@@ -64,16 +66,8 @@ export class WorktreeReader {
   constructor(private readonly run: GitRunner) {}
 
   async checkoutOf(worktree: LinkedWorktree, refs: RefTable): Promise<Checkout> {
-    const { gitDir } = worktree;
-    const rebase = ["rebase-merge", "rebase-apply"]
-      .map((name) => join(gitDir, name))
-      .find((dir) => existsSync(join(dir, "head-name")));
-    const rebased = rebase && lineOf(join(rebase, "head-name"));
-    const target = rebased
-      ? rebased.startsWith(HEADS)
-        ? rebased
-        : lineOf(join(rebase, "orig-head"))
-      : await this.#headOf(worktree);
+    const head = await this.#headOf(worktree);
+    const target = head.startsWith(HEADS) ? head : (beforeRebase(worktree) ?? head);
     if (!target.startsWith(HEADS)) return { ...worktree, head: /^[0-9a-f]{40,64}$/.test(target) ? target : "" };
     return { ...worktree, branch: target.slice(HEADS.length), head: refs.oid(target) ?? "" };
   }
@@ -154,7 +148,8 @@ export class WorktreeReader {
   /** A full ref name or a commit id. A reftable has it in no plain file, so git is asked whenever its tables change. */
   async #headOf(worktree: LinkedWorktree): Promise<string> {
     const { gitDir } = worktree;
-    if (!usesReftable(worktree)) return lineOf(join(gitDir, "HEAD")).replace(/^ref: /, "");
+    const written = lineOf(join(gitDir, "HEAD")).replace(/^ref: /, "");
+    if (written !== REFTABLE_HEAD) return written;
     const tables = lineOf(join(gitDir, "reftable/tables.list"));
     const known = this.#heads.get(gitDir);
     if (known?.tables === tables) return known.head;
@@ -163,6 +158,15 @@ export class WorktreeReader {
     this.#heads.set(gitDir, { tables, head });
     return head;
   }
+}
+
+/** What a worktree had checked out before the rebase that has detached it. */
+function beforeRebase({ gitDir }: LinkedWorktree): string | undefined {
+  const rebase = ["rebase-merge", "rebase-apply"]
+    .map((name) => join(gitDir, name))
+    .find((dir) => existsSync(join(dir, "head-name")));
+  const name = rebase && lineOf(join(rebase, "head-name"));
+  return name ? (name.startsWith(HEADS) ? name : lineOf(join(rebase, "orig-head"))) : undefined;
 }
 
 function inodeOf(path: string): number | undefined {

@@ -9,7 +9,9 @@ import type { ServedFileReader } from "./client.js";
 export function worktreeReader({ repos }: Services): ServedFileReader {
   const isServed = (path: string) =>
     repos.all.some(({ repo }) => {
-      const worktree = repo.remote ? undefined : repo.git?.worktreeAround(path);
+      const worktree = repo.remote
+        ? undefined
+        : repo.git?.worktreeFolders().find((folder) => `${path}/`.startsWith(`${folder}/`));
       return worktree !== undefined && !relative(worktree, path).toLowerCase().split(sep).includes(".git");
     });
   let room = LIMITS.taskSetBytes;

@@ -21,6 +21,8 @@ import { branchOf, hasCommit, isWorktree, taskOf } from "../../work/work.js";
 
 /** What a check knows besides its request. */
 export interface CheckContext extends RepoContext {
+  /** A view from `worktree` that the caller has open, for predispatch to use. */
+  view?: View;
   /** The work tree that the request named, whose `HEAD` it means. */
   worktree?: string;
   /** The `blocked` findings of a task. */

@@ -173,7 +173,9 @@ async function askGit(
       base_ref = ends.base_ref;
       return compareBranches(inquiry, view, request, candidate, ends);
     };
-    const branches = await repo.recentView(names, (age) => inspection.note([age]), check, inquiry.worktree);
+    const branches = await (inquiry.view
+      ? check(inquiry.view)
+      : repo.recentView(names, (age) => inspection.note([age]), check, inquiry.worktree));
     return { base_ref, branches };
   } catch (error) {
     if (failed(error) && (error.code === "too_large" || error.field === "edits")) throw error;

@@ -88,23 +88,25 @@ export class Hooks {
   /** An agent that was started outside the linked worktrees works where it last edited a file. */
   async #workplace({ session_id, cwd }: HookCall, edited: string | undefined): Promise<AgentPlace | undefined> {
     const { memory } = this.deps;
-    const home = this.#placeOf(await realPlace(resolve(cwd)));
-    const target = edited === undefined ? undefined : this.#placeOf(edited);
+    const places = this.#places();
+    const placeOf = (path: string) => places.find(({ worktree }) => `${path}/`.startsWith(`${worktree}/`));
+    const home = placeOf(await realPlace(resolve(cwd)));
+    const target = edited === undefined ? undefined : placeOf(edited);
     const isAtHome = home && !(await isMainWorktree(home.worktree));
     if (isAtHome) return edited === undefined ? home : target;
     const key = `edited ${digestOf([session_id, home?.worktree ?? cwd])}`;
     const last = memory.get(key);
-    if (edited === undefined) return (last && this.#placeOf(last)) || home;
+    if (edited === undefined) return (last && placeOf(last)) || home;
     if (target && target.worktree !== last) memory.set(key, target.worktree);
     return target;
   }
 
-  #placeOf(path: string): AgentPlace | undefined {
-    const places = this.deps.repos.all.flatMap((runtime) => {
-      const worktree = runtime.repo.remote ? undefined : runtime.repo.git?.worktreeAround(path);
-      return worktree ? [{ runtime, worktree }] : [];
-    });
-    return places.sort((a, b) => b.worktree.length - a.worktree.length)[0];
+  /** Every work tree that is served, the innermost first. */
+  #places(): AgentPlace[] {
+    return this.deps.repos.all
+      .filter(({ repo }) => !repo.remote)
+      .flatMap((runtime) => runtime.repo.git?.worktreeFolders().map((worktree) => ({ runtime, worktree })) ?? [])
+      .sort((a, b) => b.worktree.length - a.worktree.length);
   }
 }
 

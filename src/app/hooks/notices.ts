@@ -47,10 +47,10 @@ export interface LeasedFile {
   lease: Lease;
 }
 
-async function check({ runtime, worktree }: AgentPlace, edits: FileEdit[]) {
+async function check({ runtime, worktree }: AgentPlace, view: View, edits: FileEdit[]) {
   const logical = runtime.repo.settings.logical === "off" ? "off" : "warn";
   const { verdict, taskIds } = await inspectPredispatch(
-    { ...runtime.context(worktree), ignoresCommitment: true },
+    { ...runtime.context(worktree), ignoresCommitment: true, view },
     {
       topic_ref: THIS_WORKTREE,
       edits,
@@ -85,24 +85,19 @@ function noticeOf(finding: Finding, own: string, branches: Branches): Notice {
 
 /** What these edits would add. Lines that clash already are left out, so that no edit which mends a clash is discouraged. */
 export async function collisionsOfEdits(place: AgentPlace, edits: FileEdit[]): Promise<Notices> {
-  const paths = new Set(edits.map(({ path }) => path));
-  const { repo } = place.runtime;
-  // The view is opened beside the check's, so that the two share one reading of the refs.
-  const checking = check(place, edits);
-  const [notices] = await Promise.all([
-    repo.view(async (view) => added(place, view, paths, (await checking).findings), place.worktree),
-    checking,
-  ]);
+  const notices = await place.runtime.repo.view((view) => added(place, view, edits), place.worktree);
   return { notices, isComplete: false };
 }
 
-async function added(place: AgentPlace, view: View, paths: Set<string>, findings: Finding[]): Promise<Notice[]> {
+async function added(place: AgentPlace, view: View, edits: FileEdit[]): Promise<Notice[]> {
+  const paths = new Set(edits.map(({ path }) => path));
+  const { findings } = await check(place, view, edits);
   const after = findings.filter(({ files }) => files.some((path) => paths.has(path)));
   if (after.length === 0) return [];
   const [changed, branches] = await Promise.all([changedSoFar(place.runtime.repo, view), branchesOfWorktrees(view)]);
   // Most edits that collide are a first touch of those files, and nothing there can have collided before.
   const mayBeOld = after.some(({ type, files }) => type === "claim" || files.some((path) => changed.includes(path)));
-  const before = mayBeOld ? await check(place, []) : { findings: [], isComplete: true };
+  const before = mayBeOld ? await check(place, view, []) : { findings: [], isComplete: true };
   return (before.isComplete ? after : []).flatMap((finding) => {
     const { rule, symbol, refs, type } = finding;
     const earlier = before.findings.find(
@@ -144,10 +139,10 @@ function storedOnly({ runtime: { name, board } }: AgentPlace, ledger: ConflictLe
 
 /** The work's collisions as it is now, which the watcher may not have seen yet, and the conflicts that scans and claims gave. */
 export async function openCollisions(place: AgentPlace, ledger: ConflictLedger): Promise<Notices> {
-  const [{ findings, taskId, isComplete }, branches] = await Promise.all([
-    check(place, []),
-    place.runtime.repo.view(branchesOfWorktrees),
-  ]);
+  const [{ findings, taskId, isComplete }, branches] = await place.runtime.repo.view(
+    (view) => Promise.all([check(place, view, []), branchesOfWorktrees(view)]),
+    place.worktree,
+  );
   const repo = place.runtime.name;
   // The same lines against the base, or against a third side, are not what a person accepted.
   const hasSidesOf = (finding: Finding, { refs }: Finding) =>
