@@ -5,10 +5,10 @@ import { TasksFileFollower } from "./adapters/files/tasks-file.js";
 import { createApp } from "./adapters/http/app.js";
 import { listen } from "./adapters/http/listener.js";
 import { WebhookSender } from "./adapters/webhooks/sender.js";
-import { createServices, type Services } from "./app/services.js";
+import { createServices, type ServiceOverrides, type Services } from "./app/services.js";
 import { createLog } from "./base/log.js";
 import { type Config, checkVerifierAccess, hasCommands, requireWayToWorkers } from "./config.js";
-import type { Clock, Log } from "./model/settings.js";
+import type { Log } from "./model/settings.js";
 
 export interface RunningServer {
   url: string;
@@ -16,12 +16,9 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-export interface ServerOptions {
-  clock?: Clock;
+export interface ServerOptions extends ServiceOverrides {
   /** Standard output by default. */
   logStream?: DestinationStream;
-  /** How long a run stays with a worker that is not heard from. */
-  leaseMs?: number;
 }
 
 /** A way in or out that runs by itself, beside HTTP. */
@@ -94,14 +91,14 @@ function appWithMcp(config: Config, services: Services, log: Logger) {
 const SHUTDOWN_MARGIN_MS = 5000;
 
 export async function startServer(config: Config, options: ServerOptions = {}): Promise<RunningServer> {
-  const { clock, logStream, leaseMs } = options;
+  const { logStream, ...overrides } = options;
   const log = createLog(config.logLevel, logStream);
   if (hasCommands(config.repos) && config.verify.concurrency === 0)
     requireWayToWorkers(config.redisUrl, config.access.tokens);
   for (const message of checkVerifierAccess(config.repos, config.verify)) log.warn({}, message);
   // The port comes first, so that a second copy started by mistake stops before it touches the data folder.
   const listener = await listen(config.host, config.port);
-  const services = await createServices(config, { log, clock, leaseMs }).catch(async (error: unknown) => {
+  const services = await createServices(config, { log, ...overrides }).catch(async (error: unknown) => {
     await listener.close(0);
     throw error;
   });

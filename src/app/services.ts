@@ -1,4 +1,5 @@
 import { zip } from "../base/collections.js";
+import type { Parse } from "../code/parse.js";
 import { readerVersion } from "../code/reader-version.js";
 import type { Blocks } from "../conflicts/blocks.js";
 import { ConflictLedger } from "../conflicts/ledger.js";
@@ -50,9 +51,18 @@ export interface Services {
   close(): Promise<void>;
 }
 
+/** What a program that starts services itself may put in place of the usual. */
+export interface ServiceOverrides {
+  clock?: Clock;
+  /** How long a run stays with a worker that is not heard from. */
+  leaseMs?: number;
+  /** Parsers that several services share. Each starts its own threads otherwise. */
+  parse?: Parse;
+}
+
 export async function createServices(
   settings: ServiceSettings,
-  deps: { log: Log; clock?: Clock; leaseMs?: number },
+  deps: ServiceOverrides & { log: Log },
 ): Promise<Services> {
   const { log, clock = () => new Date() } = deps;
   const run = createGitRunner(settings);
@@ -75,7 +85,7 @@ export async function createServices(
     });
   }
   const kept = new DiskCache(diskCacheOf(settings.dataDir), readerVersion());
-  const analysers = new Analysers(settings, kept);
+  const analysers = new Analysers(settings, kept, deps.parse);
   const ledger = new ConflictLedger(store, clock);
   const feed = new Feed(store, log);
   const shared = { store, ledger, analysers, runs, clock, log, settings: settings.scans };

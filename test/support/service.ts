@@ -4,10 +4,14 @@ import { Command } from "commander";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { addSettingFlags, flagsOf } from "../../src/adapters/cli/flags.js";
+import { ParserPool } from "../../src/code/pool.js";
 import { loadConfig } from "../../src/config.js";
 import type { Clock } from "../../src/model/settings.js";
 import { startServer } from "../../src/server.js";
 import { GIT_ENV, TestRepo, tempDir } from "./repo.js";
+
+/** Starting threads and compiling grammars costs more than most tests, so the services of one test file share them. */
+const parsers = new ParserPool(2);
 
 interface Options {
   /** As in the YAML file. */
@@ -55,6 +59,7 @@ export async function startService(repos?: TestRepo | Record<string, TestRepo>, 
   const { url, stop } = await startServer(await configFrom(args, options.env, cwd), {
     clock: options.clock,
     logStream,
+    parse: "parser_threads" in (options.config ?? {}) ? undefined : parsers.parse,
   });
   onTestFinished(stop);
 

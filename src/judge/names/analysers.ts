@@ -1,5 +1,6 @@
 import type { DetectorSettings } from "../../code/analysis/change.js";
 import type { KeptTexts } from "../../code/analysis/session.js";
+import type { Parse } from "../../code/parse.js";
 import { ParserPool } from "../../code/pool.js";
 import type { Engine } from "../../git/index.js";
 import { asDeconflictError, DeconflictError } from "../../model/errors.js";
@@ -16,11 +17,12 @@ export class Analysers {
   constructor(
     private readonly settings: Pick<ServiceSettings, "logicalTimeoutMs" | "parserThreads">,
     kept?: KeptTexts,
+    parse?: Parse,
   ) {
     // With no threads it parses in this one, which is quicker for a single small check than starting a worker.
-    this.#pool = settings.parserThreads > 0 ? new ParserPool(settings.parserThreads) : undefined;
+    this.#pool = !parse && settings.parserThreads > 0 ? new ParserPool(settings.parserThreads) : undefined;
     this.#cache = new BlobCache(
-      this.#pool?.parse ?? (async (...args) => (await import("../../code/parse.js")).parseHere(...args)),
+      parse ?? this.#pool?.parse ?? (async (...args) => (await import("../../code/parse.js")).parseHere(...args)),
       kept,
     );
   }
