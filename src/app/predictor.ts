@@ -63,8 +63,8 @@ export class Predictor {
     // A partial clone may lack old trees, and paths and symbols still say much.
     const history = await changesBefore(engine, tip.sha, PREDICTION_LIMITS.commits, from?.tip.sha).catch(() => []);
     const pace = pacer();
-    for (const { subject, paths } of history) {
-      index.addCommit(subject, paths);
+    for (const change of history) {
+      index.history.add(change);
       await pace();
     }
     this.#known = { tip, index };
@@ -73,7 +73,7 @@ export class Predictor {
 }
 
 async function canAdvance({ graph }: Engine, index: FileIndex, from: Commit, to: Commit): Promise<boolean> {
-  if (index.commitCount >= 2 * PREDICTION_LIMITS.commits) return false;
+  if (index.history.commitCount >= 2 * PREDICTION_LIMITS.commits) return false;
   return (await graph.mergeBases(from.sha, to.sha).catch((): string[] => [])).includes(from.sha);
 }
 

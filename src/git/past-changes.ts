@@ -6,6 +6,9 @@ import { pacer } from "./pacer.js";
 export interface PastChange {
   subject: string;
   paths: string[];
+  /** Those of `paths` that are new, and those that are gone. */
+  added: string[];
+  deleted: string[];
 }
 
 /** The newest commits of `tip` that are no merges and that `known` lacks, oldest first, with the files that each changed. */
@@ -15,16 +18,21 @@ export async function changesBefore(
   most: number,
   known?: string,
 ): Promise<PastChange[]> {
-  const format = ["--no-merges", "--no-renames", "--name-only", "-z", "--format=%x00%s"];
+  const format = ["--no-merges", "--no-renames", "--name-status", "-z", "--format=%x00%s"];
   const range = [`--max-count=${most}`, tip, ...(known ? [`^${known}`] : []), "--"];
   const cursor = new Cursor(outputOf(await shadow.git(["log", ...format, ...range])));
   const changes: PastChange[] = [];
   const pace = pacer();
-  // No path is empty, so an empty field starts a commit.
+  // No status is empty, so an empty field starts a commit.
   for (let field = cursor.until("\0"); field !== undefined; field = cursor.until("\0")) {
-    if (field !== "") changes.at(-1)?.paths.push(field);
-    else {
-      changes.push({ subject: cursor.until("\0") ?? "", paths: [] });
+    if (field !== "") {
+      const path = cursor.until("\0") ?? "";
+      const change = changes.at(-1);
+      change?.paths.push(path);
+      if (field === "A") change?.added.push(path);
+      if (field === "D") change?.deleted.push(path);
+    } else {
+      changes.push({ subject: cursor.until("\0") ?? "", paths: [], added: [], deleted: [] });
       cursor.skip("\n");
       await pace();
     }

@@ -99,6 +99,17 @@ test("predictions follow the base forwards and backwards", async () => {
   expect((await predicted(context, "Cap withBackoff"))[0].path).toBe("src/retry.ts");
 });
 
+test("history follows a file into another folder, in a new index and in one that advances", async () => {
+  const repo = shop();
+  commit(repo, "Send the newsletter", { "src/mail.ts": "export const smtp = 2;\n" });
+  const context = await contextOf(repo.path);
+  expect((await predicted(context, "Shorten the newsletter"))[0].path).toBe("src/mail.ts");
+  commit(repo, "Split", { "src/mail.ts": null, "lib/post/mail.ts": "export const smtp = 3;\n" });
+  const moved = await predicted(context, "Shorten the newsletter");
+  expect(moved[0]).toEqual({ path: "lib/post/mail.ts", why: 'changed by "Send the newsletter"' });
+  expect(moved).toEqual(await predicted(await contextOf(repo.path), "Shorten the newsletter"));
+});
+
 test("a predicted overlap is a low finding in both directions, whatever the overrides raise", async () => {
   const { path } = shop();
   const tasks = [

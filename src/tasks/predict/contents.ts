@@ -1,5 +1,5 @@
 import { PREDICTION_LIMITS } from "./limits.js";
-import { compoundsOf, detached, identifiersOf, wordsOf } from "./words.js";
+import { detached, termsOf } from "./words.js";
 
 const LONGEST_LINE = 300;
 const DEFINITIONS = [
@@ -14,14 +14,12 @@ const DEFINITIONS = [
 
 export interface Contents {
   symbols: string[];
-  /** The words and compound identifiers of its text. */
-  terms: string[];
+  /** The words and compound identifiers of its text, and how often it has each. */
+  terms: ReadonlyMap<string, number>;
 }
 
 export function contentsOf(source: string): Contents {
-  const identifiers = identifiersOf(source).slice(0, PREDICTION_LIMITS.termsPerFile);
-  const terms = new Set([...wordsOf(identifiers.join(" ")), ...compoundsOf(identifiers)]);
-  return { symbols: symbolsIn(source), terms: [...terms].slice(0, PREDICTION_LIMITS.termsPerFile) };
+  return { symbols: symbolsIn(source), terms: termsOf(source, PREDICTION_LIMITS.termsPerFile) };
 }
 
 /** The names that a source file seems to define. Parsing a whole repository would cost far more than advice is worth. */

@@ -15,7 +15,7 @@ export const PREDICTION_LIMITS = {
   wordsPerCommit: 20,
   sourceBytes: 200_000,
   symbolsPerFile: 200,
-  termsPerFile: 1000,
+  termsPerFile: 3000,
   /** Symbols and terms of all files together. Past this, files are known by path and history alone. */
   terms: 1_500_000,
 } as const;

@@ -32,7 +32,7 @@ export function predict(text: string, index: FileIndex): Prediction[] {
   const chanceOf = (file: IndexedFile) =>
     Math.min(BEST_GUESS_CHANCE, (USUAL_FILES_CHANGED * oddsOf(scores.get(file))) / allOdds);
   const likeliest = (files: IndexedFile[]) =>
-    files.toSorted((a, b) => Number(b.isSource) - Number(a.isSource) || chanceOf(b) - chanceOf(a));
+    files.toSorted((a, b) => Number(b.isSource) - Number(a.isSource) || oddsOf(scores.get(b)) - oddsOf(scores.get(a)));
 
   const meant = ({ kind, name, files }: Naming): Prediction[] => {
     if (kind === "new_file") return [{ path: name, why: "named in the task, and new", chance: 1 }];

@@ -15,23 +15,61 @@ function stem(word: string): string {
   return singular.replace(/(?<=.{3})(?:ing|ed|e)$/, "").replace(/(?<=.{4})(?:er|or|ion)$/, "");
 }
 
+const PARTS = /\p{Lu}?\p{Ll}+\d*|\p{Lu}+(?!\p{Ll})\d*|\p{Lo}+/gu;
+const IDENTIFIERS = /\b[A-Za-z_]\w{2,60}\b/g;
+const COMPOUND = /[a-z\d][A-Z]|[A-Z]{2}[a-z]|[^_]_[^_]/;
+
+function wordOf(part: string): string | undefined {
+  const word = part.length > 1 && part.length < 40 ? stem(part.toLowerCase()) : undefined;
+  return word === undefined || EMPTY_WORDS.has(word) ? undefined : word;
+}
+
 /** The telling words of a text or a name, each once. `parseBody` and `parse_body` give the same. */
 export function wordsOf(text: string): string[] {
-  const parts = text.match(/\p{Lu}?\p{Ll}+\d*|\p{Lu}+(?!\p{Ll})\d*|\p{Lo}+/gu) ?? [];
-  const stems = [...new Set(parts)]
-    .filter(({ length }) => length > 1 && length < 40)
-    .map((part) => stem(part.toLowerCase()));
-  return [...new Set(stems)].filter((word) => !EMPTY_WORDS.has(word));
+  return [...new Set([...new Set(text.match(PARTS))].flatMap((part) => wordOf(part) ?? []))];
 }
+
+const compoundOf = (name: string) => stem(name.replaceAll("_", "").toLowerCase());
 
 /** The identifiers of several words in a text, which are far rarer than their parts. */
-export function compoundsOf(identifiers: string[]): string[] {
-  const compounds = identifiers.filter((name) => /[a-z\d][A-Z]|[A-Z]{2}[a-z]|[^_]_[^_]/.test(name));
-  return [...new Set(compounds.map((name) => name.toLowerCase()))];
+export function compoundsOf(text: string): string[] {
+  return [
+    ...new Set(
+      text
+        .match(IDENTIFIERS)
+        ?.filter((name) => COMPOUND.test(name))
+        .map(compoundOf),
+    ),
+  ];
 }
 
-export function identifiersOf(text: string): string[] {
-  return [...new Set(text.match(/\b[A-Za-z_]\w{2,60}\b/g))];
+/** Each two words in a row as one, so that `rate limit` meets `rateLimit` and `ratelimit.go`. */
+export function pairsOf(text: string): string[] {
+  const parts = text.match(PARTS) ?? [];
+  return [...new Set(parts.slice(1).map((part, at) => compoundOf(parts[at] + part)))];
+}
+
+/** The first `most` words and compound identifiers of a source text, and how often it has each. */
+export function termsOf(source: string, most: number): Map<string, number> {
+  const count = (counts: Map<string, number>, key: string | undefined, times: number) => {
+    if (key === undefined) return;
+    const known = counts.get(key);
+    if (known || counts.size < most) counts.set(key, (known ?? 0) + times);
+  };
+  const names = new Map<string, number>();
+  for (const name of source.match(IDENTIFIERS) ?? []) count(names, name, 1);
+  const parts = new Map<string, number>();
+  for (const [name, times] of names) for (const part of name.match(PARTS) ?? []) count(parts, part, times);
+  const terms = new Map<string, number>();
+  for (const [part, times] of parts) count(terms, wordOf(part), times);
+  for (const [name, times] of names) if (COMPOUND.test(name)) count(terms, compoundOf(name), times);
+  return terms;
+}
+
+/** The words of the scope that a title starts with: `router` in `fix(router): …` and in `router: …`. */
+export function scopeOf(title: string): string[] {
+  const [, inBrackets, bare] = /^(?:\w{1,20}\(([^)\n]{1,60})\)!?|([\w./ -]{1,30})):\s/.exec(title) ?? [];
+  return wordsOf(inBrackets ?? bare ?? "");
 }
 
 /** A part of a string keeps the whole in memory, and a copy does not. */
