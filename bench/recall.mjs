@@ -1,26 +1,25 @@
+import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { api } from "./planting/api.mjs";
 import { readCorpus } from "./planting/corpus.mjs";
-import { go } from "./planting/go.mjs";
-import { java } from "./planting/java.mjs";
 import { KINDS } from "./planting/kinds.mjs";
-import { migrations } from "./planting/migrations.mjs";
 import { plantCommands } from "./planting/plant.mjs";
-import { python } from "./planting/python.mjs";
-import { rust } from "./planting/rust.mjs";
-import { settings } from "./planting/settings.mjs";
-import { typescript } from "./planting/typescript.mjs";
 import { fastImport, git } from "./support/git.mjs";
 import { seededRandom } from "./support/random.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 import { withService } from "./support/service.mjs";
 
-const PLANTERS = { api, go, java, migrations, rust, settings, typescript, python };
+/** A planter is what a file of `planting/` exports under the file's own name. */
+const PLANTERS = {};
+for (const file of readdirSync(new URL("planting", import.meta.url)).filter((name) => name.endsWith(".mjs"))) {
+  const name = file.replace(".mjs", "");
+  const planter = (await import(`./planting/${file}`))[name];
+  if (planter) PLANTERS[name] = planter;
+}
 
 const USAGE = `Usage: node bench/recall.mjs REPO [OPTIONS]
 
-Plants breaks in the code at REPO's HEAD, in a scratch clone, and counts those that the gate reports as high.
+Plants breaks in the code at REPO's HEAD, in a scratch clone, and counts those that the gate reports as medium or high.
 
   --language NAME   ${Object.keys(PLANTERS).join(", ")} (the one with the most files)
   --plants N        breaks of each kind (15)
@@ -71,7 +70,7 @@ function* drawn(targets, below) {
 /** What the gate said instead, or nothing when it found the break. */
 function missOf({ findings, warnings }, rule, { usedIn }) {
   const there = findings.filter(({ files }) => files.includes(usedIn));
-  if (there.some((finding) => finding.rule === rule && finding.severity === "high")) return undefined;
+  if (there.some((finding) => finding.rule === rule && finding.severity !== "low")) return undefined;
   const said = [...there.map((finding) => `${finding.severity} ${finding.rule}`), ...warnings.map(({ code }) => code)];
   return [...new Set(said)].join(", ") || "nothing";
 }

@@ -17,6 +17,11 @@ const SEVERITIES = {
   migration_clash: "high",
   config_contradiction: "high",
   api_contract: "high",
+  conflict_markers: "high",
+  unparsable_merge: "high",
+  number_clash: "high",
+  duplicate_work: "medium",
+  dropped_change: "medium",
   type_error: "high",
   verification_failed: "high",
 } as const satisfies Record<string, Severity>;
