@@ -145,7 +145,7 @@ export class Standalone {
     const layout = settings.path ? await discover(run, settings.path) : undefined;
     if (!layout) throw new DeconflictError("no_repository", `${settings.path || "''"} is not a git repository`);
     return withScratch(async (scratchDir) => {
-      const git = new Repository(run, layout, { scratchDir });
+      const git = new Repository(run, layout, { scratchDir, mergeLike: settings.mergeLike });
       return use(this.#contextOf(new ServedRepo(settings, git))).finally(() => git.close().catch(() => {}));
     });
   }

@@ -6,9 +6,12 @@ import { ApiDetector } from "./api/detector.js";
 import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
+import { LockDetector } from "./locks/detector.js";
 import { MigrationDetector } from "./migrations/detector.js";
 import { numberedOf } from "./migrations/numbers.js";
 import { SymbolDetector } from "./rules/symbols.js";
+import { SyntaxDetector } from "./syntax/detector.js";
+import { TwinDetector } from "./twins/detector.js";
 
 /** Every family of logical rules, as one. */
 export function createRules(sources: Sources, settings: DetectorSettings): Detector {
@@ -17,6 +20,9 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
     new MigrationDetector(sources),
     new SettingsDetector(sources, settings),
     new ApiDetector(sources),
+    new LockDetector(sources),
+    new SyntaxDetector(sources),
+    new TwinDetector(sources),
   ];
   return {
     async stakesOf(change) {

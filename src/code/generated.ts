@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { shellLine } from "../base/wording.js";
 
 /** What brings each lock file up to date with its manifest, and upgrades nothing else. */
 const LOCK_COMMANDS = new Map([
@@ -20,6 +21,12 @@ const LOCK_COMMANDS = new Map([
 /** Undefined unless the path is a lock file's. */
 export function lockCommandOf(path: string): string | undefined {
   return LOCK_COMMANDS.get(posix.basename(path));
+}
+
+/** The same, for a shell at the root of the work tree. */
+export function regenerationOf(path: string): string | undefined {
+  const [command, folder] = [lockCommandOf(path), posix.dirname(path)];
+  return command && (folder === "." ? command : `(${shellLine("cd", `./${folder}`)} && ${command})`);
 }
 
 export function isChangelog(path: string): boolean {

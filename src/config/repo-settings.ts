@@ -28,6 +28,7 @@ export function withSharedSettings(repos: RepoSettings[], overrides: Source[], s
       ...repo,
       baseBranch: readSetting("base_branch", overrides) ?? repo.baseBranch ?? readSetting("base_branch", sources),
       logical: readSetting("logical", overrides) ?? repo.logical ?? readSetting("logical", sources),
+      mergeLike: readSetting("merge_like", overrides) ?? repo.mergeLike ?? readSetting("merge_like", sources),
       watch: readSetting("watch", overrides) ?? repo.watch ?? readSetting("watch", sources),
       idleAfterMs: readSetting("idle_after", overrides) ?? repo.idleAfterMs ?? readSetting("idle_after", sources),
       tasksFile: tasksFileOf(repo.name, repo.tasksFile),

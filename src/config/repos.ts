@@ -10,6 +10,7 @@ import {
   isMap,
   logicalMode,
   longDuration,
+  mergeLike,
   type PathOrigin,
   path,
   text,
@@ -24,6 +25,7 @@ const ENTRY_KEYS = [
   "url",
   "base_branch",
   "logical",
+  "merge_like",
   "watch",
   "idle_after",
   "tasks_file",
@@ -73,6 +75,7 @@ function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSetti
   if ((entry.watch ?? "") !== "") repo.watch = watchPatterns(entry.watch, place);
   if ((entry.idle_after ?? "") !== "") repo.idleAfterMs = longDuration(entry.idle_after, place);
   if ((entry.logical ?? "") !== "") repo.logical = logicalMode(entry.logical, place);
+  if (entry.merge_like) repo.mergeLike = mergeLike(entry.merge_like, place);
   if (entry.tasks_file) repo.tasksFile = path(entry.tasks_file, place);
   if (entry.completions_dir) repo.completionsDir = path(entry.completions_dir, place);
   if (entry.rules) repo.rules = ownRules(entry.rules, place);

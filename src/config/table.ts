@@ -11,6 +11,7 @@ import {
   integer,
   logicalMode,
   longDuration,
+  mergeLike,
   oneOf,
   path,
   plainName,
@@ -49,6 +50,11 @@ export const SETTINGS = {
     value: "MODE",
     help: "off, warn or block: skip, list or count logical findings where a request gives no mode (default: warn)",
     read: logicalMode,
+  },
+  merge_like: {
+    value: "NAME",
+    help: "git or github: whether merge attributes such as merge=union count (default: git)",
+    read: mergeLike,
   },
   watch: {
     value: "PATTERN",

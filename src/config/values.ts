@@ -50,6 +50,8 @@ export function oneOf<const T extends string>(...choices: T[]): ValueReader<T> {
 
 export const logicalMode = oneOf("off", "warn", "block");
 
+export const mergeLike = oneOf("git", "github");
+
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DAY_MS = 86_400_000;
 

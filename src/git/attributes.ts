@@ -4,10 +4,8 @@ import { join, posix } from "node:path";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { zip } from "../base/collections.js";
 import { failed, orThrow } from "../model/errors.js";
-import { Cursor, encodePath } from "./bytes.js";
+import { encodePath } from "./bytes.js";
 import type { Diffs } from "./diffs.js";
-import { outputOf } from "./failure.js";
-import { BUILT_IN_DRIVERS } from "./merge-inputs.js";
 import type { Objects, TreeEntry } from "./objects.js";
 import type { Shadow } from "./shadow.js";
 
@@ -18,7 +16,8 @@ export interface AttributeSet {
   dir: string;
   /** Files whose content the repository lacks. Every file below them is treated as binary, so no guess reads as clean. */
   missing: string[];
-  namesCustomDriver: boolean;
+  /** Some file may be merged by a program, or by `union`. */
+  namesOtherDriver: boolean;
 }
 
 export function isAttributesFile(path: string): boolean {
@@ -45,20 +44,6 @@ export class Attributes {
     const { files } = orThrow(await this.#byTree.one(tree));
     const key = JSON.stringify(files);
     return this.#complete.get(key) ?? this.#layOut(key, files);
-  }
-
-  /** Those of `paths` that the repository would hand to a merge program. */
-  async withCustomDriver(set: AttributeSet, paths: string[]): Promise<string[]> {
-    if (paths.length === 0) return [];
-    const input = encodePath(paths.map((path) => `${path}\0`).join(""));
-    const cursor = new Cursor(
-      outputOf(await this.shadow.git(["check-attr", "--stdin", "-z", "merge"], { input, attributesDir: set.dir })),
-    );
-    return paths.filter(() => {
-      const [, , driver = ""] = [cursor.until("\0"), cursor.until("\0"), cursor.until("\0")];
-      if (driver === "unspecified") return this.shadow.inputs.customDefaultDriver !== "";
-      return driver !== "set" && driver !== "unset" && !BUILT_IN_DRIVERS.has(driver);
-    });
   }
 
   /** Comparing a tree with the one before costs less than listing it. */
@@ -91,11 +76,10 @@ export class Attributes {
       mkdirSync(encodePath(join(dir, posix.dirname(file.path))), { recursive: true });
       writeOnce(encodePath(join(dir, file.path)), content ?? "* -merge\n");
     }
-    const { infoAttributes, configuredAttributes, customDefaultDriver } = this.shadow.inputs;
-    const drivers = [infoAttributes, configuredAttributes, ...contents].join("\n").matchAll(/\bmerge=(\S+)/g);
-    const namesCustomDriver =
-      customDefaultDriver !== "" || [...drivers].some(([, name = ""]) => !BUILT_IN_DRIVERS.has(name));
-    const set = { id, dir, missing, namesCustomDriver };
+    const { infoAttributes, configuredAttributes, customDefaultDriver, config } = this.shadow.inputs;
+    const all = [infoAttributes, configuredAttributes, ...config, ...contents].join("\n");
+    const namesOtherDriver = customDefaultDriver !== "" || /\bmerge(\.default)?=(?!(text|binary)\b)/.test(all);
+    const set = { id, dir, missing, namesOtherDriver };
     if (missing.length === 0) this.#complete.set(key, set);
     return set;
   }

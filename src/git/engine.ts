@@ -1,5 +1,6 @@
 import { Attributes } from "./attributes.js";
 import { ClashReader } from "./clash-reader.js";
+import { CommitLog } from "./commit-log.js";
 import { Diffs } from "./diffs.js";
 import { Graph } from "./graph.js";
 import { Hunks } from "./hunks.js";
@@ -22,6 +23,7 @@ export class Engine {
   readonly renames: Renames;
   readonly hunks: Hunks;
   readonly drivers: MergeDrivers;
+  readonly log: CommitLog;
 
   constructor(readonly shadow: Shadow) {
     this.objects = new Objects(shadow);
@@ -34,5 +36,6 @@ export class Engine {
     this.clashes = new ClashReader(this.objects);
     this.hunks = new Hunks(shadow, this.objects);
     this.drivers = new MergeDrivers(shadow);
+    this.log = new CommitLog(this.objects);
   }
 }

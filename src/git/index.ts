@@ -1,6 +1,7 @@
 // All that the rest of the program may use of git.
 export { encodePath } from "./bytes.js";
 export type { ClashText, Excerpt } from "./clash-reader.js";
+export type { LogEntry } from "./commit-log.js";
 export { CONTACT, contactsOf } from "./contacts.js";
 export { Convoy } from "./convoy.js";
 export { type Change, changedFiles } from "./diffs.js";
@@ -8,8 +9,10 @@ export { discover, gitVersion } from "./discover.js";
 export { editedTree } from "./edited.js";
 export { Engine } from "./engine.js";
 export { missingObjects } from "./failure.js";
+export { linesMeet } from "./hunks.js";
 export { hasLanded } from "./landed.js";
 export type { Reach } from "./landing-reach.js";
+export { BUILT_IN_DRIVERS } from "./merge-inputs.js";
 export { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 export { Mirror, noticingMisses } from "./mirror.js";
 export { Remote } from "./mirror-fetcher.js";

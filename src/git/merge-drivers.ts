@@ -10,13 +10,10 @@ interface Question {
   path: string;
 }
 
-/** The values of the `merge` attribute, or of `merge.default`, that name git's own merge of lines. */
-const BY_LINES = new Set(["set", "text", "union"]);
-
 /** No file sets this attribute, so the last words of an answer are known. */
 const UNUSED = END_MARK.slice(1);
 
-/** Which files git merges line by line. */
+/** How git merges each file. */
 export class MergeDrivers {
   readonly #cache = new BatchCache<Question, { driver: string }>({
     key: ({ attributes, path }) => `${attributes.id} ${path}`,
@@ -27,21 +24,26 @@ export class MergeDrivers {
 
   constructor(private readonly shadow: Shadow) {}
 
-  /** Those of `paths` for which it is certain. */
-  async byLines(attributes: AttributeSet, paths: string[]): Promise<Set<string>> {
+  /** The driver of each path: `text`, `binary`, `union` or a program's name. Undefined where git could not tell. */
+  async of(attributes: AttributeSet, paths: string[]): Promise<(string | undefined)[]> {
     const { config, customDefaultDriver } = this.shadow.inputs;
     const configured = config.find((setting) => setting.startsWith("merge.default="))?.split("=")[1];
-    const fallback = customDefaultDriver ? "" : (configured ?? "text");
+    const meanings = new Map([
+      ["unspecified", customDefaultDriver || (configured ?? "text")],
+      ["set", "text"],
+      ["unset", "binary"],
+    ]);
     const answers = await this.#cache.many(paths.map((path) => ({ attributes, path })));
-    return new Set(
-      paths.filter((_, index) => {
-        const answer = answers[index];
-        return answer && !failed(answer) && BY_LINES.has(answer.driver === "unspecified" ? fallback : answer.driver);
-      }),
-    );
+    return answers.map((answer) => (failed(answer) ? undefined : (meanings.get(answer.driver) ?? answer.driver)));
   }
 
-  /** Every batch has one set of attributes, since `byLines` takes one. */
+  /** Those of `paths` that git is certain to merge line by line. */
+  async byLines(attributes: AttributeSet, paths: string[]): Promise<Set<string>> {
+    const drivers = await this.of(attributes, paths);
+    return new Set(paths.filter((_, index) => drivers[index] === "text" || drivers[index] === "union"));
+  }
+
+  /** Every batch has one set of attributes, since `of` takes one. */
   async #batch(questions: Question[]): Promise<{ driver: string }[]> {
     const result = await this.shadow.git(["check-attr", "--stdin", "-z", "merge", UNUSED], {
       input: encodePath([...questions.map(({ path }) => path), END_MARK, ""].join("\0")),

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Warning } from "../model/finding.js";
+import type { MergeLike } from "../model/settings.js";
 import { gitVersion, isAtLeast, type Layout } from "./discover.js";
 import { outputOf } from "./failure.js";
 import type { GitResult } from "./process.js";
@@ -50,6 +51,7 @@ export class MergeInputsReader {
   constructor(
     private readonly run: GitRunner,
     private readonly layout: Layout,
+    private readonly mergeLike: MergeLike = "git",
   ) {}
 
   async read(): Promise<MergeInputs> {
@@ -60,7 +62,8 @@ export class MergeInputsReader {
       ...settings,
       warnings: attributes === undefined ? [...warnings, notApplied("core.attributesfile")] : warnings,
       shallow: contentOf(join(commonDir, "shallow")),
-      infoAttributes: contentOf(join(commonDir, "info/attributes")),
+      // This file outranks every other, and `!` takes an attribute back.
+      infoAttributes: this.mergeLike === "github" ? "* !merge" : contentOf(join(commonDir, "info/attributes")),
       configuredAttributes: attributes ?? "",
     };
   }
@@ -83,6 +86,7 @@ export class MergeInputsReader {
   }
 
   async #interpret(values: Map<string, string>): Promise<MergeSettings> {
+    if (this.mergeLike === "github") values.delete("merge.default");
     const driver = values.get("merge.default") ?? "text";
     const builtIn = BUILT_IN_DRIVERS.has(driver);
     if (!builtIn) values.delete("merge.default");

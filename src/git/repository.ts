@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MEGABYTE } from "../base/batch.js";
 import type { Attempt } from "../model/errors.js";
+import type { MergeLike } from "../model/settings.js";
 import { Activity } from "./activity.js";
 import { type Layout, listWorktrees, type Worktree } from "./discover.js";
 import { Engine } from "./engine.js";
@@ -26,6 +27,7 @@ export interface View {
 
 export interface RepositoryOptions {
   scratchDir: string;
+  mergeLike?: MergeLike;
   /** The shadow is replaced once it has grown past this. */
   maxShadowBytes?: number;
   /** Throws while the repository is known not to be whole. */
@@ -59,7 +61,7 @@ export class Repository {
     readonly layout: Layout,
     private readonly options: RepositoryOptions,
   ) {
-    this.#inputs = new MergeInputsReader(run, layout);
+    this.#inputs = new MergeInputsReader(run, layout, options.mergeLike);
     this.#worktrees = new WorktreeReader(run);
   }
 

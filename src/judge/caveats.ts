@@ -1,5 +1,8 @@
+import { zip } from "../base/collections.js";
 import { someOf } from "../base/wording.js";
-import type { Change, Landing } from "../git/index.js";
+import type { Change, Engine, Landing } from "../git/index.js";
+import { BUILT_IN_DRIVERS, linesMeet } from "../git/index.js";
+import { orThrow } from "../model/errors.js";
 import type { Work } from "../work/work.js";
 import type { Clash } from "./clashes.js";
 import type { GitInquiry } from "./inquiry.js";
@@ -18,22 +21,53 @@ export function warnOfSubmodules(inspection: Inspection, clashes: Clash[]): void
   if (paths.length > 0) inspection.warn("submodule_not_judged", message, "", paths);
 }
 
-/** Names the files that the repository would merge with a program of its own, which is never run. */
+/** Names the files that the repository would merge with a program of its own, which is never run, or only thanks to `merge=union`. */
 export async function warnOfDrivers(
   { git, inspection, signal }: GitInquiry,
-  candidate: Work,
-  landings: () => Landing[],
+  { work, landing }: { work: Work; landing: Landing },
+  others: () => Landing[],
 ): Promise<void> {
   const { engine } = git.view;
   const attributes = await engine.attributes.of(git.base.commit.tree);
-  if (!attributes.namesCustomDriver) return;
+  if (!attributes.namesOtherDriver) return;
   signal?.throwIfAborted();
-  const { own, upstream } = await engine.projector.fork(git.base.commit, candidate.commit);
-  const ours = new Map(own.map(({ path, after }) => [path, after]));
-  const contested = ({ path, after }: Change) => after !== "" && Boolean(ours.get(path)) && ours.get(path) !== after;
-  const others = [upstream, ...landings().map(({ changes }) => changes)];
-  const paths = new Set(others.flatMap((changes) => changes.filter(contested).map(({ path }) => path)));
-  const custom = await engine.attributes.withCustomDriver(attributes, [...paths].sort());
-  const message = `${someOf(custom, 20)} would be merged by a custom driver, which is never run; a text merge was used instead`;
-  if (custom.length > 0) inspection.warn("custom_merge_driver", message, candidate.name, custom);
+  const { own, upstream } = await engine.projector.fork(git.base.commit, work.commit);
+  const rivalries = [
+    ...contested(own, upstream),
+    ...contested(
+      landing.changes,
+      others().flatMap(({ changes }) => changes),
+    ),
+  ];
+  const paths = [...new Set(rivalries.map(([{ path }]) => path))].sort();
+  const drivers = new Map(zip(paths, await engine.drivers.of(attributes, paths)));
+  const custom = paths.filter((path) => !BUILT_IN_DRIVERS.has(drivers.get(path) ?? ""));
+  if (custom.length > 0) {
+    const message = `${someOf(custom, 20)} would be merged by a custom driver, which is never run; a text merge was used instead`;
+    inspection.warn("custom_merge_driver", message, work.name, custom);
+  }
+  const united = rivalries.filter(([{ path }]) => drivers.get(path) === "union");
+  const meet = await Promise.all(united.map((rivalry) => touchSameLines(engine, rivalry)));
+  const saved = [...new Set(united.flatMap(([{ path }], index) => (meet[index] ? [path] : [])))].sort();
+  if (saved.length > 0) {
+    const message = `${work.name} merges in ${someOf(saved, 20)} only because of merge=union, which GitHub ignores; set merge_like: github if work lands there`;
+    inspection.warn("merge_attribute", message);
+  }
+}
+
+type Rivalry = [ours: Change, theirs: Change];
+
+/** The files that both keep, with different contents. */
+function contested(ours: Change[], theirs: Change[]): Rivalry[] {
+  const byPath = new Map(ours.map((change) => [change.path, change]));
+  return theirs.flatMap((change): Rivalry[] => {
+    const own = byPath.get(change.path);
+    return own?.after && change.after && own.after !== change.after ? [[own, change]] : [];
+  });
+}
+
+async function touchSameLines({ hunks }: Engine, rivalry: Rivalry): Promise<boolean> {
+  if (rivalry.some(({ before }) => before === "")) return true;
+  const [ours = [], theirs = []] = (await hunks.many(rivalry)).map(orThrow);
+  return linesMeet(ours, theirs);
 }

@@ -103,9 +103,10 @@ async function compareAsGiven(inquiry: GitInquiry, works: Work[], wanted: Wanted
     }
   }
   judge.finish();
-  for (const { work, contact } of entries) {
+  for (const entry of entries) {
+    const { work, contact } = entry;
     const near = () => entries.filter((other) => contact[other.place] && other.work.commit.sha !== work.commit.sha);
-    await warnOfDrivers(inquiry, work, () => near().map(({ landing }) => landing));
+    await warnOfDrivers(inquiry, entry, () => near().map(({ landing }) => landing));
   }
 
   const lost = leaveOutFailing(inquiry.inspection, failures);

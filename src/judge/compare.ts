@@ -76,7 +76,7 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
     if (error) inspection.skip(other, error);
   }
   for (const { work, landing } of pending) warnIfStale(inquiry, work, landing);
-  await warnOfDrivers(inquiry, candidate, () => pending.map(({ landing }) => landing));
+  await warnOfDrivers(inquiry, againstBase, () => pending.map(({ landing }) => landing));
   judge.finish();
   await explainStacks(git, [withBase, ...withOthers]);
   const doubtful = git.base.head || inquiry.ignoresCommitment ? [] : inDoubt([withBase, ...withOthers]);

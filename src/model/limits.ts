@@ -42,6 +42,8 @@ export const LIMITS = {
   minifiedFileBytes: 128 * 1024,
   analysedFiles: 2000,
   logicalFindings: 100,
+  /** A dropped change is sought in this many of a branch's newest commits, and among this many of the base's. */
+  searchedCommits: 100,
   /** Larger files are judged by git as usual, but their lines are not quoted. */
   quotedFileBytes: 4 * 1024 * 1024,
   /** Matrices, trains, plans and audits in progress, each of which can occupy git for seconds. */

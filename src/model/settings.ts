@@ -3,6 +3,9 @@ import type { RemoteUrl } from "./remote-url.js";
 import type { RuleOverride } from "./rules.js";
 import type { CommandVerifier, Sandbox } from "./verifier.js";
 
+/** GitHub's merge heeds no `merge` attribute. */
+export type MergeLike = "git" | "github";
+
 export interface RepoSettings {
   name: string;
   /** Absolute. Absent for the one entry that stands in when no repository is served. */
@@ -14,6 +17,8 @@ export interface RepoSettings {
   baseBranch?: string;
   /** The mode of requests that give none; `warn` by default. */
   logical?: LogicalMode;
+  /** Whose merge is predicted; git's by default. */
+  mergeLike?: MergeLike;
   /** Patterns of branches and worktrees that are work without any task. None by default. */
   watch?: string[];
   /** How long unheld work may stay unchanged and still be in flight. For ever by default. */

@@ -11,7 +11,7 @@ export async function openRepo(served: RepoSettings, run: GitRunner, scratchDir:
     const mirror = new Mirror(mirrored);
     const remote = new Remote(repo.name, mirror);
     const seeking = noticingMisses(run, () => void remote.seek());
-    const options = { scratchDir, assertReadable: () => remote.assertReadable() };
+    const options = { scratchDir, mergeLike: repo.mergeLike, assertReadable: () => remote.assertReadable() };
     return new ServedRepo(repo, new Repository(seeking, mirror.layout, options), remote);
   }
   const { path } = repo;
@@ -22,5 +22,5 @@ export async function openRepo(served: RepoSettings, run: GitRunner, scratchDir:
     throw new DeconflictError("startup", `cannot read the repository at ${shown}: ${messageOf(cause)}`, { cause });
   });
   if (!layout) throw new DeconflictError("startup", `${shown} is not a git repository`);
-  return new ServedRepo(repo, new Repository(run, layout, { scratchDir }));
+  return new ServedRepo(repo, new Repository(run, layout, { scratchDir, mergeLike: repo.mergeLike }));
 }

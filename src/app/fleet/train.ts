@@ -100,8 +100,8 @@ async function runTrain(
   const { projector, attributes } = git.view.engine;
   const convoy = new Convoy(git.view.engine, git.base.commit);
   const landings = (await projector.land(git.base.commit, commitsOf(order))).map(orThrow);
-  // The logical rules and the warning about a custom driver both need each step's own comparison.
-  const needsEachStep = inspection.logical !== "off" || (await attributes.of(git.base.commit.tree)).namesCustomDriver;
+  // The logical rules and the warnings about merge drivers both need each step's own comparison.
+  const needsEachStep = inspection.logical !== "off" || (await attributes.of(git.base.commit.tree)).namesOtherDriver;
   const reaches = needsEachStep ? [] : await projector.reaches(landings);
 
   const tryLanding = async (stop: Stop, landing: Landing, reach: Attempt<Reach> | undefined): Promise<boolean> => {

@@ -14,10 +14,11 @@ import {
 import { isReadable, type Sources, type Unreadable } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { constantsOf } from "../languages/registry.js";
+import { isConfig } from "../settings.js";
 import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
-import { standsAlone } from "./keys.js";
+import { holdsTranslations, standsAlone } from "./keys.js";
 import { type Assignment, holdsSettings, readAssignments } from "./read.js";
-import { repeatsOf } from "./repeats.js";
+import { equalRepeatsOf, repeatsOf } from "./repeats.js";
 import { breakOf, type Contradiction, type FileAssignment } from "./wording.js";
 
 /** The files of one change that each check reads. */
@@ -121,8 +122,9 @@ export class SettingsDetector implements Detector {
     // A constant that both sides add is a duplicate definition. Only one that both moved is left for this rule.
     const had = constantsOf(path) && new Set((await this.#read(first.before, path))?.map(({ name }) => name));
     const repeats = repeatsOf(ours ?? [], theirs ?? [], both).filter(([{ name }]) => had?.has(name) ?? true);
-    return repeats.map(([one, two]) => ({
-      cause: "repeated",
+    const equal = isConfig(path) ? equalRepeatsOf(ours ?? [], theirs ?? [], both) : [];
+    return [...repeats, ...equal].map(([one, two]) => ({
+      cause: one.value === two.value || holdsTranslations(path) ? "doubled" : "repeated",
       first: { ...one, path },
       second: { ...two, path },
     }));

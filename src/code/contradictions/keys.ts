@@ -58,6 +58,9 @@ const SAMPLES = /(^|\/)_*(tests?|specs?|testdata|fixtures?|mocks|snapshots|examp
 const TRANSLATIONS = /(^|\/)(i18n|l10n|locales?|langs?|translations?)\/|(^|\/)messages[\w-]*\.(properties|json)$/i;
 const MANIFESTS = /(^|\/)composer\.json$|^\.github\//;
 
+export const isSample = (path: string): boolean => SAMPLES.test(path);
+export const holdsTranslations = (path: string): boolean => TRANSLATIONS.test(path);
+
 /** Files whose keys are their own, however much they look like another file's. */
 export function standsAlone(path: string): boolean {
   return (

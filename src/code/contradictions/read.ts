@@ -24,6 +24,8 @@ export interface Assignment {
   /** The same in every format. For a map or a list, a digest. */
   value: string;
   line: number;
+  /** It is written as an item of a list, which no parser minds twice. */
+  isItem?: boolean;
 }
 
 const LOCK_FILE = /[.-]lock(\.\w+)?$|(^|\/)npm-shrinkwrap\.json$/;
@@ -84,10 +86,10 @@ export function readAssignments(path: string, text: string): Assignment[] | unde
   const documents = documentsOf(path, text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"));
   const found: Assignment[] = [];
   let holders = 0;
-  const visitEntries = (entries: [string, ConfigNode][], outer: string[], holder: string) => {
+  const visitEntries = (entries: [string, ConfigNode][], outer: string[], holder: string, isItem?: boolean) => {
     for (const [part, node] of entries.filter(([name]) => !REPEATABLE.test(name))) {
       const [key, slot] = [[...outer, part], `${holder}\0${part}`];
-      found.push({ key, name: keyText(key), slot, kind: node.kind, value: contentOf(node), line: node.line });
+      found.push({ key, name: keyText(key), slot, kind: node.kind, value: contentOf(node), line: node.line, isItem });
       visit(node, key, slot);
     }
   };
@@ -98,7 +100,7 @@ export function readAssignments(path: string, text: string): Assignment[] | unde
     if (node.kind === "map") visitEntries(node.entries, key, slot);
     if (node.kind !== "list") return;
     const variables = /^env(ironment)?$/.test(key.at(-1) ?? "") ? node.items.flatMap(variableOf) : [];
-    if (variables.length > 0) visitEntries(variables, key, slot);
+    if (variables.length > 0) visitEntries(variables, key, slot, true);
     else for (const item of node.items) visitItem(item, key);
   };
   for (const document of documents ?? []) visit(document, [], String(++holders));

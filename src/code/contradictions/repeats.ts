@@ -21,3 +21,21 @@ export function repeatsOf(first: Assignment[], second: Assignment[], merged: Ass
   const sections = new Set(pairs.flatMap(([{ key }]) => key.map((_, length) => key.slice(0, length).join("\0"))));
   return pairs.filter(([{ key }]) => !sections.has(key.join("\0")));
 }
+
+/** The outermost keys that the merged file has twice with one value, and each side once. */
+export function equalRepeatsOf(
+  first: Assignment[],
+  second: Assignment[],
+  merged: Assignment[],
+): [Assignment, Assignment][] {
+  const repeats = repeatsIn(merged);
+  const slots = new Set(repeats.map(([each]) => each?.slot));
+  const old = new Set([first, second].flatMap(repeatsIn).map(([each]) => each?.name));
+  const [ours, theirs] = [groupBy(first, identityOf), groupBy(second, identityOf)];
+  return repeats.flatMap(([one, ...rest]): [Assignment, Assignment][] => {
+    if (!one || one.isItem || old.has(one.name) || rest.some(({ value }) => value !== one.value)) return [];
+    if (slots.has(one.slot.slice(0, one.slot.lastIndexOf("\0")))) return [];
+    const [left, right] = [ours, theirs].map((side) => side.get(identityOf(one))?.[0]);
+    return left && right ? [[left, right]] : [];
+  });
+}

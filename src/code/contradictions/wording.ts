@@ -2,6 +2,7 @@ import type { Break, Quote, TreeChange } from "../analysis/change.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { looksSecret, MASK, namesSecret } from "../secrets.js";
 import { keyText } from "../settings.js";
+import { holdsTranslations } from "./keys.js";
 import type { Assignment } from "./read.js";
 
 /** A value that one side gave a key. */
@@ -10,7 +11,8 @@ export interface FileAssignment extends Assignment {
 }
 
 export interface Contradiction {
-  cause: "repeated" | "grouped" | "drifted";
+  /** A key is `doubled` where its values are equal, or are no settings. */
+  cause: "doubled" | "repeated" | "grouped" | "drifted";
   first: FileAssignment;
   second: FileAssignment;
 }
@@ -52,6 +54,11 @@ export async function breakOf(
     ({ name, kind, value }) => namesSecret(name) || (kind === "scalar" && looksSecret(value)),
   );
   const [name, ours, theirs] = [nameOf(second), shownValue(second, secret), shownValue(first, secret)];
+  const quotes = await Promise.all([
+    quoteOf(sources, sides[1], second, secret),
+    quoteOf(sources, sides[0], first, secret),
+  ]);
+  if (cause === "doubled") return doubledKey(name, quotes);
   const other = nameOf(first) === name ? "it" : nameOf(first);
   const where = first.path === second.path ? "" : ` in ${first.path}`;
   // A value that is masked or cut must not be copied as it is shown.
@@ -63,7 +70,7 @@ export async function breakOf(
     rule: "config_contradiction",
     severity: cause === "drifted" ? "medium" : "high",
     symbol: name,
-    quotes: await Promise.all([quoteOf(sources, sides[1], second, secret), quoteOf(sources, sides[0], first, secret)]),
+    quotes,
     describe: ({ here, there, line }) =>
       `${here} sets ${name} to ${ours} at ${second.path}:${line}; ${there} sets ${other} to ${theirs}${where}, ${REASONS[cause]}`,
     recommendation: `Agree on one value for \`${name}\`, and ${cause === "repeated" ? "set it once" : "use it in both files"}`,
@@ -75,5 +82,22 @@ export async function breakOf(
         ? `Drop your ${nameOf(first)} from ${first.path}, since ${here} sets it to ${ours}`
         : copy(first, second, here),
     ],
+  };
+}
+
+function doubledKey(name: string, quotes: [Quote, Quote]): Break {
+  const { path } = quotes[0];
+  // The libraries that load translations take the later key, even from YAML.
+  const isRefused = /(\.toml|Pipfile)$/i.test(path) || (/\.ya?ml$/i.test(path) && !holdsTranslations(path));
+  const advice = (other: string) => `Drop your ${name} from ${path}, since ${other} adds it too`;
+  return {
+    rule: "duplicate_definition",
+    severity: isRefused ? "high" : "medium",
+    symbol: name,
+    quotes,
+    describe: ({ here, there, line }) =>
+      `${here} adds ${name} at ${path}:${line}, and ${there} adds it too, so the merged file has the key twice, ${isRefused ? "which its format forbids" : "and one is silently lost"}`,
+    recommendation: `Keep one \`${name}\``,
+    advise: ({ here, there }) => [advice(there), advice(here)],
   };
 }

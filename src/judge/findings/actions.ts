@@ -1,7 +1,6 @@
-import { posix } from "node:path";
 import { compareText } from "../../base/collections.js";
 import { shellLine, someOf } from "../../base/wording.js";
-import { isChangelog, lockCommandOf } from "../../code/generated.js";
+import { isChangelog, lockCommandOf, regenerationOf } from "../../code/generated.js";
 import { WORKTREE } from "../../git/index.js";
 import type { Action, Finding } from "../../model/finding.js";
 import type { Work } from "../../work/work.js";
@@ -79,18 +78,15 @@ export function mergeActions(own: Work, other: Work, files: string[], base: Work
     });
   }
   for (const path of locks) {
-    const folder = posix.dirname(path);
-    const remake =
-      folder === "." ? lockCommandOf(path) : `(${shellLine("cd", `./${folder}`)} && ${lockCommandOf(path)})`;
     const when = otherIsBase ? "During that merge" : `Once ${other.name} has landed and you merge the base`;
     actions.push({
       ref,
       text: `${when}, regenerate ${path} and do not edit it`,
-      command: `${shellLine("git", "checkout", "--theirs", "--", path)} && ${remake}`,
+      command: `${shellLine("git", "checkout", "--theirs", "--", path)} && ${regenerationOf(path)}`,
     });
   }
   for (const path of logs.filter((each) => /^[\w./-]+$/.test(each))) {
-    const text = `Have git keep both sides' entries in ${path}, by landing this setting first`;
+    const text = `Have git keep both sides' entries in ${path}, by landing this setting first. Merges on GitHub ignore it`;
     actions.push({
       ref,
       text,

@@ -8,6 +8,7 @@ import { sourceKindOf } from "../../code/languages/registry.js";
 import type { Change, Commit, Engine, Landing, Merge, OwnChange } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
+import { Slips } from "../slips/slips.js";
 import { AgainstBase } from "./against-base.js";
 import { Bases, type Basis } from "./bases.js";
 import type { Analysis, WorkSides } from "./findings.js";
@@ -52,6 +53,7 @@ export class Analyser {
   readonly #rules: Detector;
   readonly #sources: BlobSources;
   readonly #againstBase: AgainstBase;
+  readonly #slips: Slips;
   readonly #own = new LRUCache<string, StakesSignature>({
     maxSize: 2_000_000,
     sizeCalculation: ({ size }) => size + 100,
@@ -70,12 +72,15 @@ export class Analyser {
     this.#sources = new BlobSources(engine.objects, cache);
     this.#bases = new Bases(cache.kept, settings);
     this.#trees = new Trees(engine, this.#sources, this.#bases);
+    this.#slips = new Slips(engine, this.#sources);
     this.#rules = createRules(this.#sources, settings);
     this.#againstBase = new AgainstBase(this.#trees, this.#rules, this.#sources, (...args) => this.#analyse(...args));
   }
 
   async withBase(landing: Landing, sides: WorkSides): Promise<Analysis> {
-    return withNames(await this.#againstBase.of(landing), sides);
+    const [found, slips] = await Promise.all([this.#againstBase.of(landing), this.#slips.of(landing, ...sides)]);
+    const analysis = withNames(found, sides);
+    return slips.length > 0 ? { ...analysis, findings: [...slips, ...analysis.findings] } : analysis;
   }
 
   /** Tells `found` the stakes of each landing, until `signal` is aborted. One that is too large to read whole has none. */

@@ -1,0 +1,71 @@
+import { isChangelog } from "../generated.js";
+import { isTestFile } from "../languages/registry.js";
+import { isComment, isLiteral } from "../text/code.js";
+import { tokenize } from "../text/tokens.js";
+
+/** The lines from an opening conflict marker to its closing one. */
+export interface MarkerSet {
+  /** Of the first, from 1. */
+  line: number;
+  lines: string[];
+}
+
+const MARKER = /^(<{7,}|={7,}|>{7,}|%{7,}|\+{7,})(?: (.*))?$/;
+/** Some editing tools borrow the markers for their own instructions. */
+const NO_SIDE = /^(SEARCH|ORIGINAL|REPLACE|UPDATED)\b/;
+const FIXTURE =
+  /(^|\/)_*(test[-_]?(data|files|cases|resources)|fixtures?|snapshots?|golden)_*\/|\.(patch|diff|snap|golden|expected|rej)$/i;
+const TEST_FOLDER = /(^|\/)_*(t|tests?|specs?|e2e)_*\//i;
+const PROSE = /\.(md|mdx|markdown|rst|adoc|asciidoc|asc|txt|html?|tex|org|po|pot|\d)$/i;
+const MARKDOWN = /\.(md|mdx|markdown)$/i;
+const NEAR = 12;
+
+/** Whole sets only: a heading's underline, or one stray marker, is none. */
+export function markerSetsOf(lines: string[]): MarkerSet[] {
+  const sets: MarkerSet[] = [];
+  let open: { at: number; size: number; isParted: boolean } | undefined;
+  for (const [at, line] of lines.entries()) {
+    const [, marks, label = ""] = MARKER.exec(line) ?? [];
+    if (!marks) continue;
+    if (marks[0] === "<") open = NO_SIDE.test(label) ? undefined : { at, size: marks.length, isParted: false };
+    else if (marks.length !== open?.size) continue;
+    else if (marks[0] !== ">") open.isParted = true;
+    else {
+      if (open.isParted) sets.push({ line: open.at + 1, lines: lines.slice(open.at, at + 1) });
+      open = undefined;
+    }
+  }
+  return sets;
+}
+
+/** Whether a file holds these markers on purpose: as a test's input, or to teach about conflicts. */
+export function isShownOnPurpose(path: string, lines: string[], set: MarkerSet): boolean {
+  if (FIXTURE.test(path)) return true;
+  const [above, below] = [lines.slice(0, set.line - 1), lines.slice(set.line - 1 + set.lines.length)];
+  const speaksOfConflicts =
+    /conflict|marker|konflikt|conflit|冲突/i.test([path, ...above, ...below].join("\n")) ||
+    /\b(git|merg(e|ing)|rebas(e|ing))\b/i.test([...above.slice(-NEAR), ...below.slice(0, NEAR)].join("\n"));
+  if (MARKDOWN.test(path)) return speaksOfConflicts && above.filter(isFence).length % 2 === 1;
+  if (PROSE.test(path) && !isChangelog(path)) return TEST_FOLDER.test(path) || speaksOfConflicts;
+  const isTest = isTestFile(path) || TEST_FOLDER.test(path);
+  if (isTest && /conflict/i.test(path) && !isTestFile(path)) return true;
+  return (isTest || speaksOfConflicts) && (isInHeredoc(above) || isInText(path, lines, set.line - 1));
+}
+
+const isFence = (line: string) => /^\s*(```|~~~)/.test(line);
+
+/** Whether a row lies within a string or a comment. */
+function isInText(path: string, lines: string[], row: number): boolean {
+  const { tokens, rows } = tokenize(path, lines.join("\n"));
+  const first = tokens[rows.indexOf(row)] ?? "";
+  return isLiteral(first) || isComment(first);
+}
+
+function isInHeredoc(above: string[]): boolean {
+  let end: string | undefined;
+  for (const line of above) {
+    if (end === undefined) end = /<<[<~-]?\s?[\\"']?([A-Z][A-Z_]+)\b/.exec(MARKER.test(line) ? "" : line)?.[1];
+    else if (line.trim().replace(/[;,)]+$/, "") === end) end = undefined;
+  }
+  return end !== undefined;
+}
