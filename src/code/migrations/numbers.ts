@@ -101,3 +101,32 @@ export function renumbered({ path, folder, written }: NumberedMigration, number:
   const [name = ""] = path.slice(prefix.length).split("/");
   return [prefix + name, prefix + name.replace(written, number)];
 }
+
+/** A file that takes a database forward, and whose steps can be read. */
+export interface MigrationScript {
+  path: string;
+  /** Equal for the scripts that run on one database. */
+  series: string;
+  number: string;
+  /** Its tool goes by the number alone. */
+  isNumbered: boolean;
+}
+
+const READABLE = /\.(sql|cql|psql|pgsql|ddl|rb|php|[cm]?[jt]s)$/i;
+const DIALECT = /[._-](pg|postgres(?:ql)?|mysql|mariadb|sqlite3?|mssql|sqlserver|oracle|cockroach(?:db)?|h2)(?=\.)/i;
+
+export function scriptOf(path: string): MigrationScript | undefined {
+  if (!/\d/.test(path) || !READABLE.test(path)) return undefined;
+  const [folder, name] = [folderOf(path), nameOf(path)];
+  const numbered = numberedOf(path);
+  const inFolder = name === "migration.sql" && !SHOWN_ONLY.test(folder) && parseName(nameOf(folder));
+  const own = !SHOWN_ONLY.test(folder) && /(^|\/)drizzle$/.test(folder) && SQL.test(name) && parseName(name);
+  const script = numbered ?? (inFolder ? { ...inFolder, folder: folderOf(folder) } : own && { ...own, folder });
+  if (!script || script.undoes || /[_-](down|rollback)\.\w+$/.test(name)) return undefined;
+  return {
+    path,
+    series: `${script.folder}\0${DIALECT.exec(name)?.[1] ?? ""}`,
+    number: script.number,
+    isNumbered: !!numbered,
+  };
+}
