@@ -5,10 +5,15 @@ import { mayHoldApi } from "./api/catalogue.js";
 import { ApiDetector } from "./api/detector.js";
 import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
+import { createDocumentDetector } from "./documents/detector.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
+import { createMigrationContentDetector } from "./migrations/contents.js";
 import { MigrationDetector } from "./migrations/detector.js";
-import { numberedOf } from "./migrations/numbers.js";
+import { numberedOf, scriptOf } from "./migrations/numbers.js";
 import { SymbolDetector } from "./rules/symbols.js";
+import { createGraphqlDetector } from "./schemas/graphql/detector.js";
+import { createProtobufDetector } from "./schemas/protobuf/detector.js";
+import { isSchemaFile } from "./schemas/syntax.js";
 
 /** Every family of logical rules, as one. */
 export function createRules(sources: Sources, settings: DetectorSettings): Detector {
@@ -17,6 +22,10 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
     new MigrationDetector(sources),
     new SettingsDetector(sources, settings),
     new ApiDetector(sources),
+    createMigrationContentDetector(sources),
+    createProtobufDetector(sources),
+    createGraphqlDetector(sources),
+    createDocumentDetector(),
   ];
   return {
     async stakesOf(change) {
@@ -38,9 +47,17 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
   };
 }
 
-/** Whether any logical rule reads this file: as source, a manifest, settings, an API document or a migration. */
+/** Whether any logical rule reads this file: as source, a manifest, settings, an API document, a schema or a migration. */
 export function isAnalysed(path: string): boolean {
-  return !!sourceKindOf(path) || isManifest(path) || holdsSettings(path) || mayHoldApi(path) || !!numberedOf(path);
+  return (
+    !!sourceKindOf(path) ||
+    isManifest(path) ||
+    holdsSettings(path) ||
+    mayHoldApi(path) ||
+    !!numberedOf(path) ||
+    !!scriptOf(path) ||
+    isSchemaFile(path)
+  );
 }
 
 export function canReadSettings(path: string, text: string): boolean {
