@@ -50,7 +50,44 @@ function targets({ files }) {
   });
 }
 
+const SCRIPT = /^(.*\/V?)(\d+)(_+)[^/.]*((?:\.up|\/migration|\/up)?\.sql)$/;
+const QUOTED = '([\\w."`]+)';
+const ADDS_COLUMN = new RegExp(`^ALTER TABLE ${QUOTED}\\s+ADD COLUMN\\s+(?!IF )${QUOTED}[^;]*;`, "gim");
+const CREATES_TABLE = new RegExp(`^CREATE TABLE (?!IF )${QUOTED}[^;]*;`, "gim");
+
+/** For each real statement that `pattern` finds, two new migrations, one after the other, that hold what `write` gives. */
+const statements =
+  (pattern, write) =>
+  ({ files }) => {
+    const scripts = files.flatMap(({ path, text }) => (SCRIPT.test(path) ? [[text, ...SCRIPT.exec(path)]] : []));
+    return scripts.flatMap(([text, path, start, written, gap, end]) => {
+      const last = Math.max(...scripts.filter((each) => each[2] === start).map((each) => Number(each[3])));
+      return Array.from(text.matchAll(pattern), (found) => {
+        const [a, b] = write(...found).map((sql, side) => {
+          const number = String(last + 1 + side).padStart(written.length, "0");
+          return [{ path: `${start}${number}${gap}planted${side}${end}`, text: `${sql}\n` }];
+        });
+        return [() => ({ about: `${found.slice(1).join(".")} of ${path}`, usedIn: b[0].path, a, b })];
+      });
+    });
+  };
+
+const clash = (plants) => ({ rule: "migration_clash", targets: plants });
+const twice = (sql) => [sql, sql];
+const indexed = (table, column) => `CREATE INDEX planted ON ${table} (${column});`;
+
 export const migrations = {
-  reads: (path) => /(^|\/)(migrations?|versions)\/[^/]+\.(sql|py)$/.test(path),
-  kinds: { migration_clash: { rule: "migration_clash", targets } },
+  reads: (path) => /(^|\/)(migrations?|versions)\/([^/]+\.(sql|py)|[^/]+\/(migration|up)\.sql)$/.test(path),
+  kinds: {
+    migration_clash: clash(targets),
+    column_twice: clash(statements(ADDS_COLUMN, twice)),
+    table_twice: clash(statements(CREATES_TABLE, twice)),
+    dropped_column: clash(
+      statements(ADDS_COLUMN, (_, table, column) => [
+        `ALTER TABLE ${table} DROP COLUMN ${column};`,
+        indexed(table, column),
+      ]),
+    ),
+    renamed_table: clash(statements(ADDS_COLUMN, (sql, table) => [`ALTER TABLE ${table} RENAME TO planted;`, sql])),
+  },
 };

@@ -14,7 +14,7 @@ test.each([
   ["variants", [], ["db/2_b.postgres.up.sql"], ["db/2_b.sqlite.up.sql", "db/2_b.down.sql"], undefined],
   ["repeats by design", ["db/1_a.sql", "db/1_z.sql"], ["db/2_b.sql"], ["db/2_c.sql"], undefined],
   ["siblings that repeat", ["db/7/1_a.sql", "db/7/1_z.sql"], ["db/8/1_b.sql"], ["db/8/1_c.sql"], undefined],
-  ["documents", [], ["adr/2-b.md", "queries/2_b.sql"], ["adr/2-c.md", "queries/2_c.sql"], undefined],
+  ["documents", [], ["docs/2-b.md", "queries/2_b.sql"], ["docs/2-c.md", "queries/2_c.sql"], undefined],
 ])("numbers: %s", async (_, base, a, b, symbol) => {
   expect(await breaksOf({ base: files("README", ...base), a: files(...a), b: files(...b) })).toEqual(clash(symbol));
 });
