@@ -77,7 +77,7 @@ const twice = (sql) => [sql, sql];
 const indexed = (table, column) => `CREATE INDEX planted ON ${table} (${column});`;
 
 export const migrations = {
-  reads: (path) => /(^|\/)(migrations?|versions)\/([^/]+\.(sql|py)|[^/]+\/(migration|up)\.sql)$/.test(path),
+  reads: (path) => /(^|\/)(migrations?|versions)\/([^/]+\.py|([^/]+\/)?[^/]+\.sql)$/.test(path),
   kinds: {
     migration_clash: clash(targets),
     column_twice: clash(statements(ADDS_COLUMN, twice)),

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { analyse, breaksOf } from "../support/logical.js";
 
 const files = (...paths: string[]) => Object.fromEntries(paths.map((path) => [path, `# ${path}\n`]));
-const base = files("docs/adr/0001-sql.md", "rfcs/01-a.md", "rfcs/01-b.md");
+const base = files("docs/adr/0001-sql.md", "rfcs/01-a.md", "rfcs/01-b.md", "text/0999-a.md");
 
 test.each([
   ["docs/adr/0002-cache.md", "docs/adr/0002-mail.md", ["medium number_clash 0002"]],
@@ -13,6 +13,8 @@ test.each([
   ["docs/adr/0001-notes.md", "docs/adr/0001-figures.md", []],
   ["docs/adr/2026-01-02-cache.md", "docs/adr/2026-01-02-mail.md", []],
   ["changelog.d/0123-fix.md", "changelog.d/0123-feature.md", []],
+  ["text/1000-cache.md", "text/1000-mail.md", ["medium number_clash 1000"]],
+  ["notes/1000-cache.md", "notes/1000-mail.md", []],
   ["rfcs/02-cache.md", "rfcs/02-mail.md", []],
   ["docs/adr/0000-cache.md", "docs/adr/0000-mail.md", []],
   ["docs/guide/02-install.md", "docs/guide/02-upgrade.md", []],

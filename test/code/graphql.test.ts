@@ -47,6 +47,14 @@ test("a schema file uses a type that was removed", async () => {
   expect(await breaksOf({ base, a: edited("type Spare { id: ID }", ""), b })).toEqual(["high api_contract Spare"]);
 });
 
+test("a new type implements an interface that has grown", async () => {
+  const node = (fields: string) => ({ "server/node.graphql": `interface Node { ${fields} }` });
+  const b = { "server/tag.graphql": "type Tag implements Node { id: ID }" };
+  expect(await breaksOf({ base: node("id: ID"), a: node("id: ID url: String"), b })).toEqual([
+    "high api_contract Node.url",
+  ]);
+});
+
 test("a type or a field is added in two files of one schema, but not of two", async () => {
   const added = "type Tag { id: ID }\nextend type User { tag: Tag }";
   const a = { "server/a.graphql": added };

@@ -25,9 +25,11 @@ function areOne(one: NumberedDocument, two: NumberedDocument): boolean {
   return one.language !== two.language || continues(one, two) || continues(two, one);
 }
 
-/** Whether numbers were unique before the change, and this one was free. One repeat in a long series is an accident. */
+/** Whether the folder held a series of unique numbers, and this one was free. One repeat in a long series is an accident. */
 function wasFree({ before }: TreeChange, document: NumberedDocument): boolean {
-  const slots = groupBy(seriesIn(before, document), ({ number }) => number);
+  const earlier = seriesIn(before, document);
+  if (!document.isDeclared && !earlier.some(({ written }) => written.startsWith("0"))) return false;
+  const slots = groupBy(earlier, ({ number }) => number);
   const repeats = [...slots.values()].filter((all) =>
     all.some((each) => !areOne(each, all[0] as NumberedDocument)),
   ).length;

@@ -10,6 +10,8 @@ export interface NumberedDocument {
   written: string;
   title: string;
   language: string;
+  /** Its folder or its letters say that it is one of a series. Otherwise only its four digits do. */
+  isDeclared: boolean;
 }
 
 const PROSE = /\.(md|mdx|markdown|rst|adoc|asciidoc|txt|org|tex|typ)$/i;
@@ -34,14 +36,24 @@ export function documentOf(path: string): NumberedDocument | undefined {
     // Short numbers that merely order the pages of a guide may repeat.
     const isInSeries = SERIES.test(parts.slice(Math.max(0, at - 2), at).join("/")) && (!letters || written.length > 2);
     const isYear = number >= 1990 && number < 2100 && !isNamed;
-    if (!isNamed && !isInSeries && !(isFile && !letters && /^0\d{3}$/.test(written) && /\.md$/.test(entry))) continue;
+    if (!isNamed && !isInSeries && !(isFile && !letters && written.length === 4 && /\.md$/.test(entry))) continue;
     // Zeros and nines stand in for a number that is given on acceptance.
     if (isYear || number === 0 || /^9{3,}$/.test(written) || NO_SERIES.test(folder)) return undefined;
     const words = rest.toLowerCase();
     const [mark = "", dotted, dashed] = (isFile && LANGUAGE.exec(words)) || [];
     const title = words.slice(0, words.length - mark.length).replace(/[\s_.-]+/g, "-");
     const language = (dotted ?? dashed ?? "").replace(/^en.*/, "");
-    return { path, folder, entry, series: letters.toLowerCase(), number, written, title, language };
+    return {
+      path,
+      folder,
+      entry,
+      series: letters.toLowerCase(),
+      number,
+      written,
+      title,
+      language,
+      isDeclared: isNamed || isInSeries,
+    };
   }
   return undefined;
 }

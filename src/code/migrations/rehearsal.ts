@@ -35,6 +35,13 @@ export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step
     listed.delete(table);
   }
 
+  function forgetKeys(table: string, existing: boolean): void {
+    for (const [key, { exists, by }] of state) {
+      const isKey = by.kind === "index" || by.kind === "constraint";
+      if (isKey && exists === existing && (by.table === table || !by.table)) state.delete(key);
+    }
+  }
+
   function create(table: string, columns: string[] | undefined, step: Step): void {
     if (!columns) return;
     listed.set(table, columns);
@@ -57,6 +64,8 @@ export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step
   for (const step of steps) {
     const { act, kind, table, to = "" } = step;
     if (act === "add") {
+      // The database names what is added without a name, and may choose one that was dropped.
+      if (kind !== "type") forgetKeys(table, false);
       if (add(step, step) && kind === "table") create(table, step.columns, step);
       continue;
     }
@@ -69,9 +78,7 @@ export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step
     const columns = listed.get(table);
     if (kind === "table") clear(table);
     // A dropped column takes its indexes and constraints with it, and which they are is not known.
-    if (kind === "column" && act === "drop")
-      for (const [key, { exists, by }] of state)
-        if (exists && by.table === table && (by.kind === "index" || by.kind === "constraint")) state.delete(key);
+    if (kind === "column" && act === "drop") forgetKeys(table, true);
     if (act === "rename" && add({ ...step, name: to }, step) && kind === "table") create(to, columns, step);
   }
   return clashes;

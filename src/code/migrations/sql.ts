@@ -24,21 +24,30 @@ type Note = (
 
 const DOWN = /^[ \t]*(?:--|#)[ \t-]*(?:\+goose down|\+migrate down|migrate:down|!downs|\/\/ ?@undo|down[ \t]*\r?$)/im;
 const UP = /^[ \t]*(?:--|#)[ \t-]*(?:\+goose up|\+migrate up|migrate:up|!ups)/im;
-const NOT_CODE = /--.*|^#.*|\/\*[\s\S]*?\*\/|'(?:[^']|'')*'|\$(\w*)\$[\s\S]*?\$\1\$/gm;
+/** Comments, strings and bodies: by the standard, and then with the backslashes of MySQL. Quoted names are matched to be kept. */
+const NOT_CODE = [/'[^']*'/, /'(?:[^'\\]|\\[\s\S])*'/].map(
+  (string) =>
+    new RegExp(`${/--.*|^#.*|\/\*[\s\S]*?\*\/|\$(\w*)\$[\s\S]*?\$\1\$|"[^"\n]*"/.source}|${string.source}`, "gm"),
+);
+const NO_NAME =
+  /^(null|true|false|select|distinct|case|cast|not|constraint|index|rowid|current_\w+|local(time|timestamp))$|^\d|\./;
 /** Statements in such a file may or may not run. */
 const CONDITIONAL = /^\s*if\b|\bcreate\s+procedure\b|\bdelimiter\b/m;
 const NOT_COLUMN =
-  /^(constraint|primary|foreign|unique|check|exclude|fulltext|spatial|like|period|partition)\b|^(index|key)\b[^(]*\((?!\d)/;
+  /^(constraint|primary|foreign|unique|check|exclude|fulltext|spatial|like|period for)\b|^(index|key|partition)\b ?([^ (]+ ?)?(using \w+ ?)?\((?!\d)/;
 
 export const blanked = (text: string): string => text.replace(/[^\n]/g, " ");
 
-/** The steps of the part that goes up. Statements of other kinds are passed over. */
-export function readSql(text: string): SchemaStep[] {
+/** The steps of the part that goes up. Statements of other kinds are passed over. Undefined when a string never ends. */
+export function readSql(text: string): SchemaStep[] | undefined {
   const [down, up] = [text.search(DOWN), text.search(UP)];
   const forward = down < 0 ? text : up > down ? blanked(text.slice(0, up)) + text.slice(up) : text.slice(0, down);
-  const code = forward
-    .replaceAll("--> statement-breakpoint", ";")
-    .replace(NOT_CODE, blanked)
+  const split = forward.replaceAll("--> statement-breakpoint", ";");
+  const bare = NOT_CODE.map((noise) =>
+    split.replace(noise, (found) => (found.startsWith('"') ? found.replace(/[';]/g, "_") : blanked(found))),
+  ).find((each) => !each.includes("'"));
+  if (bare === undefined) return undefined;
+  const code = bare
     .toLowerCase()
     .replace(/^[ \t]*go[ \t]*\r?$/gm, ";")
     .replace(/["`[]([^"`[\]\n]+)["`\]]/g, (_, name: string) => `${name.replace(/\W/g, "_")}\u00b7`)
@@ -81,6 +90,10 @@ const pattern = (source: string, flags = "") => new RegExp(source.replaceAll("NA
 const CREATE_TABLE = pattern("^create (or replace )?(?:unlogged |virtual )?table (if not exists )?NAME ?(.*)");
 const CREATE_INDEX = pattern(
   "^create (?:\\w+ ){0,2}index (?:concurrently )?(if not exists )?(?:NAME )?on (?:only )?NAME[^(]*(.*)",
+);
+/** What takes a table's name, and may well be made more than once. */
+const STAND_IN = pattern(
+  "^(?:create (?:\\S+ ){0,3}(?:view|temp(?:orary)? table|foreign table) (?:if not exists )?|select .*? into (?:temp\\w* )?(?:table )?)NAME",
 );
 const CREATE_TYPE = pattern("^create type NAME");
 const DROP = pattern(
@@ -127,7 +140,7 @@ function readStatement(sql: string, note: Note): void {
   const use = (table: string, list = "") => {
     note("use", "table", table, table);
     const items = itemsOf(list.slice(1)).filter((item) => !/^[^=]*\(/.test(item));
-    for (const name of namesOf(items)) if (/^[a-z_]/.test(name) && name !== "null") note("use", "column", table, name);
+    for (const name of namesOf(items)) if (!NO_NAME.test(name)) note("use", "column", table, name);
   };
   on(CREATE_TABLE, ([replaces, guard, table = "", rest = ""]) => {
     const isListed = rest.startsWith("(") && !/\b(like|inherits|select)\b(?!\u00b7)/.test(rest);
@@ -136,8 +149,9 @@ function readStatement(sql: string, note: Note): void {
   });
   on(CREATE_INDEX, ([guard, name, table = "", list]) => {
     use(table, list);
-    if (name) note("add", "index", table, name, { isGuarded: !!guard });
+    note("add", "index", table, name ?? "", { isGuarded: !name || !!guard });
   });
+  on(STAND_IN, ([table = ""]) => note("add", "table", table, table, { isGuarded: true }));
   on(CREATE_TYPE, ([name = ""]) => note("add", "type", "", name));
   on(DROP, ([kind, guard, names = "", table = ""]) => {
     for (const name of namesOf(itemsOf(names)))
@@ -173,7 +187,7 @@ function readAction(table: string, action: string, note: Note, use: (table: stri
       note("add", "column", table, name, { isGuarded: !!guard });
   } else if (added !== undefined) {
     const [word, guarded, name] = groups(ADD_NAMED);
-    if (name) note("add", kindOf(word), table, name, { isGuarded: !!guarded });
+    note("add", kindOf(word ?? "constraint"), table, name ?? "", { isGuarded: !name || !!guarded });
     if (!/\b(check|exclude)\b/.test(added)) use(table, /\(.*/.exec(added)?.[0]);
   }
   const [word, guarded, dropped] = groups(DROP_PART);

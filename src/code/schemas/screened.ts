@@ -64,6 +64,9 @@ export function screened(rule: ScreenedRule): Detector {
         [before.blob(path), after.blob(path)].some((blob) => blob && (rule.mayMatter?.(blob, path, session) ?? true));
     },
     async compare(first, second, merged) {
+      const small = first.isLarge ? second : second.isLarge && first;
+      const own = small && (await stakesOf(small));
+      if (own && own.offers.size + own.needs.size === 0) return { breaks: [], gaps: own.gaps };
       const [one, two] = await Promise.all([stakesOf(first), stakesOf(second)]);
       const gaps = [...one.gaps, ...two.gaps];
       if (!meets(one, two) && !meets(two, one)) return { breaks: [], gaps };

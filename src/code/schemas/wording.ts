@@ -42,10 +42,10 @@ export function nowRequired(symbol: string, quotes: Quotes, severity: Break["sev
     quotes,
     describe: ({ here, there, line }) =>
       `${here} leaves out \`${symbol}\` at ${path}:${line}, but ${there} now requires it`,
-    recommendation: `Pass \`${symbol}\` in the new query, or make it optional.`,
+    recommendation: `Supply \`${symbol}\` in the new code, or stop requiring it.`,
     advise: ({ here, there, line }) => [
-      `Merge ${there}, and pass \`${symbol}\` at ${path}:${line}`,
-      `Make \`${symbol}\` optional or give it a default, since ${here} leaves it out at ${path}:${line}`,
+      `Merge ${there}, and supply \`${symbol}\` at ${path}:${line}`,
+      `Do not require \`${symbol}\` yet, since ${here} leaves it out at ${path}:${line}`,
     ],
   };
 }

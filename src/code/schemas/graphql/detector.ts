@@ -77,8 +77,9 @@ function addFileStakes(old: GraphqlOutline, current: GraphqlOutline, stakes: Pla
   const had = new Map(old.members.map((member) => [member.coordinate, member]));
   for (const { coordinate, parent, isRequired } of current.members) {
     if (!had.has(coordinate)) addMutual(stakes, `graphql new ${coordinate}`);
-    if (isRequired && !had.get(coordinate)?.isRequired)
-      stakes.offers.add(coordinate.endsWith(")") ? keyOf(parent) : ANY_OBJECT);
+    if (!isRequired || had.get(coordinate)?.isRequired) continue;
+    stakes.offers.add(keyOf(parent));
+    if (!coordinate.endsWith(")")) stakes.offers.add(ANY_OBJECT);
   }
   const used = new Set(old.uses.map(useKey));
   for (const use of current.uses) {

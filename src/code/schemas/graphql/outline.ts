@@ -10,6 +10,7 @@ export interface GraphqlMember {
   name: string;
   line: number;
   type?: string;
+  /** It must be passed, or, in an interface, implemented. */
   isRequired?: boolean;
 }
 
@@ -17,8 +18,8 @@ export interface GraphqlUse {
   /** A coordinate, or `$query` and the like, followed by steps such as `.posts` and `(first)`. */
   route: string[];
   line: number;
-  /** The arguments of a field, or the fields of an input object. */
-  given?: { names: string[]; of: "field" | "object" };
+  /** The arguments of a field, the fields of an input object, or the one type that implements an interface. */
+  given?: { names: string[]; of: "field" | "object" | "interface" };
   /** Which operation or fragment of the file it is in. A schema's uses have none. */
   query?: number;
 }
@@ -98,17 +99,24 @@ class GraphqlReader {
     if (node.kind.endsWith("Extension")) this.#use([name], node.name);
     else this.#member("", name, node.name);
     this.#directives(node);
-    const named = [...(("interfaces" in node && node.interfaces) || []), ...(("types" in node && node.types) || [])];
-    for (const type of named) this.#type(type);
+    for (const type of ("types" in node && node.types) || []) this.#type(type);
+    for (const each of ("interfaces" in node && node.interfaces) || [])
+      this.#use([each.name.value], each, { names: [name], of: "interface" });
     for (const value of ("values" in node && node.values) || []) this.#member(name, `.${value.name.value}`, value.name);
-    for (const field of ("fields" in node && node.fields) || []) this.#field(name, `.${field.name.value}`, field);
+    for (const field of ("fields" in node && node.fields) || [])
+      this.#field(name, `.${field.name.value}`, field, node.kind.startsWith("Interface"));
     for (const each of ("arguments" in node && node.arguments) || []) this.#field(name, `(${each.name.value})`, each);
   }
 
-  #field(parent: string, step: string, node: Ast.FieldDefinitionNode | Ast.InputValueDefinitionNode): void {
+  #field(
+    parent: string,
+    step: string,
+    node: Ast.FieldDefinitionNode | Ast.InputValueDefinitionNode,
+    isPromised = false,
+  ): void {
     const type = this.#type(node.type);
     const isInput = node.kind === "InputValueDefinition";
-    const isRequired = isInput && node.type.kind === "NonNullType" && !node.defaultValue;
+    const isRequired = isPromised || (isInput && node.type.kind === "NonNullType" && !node.defaultValue);
     this.#member(parent, step, node.name, { type, isRequired });
     this.#directives(node);
     if ("defaultValue" in node && node.defaultValue) this.#value([type], node.defaultValue);

@@ -54,14 +54,12 @@ export class LooseSchema {
     const found = last.filter((each) => this.has(each));
     if (found.length === 0) return { coordinate: last[0] as string };
     if (!given || trail.length < route.length) return undefined;
+    const isGiven = (name: string) =>
+      given.of === "interface" ? this.has(`${given.names[0]}.${name}`) : given.names.includes(name);
     const lacking = (given.of === "field" ? found : this.#typesOf(found)).map((owner) =>
       this.#children.get(owner)?.find(({ name, coordinate }) => {
         const all = this.find(coordinate);
-        return (
-          !given.names.includes(name) &&
-          all.every(({ isRequired }) => isRequired) &&
-          all.length >= this.find(owner).length
-        );
+        return !isGiven(name) && all.every(({ isRequired }) => isRequired) && all.length >= this.find(owner).length;
       }),
     );
     const [required] = lacking;
