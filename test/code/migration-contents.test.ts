@@ -36,6 +36,11 @@ test.each([
   [`-- +goose Up\nSELECT 1;\n-- +goose Down\n${DROP}`, INDEX, []],
   [REBUILD, `${ADD} CREATE INDEX k ON cart (key);`, []],
   [REBUILD, REBUILD, []],
+  [
+    "ALTER TABLE cart RENAME TO old; CREATE TABLE cart (id INT); DROP TABLE old;",
+    `${ADD} ALTER TABLE cart RENAME TO old; INSERT INTO log SELECT held FROM old;`,
+    [],
+  ],
   [ADD, REBUILD, ["cart.held"]],
   [REBUILD, INDEX, ["cart.held"]],
 ])("`%s`, and then `%s`", async (earlier, later, expected) => {

@@ -16,8 +16,8 @@ const symbolOf = ({ kind, table, name }: SchemaStep) => (kind === "column" ? `${
 /** Runs steps on a database of which nothing is known at first, and gives those that an earlier one makes go wrong. */
 export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step>[] {
   const state = new Map<string, { exists: boolean; by: Step }>();
-  /** The columns of each table that these steps created. */
-  const listed = new Map<string, string[]>();
+  /** The tables whose columns are all known, since these steps created them. */
+  const listed = new Set<string>();
   /** The columns that were added to a table that has since been dropped, or renamed out of the way. */
   const displaced = new Map<string, Step[]>();
   const rebuilt = new Map<string, Step>();
@@ -35,6 +35,13 @@ export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step
     listed.delete(table);
   }
 
+  function columnsOf(table: string): string[] {
+    const prefix = `${table}\0column `;
+    return [...state].flatMap(([key, { exists }]) =>
+      exists && key.startsWith(prefix) ? key.slice(prefix.length) : [],
+    );
+  }
+
   function forgetKeys(table: string, existing: boolean): void {
     for (const [key, { exists, by }] of state) {
       const isKey = by.kind === "index" || by.kind === "constraint";
@@ -44,7 +51,7 @@ export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step
 
   function create(table: string, columns: string[] | undefined, step: Step): void {
     if (!columns) return;
-    listed.set(table, columns);
+    listed.add(table);
     for (const name of columns) state.set(`${table}\0column ${name}`, { exists: true, by: { ...step, table } });
     if (!displaced.has(table)) return;
     rebuilt.set(table, step);
@@ -75,7 +82,7 @@ export function rehearse<Step extends SchemaStep>(steps: Step[]): StepClash<Step
     if (cause && !step.isGuarded) clashes.push({ step, cause, fault: "misses", symbol: symbolOf(step) });
     if (act === "use") continue;
     state.set(keyOf(step), { exists: false, by: step });
-    const columns = listed.get(table);
+    const columns = kind === "table" && listed.has(table) ? columnsOf(table) : undefined;
     if (kind === "table") clear(table);
     // A dropped column takes its indexes and constraints with it, and which they are is not known.
     if (kind === "column" && act === "drop") forgetKeys(table, true);
