@@ -5,11 +5,16 @@ import { mayHoldApi } from "./api/catalogue.js";
 import { ApiDetector } from "./api/detector.js";
 import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
+import { createDocumentDetector } from "./documents/detector.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
 import { LockDetector } from "./locks/detector.js";
+import { createMigrationContentDetector } from "./migrations/contents.js";
 import { MigrationDetector } from "./migrations/detector.js";
-import { numberedOf } from "./migrations/numbers.js";
+import { numberedOf, scriptOf } from "./migrations/numbers.js";
 import { SymbolDetector } from "./rules/symbols.js";
+import { createGraphqlDetector } from "./schemas/graphql/detector.js";
+import { createProtobufDetector } from "./schemas/protobuf/detector.js";
+import { isSchemaFile } from "./schemas/syntax.js";
 import { SyntaxDetector } from "./syntax/detector.js";
 import { TwinDetector } from "./twins/detector.js";
 
@@ -23,6 +28,10 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
     new LockDetector(sources),
     new SyntaxDetector(sources),
     new TwinDetector(sources),
+    createMigrationContentDetector(sources),
+    createProtobufDetector(sources),
+    createGraphqlDetector(sources),
+    createDocumentDetector(),
   ];
   return {
     async stakesOf(change) {
@@ -44,9 +53,17 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
   };
 }
 
-/** Whether any logical rule reads this file: as source, a manifest, settings, an API document or a migration. */
+/** Whether any logical rule reads this file: as source, a manifest, settings, an API document, a schema or a migration. */
 export function isAnalysed(path: string): boolean {
-  return !!sourceKindOf(path) || isManifest(path) || holdsSettings(path) || mayHoldApi(path) || !!numberedOf(path);
+  return (
+    !!sourceKindOf(path) ||
+    isManifest(path) ||
+    holdsSettings(path) ||
+    mayHoldApi(path) ||
+    !!numberedOf(path) ||
+    !!scriptOf(path) ||
+    isSchemaFile(path)
+  );
 }
 
 export function canReadSettings(path: string, text: string): boolean {

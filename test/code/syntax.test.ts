@@ -76,6 +76,15 @@ describe("a file that parses on each side and not in the merge", () => {
         [["    <e/>", "  </b>\n  <b>\n    <e/>"]],
       ),
     ],
+    [
+      "a GraphQL type that loses both its fields",
+      edited(
+        "shop.graphql",
+        "type Cart {\n  id: ID\n\n  # sums\n\n  total: Int\n}\n",
+        [["  id: ID\n", ""]],
+        [["  total: Int\n", ""]],
+      ),
+    ],
   ])("%s", async (_name, example) => {
     expect(await breaksOf(example)).toEqual([`high unparsable_merge ${Object.keys(example.base)}`]);
   });

@@ -1,6 +1,7 @@
 import sax from "sax";
 import { isAlias, parseAllDocuments, visit } from "yaml";
 import { sourceKindOf } from "../languages/registry.js";
+import { isSchemaFile, schemaParses } from "../schemas/syntax.js";
 import { isConfig, parseConfig, parseTomlWithRepeats } from "../settings.js";
 import { isComment } from "../text/code.js";
 import { tokenize } from "../text/tokens.js";
@@ -65,6 +66,7 @@ const isIndentedSoundly: SyntaxCheck = (text, path) => {
 /** The checks of a file's text, besides its language's grammar. A project may hold its JSON to either of two. */
 export function syntaxChecksOf(path: string): SyntaxCheck[] {
   if (XML.test(path)) return [isWellFormed];
+  if (isSchemaFile(path)) return [(text) => schemaParses(path, text) === true];
   if (/\.ya?ml$/i.test(path)) return [isReadByKey, hasItsAnchors];
   if (/\.toml$/i.test(path)) return [(text) => isReadByKey(text, path) || passes(parseTomlWithRepeats)(text, path)];
   if (/\.json$/i.test(path) && !/(^|\/)([jt]sconfig[^/]*|\.vscode\/[^/]*|devcontainer|\.eslintrc)\.json$/.test(path))
