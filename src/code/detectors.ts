@@ -6,6 +6,7 @@ import { ApiDetector } from "./api/detector.js";
 import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
+import { LightDetector } from "./light/detector.js";
 import { MigrationDetector } from "./migrations/detector.js";
 import { numberedOf } from "./migrations/numbers.js";
 import { SymbolDetector } from "./rules/symbols.js";
@@ -14,6 +15,7 @@ import { SymbolDetector } from "./rules/symbols.js";
 export function createRules(sources: Sources, settings: DetectorSettings): Detector {
   const detectors = [
     new SymbolDetector(sources),
+    new LightDetector(sources),
     new MigrationDetector(sources),
     new SettingsDetector(sources, settings),
     new ApiDetector(sources),

@@ -120,7 +120,7 @@ export class Tree implements Project {
   factsOf(path: string): Facts | Unreadable | undefined {
     const blob = this.#blob(path);
     const kind = sourceKindOf(path);
-    return blob && kind ? this.session.facts(blob, kind.extension) : undefined;
+    return blob && kind && !kind.language.light ? this.session.facts(blob, kind.extension) : undefined;
   }
 
   /** One line, from 1, for quoting. */
