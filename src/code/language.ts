@@ -2,6 +2,8 @@ import type { Node } from "web-tree-sitter";
 import type { HttpFacts, HttpHints } from "./api/facts.js";
 import type { Facts } from "./facts.js";
 import type { FactsBuilder } from "./facts-builder.js";
+import type { NameFacts } from "./light/facts.js";
+import type { LightLanguage } from "./light/language.js";
 import type { MigrationReader } from "./migrations/revision.js";
 import type { Lexicon } from "./text/lexicon.js";
 
@@ -40,12 +42,14 @@ export interface Module {
 
 /** How a language's files become facts. It runs in a worker. */
 export interface LanguageReader {
-  /** The grammars to try on a file, until one parses it without errors. Each names a `tree-sitter-NAME.wasm`. */
+  /** The grammars to try on a file, until one parses it without errors. Each is a name in `@vscode/tree-sitter-wasm`, or a package's `.wasm` file. */
   grammarsFor(path: string): string[];
   /** A rewrite that keeps every line, and lets the grammar read what it otherwise cannot. Tried after a parse with errors. */
   repair?(text: string): string;
   /** `extension` is all that it may know of the file's name, since facts are cached by content. */
-  read(root: Node, facts: FactsBuilder, extension: string): void;
+  read?(root: Node, facts: FactsBuilder, extension: string): void;
+  /** What a light language has in place of `read`. */
+  readNames?(root: Node, text: string): NameFacts;
   /** Routes and requests. Asked only of a file that the language's `http` hints at. */
   readHttp?(root: Node, text: string): HttpFacts | undefined;
 }
@@ -69,6 +73,8 @@ export interface Language {
   /** With their dots. The longest that fits a file name is its extension, as `.d.ts` before `.ts`. */
   extensions: string[];
   reader(): Promise<LanguageReader>;
+  /** Set when its names are only matched across the tree, and not resolved. */
+  light?: LightLanguage;
   lexicon: Lexicon;
   constants: Constants;
   http?: HttpHints;

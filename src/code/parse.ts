@@ -18,7 +18,8 @@ function parserFor(grammar: string): Promise<Parser> {
   const load = async () => {
     ready ??= Parser.init();
     await ready;
-    const file = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+    const spec = grammar.endsWith(".wasm") ? grammar : `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`;
+    const file = createRequire(import.meta.url).resolve(spec);
     return new Parser().setLanguage(await Grammar.load(file));
   };
   if (!parsers.has(grammar)) parsers.set(grammar, load());
@@ -53,9 +54,10 @@ export const parseHere: Parse = async (written, extension) => {
     }
     if (!best) return undefined;
     const facts = new FactsBuilder(best.text);
-    reader.read(best.tree.rootNode, facts, extension);
+    reader.read?.(best.tree.rootNode, facts, extension);
+    const names = reader.readNames?.(best.tree.rootNode, best.text);
     const http = hintsInCode(extension, best.text).length > 0 && reader.readHttp?.(best.tree.rootNode, best.text);
-    return { ...facts.finish(best.errors > 0), ...(http && { http }) };
+    return { ...facts.finish(best.errors > 0), ...(http && { http }), ...(names && { names }) };
   } catch (error) {
     // Nesting too deep to walk is the file's fault; anything else is ours, and must not pass as a file with no facts.
     if (error instanceof RangeError) return undefined;

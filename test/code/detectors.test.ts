@@ -15,7 +15,7 @@ test.each([
   expect(isAnalysed(path)).toBe(true);
 });
 
-test.each(["README.md", "logo.png", "main.c", "queries/users.sql", "package-lock.json", "Cargo.lock"])(
+test.each(["README.md", "logo.png", "main.swift", "queries/users.sql", "package-lock.json", "Cargo.lock"])(
   "no logical rule reads %s",
   (path) => {
     expect(isAnalysed(path)).toBe(false);

@@ -100,11 +100,11 @@ describe("the gate", () => {
     repo.branch("agent/b", {
       "big.py": "x = 1\n".repeat(200_000),
       "bad.py": "def (:\n",
-      "tool.rb": "puts 1\n",
+      "tool.lua": "puts 1\n",
       "notes.md": "hi\n",
     });
     const named = (await gate()).warnings.map(({ code, message }) => `${code} ${message.split(": ").at(-1)}`);
-    expect(named.sort()).toEqual(["file_too_large big.py", "parse_error bad.py", "unsupported_language tool.rb"]);
+    expect(named.sort()).toEqual(["file_too_large big.py", "parse_error bad.py", "unsupported_language tool.lua"]);
   });
 
   test("an analysis that times out is unknown under block, and a warning under warn", async () => {

@@ -39,7 +39,7 @@ function history() {
   merge(repo, "mended", { "shop.py": price("item, tax, day") }, { "cart.py": caller("1, 2") }, mend);
   merge(repo, "clashing", { "notes.txt": lines({ 3: "x" }) }, { "notes.txt": lines({ 3: "y" }) }, { "notes.txt": "" });
   merge(repo, "straight", undefined, { "b.txt": "b\n" });
-  merge(repo, "harmless", { "a.py": "a = 1\n" }, { "tool.rb": "puts 1\n" });
+  merge(repo, "harmless", { "a.py": "a = 1\n" }, { "tool.lua": "puts 1\n" });
   return repo;
 }
 
@@ -50,7 +50,7 @@ describe("deconflict replay", () => {
     expect(report.alarm_rate).toBeCloseTo(2 / 3);
     expect(report.rules).toEqual([{ rule: "signature_mismatch", severity: "high", merges: 2, findings: 2 }]);
     expect(report.merges).toMatchObject([
-      { subject: "harmless", findings: [], warnings: [{ message: expect.stringContaining("tool.rb") }] },
+      { subject: "harmless", findings: [], warnings: [{ message: expect.stringContaining("tool.lua") }] },
       { subject: "clashing", outcome: "conflict", conflicted_files: ["notes.txt"] },
       { subject: "mended", findings: [{ edited_in_merge: true }] },
       { subject: "broken", findings: [{ edited_in_merge: false }] },

@@ -1,4 +1,4 @@
-import { isTestFile, isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
+import { isTestFile, isUnsupportedSource, lightLanguageOf, sourceKindOf } from "../languages/registry.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
 import type { FileProfile, FileProfiles, UseSite } from "./file-profile.js";
@@ -56,8 +56,9 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
   };
 }
 
+/** The changed files whose names are resolved. */
 export function sourcePathsOf({ paths }: TreeChange): string[] {
-  return paths.filter((path) => sourceKindOf(path));
+  return paths.filter((path) => sourceKindOf(path) && !lightLanguageOf(path));
 }
 
 /** The `DEPENDS` keys whose answers always change when this file is added or removed. */

@@ -1,21 +1,27 @@
 import { folderOf, nameOf } from "../analysis/snapshot.js";
 import type { Constants, Language } from "../language.js";
+import { asLanguage } from "../light/as-language.js";
+import type { LightLanguage } from "../light/language.js";
 import { go } from "./go/language.js";
 import { java } from "./java/language.js";
+import { LIGHT_LANGUAGES } from "./light/index.js";
 import { python } from "./python/language.js";
 import { rust } from "./rust/language.js";
 import { typescript } from "./typescript/language.js";
 
+/** The languages whose names are resolved through scopes and imports. */
 export const LANGUAGES: Language[] = [typescript, python, go, java, rust];
+
+export const ALL_LANGUAGES: Language[] = [...LANGUAGES, ...LIGHT_LANGUAGES.map(asLanguage)];
 
 /** Programming languages that no module reads. A changed file in one is named in a warning. */
 const UNSUPPORTED =
-  /\.(?:c|h|cc|cpp|cxx|hpp|cs|fs|vb|rb|php|swift|kt|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
-/** Those of them in which migrations are written. */
-const UNSUPPORTED_MIGRATION = /\.(?:rb|kt|scala|groovy|php|exs|cs)$/;
+  /\.(?:fs|vb|swift|kts|scala|groovy|clj|ex|exs|erl|hs|ml|lua|pl|pm|r|jl|dart|zig|nim|m|mm|vue|svelte|astro|sol|pyx|coffee|elm)$/i;
+/** The light and unsupported languages in which migrations are written. */
+const OTHER_MIGRATION = /\.(?:rb|kt|scala|groovy|php|exs|cs)$/;
 
 const BY_EXTENSION = new Map(
-  LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),
+  ALL_LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),
 );
 
 export function sourceKindOf(path: string): { language: Language; extension: string } | undefined {
@@ -25,6 +31,8 @@ export function sourceKindOf(path: string): { language: Language; extension: str
     BY_EXTENSION.get(path.slice(Math.max(0, last)))
   );
 }
+
+export const lightLanguageOf = (path: string): LightLanguage | undefined => sourceKindOf(path)?.language.light;
 
 export function isUnsupportedSource(path: string): boolean {
   return UNSUPPORTED.test(path) && !sourceKindOf(path);
@@ -45,7 +53,7 @@ export const holdsModuleSettings = matching("moduleSettings");
 export const isVendored = matching("vendored");
 
 export const mayBeMigration = (name: string): boolean =>
-  UNSUPPORTED_MIGRATION.test(name) || LANGUAGES.some(({ migrationFiles }) => migrationFiles.test(name));
+  OTHER_MIGRATION.test(name) || LANGUAGES.some(({ migrationFiles }) => migrationFiles.test(name));
 
 // Projects borrow these names from other languages, as Deno's do `mod.ts`.
 const INDEXES = LANGUAGES.flatMap(({ indexName }) => indexName ?? []);

@@ -1,4 +1,4 @@
-import { LANGUAGES } from "../languages/registry.js";
+import { ALL_LANGUAGES } from "../languages/registry.js";
 import { CLOSERS, CodeTokens, isComment, OPENERS, type Tokens } from "./code.js";
 import {
   commentWords,
@@ -20,7 +20,7 @@ const BY_LINE = { breaks: "all", indented: true } as const;
 
 /** After the languages come the kinds of file of which only the tokens are known. */
 const LEXICONS: Lexicon[] = [
-  ...LANGUAGES.map((language) => language.lexicon),
+  ...ALL_LANGUAGES.map((language) => language.lexicon),
   { ...lexicon(/\.ya?ml$/, SPACED_HASH, QUOTES, String.raw`[^\s"',[\]{}]+|\S`), ...BY_LINE },
   { ...lexicon(/(^|\/)(gnu)?makefile(\.\w+)?$|\.ma?k$/, SPACED_HASH, QUOTES, String.raw`[^\s"':=+?]+|\S`), ...BY_LINE },
   { ...lexicon(/\.(ba|z|k)?sh$|(^|[/.])dockerfile$/, SPACED_HASH, `${DOUBLE}|'[^'\\n]*'?`, ARGUMENT), breaks: "all" },
