@@ -50,7 +50,8 @@ async function parsersFor(grammars) {
   await Parser.init();
   const parsers = new Map();
   for (const grammar of new Set(grammars)) {
-    const file = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+    const spec = grammar.endsWith(".wasm") ? grammar : `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`;
+    const file = createRequire(import.meta.url).resolve(spec);
     parsers.set(grammar, new Parser().setLanguage(await Language.load(file)));
   }
   return parsers;
