@@ -7,6 +7,7 @@ import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
 import { createDocumentDetector } from "./documents/detector.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
+import { LightDetector } from "./light/detector.js";
 import { LockDetector } from "./locks/detector.js";
 import { createMigrationContentDetector } from "./migrations/contents.js";
 import { MigrationDetector } from "./migrations/detector.js";
@@ -22,6 +23,7 @@ import { TwinDetector } from "./twins/detector.js";
 export function createRules(sources: Sources, settings: DetectorSettings): Detector {
   const detectors = [
     new SymbolDetector(sources),
+    new LightDetector(sources),
     new MigrationDetector(sources),
     new SettingsDetector(sources, settings),
     new ApiDetector(sources),
