@@ -13,6 +13,7 @@ import { git, gitOutput } from "../support/git.mjs";
  *                `on` is the receiver's text; `positional` is absent when arguments are spread
  *   imports      {module, names, bound, from, to}; `module` is the last part of the path; `bound` are the local names
  *   types        {name, nameAt, from, to, members: [offset], contract?: {required, member}, implemented: [name], has}
+ *   literals, enums   optional; what `listsOf` gives
  *
  * Offsets count characters of the file read as Latin-1.
  */

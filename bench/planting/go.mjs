@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { childrenOf, field, spanOf, statementAround } from "./corpus.mjs";
-import { KINDS } from "./kinds.mjs";
+import { KINDS, listsOf } from "./kinds.mjs";
 
 const STATEMENTS = ["expression_statement", "return_statement", "assignment_statement", "short_var_declaration"];
 const DECLARING = ["function_declaration", "method_declaration", "method_elem", "type_spec", "type_alias", "var_spec"];
@@ -116,6 +116,7 @@ export const go = {
       ...root.descendantsOfType([...DECLARING, "field_declaration", "parameter_declaration"]).flatMap(namesOf),
       ...root.descendantsOfType("short_var_declaration").flatMap((node) => childrenOf(field(node, "left"))),
     ].map(({ text }) => text),
+    literals: listsOf(root, "literal_value", "keyed_element", (value) => `Planted: ${value},`),
     definitions: [
       ...within(root, "function_declaration").map((node) => definitionOf(node, "function")),
       ...within(root, "method_declaration").map((node) => definitionOf(node, "method")),
@@ -127,6 +128,7 @@ export const go = {
   kinds: {
     method_parameter: KINDS.method_parameter,
     renamed_method: KINDS.renamed_method,
+    doubled_entry: KINDS.doubled_entry,
     removed_import: KINDS.removed_import,
     function_parameter: acrossPackages(KINDS.function_parameter),
     renamed_function: acrossPackages(KINDS.renamed_function),

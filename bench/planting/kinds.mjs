@@ -192,6 +192,32 @@ function grownContracts(corpus) {
   );
 }
 
+/** The entries of the real lists of one node type, where there are enough of them for two sides to merge. */
+export function listsOf(root, listType, entryType, line) {
+  return root
+    .descendantsOfType(listType)
+    .map((list) => list.namedChildren.filter(({ type }) => type === entryType))
+    .filter((entries) => entries.length > 2)
+    .map((entries) => ({ places: entries.map(({ startIndex }) => startIndex), line }));
+}
+
+/** The sides add one key, or one number, above the first and the last entry of a list. */
+function doubledEntries(which) {
+  return ({ files }) =>
+    files.flatMap((file) =>
+      (file[which] ?? [])
+        .filter(({ places }) => places.every((at) => startsLine(file, at)))
+        .map(({ places, line }) => [
+          () => ({
+            about: placeOf(file, places[0]),
+            usedIn: file.path,
+            a: [linesAbove(file, places[0], [line(1)])],
+            b: [linesAbove(file, places.at(-1), [line(2)])],
+          }),
+        ]),
+    );
+}
+
 /** Each kind lists its targets, and for each the plants that could be made of it, as functions that may still decline. */
 export const KINDS = {
   function_parameter: { rule: "signature_mismatch", targets: brokenCalls("function", addParameter) },
@@ -208,5 +234,7 @@ export const KINDS = {
   removed_import: { rule: "missing_symbol", targets: removedImports },
   duplicate_function: { rule: "duplicate_definition", targets: duplicates(topLevel, "function") },
   duplicate_method: { rule: "duplicate_definition", targets: duplicates(classBodies, "method") },
+  doubled_entry: { rule: "duplicate_definition", targets: doubledEntries("literals") },
+  taken_number: { rule: "number_clash", targets: doubledEntries("enums") },
   grown_interface: { rule: "unimplemented_member", targets: grownContracts },
 };

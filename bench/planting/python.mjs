@@ -1,4 +1,5 @@
 import { childrenOf, field, spanOf, statementAround } from "./corpus.mjs";
+import { listsOf } from "./kinds.mjs";
 
 const STATEMENTS = ["expression_statement", "return_statement", "assert_statement", "raise_statement"];
 /** Any other decorator may change how a function is called. */
@@ -93,6 +94,10 @@ export const python = {
   },
   outline: (root) => ({
     bindings: bindingsOf(root),
+    literals: [
+      ...listsOf(root, "dictionary", "pair", (value) => `"planted": ${value},`),
+      ...listsOf(root, "argument_list", "keyword_argument", (value) => `planted=${value},`),
+    ],
     definitions: definitionsOf(root),
     calls: root.descendantsOfType("call").flatMap(callOf),
     imports: within(root, "import_from_statement").map(importOf),

@@ -1,4 +1,5 @@
 import { field, spanOf, statementAround } from "./corpus.mjs";
+import { listsOf } from "./kinds.mjs";
 
 const STATEMENTS = ["expression_statement", "let_declaration"];
 const DEFINING = ["function_item", "function_signature_item", "struct_item", "enum_item", "enum_variant", "trait_item"];
@@ -102,6 +103,8 @@ export const rust = {
       ...root.descendantsOfType(NAMING).map(nameOf),
       ...root.descendantsOfType(["let_declaration", "parameter"]).map((node) => field(node, "pattern")?.text),
     ],
+    literals: listsOf(root, "field_initializer_list", "field_initializer", (value) => `planted: ${value},`),
+    enums: listsOf(root, "enum_variant_list", "enum_variant", (value) => `Planted${value} = 77,`),
     definitions: definitionsOf(root),
     calls: root.descendantsOfType(["call_expression", "struct_expression"]).flatMap(callOf),
     imports: within(root, "use_declaration").map(importOf),

@@ -1,4 +1,5 @@
 import { childrenOf, field, spanOf, statementAround } from "./corpus.mjs";
+import { listsOf } from "./kinds.mjs";
 
 const STATEMENTS = ["expression_statement", "return_statement", "lexical_declaration", "throw_statement"];
 const CLASSES = ["class_declaration", "abstract_class_declaration"];
@@ -133,6 +134,7 @@ export const typescript = {
     const declarations = declarationsOf(root);
     return {
       bindings: bindingsOf(root),
+      literals: listsOf(root, "object", "pair", (value) => `planted: ${value},`),
       definitions: declarations.flatMap(definitionsOf),
       calls: root.descendantsOfType(["call_expression", "new_expression"]).flatMap(callOf),
       imports: declarations.flatMap(({ node }) => (node.type === "import_statement" ? importOf(node) : [])),

@@ -1,5 +1,5 @@
 import { fnv1a } from "../base/canonical.js";
-import type { Call, Definition, Expr, Extension, Facts, Scope, Use } from "./facts.js";
+import type { Call, Definition, Expr, Extension, Facts, KeyedEntry, RepeatedKey, Scope, Use } from "./facts.js";
 
 /** Collects one file's facts. Scope 0 exists from the start, and is the file's `exports` unless another is set. */
 export class FactsBuilder {
@@ -8,6 +8,8 @@ export class FactsBuilder {
   readonly #scopes: Scope[] = [{ label: "", definitions: [] }];
   readonly #uses: Use[] = [];
   readonly #extensions: Extension[] = [];
+  readonly #literalKeys = new Map<string, number>();
+  readonly #repeats: RepeatedKey[] = [];
   readonly #seen = new Set<string>();
   readonly #lines: string[];
   readonly #lineMarks: string[] = [];
@@ -46,9 +48,22 @@ export class FactsBuilder {
     this.#extensions.push(extension);
   }
 
+  /** The entries of one list. Two sides cannot both add to one line, so a reader may pass over a list that has only one. */
+  distinct(entries: KeyedEntry[]): void {
+    const firsts = new Map<string, number>();
+    for (const entry of entries) {
+      const { key, line } = entry;
+      const first = firsts.get(key);
+      if (first === undefined) firsts.set(key, line);
+      else this.#repeats.push({ ...entry, first });
+      this.#literalKeys.set(key, ((this.#literalKeys.get(key) ?? 0) + Number.parseInt(this.#markOf(line), 36)) | 0);
+    }
+  }
+
   finish(damaged: boolean): Facts {
     const { exports, notes } = this;
-    return { scopes: this.#scopes, exports, uses: this.#uses, extensions: this.#extensions, damaged, notes };
+    const keys = this.#literalKeys.size > 0 && { literalKeys: [...this.#literalKeys], repeats: this.#repeats };
+    return { scopes: this.#scopes, exports, uses: this.#uses, extensions: this.#extensions, damaged, notes, ...keys };
   }
 
   /** A merge takes each line whole from one side, so a line's text is what identifies a use across versions. */
@@ -64,5 +79,14 @@ export function spell(expr: Expr | undefined): string {
   if (expr.is === "name") return expr.name;
   if (expr.is === "module") return `<${expr.spec}>`;
   if (expr.is === "scope") return "@";
+  if (expr.is === "untraced") return "?";
   return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}${expr.is === "parameter" ? expr.index : ""}`}`;
+}
+
+/** A name of several words is unlikely to be also a built-in's or a library's. */
+export const isDistinctive = (name: string): boolean => /[a-z\d](?:_[a-z]|[A-Z])/.test(name);
+
+/** The target of a call of a member of something that cannot be followed. */
+export function untracedMember(name: string | undefined): Expr | undefined {
+  return name && isDistinctive(name) ? { is: "member", of: { is: "untraced" }, name } : undefined;
 }

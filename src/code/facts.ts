@@ -13,6 +13,23 @@ export interface Facts {
   /** Whatever the language needs to find modules, such as a declared package name. */
   notes: Record<string, string>;
   http?: HttpFacts;
+  /** Each key of the file's literals, with a digest of the lines that set it. */
+  literalKeys?: [key: string, digest: number][];
+  repeats?: RepeatedKey[];
+}
+
+/** One entry of a list whose keys must differ: a literal's field, a keyword argument, a case, an enum's number. */
+export interface KeyedEntry {
+  kind: "field" | "key" | "argument" | "case" | "number";
+  key: string;
+  line: number;
+  /** A repeat stops the build. Otherwise one of the two is silently lost. */
+  refused: boolean;
+}
+
+/** An entry whose key its list already has, at the line `first`. */
+export interface RepeatedKey extends KeyedEntry {
+  first: number;
 }
 
 /** Names of different spaces, such as `type` and `value`, never meet. A name with no space is in all of them. */
@@ -20,6 +37,8 @@ export type Space = string;
 
 /** The way to a value. Where a language cannot tell, it gives no expression at all. */
 export type Expr =
+  /** Stands for such a value as the receiver of a call, whose member's name is still worth knowing. */
+  | { is: "untraced" }
   /** Looked up in that scope, then in its parents. */
   | { is: "name"; name: string; scope: number; space?: Space }
   | { is: "member"; of: Expr; name: string; space?: Space }
@@ -68,6 +87,8 @@ export interface Definition {
   returns?: Expr;
   /** Two definitions of one name in one scope are duplicates when they share a slot. With none, it may be repeated. */
   slots?: string[];
+  /** A duplicate is legal, and silently takes its place. */
+  replaceable?: boolean;
   /** A member that every implementer must have. */
   required?: boolean;
   /** No other file can reach it, and no outside base class is likely to have it. */
@@ -112,6 +133,8 @@ export interface Call {
   lenient?: boolean;
   /** How many returned values it takes, when it takes any. */
   results?: number;
+  /** Its only argument is a call of this function, and each result of that is an argument. */
+  forwards?: Expr;
 }
 
 /** A place that needs something to exist. Only the last step of `target` is judged; each step before it is a use of its own. */
@@ -131,4 +154,6 @@ export interface Extension {
   name: string;
   of: Expr;
   scope: number;
+  /** It is written for a type parameter, so it may add to any type. */
+  blanket?: boolean;
 }

@@ -1,6 +1,6 @@
 import { append, groupBy } from "../../base/collections.js";
 import type { Definition, Expr, Facts, Scope, Use } from "../facts.js";
-import { spell } from "../facts-builder.js";
+import { isDistinctive, spell } from "../facts-builder.js";
 import { definitionsIn, nameKey } from "./values.js";
 
 /** What a change did to one source file. Names are `nameKey`s. */
@@ -17,6 +17,11 @@ export interface Delta {
   lessUsed: string[];
   /** The names of the file's types. */
   types: string[];
+  /** The keys that it may have added to a literal. */
+  keysSet: string[];
+  /** The distinctive names of the methods that it removed or redefined, and of those that it has begun to call. */
+  methodsChanged: string[];
+  methodsCalled: string[];
   /** The uses that are new, or whose first name was redefined. */
   uses: Use[];
 }
@@ -34,6 +39,9 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
     whole: false,
     types,
     lessUsed: lessUsed(old, now),
+    keysSet: before ? keysSet(old, now) : [],
+    methodsChanged: [],
+    methodsCalled: [],
     uses: [],
   };
   for (const key of new Set([...was.keys(), ...is.keys()])) {
@@ -48,7 +56,21 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
     const fresh = uses.length > (known.get(shape)?.length ?? 0);
     delta.uses.push(...uses.filter((use) => fresh || isRebound(now, use, delta.disturbed)));
   }
+  const methods = old.scopes.flatMap(({ type, definitions }) =>
+    type ? definitions.filter((each) => each.signature) : [],
+  );
+  delta.methodsChanged = distinctive(methods.flatMap(({ name }) => (delta.disturbed.has(name) ? name : [])));
+  delta.methodsCalled = distinctive(
+    delta.uses.flatMap(({ target, call }) => (call && target.is === "member" ? target.name : [])),
+  );
   return delta;
+}
+
+const distinctive = (names: string[]) => [...new Set(names)].filter(isDistinctive);
+
+function keysSet(old: Facts, now: Facts): string[] {
+  const digests = new Map(old.literalKeys);
+  return (now.literalKeys ?? []).flatMap(([key, digest]) => (digests.get(key) === digest ? [] : key));
 }
 
 /** The uses of each import that must have one. */

@@ -86,6 +86,8 @@ export class Resolver {
       }
       case "scope":
         return { is: "type", parts: [{ file, scope: file.facts.scopes[expr.scope] as Scope }] };
+      case "untraced":
+        return UNKNOWN;
       case "wrap":
         return { is: "wrap", tag: expr.tag, inner: () => this.evaluate(file, expr.of) };
       default:

@@ -78,6 +78,13 @@ export class Tree implements Project {
     return this.#ask(DEPENDS.onFilesNamed(name), () => this.snapshot.filesNamed(name));
   }
 
+  /** The paths of all the files of one language. */
+  sourcesIn(language: Language | undefined): string[] {
+    return this.remember(`\0s${language?.name}`, () =>
+      this.filesBelow("").filter((path) => sourceKindOf(path)?.language === language),
+    );
+  }
+
   manifest(path: string): string | undefined {
     this.dependencies.add(DEPENDS.onManifest(path));
     return manifestIn(this.snapshot, path, this.session);

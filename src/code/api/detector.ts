@@ -175,7 +175,7 @@ async function alteredFiles(sources: Sources, { before, after }: TreeChange, pat
   const partsOf = (tree: Tree, path: string) => {
     const { routes = [], mounts = [], things = [] } = tree.source(path)?.facts.http ?? {};
     return [
-      ...routes.map((route) => ({ ...route, line: 0 })),
+      ...routes.map((route) => ({ ...route, line: 0, exclusive: undefined })),
       ...mounts,
       ...things.filter(({ is }) => is !== "client"),
     ].map((part) => JSON.stringify(part));

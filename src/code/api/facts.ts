@@ -27,6 +27,13 @@ export interface HttpRoute {
   needs: HttpKeys;
   /** Parameters that are the body if their type is a model. */
   models: { name: string; type: HttpObjectRef }[];
+  /** Set when it is always registered and answers by itself, so that a second one like it is never reached. */
+  exclusive?: {
+    /** Where the function that registers it starts; 0 at the top level. */
+    within: number;
+    /** The framework refuses a second route that has the same. */
+    name?: string;
+  };
 }
 
 export interface Mount {

@@ -4,6 +4,8 @@ import type { Expr } from "../facts.js";
 export const field = (node: Node | undefined, name: string) => node?.childForFieldName(name) ?? undefined;
 export const lineOf = (node: Node) => node.startPosition.row + 1;
 
+export const spansLines = (node: Node) => node.endPosition.row > node.startPosition.row;
+
 export const instanceOf = (of: Expr | undefined): Expr | undefined => of && { is: "instance", of };
 export const scopeOf = (scope: number): Expr => ({ is: "scope", scope });
 
@@ -24,4 +26,11 @@ const STRING_OR_COMMENT = /"""[\s\S]*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^
 /** Without comments and long strings, on the same lines. */
 export function bareBraces(text: string): string {
   return text.replace(STRING_OR_COMMENT, (found) => (/^(\/|`|""")/.test(found) ? found.replace(/.+/g, "") : found));
+}
+
+/** A whole number in decimal, however it is written. Undefined for any other text. */
+export function integerOf(text: string): string | undefined {
+  const [, sign, digits] =
+    /^(-?)\s*(0x[\da-f]+|0o[0-7]+|0b[01]+|0|[1-9]\d*)$/i.exec(text.replace(/(?<=\w)_/g, "")) ?? [];
+  return digits && String(sign ? -BigInt(digits) : BigInt(digits));
 }

@@ -57,6 +57,16 @@ function functionAround(node: Node): MaybeNode {
   return around ?? undefined;
 }
 
+/** Where the function starts that always runs a node, or 0 for the file. Undefined where a condition or a loop stands between. */
+export function alwaysRunBy(node: Node): number | undefined {
+  for (let around = node.parent; around; around = around.parent) {
+    if (isFunction(around)) return around.startIndex + 1;
+    if (/^(?:if|switch|match|try|for|for_in|while|with)_statement$|^(?:ternary|binary)_expression$/.test(around.type))
+      return undefined;
+  }
+  return 0;
+}
+
 function hasParameter(owner: Node, name: string): boolean {
   return (field(owner, "parameters") ?? field(owner, "parameter"))?.text.split(/[^\w$]+/).includes(name) ?? false;
 }

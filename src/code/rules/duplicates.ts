@@ -40,6 +40,7 @@ interface Occupant extends FileLine {
   label: string;
   name: string;
   owner: string;
+  replaceable?: boolean;
 }
 
 /** The groups of definitions of a name that take one slot of one scope. */
@@ -51,10 +52,18 @@ function clashesIn(tree: Tree, { name, paths }: SharedName): Map<string, Occupan
     file.facts.scopes.flatMap((scope, index) =>
       scope.definitions
         .filter((definition) => definition.slots && nameKey(scope, definition.name) === name)
-        .flatMap(({ slots = [], line, name: plain }) =>
+        .flatMap(({ slots = [], line, name: plain, replaceable }) =>
           slots.map((slot): Occupant => {
             const seat = `${slot}\0${sharedSeat(tree, file, scope, index, plain) ?? `${file.path}\0${index}`}`;
-            return { path: file.path, line, seat, label: `${slot}\0${scope.label}`, name: plain, owner: scope.label };
+            return {
+              path: file.path,
+              line,
+              seat,
+              label: `${slot}\0${scope.label}`,
+              name: plain,
+              owner: scope.label,
+              replaceable,
+            };
           }),
         ),
     ),
@@ -92,7 +101,7 @@ export function duplicatesOf(pair: MergeTrees, suspect: SharedName): Break[] {
     const adviceAgainst = (rival: string) => `Rename your ${name} in ${where}, or drop it and use that of ${rival}`;
     return {
       rule: "duplicate_definition" as const,
-      severity: "high" as const,
+      severity: occupants.every(({ replaceable }) => replaceable) ? "medium" : "high",
       symbol: name,
       quotes,
       describe: ({ here, there }) => `${here} and ${there} both add ${name} to ${where}`,

@@ -50,10 +50,19 @@ export function symbolOf(target: Expr): string {
         : "";
 }
 
-function reach(resolver: Resolver, { target, call }: Use): UseStatus {
+/** A call with as many arguments as the call inside it gives. It keeps `forwards` only where that cannot be told. */
+function withForwarded(resolver: Resolver, call: Call): Call {
+  if (!call.forwards) return call;
+  const inner = resolver.evaluate(resolver.origin, call.forwards);
+  const results = inner.is === "function" ? inner.overloads[0]?.definition.signature?.results : undefined;
+  return results ? { ...call, positional: results, forwards: undefined } : call;
+}
+
+function reach(resolver: Resolver, { target, call: written }: Use): UseStatus {
   const { origin } = resolver;
   const lookup = resolver.lookUp(origin, target);
   if (lookup.is === "unknown") return UNKNOWN;
+  const call = written && withForwarded(resolver, written);
   const constructs = call && target.is === "member" && target.name === origin.language.constructorName;
   if (lookup.is === "absent" && constructs)
     return lookup.sure && target.of.is === "super" ? withoutConstructor(origin, call) : UNKNOWN;
@@ -121,6 +130,8 @@ function conformance(resolver: Resolver, target: Expr, claimant: Expr): UseStatu
   const { origin, members } = resolver;
   const [contract, implementer] = [target, claimant].map((expr) => resolver.evaluate(origin, expr)) as [Value, Value];
   if (!("parts" in contract) || !("parts" in implementer)) return UNKNOWN;
+  // Several results are one value of no type.
+  if (origin.language.structural && !implementer.parts[0]?.scope.type) return UNKNOWN;
   const required = members
     .lineage(contract.parts)
     .flatMap(({ file, scope }) =>

@@ -2,7 +2,6 @@ import { Resolver } from "../analysis/resolver.js";
 import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Expr } from "../facts.js";
-import { sourceKindOf } from "../languages/registry.js";
 
 const FILES_TRIED = 30;
 
@@ -16,7 +15,7 @@ export function isLeftToSubtype(tree: Tree, file: SourceFile, target: Expr): boo
   const receiver = new Resolver(tree, file).evaluate(file, target.of);
   const owner = receiver.is === "instance" ? receiver.parts.find((part) => part.file === file)?.scope : undefined;
   if (!owner?.type?.name) return false;
-  const sources = tree.filesBelow("").filter((path) => sourceKindOf(path)?.language === file.language);
+  const sources = tree.sourcesIn(file.language);
   const paths = new Set([file.path, ...tree.mentioning(sources, [owner.type.name]).slice(0, FILES_TRIED)]);
   const files = mapAll([...paths], (path) => tree.source(path)).filter((each) => each !== undefined);
   const types = files.flatMap((each) =>

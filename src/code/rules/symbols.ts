@@ -19,6 +19,8 @@ import { Session, type Sources } from "../analysis/session.js";
 import { folderOf, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { duplicatesOf, suspectsOf } from "./duplicates.js";
+import { keysSetByBoth, repeatsOf } from "./repeated-keys.js";
+import { methodsAtRisk, untracedBreaksOf } from "./untraced-calls.js";
 import { unusedImportOf, weakenedImports } from "./unused-imports.js";
 import { breaksAt } from "./uses.js";
 
@@ -45,15 +47,18 @@ export class SymbolDetector implements Detector {
 
   async stakesOf(change: TreeChange): Promise<Stakes> {
     const { deltas, touches, named, users, dependencies, gaps } = await this.#whole(change);
-    const mutual = [...deltas].flatMap(([path, { added, lessUsed }]) => [
+    const mutual = [...deltas].flatMap(([path, { added, lessUsed, keysSet }]) => [
       ...[...added].map((name) => `+${folderOf(path)}\0${name}`),
       ...lessUsed.map((name) => `-${path}\0${name}`),
+      ...keysSet.map((key) => `:${path}\0${key}`),
     ]);
-    const needs = new Set(mutual);
+    const methods = (which: "methodsChanged" | "methodsCalled") =>
+      [...deltas.values()].flatMap((delta) => delta[which].map((name) => `.${name}`));
+    const needs = new Set([...mutual, ...methods("methodsCalled")]);
     for (const key of users.length > 0 ? dependencies : []) needs.add(key);
     for (const { sites } of users) for (const { names } of sites) for (const name of names) needs.add(`=${name}`);
     const redefined = named.flatMap(({ key, names }) => [...names].map((name): [string, string] => [key, `=${name}`]));
-    return { offers: [...touches, ...redefined, ...mutual], needs, gaps };
+    return { offers: [...touches, ...redefined, ...mutual, ...methods("methodsChanged")], needs, gaps };
   }
 
   async concernOf(change: TreeChange): Promise<Concern> {
@@ -66,7 +71,10 @@ export class SymbolDetector implements Detector {
     const risks = [sitesAtRisk(one, two), sitesAtRisk(two, one)].map(distinct) as [UseSite[], UseSite[]];
     const suspects = suspectsOf(one, two);
     const imports = weakenedImports(one, two);
-    if (risks[0].length + risks[1].length + suspects.length + imports.length === 0) return { breaks: [], gaps };
+    const literals = keysSetByBoth(one, two);
+    const methods = [methodsAtRisk(one, two), methodsAtRisk(two, one)] as const;
+    if ([...risks, ...methods, suspects, imports, literals].every(({ length }) => length === 0))
+      return { breaks: [], gaps };
 
     const session = new Session(this.sources);
     const alone = (change: TreeChange) => ({ change, tree: new Tree(change.after, session) });
@@ -80,6 +88,9 @@ export class SymbolDetector implements Detector {
       ...risks[1].map((site) => () => breaksAt(backward, site)),
       ...risks[0].map((site) => () => breaksAt(forward, site)),
       ...suspects.map((suspect) => () => duplicatesOf(forward, suspect)),
+      ...methods[1].map((method) => () => untracedBreaksOf(backward, method)),
+      ...methods[0].map((method) => () => untracedBreaksOf(forward, method)),
+      ...literals.map((path) => () => repeatsOf(forward, path, new Tree(first.before, session))),
       ...imports.map((imported) => () => unusedImportOf(forward, imported)),
     ];
     return { breaks: (await session.map(checks, (check) => check())).flat(), gaps };

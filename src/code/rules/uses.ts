@@ -5,6 +5,7 @@ import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
+import { isAddedElsewhere } from "./distant-members.js";
 import { type MergeTrees, mergedPaths } from "./pair.js";
 import { type Callee, statusOf, symbolOf, type UseStatus } from "./status.js";
 import { isLeftToSubtype } from "./subtypes.js";
@@ -73,10 +74,14 @@ export function breaksAt(pair: MergeTrees, site: UseSite): Break[] {
   }
   if (!isNew("broken")) return [];
   if (status.is === "missing") {
-    const supplied = isLeftToSubtype(pair.merged, pair.merged.source(twin.path) as SourceFile, use.target);
+    const file = pair.merged.source(twin.path) as SourceFile;
+    if (isAddedElsewhere(pair.merged, file, use.target)) return [];
+    const supplied = isLeftToSubtype(pair.merged, file, use.target);
     return [missing(pair, here, use, site.status.definition, status.sure && !supplied)];
   }
   if (status.is !== "mismatch") return [];
+  // The inner call could be followed on its own side, and no longer can.
+  if (status.callee.call.forwards && !site.status.callee?.call.forwards) return [];
   return [isTolerated(pair, site.path, status.callee) ? note(pair, here, status.callee) : mismatch(pair, here, status)];
 }
 
@@ -96,8 +101,7 @@ function signatureChanged(before: UseStatus, after: UseStatus): boolean {
 /** Where a language lets calls fall short, a side that leaves its own calls short has made the parameter optional. */
 function isTolerated({ other: { tree } }: MergeTrees, path: string, callee: Callee): boolean {
   if (!callee.call.lenient && !callee.signatures.every(({ lenient }) => lenient)) return false;
-  const language = sourceKindOf(path)?.language;
-  const sources = tree.filesBelow("").filter((each) => sourceKindOf(each)?.language === language);
+  const sources = tree.sourcesIn(sourceKindOf(path)?.language);
   const callers = tree.mentioning(sources, [`${callee.name}(`]).slice(0, CALLERS_TRIED);
   return mapAll([...new Set([path, callee.path, ...callers])], (each) => tree.source(each)).some((file) =>
     file?.facts.uses.some((use) => {

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
+import { untracedMember } from "../../facts-builder.js";
 import { field, lineOf } from "../common.js";
 import { childrenOf, type GoBlock, instance, type MaybeExpr, member, unwrap, withoutParentheses } from "./block.js";
 import { isPredeclared } from "./builtins.js";
@@ -14,18 +15,22 @@ export function readCall(block: GoBlock, node: Node, results: number | undefined
   const only = nodes.length === 1 ? withoutParentheses(nodes[0]) : undefined;
   const forwarded = only?.type === "call_expression";
   const values = forwarded ? [readCall(block, only, undefined)] : nodes.map((each) => argument(block, each, nodes));
-  if (!target) return undefined;
-  if (line === undefined) return { is: "result", of: target };
   const positional = nodes.length - (nodes.at(-1)?.type === "variadic_argument" ? 1 : 0);
+  if (line === undefined) return target && { is: "result", of: target };
+  if (!target) {
+    const call = { positional, results, spread: forwarded };
+    return void block.facts.use(untracedMember(block.text(field(callee, "field"))), line, { call });
+  }
   if (target.is === "name" && isPredeclared(target.name)) {
     // A package may have a `min` or a `copy` of its own.
     if (/^(?:min|max|clear|close|copy|delete|print)$/.test(target.name) && !forwarded)
       block.facts.use(target, line, { call: { positional, results } });
     return builtin(block, target.name, values, nodes);
   }
-  block.facts.use(target, line, { call: { positional, results } });
-  // The inner call may give several values. Where it does, only this reading holds on the call's own side.
+  // An inner call that cannot be followed may give several values. Then only this reading holds on the call's own side.
   if (forwarded) block.facts.use(target, line, { call: { positional, results, spread: true } });
+  const forwards = forwarded && values[0]?.is === "result" ? values[0].of : undefined;
+  block.facts.use(target, line, { call: { positional, results, forwards } });
   assignArguments(block, target, values, nodes);
   return { is: "result", of: target };
 }

@@ -1,9 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { field, lineOf } from "../common.js";
+import { field, lineOf, spansLines } from "../common.js";
 import { childrenOf, type GoBlock, instance, type MaybeExpr, member, unwrap } from "./block.js";
 import { CONSTRUCTOR } from "./builtins.js";
 import { assignArguments } from "./calls.js";
+import { keysOf } from "./keys.js";
 import { LITERAL, valueOfType } from "./types.js";
 
 export function readLiteral(block: GoBlock, node: Node): MaybeExpr {
@@ -16,6 +17,8 @@ export function readLiteral(block: GoBlock, node: Node): MaybeExpr {
 function readElements(block: GoBlock, body: Node | undefined, owner: MaybeExpr): void {
   const elements = childrenOf(body);
   const element = owner?.is === "wrap" ? owner.of : undefined;
+  if (body && elements[0]?.type === "keyed_element" && spansLines(body))
+    block.facts.distinct(keysOf(block, body, elements));
   if (element || !owner || elements[0]?.type === "keyed_element") {
     for (const each of elements) readElement(block, each, owner, element);
     return;

@@ -4,6 +4,7 @@ import { childrenOf, fields, type GoBlock, type TypedName, unwrap, withoutParent
 import { readCall } from "./calls.js";
 import { readTypeDeclaration, readVariables } from "./declarations.js";
 import { readExpression, readValues } from "./expressions.js";
+import { casesOf } from "./keys.js";
 import { valueOfType } from "./types.js";
 
 export function readStatements(block: GoBlock, node: Node | undefined): void {
@@ -12,10 +13,12 @@ export function readStatements(block: GoBlock, node: Node | undefined): void {
 
 export function readStatement(block: GoBlock, node: Node): unknown {
   switch (node.type) {
+    case "expression_switch_statement":
+      block.facts.distinct(casesOf(block, node));
+      return readStatements(block.inner(), node);
     case "block":
     case "if_statement":
     case "for_statement":
-    case "expression_switch_statement":
     case "expression_case":
     case "communication_case":
     case "default_case":

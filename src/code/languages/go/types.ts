@@ -151,9 +151,13 @@ function readMethods(block: GoBlock, node: Node, scope: number, bases: Expr[]): 
   }
 }
 
-/** Type parameters have no value: they only hide other names. */
+/** A type parameter stands for its constraint, where that is a named one. */
 export function declareTypeParameters(block: GoBlock, list: Node | undefined): void {
   const declarations = childrenOf(list);
-  for (const name of declarations.flatMap((each) => fields(each, "name"))) block.declare(name);
-  for (const declaration of declarations) readType(block, field(declaration, "type"));
+  const declared = declarations.map((each) => fields(each, "name").map((name) => block.declare(name)));
+  for (const [index, declaration] of declarations.entries()) {
+    const constraint = readType(block, field(declaration, "type"));
+    if (!constraint || !("name" in constraint) || isPredeclared(constraint.name)) continue;
+    for (const definition of declared[index] ?? []) definition.value = constraint;
+  }
 }

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
-import type { Call, Expr } from "../../facts.js";
-import { field, instanceOf, lineOf } from "../common.js";
+import type { Call, Expr, KeyedEntry } from "../../facts.js";
+import { untracedMember } from "../../facts-builder.js";
+import { field, instanceOf, integerOf, lineOf } from "../common.js";
 import {
   CONSTRUCTOR,
   childrenOf,
@@ -51,7 +52,7 @@ export function invocation(node: Node, frame: JavaFrame): Expr | undefined {
     ? memberOf(frame.visit(object, frame), name, METHOD)
     : { is: "name", name, scope: frame.scope, space: METHOD };
   frame.visit(field(node, "type_arguments"), frame);
-  frame.facts.use(target, lineOf(method), { call: readArguments(node, frame) });
+  frame.facts.use(target ?? untracedMember(name), lineOf(method), { call: readArguments(node, frame) });
   return target && { is: "result", of: target };
 }
 
@@ -90,6 +91,19 @@ export function instanceTest(node: Node, frame: JavaFrame): undefined {
 export function switchOver(node: Node, frame: JavaFrame): undefined {
   const selector = frame.visit(field(node, "condition"), frame);
   visitChildren(field(node, "body"), { ...nested(frame, node), selector });
+  frame.facts.distinct(casesOf(field(node, "body"), frame));
+}
+
+/** Patterns and their guards may repeat, and constants may not. */
+function casesOf(body: Node | undefined, frame: JavaFrame): KeyedEntry[] {
+  return childrenOf(body)
+    .flatMap(childrenOf)
+    .flatMap((label) => (label.type === "switch_label" ? childrenOf(label) : []))
+    .filter(({ type }) => /^(?:identifier|field_access)$|_literal$/.test(type))
+    .map((constant) => {
+      const text = textOf(constant, frame);
+      return { kind: "case", key: integerOf(text) ?? text, line: lineOf(constant), refused: true };
+    });
 }
 
 /** A bare label is a constant of the enum that is switched over, and need not be in scope. */

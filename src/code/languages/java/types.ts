@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import type { Expr } from "../../facts.js";
-import { field, instanceOf } from "../common.js";
+import type { Definition, Expr } from "../../facts.js";
+import { field, instanceOf, lineOf } from "../common.js";
 import { childrenOf, type JavaFrame, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
 
 export const isCapitalised = (name: string) => /^\p{Lu}/u.test(name);
@@ -53,11 +53,16 @@ export function valueOfType(node: Node | undefined, frame: JavaFrame): Expr | un
   return instanceOf(frame.visit(node, frame));
 }
 
-/** Type variables hide types of their name, and stand for nothing that is known. */
+/** Type variables hide types of their name. One with a single bound stands for that. */
 export function declareTypeParameters(list: Node | undefined, frame: JavaFrame): void {
+  let variable: Definition | undefined;
   for (const child of childrenOf(list).flatMap(childrenOf)) {
-    if (child.type !== "type_identifier") frame.visit(child, frame);
-    else
-      frame.facts.define(frame.scope, { name: textOf(child, frame), line: child.startPosition.row + 1, space: TYPE });
+    if (child.type === "type_identifier")
+      variable = frame.facts.define(frame.scope, { name: textOf(child, frame), line: lineOf(child), space: TYPE });
+    else if (child.type !== "type_bound") frame.visit(child, frame);
+    else {
+      const bounds = childrenOf(child).map((bound) => frame.visit(bound, frame));
+      if (variable && bounds.length === 1) variable.value = bounds[0];
+    }
   }
 }

@@ -4,6 +4,7 @@ import { readAnnotation } from "./annotations.js";
 import { defineAttribute } from "./assignments.js";
 import { type Construction, memberOf, type PythonFrame, readOperand, receiverClass, resultOf } from "./frame.js";
 import { readExports } from "./imports.js";
+import { noteKeys } from "./keys.js";
 import { argumentsOf, calleeOf, type PythonNode } from "./syntax.js";
 
 const PATCH = /(?:^|\.)mock\.patch$|^mocker\.patch$/;
@@ -41,6 +42,7 @@ function readArguments(frame: PythonFrame, args: PythonNode[]): { call: Call; gi
     else if (source.facts.text[argument.start] === "*") spread = true;
     else given.positional.push(value);
   }
+  if (given.keywords.size > 0) noteKeys(source, args);
   const call: Call = { positional: given.positional.length };
   if (given.keywords.size > 0) call.keywords = [...given.keywords.keys()];
   if (spread) call.spread = true;

@@ -13,6 +13,7 @@ import {
   type PythonFrame,
   readBody,
 } from "./frame.js";
+import { noteUniqueValues } from "./keys.js";
 import { calleeOf, type PythonNode, part } from "./syntax.js";
 
 /** Stands for a base that is computed, and so may have any member. */
@@ -46,6 +47,7 @@ export function readClass(frame: PythonFrame, node: PythonNode, decorators: Pyth
   if (body !== node) readBody({ ...inner, inClass: info }, body);
 
   const names = decorators.map((each) => source.qualified(calleeOf(each)));
+  noteUniqueValues(source, body, decorators);
   const rewritten =
     (metaclass !== "" && metaclass !== "abc.ABCMeta") ||
     !names.every((each) => keepsClass(each) || isRecordDecorator(each));

@@ -1,7 +1,9 @@
 import type { Call, Expr } from "../../facts.js";
+import { untracedMember } from "../../facts-builder.js";
 import { bindTarget } from "./assignments.js";
 import { readCall } from "./calls.js";
 import { bind, memberOf, nameIn, nestedFrame, type PythonFrame, receiverClass, unwrap } from "./frame.js";
+import { noteKeys } from "./keys.js";
 import { readParameters } from "./parameters.js";
 import { type PythonNode, part, parts } from "./syntax.js";
 
@@ -45,6 +47,7 @@ export function readExpression(frame: PythonFrame, node: PythonNode | undefined,
     case "generator_expression":
       return void readComprehension(frame, node);
     default:
+      if (node.type === "dictionary") noteKeys(frame.source, node.children);
       if (node.type === "yield" && frame.inFunction) frame.inFunction.yields = true;
       for (const child of node.children) readExpression(frame, child);
       return undefined;
@@ -56,7 +59,7 @@ function readAttribute(frame: PythonFrame, node: PythonNode, call: Call | undefi
   const [owner, attribute = node] = node.children;
   const name = source.text(attribute);
   const member = memberOf(readExpression(frame, owner), name);
-  source.use(frame, member, attribute, call);
+  source.use(frame, member ?? (call && untracedMember(name)), attribute, call);
   const info = receiverClass(frame, owner);
   if (info && name === "__dict__") source.facts.scope(info.scope).open = true;
   return member;

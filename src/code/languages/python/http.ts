@@ -1,7 +1,16 @@
 import type { Node } from "web-tree-sitter";
 import { HOLE, type HttpObjectRef, type HttpRoute, type KeyPlace, METHODS } from "../../api/facts.js";
 import { field, lineOf } from "../common.js";
-import { addRequest, bare, childrenOf, type HttpFile, type Invocation, invocationOf, type MaybeNode } from "../http.js";
+import {
+  addRequest,
+  alwaysRunBy,
+  bare,
+  childrenOf,
+  type HttpFile,
+  type Invocation,
+  invocationOf,
+  type MaybeNode,
+} from "../http.js";
 import { MODELS } from "./hints.js";
 
 const SITES =
@@ -66,7 +75,14 @@ function readRoute(source: HttpFile, call: Invocation): void {
   };
   // Flask passes a view only the parts of its path.
   const isFlask = name === "route" || /^(?:from|import) (?:flask|quart)/m.test(source.text);
-  const handler = isFlask ? undefined : field(call.node.parent?.parent ?? undefined, "definition");
+  const view = field(call.node.parent?.parent ?? undefined, "definition");
+  const handler = isFlask ? undefined : view;
+  const within = alwaysRunBy(call.node);
+  // Flask refuses two views of one name. Routes for different hosts or versions do not meet.
+  const endpoint = isFlask ? (keywords.get("endpoint") ?? field(view, "name"))?.text : undefined;
+  const isQualified = call.spread || [...keywords.keys()].some((key) => /host|domain|version/.test(key));
+  if (within !== undefined && !isQualified && !/^\s*@\w*version\(/m.test(source.text))
+    route.exclusive = { within, name: endpoint };
   for (const parameter of childrenOf(field(handler, "parameters"))) readParameter(source, parameter, route);
   for (const method of METHODS.includes(name) ? [name] : listed) {
     source.facts.routes.push({ ...route, method: method.includes(HOLE) ? "*" : method.toUpperCase() });

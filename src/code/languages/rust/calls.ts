@@ -1,4 +1,5 @@
 import type { Call, Expr } from "../../facts.js";
+import { untracedMember } from "../../facts-builder.js";
 import { words } from "../common.js";
 import { instance, member, type RustFrame, result, unwrap, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
@@ -18,7 +19,7 @@ export function callMethod(
 ): Expr | undefined {
   // A unit struct or a variant is named like a type, and is a value.
   const method = member(instance(receiver), name, "value");
-  if (!OF_POINTER.has(name)) frame.facts.use(method, line, call ? { call } : {});
+  if (!OF_POINTER.has(name)) frame.facts.use(method ?? untracedMember(name), line, call ? { call } : {});
   if (name === "clone") return receiver;
   if (UNWRAPS.has(name)) return unwrap("try", receiver);
   if (KEEPS_PAYLOAD.has(name)) return wrap("try", unwrap("try", receiver));
@@ -41,6 +42,11 @@ export function callPath(
   // `default` is usually derived, and then has no definition to read.
   const isDefault = callee?.is === "member" && /^[A-Z]\w*::default$/.test(ending);
   return isDefault ? instance(callee.of) : result(callee);
+}
+
+/** The fields that one struct literal sets. */
+export function noteFields({ facts }: RustFrame, fields: Segment[]): void {
+  facts.distinct(fields.map(({ name, line }) => ({ kind: "field", key: name, line, refused: true })));
 }
 
 export function readField(frame: RustFrame, owner: Expr | undefined, { name, line }: Segment): Expr | undefined {

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import type { Expr, Parameter } from "../../facts.js";
-import { field, lineOf, scopeOf } from "../common.js";
+import type { Expr, KeyedEntry, Parameter } from "../../facts.js";
+import { field, integerOf, lineOf, scopeOf } from "../common.js";
 import { attributed, slotsOf } from "./attributes.js";
 import { ANY_TYPE, CONSTRUCTOR } from "./builtins.js";
 import { compact, instance, moduleOf, nameOf, type RustAttributes, type RustFrame } from "./frame.js";
@@ -34,8 +34,24 @@ function readFields(frame: RustFrame, scope: number, node: Node, unsure: boolean
   frame.facts.define(scope, { name: CONSTRUCTOR, line: lineOf(node), space: "constructor", signature });
 }
 
+/** A variant with no number takes the one after its predecessor's. One under a `cfg` may take none. */
+function numbersOf(frame: RustFrame, variants: [Node, RustAttributes][]): KeyedEntry[] {
+  if (!variants.some(([variant]) => field(variant, "value"))) return [];
+  let next: string | undefined = "0";
+  return variants.flatMap(([variant, { condition }]): KeyedEntry[] => {
+    const written = compact(frame, field(variant, "value")).replace(/(?<=[\da-f])_?[iu](?:\d+|size)$/i, "");
+    const [, base, shift] = /^(\d+)<<(\d\d?)$/.exec(written) ?? [];
+    const shifted = base && shift ? String(BigInt(base) << BigInt(shift)) : undefined;
+    const key = condition ? undefined : written ? (shifted ?? integerOf(written) ?? written) : next;
+    next = key && integerOf(key) && String(BigInt(integerOf(key) as string) + 1n);
+    return key ? [{ kind: "number", key, line: lineOf(variant), refused: true }] : [];
+  });
+}
+
 function readVariants(frame: RustFrame, owner: number, node: Node, unsure: boolean): void {
-  for (const [variant, attributes] of attributed(frame, field(node, "body"))) {
+  const variants = attributed(frame, field(node, "body"));
+  if (!unsure) frame.facts.distinct(numbersOf(frame, variants));
+  for (const [variant, attributes] of variants) {
     const name = nameOf(frame, field(variant, "name"));
     const scope = addTypeScope(frame, name, scopeOf(owner));
     readFields(frame, scope, variant, unsure);

@@ -1,11 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr } from "../../facts.js";
-import { field, lineOf } from "../common.js";
+import { field, lineOf, spansLines } from "../common.js";
 import { attributed } from "./attributes.js";
-import { callMethod, callPath, readField, selfValue } from "./calls.js";
+import { callMethod, callPath, noteFields, readField, selfValue } from "./calls.js";
 import { childrenOf, inner, instance, nameOf, type RustFrame, unwrap } from "./frame.js";
 import { separateImports } from "./imports.js";
 import { readItemMacro, readMacro } from "./macros.js";
+import type { Segment } from "./paths.js";
 import { bindPattern } from "./patterns.js";
 import { readPath, readType, segmentsOf } from "./types.js";
 
@@ -35,13 +36,19 @@ function readCall(frame: RustFrame, node: Node): Expr | undefined {
 
 function readStructLiteral(frame: RustFrame, node: Node): Expr | undefined {
   const keywords: string[] = [];
+  const fields: Segment[] = [];
   let spread = false;
   for (const part of childrenOf(field(node, "body"))) {
     const last = childrenOf(part).at(-1);
     readExpression(frame, last);
     if (part.type === "base_field_initializer") spread = true;
-    else keywords.push(nameOf(frame, field(part, "field") ?? last));
+    else {
+      const name = nameOf(frame, field(part, "field") ?? last);
+      keywords.push(name);
+      if (frame.facts.text[part.startIndex] !== "#") fields.push({ name, line: lineOf(part) });
+    }
   }
+  if (spansLines(node)) noteFields(frame, fields);
   return instance(readPath(frame, field(node, "name"), "type", { positional: 0, keywords, spread }));
 }
 

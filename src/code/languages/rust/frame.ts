@@ -24,6 +24,8 @@ export interface RustFrame {
   modules: { folder: string; scope: number }[];
   /** What `Self` stands for. */
   self?: Expr;
+  /** The type parameters in scope, and what each stands for. */
+  generics?: ReadonlyMap<string, Expr | undefined>;
   /** Inside a body, where labels need not be distinct. */
   local?: boolean;
   /** Items hold expressions and blocks hold items, so one direction goes through here. */

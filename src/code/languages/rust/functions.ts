@@ -15,7 +15,7 @@ import {
   wrap,
 } from "./frame.js";
 import { bindPattern } from "./patterns.js";
-import { readType, withGenerics } from "./types.js";
+import { allOf, readBounds, readType, withGenerics } from "./types.js";
 
 function readParameters(frame: RustFrame, list: Node | undefined): Signature {
   const signature: Signature = { parameters: [] };
@@ -53,7 +53,9 @@ function readConstant(frame: RustFrame, node: Node): Definition {
 
 function readAlias(frame: RustFrame, node: Node): Definition {
   const name = nameOf(frame, field(node, "name"));
-  const value = readType(withGenerics(frame, node, name), field(node, "type"));
+  const generic = withGenerics(frame, node, name);
+  const bounds = field(node, "bounds");
+  const value = bounds ? allOf(generic, readBounds(generic, bounds)) : readType(generic, field(node, "type"));
   return { name, line: lineOf(node), space: "type", value };
 }
 

@@ -1,8 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { Call, Expr } from "../../facts.js";
-import { field, lineOf, words } from "../common.js";
-import { callMethod, callPath, readField, selfValue } from "./calls.js";
-import { childrenOf, nameOf, type RustFrame, textOf, unwrap } from "./frame.js";
+import { field, lineOf, spansLines, words } from "../common.js";
+import { callMethod, callPath, noteFields, readField, selfValue } from "./calls.js";
+import { childrenOf, instance, nameOf, type RustFrame, textOf, unwrap } from "./frame.js";
 import { implementedIn, typeNamesIn } from "./outline.js";
 import { follow, type Segment } from "./paths.js";
 import { plainName } from "./types.js";
@@ -10,7 +10,8 @@ import { plainName } from "./types.js";
 const OF_EXPRESSIONS = words(`
   assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne vec format format_args print println eprint
   eprintln write writeln panic unreachable todo unimplemented dbg bail ensure anyhow format_err trace debug info warn
-  error join try_join`);
+  error join try_join smallvec assert_ok assert_err assert_some assert_none assert_debug_snapshot assert_json_snapshot
+  assert_yaml_snapshot assert_snapshot pin ready try`);
 /** A pattern follows the first argument. */
 const OF_PATTERNS = words("matches assert_matches");
 /** These define only the names that they spell out. */
@@ -48,6 +49,34 @@ function readArguments(frame: RustFrame, group: Node): Call | undefined {
   return { positional: tokens.length === 0 || tokens.at(-1)?.text === "," ? commas : commas + 1 };
 }
 
+/** The tokens between commas. A closure's or a generic's own commas leave parts that are not fields. */
+function partsOf(tokens: Token[]): Token[][] {
+  const parts: Token[][] = [[]];
+  for (const token of tokens) {
+    if (token.text === ",") parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  return parts.filter(({ length }) => length > 0);
+}
+
+/** Reads `Path { .. }`. Undefined where the braces may be a block, or hold fields that cannot be told apart. */
+function readLiteral(frame: RustFrame, segments: Segment[], group: Node): Expr | undefined {
+  const parts = partsOf(tokensOf(frame, group));
+  const spread = parts.at(-1)?.[0]?.text === "..";
+  const fields = (spread ? parts.slice(0, -1) : parts) as [Token, ...Token[]][];
+  const isField = ([name, mark]: Token[]) => name?.isName && (!mark || mark.text === ":");
+  const isOpen = (part: Token[]) => {
+    const count = (mark: string) =>
+      part.reduce((sum, { text }) => sum + (/^[-=]>$/.test(text) ? 0 : text.split(mark).length - 1), 0);
+    return count("|") % 2 === 1 || count("<") > count(">");
+  };
+  if (!fields.every(isField) || fields.some(isOpen)) return void follow(frame, segments, "type");
+  for (const part of parts) readTokens(frame, part.slice(part[1]?.text === ":" ? 2 : 0));
+  const names = fields.map(([name]) => segmentOf(name));
+  if (spansLines(group)) noteFields(frame, names);
+  return instance(follow(frame, segments, "type", { positional: 0, keywords: names.map(({ name }) => name), spread }));
+}
+
 /** Reads the fields, methods, `?` and `.await` from `start`, and gives where they end. */
 function readSuffixes(frame: RustFrame, tokens: Token[], start: number, first: Expr | undefined): number {
   let [at, value] = [start, first];
@@ -62,6 +91,16 @@ function readSuffixes(frame: RustFrame, tokens: Token[], start: number, first: E
   }
 }
 
+/** Whether the next braces are the block of an `if` or a `while`, or the body of an item. */
+function isInCondition(tokens: Token[], at: number): boolean {
+  for (let before = at - 1; before >= 0; before--) {
+    const { text } = tokens[before] as Token;
+    if (text === "," || text === "{") return false;
+    if (/^(?:if|while|->|struct|enum|impl)$/.test(text)) return true;
+  }
+  return false;
+}
+
 /** Reads the path at `start` with what follows it, and gives where that ends. */
 function readChain(frame: RustFrame, tokens: Token[], start: number): number {
   const segments = [segmentOf(tokens[start] as Token)];
@@ -73,6 +112,9 @@ function readChain(frame: RustFrame, tokens: Token[], start: number): number {
     readMacroArguments(frame, segments.at(-1)?.name ?? "", tokens[at + 1]?.node);
     return at + 2;
   }
+  // A name in capitals before braces is a constant that ends a condition.
+  if (next?.text === "{" && /^[A-Z](?:$|\w*[a-z])/.test(segments.at(-1)?.name ?? "") && !isInCondition(tokens, start))
+    return readSuffixes(frame, tokens, at + 1, readLiteral(frame, segments, next.node));
   if (next && /^(?:=|::?|\{)$/.test(next.text)) return at;
   if (next?.text === "(")
     return readSuffixes(frame, tokens, at + 1, callPath(frame, segments, readArguments(frame, next.node)));
@@ -80,10 +122,22 @@ function readChain(frame: RustFrame, tokens: Token[], start: number): number {
   return readSuffixes(frame, tokens, at, isSelf ? selfValue(frame) : follow(frame, segments, "value"));
 }
 
+/** After a closure or a binding, local names cannot be followed. A later argument that starts with a type still can. */
+function readUnbound(frame: RustFrame, tokens: Token[]): void {
+  if (tokens.some(({ text }) => text === "=>" || text === "#")) return;
+  for (const part of partsOf(tokens).slice(1)) {
+    const isBinding = part.some(({ text }) => /^[|>]/.test(text));
+    if (!isBinding && /^[A-Z]/.test(part[0]?.text ?? "") && part.at(-1)?.text === "{") readTokens(frame, part);
+  }
+}
+
 function readTokens(frame: RustFrame, tokens: Token[]): void {
   for (let at = 0; at < tokens.length; ) {
     const { text, node, isName } = tokens[at] as Token;
-    if (BINDS.test(text)) return;
+    if (BINDS.test(text)) {
+      readUnbound(frame, tokens.slice(at));
+      return;
+    }
     if (text === "(" || text === "[") readTokens(frame, tokensOf(frame, node));
     at = isName && !BEFORE_NO_START.test(tokens[at - 1]?.text ?? "") ? readChain(frame, tokens, at) : at + 1;
   }

@@ -65,7 +65,9 @@ export function readImpl(outer: RustFrame, node: Node, attributes: RustAttribute
   if (attributes.rewritten) facts.scope(scope).open = true;
   const exclusive = !outer.local && !attributes.condition && !attributes.rewritten;
   const members = readMembers(frame, scope, node, exclusive);
-  if (self) facts.extend({ name, of: self, scope });
+  const blanket = generic.generics?.has(name) || undefined;
+  const of: Expr | undefined = blanket ? { is: "untraced" } : self;
+  if (of) facts.extend({ name, of, scope, blanket });
   if (!traitNode) return;
 
   const trait = readPath(frame, traitNode, "type");
@@ -75,9 +77,9 @@ export function readImpl(outer: RustFrame, node: Node, attributes: RustAttribute
   for (const { definition } of attributes.rewritten ? [] : members)
     facts.use(member(trait, definition.name, definition.space), definition.line);
   const inherited = inheritedThrough(plainName(frame, traitNode), trait, members);
-  if (!self || inherited.length === 0) return;
+  if (!of || inherited.length === 0) return;
   // Apart from the impl's own scope, which alone must hold what the trait requires.
   const type = { name, bases: inherited.filter((base) => base !== undefined) };
   const provided = facts.addScope(undefined, "provided", { type, open: inherited.includes(undefined) }, scope);
-  facts.extend({ name, of: self, scope: provided });
+  facts.extend({ name, of, scope: provided, blanket });
 }

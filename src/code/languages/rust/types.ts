@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Call, Expr, Space } from "../../facts.js";
-import { field, lineOf, words } from "../common.js";
+import { spell } from "../../facts-builder.js";
+import { field, lineOf, scopeOf, words } from "../common.js";
 import { PLAIN_TRAITS } from "./builtins.js";
 import { childrenOf, inner, nameOf, type RustFrame, textOf, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
@@ -8,7 +9,7 @@ import { follow, type Segment } from "./paths.js";
 const POINTERS = words("Box Arc Rc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard");
 const LISTS = words("Vec VecDeque HashSet BTreeSet");
 
-/** A leading `::` is a segment with no name. Undefined for a path that starts at a type such as `<T as Trait>`. */
+/** A leading `::` is a segment with no name. `<T as Trait>` is the trait's path. Undefined for a path that starts at another type. */
 export function segmentsOf(frame: RustFrame, node: Node | undefined): Segment[] | undefined {
   if (!node) return undefined;
   switch (node.type) {
@@ -28,6 +29,13 @@ export function segmentsOf(frame: RustFrame, node: Node | undefined): Segment[] 
     case "generic_type_with_turbofish":
       readType(frame, field(node, "type_arguments"));
       return segmentsOf(frame, field(node, "type"));
+    case "bracketed_type":
+      return childrenOf(node)[0]?.type === "qualified_type"
+        ? segmentsOf(frame, childrenOf(node)[0])
+        : void readType(frame, childrenOf(node)[0]);
+    case "qualified_type":
+      readType(frame, field(node, "type"));
+      return segmentsOf(frame, field(node, "alias"));
     default:
       for (const child of childrenOf(node)) readType(frame, child);
       return undefined;
@@ -66,7 +74,13 @@ export function readBounds(frame: RustFrame, node: Node | undefined): (Expr | un
   });
 }
 
-const sole = (bounds: (Expr | undefined)[]) => (bounds.length === 1 ? bounds[0] : undefined);
+/** The type that has the members of all the bounds. */
+export function allOf({ facts, scope }: RustFrame, bounds: (Expr | undefined)[]): Expr | undefined {
+  const bases = bounds.filter((bound) => bound !== undefined);
+  if (bounds.length === 1 || bases.length === 0) return bases[0];
+  const type = { name: bases.map(spell).join(" + "), bases };
+  return scopeOf(facts.addScope(undefined, type.name, { type, open: bases.length < bounds.length }, scope));
+}
 
 /** Notes the uses in a type, and gives the type whose members a value of it has. */
 export function readType(frame: RustFrame, node: Node | undefined): Expr | undefined {
@@ -88,7 +102,7 @@ export function readType(frame: RustFrame, node: Node | undefined): Expr | undef
     case "abstract_type":
       return readType(frame, field(node, "trait"));
     case "bounded_type":
-      return sole(readBounds(frame, node));
+      return allOf(frame, readBounds(frame, node));
     case "array_type":
       return wrap("list", readType(frame, field(node, "element")));
     case "type_binding":
@@ -100,9 +114,10 @@ export function readType(frame: RustFrame, node: Node | undefined): Expr | undef
   }
 }
 
-/** A scope with an item's type parameters. One with a single bound stands for that trait. */
+/** A scope with an item's type parameters. Each stands for its bounds, to which an inner item's `where` may add. */
 export function withGenerics(outer: RustFrame, item: Node, label: string): RustFrame {
   const frame = inner(outer, label);
+  const later = (name: string) => predicates.flatMap((predicate) => (predicate.name === name ? predicate.bounds : []));
   const clause = childrenOf(item).find(({ type }) => type === "where_clause");
   const predicates = childrenOf(clause).map((predicate) => {
     readType(frame, field(predicate, "left"));
@@ -111,9 +126,14 @@ export function withGenerics(outer: RustFrame, item: Node, label: string): RustF
   for (const parameter of childrenOf(field(item, "type_parameters"))) {
     if (parameter.type !== "type_parameter" && parameter.type !== "const_parameter") continue;
     const name = nameOf(frame, field(parameter, "name"));
-    const later = predicates.flatMap((predicate) => (predicate.name === name ? predicate.bounds : []));
-    const value = sole([...readBounds(frame, field(parameter, "bounds")), ...later]);
+    const value = allOf(frame, [...readBounds(frame, field(parameter, "bounds")), ...later(name)]);
     frame.facts.define(frame.scope, { name, line: lineOf(parameter), value });
+    frame.generics = new Map(frame.generics).set(name, value);
+  }
+  for (const [name, known] of outer.generics ?? []) {
+    if (later(name).length === 0 || frame.generics?.get(name) !== known) continue;
+    const value = allOf(frame, known ? [known, ...later(name)] : later(name));
+    frame.facts.define(frame.scope, { name, line: lineOf(item), value });
   }
   return frame;
 }

@@ -32,7 +32,7 @@ function valuesNamed(facts: FactsBuilder, at: number | undefined, name: string):
 
 /** The scope, of this file, that holds the members of a value. */
 function membersOf(facts: FactsBuilder, expr: Expr | undefined, hops = 0): number | undefined {
-  if (!expr || hops > MAX_HOPS || expr.is === "module") return undefined;
+  if (!expr || hops > MAX_HOPS || expr.is === "module" || expr.is === "untraced") return undefined;
   if (expr.is === "scope") return expr.scope;
   if (expr.is !== "name" && expr.is !== "member") return membersOf(facts, expr.of, hops + 1);
   const home = expr.is === "name" ? homeOf(facts, expr.name, expr.scope) : membersOf(facts, expr.of, hops + 1);

@@ -1,5 +1,5 @@
 import type { Call, Expr } from "../../facts.js";
-import { spell } from "../../facts-builder.js";
+import { spell, untracedMember } from "../../facts-builder.js";
 import { instanceOf, scopeOf } from "../common.js";
 import { narrow, openUp } from "./assignments.js";
 import { imported, isExportsObject, required } from "./commonjs.js";
@@ -56,6 +56,7 @@ const member: NodeHandler = (node, at, { call }) => {
   const name = at.file.nameOf(property);
   if (isImportType && !/^(?:then|catch|finally)$/.test(name ?? "")) return importedType(owner.of, name, node, at);
   const value = memberOf(owner, name, "value");
+  if (!value && call && property) use(at, untracedMember(name), property.line, { call });
   if (value?.is !== "member" || !property) return { value };
   if (!at.file.typed && isTested(node)) at.guarded.add(spell(value));
   use(at, value, property.line, { call });
@@ -110,6 +111,18 @@ const invocation: NodeHandler = (node, at, hint) => {
 };
 
 const element: NodeHandler = (node, at) => {
+  const attributes = node.children.filter(({ type }) => type === "jsx_attribute");
+  if (attributes.some(({ line }) => line > node.line)) {
+    const refused = at.file.typed;
+    at.file.facts.distinct(
+      attributes.map(({ children: [name], line }) => ({
+        kind: "key",
+        key: name ? at.file.text(name) : "",
+        line,
+        refused,
+      })),
+    );
+  }
   for (const child of node.children) {
     const isTag = child.field === "name" && child.type !== "member_expression";
     if (!isTag || /^[A-Z_$][\w$]*$/.test(at.file.text(child))) visit(child, at);

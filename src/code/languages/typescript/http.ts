@@ -1,7 +1,8 @@
-import { HOLE, type HttpKeys, type HttpObjectRef, METHODS } from "../../api/facts.js";
+import { HOLE, type HttpKeys, type HttpObjectRef, type HttpRoute, METHODS } from "../../api/facts.js";
 import { field, lineOf } from "../common.js";
 import {
   addRequest,
+  alwaysRunBy,
   type HttpFile,
   type Invocation,
   invocationOf,
@@ -16,6 +17,8 @@ const MAKES_ROUTER = /^(?:express|Router|\w*Hono)$/;
 const CHAINS = new Set([...METHODS, "all", "on", "use", "route", "onError", "notFound"]);
 const ROUTER_NAME = /(?:app|router|routes|server)$/i;
 const CLIENT_NAME = /(?:axios|client|api|http|instance)$/i;
+const MIDDLEWARE_NAME =
+  /middleware|auth(?!or(?!i))|guard|valid|require|ensure|verify|check|cors|limit|logg|cache|parse/i;
 const VALIDATED: Record<string, keyof HttpKeys> = { json: "body", query: "query", header: "header" };
 /** Zod types that refuse a missing value, and the methods that leave it so. */
 const STRICT_TYPE = /^(?:string|number|boolean|array|object|enum|literal|email|uuid|url|int|date|record|tuple)$/;
@@ -104,10 +107,35 @@ function readRoute(source: HttpFile, call: Invocation): void {
   }
   const on = routerOf(source, call.on);
   const line = lineOf(call.args[0] ?? call.node);
+  const exclusive = exclusivenessOf(source, call);
   for (const name of call.name === "on" ? source.strings(call.args[0]) : [call.name]) {
     const method = name === "all" || name.includes(HOLE) ? "*" : name.toUpperCase();
-    for (const path of pathsOf(source, call)) source.facts.routes.push({ on, method, path, line, needs, models: [] });
+    for (const path of pathsOf(source, call))
+      source.facts.routes.push({ on, method, path, line, needs, models: [], exclusive });
   }
+}
+
+function exclusivenessOf(source: HttpFile, { node, args }: Invocation): HttpRoute["exclusive"] {
+  const within = alwaysRunBy(node);
+  if (within === undefined || !answers(source, args.at(-1))) return undefined;
+  if (!/["']fastify["']/.test(source.text)) return { within };
+  return /\bconstraints\b/.test(node.text) ? undefined : { within, name: "fastify" };
+}
+
+/** Whether a handler keeps a request from the routes after it. One from another file is judged by its name. */
+function answers(source: HttpFile, written: MaybeNode): boolean {
+  let handler = source.value(written);
+  const wrapped = invocationOf(handler)?.args.at(-1);
+  if (wrapped) return isFunction(wrapped) && answers(source, wrapped);
+  if (handler?.type === "identifier") {
+    const at = source.text.indexOf(`function ${handler.text}(`);
+    if (at >= 0) handler = source.root.descendantForIndex(at, at + 1)?.parent ?? undefined;
+  }
+  if (!handler) return false;
+  if (!isFunction(handler)) return !!source.imported(handler) && !MIDDLEWARE_NAME.test(handler.text);
+  const next = /^\w+/.exec(field(handler, "parameters")?.namedChildren[2]?.text ?? "")?.[0] ?? "next";
+  // `next(error)` and `.catch(next)` lead to the error handlers, and not to the next route.
+  return !new RegExp(String.raw`(?<!catch\(|\.)\b${next}\b(?!\(\s*\w)`).test(field(handler, "body")?.text ?? "");
 }
 
 function requiredBy(source: HttpFile, schema: MaybeNode): string[] {

@@ -30,6 +30,7 @@ function readObject(node: ScriptNode, at: WalkPosition, { name = "", expected }:
   // Whatever takes an object may call its methods with another `this`, and a declared type replaces it.
   const owner: MemberOwner = { scope, name, self: isArgument || expected ? undefined : value };
   for (const member of node.children) readEntry(member, at, owner);
+  if (!at.file.typed) for (const each of details.definitions) if (!each.signature) each.replaceable = true;
   if (isComponent && details.definitions.some((each) => each.name === "mixins")) details.open = true;
   if (expected && !details.open) use(at, expected, node.line, { implementer: value });
   return value;

@@ -90,11 +90,13 @@ function defineType(
 const typeName: NodeHandler = (node, at) => ({ value: instanceOf(reference(node, at, "type")) });
 const inner: NodeHandler = (node, at, hint) => visit(node.children[0], at, hint);
 
-/** Its first child is a new type name. */
+/** Its first child is a new type name, which stands for its constraint. */
 const typeVariable: NodeHandler = ({ type, children: [name, ...rest] }, at) => {
   const scope = type === "infer_type" ? at.inferring : at.scope;
-  if (name) define(at, { name: at.file.text(name), line: name.line, space: "type" }, scope);
-  for (const child of rest) visit(child, at);
+  const constraint = type === "type_parameter" ? rest.find((child) => child.type === "constraint") : undefined;
+  const value = constraint && valueAt(constraint.children[0], at);
+  if (name) define(at, { name: at.file.text(name), line: name.line, space: "type", value }, scope);
+  for (const child of rest) if (child !== constraint) visit(child, at);
   return undefined;
 };
 
