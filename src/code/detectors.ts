@@ -3,6 +3,7 @@ import type { Sources } from "./analysis/session.js";
 import { nameOf } from "./analysis/snapshot.js";
 import { mayHoldApi } from "./api/catalogue.js";
 import { ApiDetector } from "./api/detector.js";
+import { DoubledRouteDetector } from "./api/doubled-routes.js";
 import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
 import { isManifest, sourceKindOf } from "./languages/registry.js";
@@ -17,6 +18,7 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
     new MigrationDetector(sources),
     new SettingsDetector(sources, settings),
     new ApiDetector(sources),
+    new DoubledRouteDetector(sources),
   ];
   return {
     async stakesOf(change) {
