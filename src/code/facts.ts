@@ -54,6 +54,8 @@ export type Expr =
   | { is: "parameter"; of: Expr; index: number }
   /** A type, or an instance, with only its inherited members. */
   | { is: "super"; of: Expr }
+  /** All that its own file knows of a type parameter. Other files may know the argument, so they do not follow it. */
+  | { is: "bound"; of: Expr }
   /** A container, such as a `promise` or a `list`, and what taking from one with the same tag gives. */
   | { is: "wrap" | "unwrap"; tag: string; of: Expr };
 

@@ -88,6 +88,8 @@ export class Resolver {
         return { is: "type", parts: [{ file, scope: file.facts.scopes[expr.scope] as Scope }] };
       case "untraced":
         return UNKNOWN;
+      case "bound":
+        return file === this.origin ? this.evaluate(file, expr.of) : UNKNOWN;
       case "wrap":
         return { is: "wrap", tag: expr.tag, inner: () => this.evaluate(file, expr.of) };
       default:

@@ -7,6 +7,7 @@ export const lineOf = (node: Node) => node.startPosition.row + 1;
 export const spansLines = (node: Node) => node.endPosition.row > node.startPosition.row;
 
 export const instanceOf = (of: Expr | undefined): Expr | undefined => of && { is: "instance", of };
+export const boundOf = (of: Expr | undefined): Expr | undefined => of && { is: "bound", of };
 export const scopeOf = (scope: number): Expr => ({ is: "scope", scope });
 
 export const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));

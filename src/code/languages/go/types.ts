@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Expr, Parameter } from "../../facts.js";
-import { field, lineOf } from "../common.js";
+import { boundOf, field, lineOf } from "../common.js";
 import {
   childrenOf,
   fields,
@@ -158,6 +158,6 @@ export function declareTypeParameters(block: GoBlock, list: Node | undefined): v
   for (const [index, declaration] of declarations.entries()) {
     const constraint = readType(block, field(declaration, "type"));
     if (!constraint || !("name" in constraint) || isPredeclared(constraint.name)) continue;
-    for (const definition of declared[index] ?? []) definition.value = constraint;
+    for (const definition of declared[index] ?? []) definition.value = boundOf(constraint);
   }
 }

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition, Expr } from "../../facts.js";
-import { field, instanceOf, lineOf } from "../common.js";
+import { boundOf, field, instanceOf, lineOf } from "../common.js";
 import { childrenOf, type JavaFrame, memberOf, TYPE, textOf, used, visitChildren } from "./syntax.js";
 
 export const isCapitalised = (name: string) => /^\p{Lu}/u.test(name);
@@ -62,7 +62,7 @@ export function declareTypeParameters(list: Node | undefined, frame: JavaFrame):
     else if (child.type !== "type_bound") frame.visit(child, frame);
     else {
       const bounds = childrenOf(child).map((bound) => frame.visit(bound, frame));
-      if (variable && bounds.length === 1) variable.value = bounds[0];
+      if (variable && bounds.length === 1) variable.value = boundOf(bounds[0]);
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Call, Expr, Space } from "../../facts.js";
 import { spell } from "../../facts-builder.js";
-import { field, lineOf, scopeOf, words } from "../common.js";
+import { boundOf, field, lineOf, scopeOf, words } from "../common.js";
 import { PLAIN_TRAITS } from "./builtins.js";
 import { childrenOf, inner, nameOf, type RustFrame, textOf, wrap } from "./frame.js";
 import { follow, type Segment } from "./paths.js";
@@ -126,7 +126,7 @@ export function withGenerics(outer: RustFrame, item: Node, label: string): RustF
   for (const parameter of childrenOf(field(item, "type_parameters"))) {
     if (parameter.type !== "type_parameter" && parameter.type !== "const_parameter") continue;
     const name = nameOf(frame, field(parameter, "name"));
-    const value = allOf(frame, [...readBounds(frame, field(parameter, "bounds")), ...later(name)]);
+    const value = boundOf(allOf(frame, [...readBounds(frame, field(parameter, "bounds")), ...later(name)]));
     frame.facts.define(frame.scope, { name, line: lineOf(parameter), value });
     frame.generics = new Map(frame.generics).set(name, value);
   }

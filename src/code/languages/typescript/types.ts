@@ -1,5 +1,5 @@
 import type { Expr, Space } from "../../facts.js";
-import { instanceOf, scopeOf } from "../common.js";
+import { boundOf, instanceOf, scopeOf } from "../common.js";
 import { readFunction } from "./functions.js";
 import { readMethod, readProperty } from "./members.js";
 import { childOfType, field, type ScriptNode } from "./syntax.js";
@@ -94,7 +94,7 @@ const inner: NodeHandler = (node, at, hint) => visit(node.children[0], at, hint)
 const typeVariable: NodeHandler = ({ type, children: [name, ...rest] }, at) => {
   const scope = type === "infer_type" ? at.inferring : at.scope;
   const constraint = type === "type_parameter" ? rest.find((child) => child.type === "constraint") : undefined;
-  const value = constraint && valueAt(constraint.children[0], at);
+  const value = constraint && boundOf(valueAt(constraint.children[0], at));
   if (name) define(at, { name: at.file.text(name), line: name.line, space: "type", value }, scope);
   for (const child of rest) if (child !== constraint) visit(child, at);
   return undefined;
