@@ -3,6 +3,7 @@ import type { Sources } from "./analysis/session.js";
 import { nameOf } from "./analysis/snapshot.js";
 import { mayHoldApi } from "./api/catalogue.js";
 import { ApiDetector } from "./api/detector.js";
+import { DoubledRouteDetector } from "./api/doubled-routes.js";
 import { SettingsDetector } from "./contradictions/detector.js";
 import { holdsSettings, readAssignments } from "./contradictions/read.js";
 import { createDocumentDetector } from "./documents/detector.js";
@@ -34,6 +35,7 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
     createProtobufDetector(sources),
     createGraphqlDetector(sources),
     createDocumentDetector(),
+    new DoubledRouteDetector(sources),
   ];
   return {
     async stakesOf(change) {
