@@ -44,6 +44,10 @@ describe("conflict markers", () => {
       "test_parse.py": `TEXT = """\n${MARKED}"""\n`,
       "parse.test.ts": `const text = \`\n${MARKED}\`;\n`,
       "t/merge.sh": `cat >expect <<-\\EOF\n${MARKED}EOF\n`,
+      "docs/html.md": `A conflict:\n\n<pre>\n${MARKED}</pre>\n`,
+      "docs/nested.md": `When a rebase stops:\n\n~~~~md\n~~~js\n${MARKED}~~~\n~~~~\n`,
+      "spec/parse_spec.rb": `TEXT = <<-eos\n${MARKED}eos\n`,
+      "src/parse.rs": `#[cfg(test)]\nmod tests {\n  const TEXT: &str = r#"\n${MARKED}"#;\n}\n`,
       "docs/real.md": `A conflict is bad.\n\n${MARKED}`,
       "docs/fenced.md": `Run:\n\n\`\`\`\n${MARKED}\`\`\`\n`,
       "conflict.test.ts": `test("one", () => {\n${MARKED}});\n`,
@@ -52,6 +56,19 @@ describe("conflict markers", () => {
       ["conflict.test.ts", "docs/fenced.md", "docs/real.md"].map((path) => `high conflict_markers ${path}`),
     );
   });
+});
+
+test.each([
+  ["README.md", "```sh\ngit clone shop\n"],
+  ["README.rst", "Get it with git clone.\n"],
+  ["requirements.txt", "merge-args\n"],
+  ["tests/CMakeLists.txt", "project(shop)\n"],
+  ["map.html", '<div class="marker"></div>\n'],
+  ["de.po", 'msgid "Merge accounts"\n'],
+])("markers in %s are no example", async (path, above) => {
+  expect(await breaksOf({ base: {}, a: { "a.md": "a\n" }, b: { [path]: above + MARKED } })).toEqual([
+    `high conflict_markers ${path}`,
+  ]);
 });
 
 describe("a dropped change", () => {
@@ -93,6 +110,18 @@ describe("a dropped change", () => {
       "merge -s ours",
       () => after(diverged(), (repo) => repo.git("merge", "-s", "ours", "-m", "Merge main", "main")),
       "a.txt,new.txt",
+    ],
+    ["one that names a feature", () => merged({ "a.txt": lines(OWN) }, "Add a delete button and a dropdown"), "a.txt"],
+    [
+      "one that a sound merge has followed",
+      () =>
+        after(merged({ "a.txt": lines(OWN) }), (repo) => {
+          repo.git("checkout", "-q", "main");
+          repo.commit({ "later.txt": "landed later\n" });
+          repo.git("checkout", "-q", "work");
+          repo.git("merge", "-m", "Merge main", "main");
+        }),
+      "a.txt",
     ],
     ["a rebase that takes one side's file", () => rebased(lines(OWN)), "a.txt"],
     [

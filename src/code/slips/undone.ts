@@ -10,7 +10,7 @@ export interface FileHistory {
 
 /** Lines that come and go with others, so that losing one says nothing. */
 const INCIDENTAL =
-  /^(import\b|from \S+ import\b|use [\w:\\]|using [\w.]+;|#\s*include\b|require\b|(\w+ )?"[\w./-]+"$)|version|copyright|\d+\.\d+\.\d+/i;
+  /^(import\b|from \S+ import\b|use [\w:\\]|using [\w.]+;|#\s*include\b|require\b|(\w+ )?"[\w./-]+"$)|(?<!con)version|copyright|\d+\.\d+\.\d+/i;
 const WORD = /[\p{L}\p{N}_]+/gu;
 /** A line with this share of another's words may be that line, reworded. */
 const ALIKE = 0.6;

@@ -21,7 +21,11 @@ export interface DroppedEdits {
 }
 
 /** A commit that says so means it. */
-const DELIBERATE = /\b(revert|undo|roll ?back|back(ed|ing)? out|restor|remov|drop|delet|discard)/i;
+const DELIBERATE =
+  /\b(revert|undo|undid|roll(s|ed|ing)? ?back|back(s|ed|ing)? ?out|restor|remov|drop(s|ped|ping)?\b|delet|discard)/i;
+/** Such a word may also name a feature, as in "Add a delete button", or the settling of a conflict. */
+const BESIDE_THE_POINT =
+  /\b((add|implement|support)(s|ed|ing)? (an? |the )?|soft[- ]|bulk[- ]|drag[- ](and|&|n)[- ])(undo|rollback|restore|remove|drop|delete)\b|\bdrop-down|\bremov\w+ (the )?(conflict )?markers/gi;
 
 /** Finds landed lines that a piece of work has lost while taking the base in. */
 export class DropFinder {
@@ -78,7 +82,7 @@ export class DropFinder {
     const until = isMerge ? commit.parents.find((sha) => forks.includes(sha)) : forks.length === 1 && forks[0];
     // A merge's message names branches and files, which say nothing of its intent.
     const said = isMerge ? commit.message.replace(/^Merge .*|^#?\s*Conflicts:[\s\S]*/gm, "") : commit.message;
-    if (!until || DELIBERATE.test(said)) return [];
+    if (!until || DELIBERATE.test(said.replace(BESIDE_THE_POINT, ""))) return [];
     const key = `${commit.sha} ${until}`;
     const dropped =
       this.#byCommit.get(key) ?? (await (isMerge ? this.#byMerge(commit, until) : this.#byRebase(commit, until)));
