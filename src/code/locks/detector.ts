@@ -72,7 +72,7 @@ type AddedBy = [side: TreeChange, entry: LockEntry];
 function doubled(path: string, ours: AddedBy, theirs: AddedBy): Break {
   const quote = ([side, { line, text }]: AddedBy) => ({ side, path, line, text: maskSecrets(text, path) });
   const name = maskSecrets(ours[1].key.join("."), path);
-  const { refusesRepeats } = lockFormatOf(path) ?? {};
+  const refusesRepeats = ours[1].isRefused || lockFormatOf(path)?.refusesRepeats;
   const advice = (other: string) => {
     const text = `Merge ${other}, then take its ${path} and regenerate that`;
     const command = regenerationOf(path);

@@ -6,6 +6,8 @@ export interface LockEntry {
   key: string[];
   line: number;
   text: string;
+  /** The file's syntax forbids a repeat, whatever its tool does. */
+  isRefused?: boolean;
 }
 
 interface LockFormat {
@@ -39,14 +41,36 @@ function byIndentation(lines: string[]): LockEntry[] {
 
 const ITEM = "\0";
 
-/** A package is its name, version and source, which follow its header. */
+/** A package is its name, version and source, which follow its header. Its keys stand under it. */
 function packageTables(lines: string[]): LockEntry[] {
-  return lines.flatMap((header, at) => {
-    if (header !== "[[package]]") return [];
-    const fields = lines
-      .slice(at + 1, at + 4)
-      .flatMap((line) => /^(?:name|version|source) = "?(.*?)"?$/.exec(line)?.[1] ?? []);
-    return [{ key: [fields.join(" ")], line: at + 2, text: lines[at + 1] ?? "" }];
+  const entries: LockEntry[] = [];
+  let name = "";
+  let table: string[] | undefined;
+  for (const [at, text] of lines.entries()) {
+    if (text === "[[package]]") {
+      name = lines
+        .slice(at + 1, at + 4)
+        .flatMap((line) => /^(?:name|version|source) = "?(.*?)"?$/.exec(line)?.[1] ?? [])
+        .join(" ");
+      table = [name];
+      entries.push({ key: table, line: at + 2, text: lines[at + 1] ?? "" });
+    } else if (text.startsWith("[")) {
+      const inner = /^\[package\.(.+)\]$/.exec(text)?.[1];
+      table = inner ? [name, inner] : undefined;
+      if (table) entries.push({ key: table, line: at + 1, text, isRefused: true });
+    } else {
+      const key = /^("[^"]+"|[\w.-]+) = /.exec(text)?.[1];
+      if (table && key) entries.push({ key: [...table, key], line: at + 1, text, isRefused: true });
+    }
+  }
+  return entries;
+}
+
+/** Composer lists its packages, each with its name first. */
+function namedItems(lines: string[]): LockEntry[] {
+  return lines.flatMap((text, at) => {
+    const name = /^ {12}"name": "(.+)",?$/.exec(text)?.[1];
+    return name ? [{ key: [name], line: at + 1, text }] : [];
   });
 }
 
@@ -56,6 +80,8 @@ const FORMATS = new Map<string, LockFormat>([
   ["Cargo.lock", { entries: packageTables, refusesRepeats: true }],
   ["uv.lock", { entries: packageTables, refusesRepeats: true }],
   ["poetry.lock", { entries: packageTables, refusesRepeats: false }],
+  ["pdm.lock", { entries: packageTables, refusesRepeats: false }],
+  ["composer.lock", { entries: namedItems, refusesRepeats: false }],
   ...[
     "package-lock.json",
     "npm-shrinkwrap.json",
