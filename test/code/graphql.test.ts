@@ -79,3 +79,17 @@ test("a schema that does not parse is a gap, and removes nothing", async () => {
   expect(findings).toEqual([]);
   expect(gaps).toMatchObject([{ path: "server/mail.graphqls", cause: "unparsable" }]);
 });
+
+test.each([
+  ["union Hit = User type Post { id: ID }", ["high api_contract Hit|Post"]],
+  ["union Hit = User", ["high api_contract Post"]],
+  ["interface Hit { id: ID } type Post implements Hit { id: ID }", []],
+])("a query narrows a union that becomes `%s`", async (types, expected) => {
+  const schema = (rest: string) => ({
+    "schema.graphql": `type Query { hit: Hit } interface Node { id: ID } type User implements Node { id: ID } ${rest}`,
+  });
+  const b = page("{ hit { ... on Node { id } ... on Post { id } } }");
+  expect(await breaksOf({ base: schema("union Hit = User | Post type Post { id: ID }"), a: schema(types), b })).toEqual(
+    expected,
+  );
+});

@@ -19,6 +19,9 @@ export interface GraphqlSide extends GraphqlTree {
 
 export const useKey = ({ route, given }: GraphqlUse): string => `${route.join("")} ${given?.names ?? "-"}`;
 
+/** A union may also be narrowed to an interface, so a type that it lacks says nothing of the query's schema. */
+const selectsField = ({ route }: GraphqlUse) => route.length > 1 && !route.at(-1)?.startsWith("|");
+
 const isSample = (path: string) => isTest(path) || /(^|\/)_*(testdata|fixtures|snapshots)_*\//.test(path);
 
 /** The uses that hold for `user`, and that `other` breaks in the merge. */
@@ -57,7 +60,7 @@ export async function brokenUses(
     for (const [query, some] of groupBy(added, (use) => use.query)) {
       // A query that does not fit as a whole is meant for someone else's API.
       const fits = (schema: LooseSchema) =>
-        query === undefined || !queries.get(query)?.some((use) => use.route.length > 1 && schema.faultOf(use));
+        query === undefined || !queries.get(query)?.some((use) => selectsField(use) && schema.faultOf(use));
       const [own, after] = fits(near) ? [near, nearMerged] : [wide, wideMerged];
       // With no root left, the schema has moved out of sight, into code or a build step.
       const isChecked = fits(own) && (after.hasRoot || !own.hasRoot);
@@ -83,7 +86,8 @@ export async function brokenUses(
     }
   }
   return uniqueBy(breaks, ({ symbol }) => symbol).filter(
-    ({ symbol }, _, all) => !all.some((outer) => symbol.startsWith(`${outer.symbol}.`)),
+    ({ symbol }, _, all) =>
+      !all.some((outer) => symbol.startsWith(`${outer.symbol}.`) || symbol.endsWith(`|${outer.symbol}`)),
   );
 }
 

@@ -3,7 +3,7 @@ import type * as Ast from "graphql/language/index.js";
 
 /** A type, field, argument, enum value, directive or fragment. */
 export interface GraphqlMember {
-  /** Such as `User`, `User.posts`, `User.posts(first)`, `@auth` or `...Card`. */
+  /** Such as `User`, `User.posts`, `User.posts(first)`, `Result|User` of a union, `@auth` or `...Card`. */
   coordinate: string;
   /** The coordinate that it belongs to, or nothing. */
   parent: string;
@@ -99,7 +99,7 @@ class GraphqlReader {
     if (node.kind.endsWith("Extension")) this.#use([name], node.name);
     else this.#member("", name, node.name);
     this.#directives(node);
-    for (const type of ("types" in node && node.types) || []) this.#type(type);
+    for (const type of ("types" in node && node.types) || []) this.#member(name, `|${this.#type(type)}`, type.name);
     for (const each of ("interfaces" in node && node.interfaces) || [])
       this.#use([each.name.value], each, { names: [name], of: "interface" });
     for (const value of ("values" in node && node.values) || []) this.#member(name, `.${value.name.value}`, value.name);
@@ -139,9 +139,11 @@ class GraphqlReader {
   #selections(route: string[], set: Ast.SelectionSetNode | undefined): void {
     for (const node of set?.selections ?? []) {
       if (node.directives?.some(({ name }) => name.value === "client")) continue;
-      if ("typeCondition" in node && node.typeCondition)
-        this.#selections([this.#type(node.typeCondition)], node.selectionSet);
-      else if (!("name" in node)) this.#selections(route, node.selectionSet);
+      if ("typeCondition" in node && node.typeCondition) {
+        const type = this.#type(node.typeCondition);
+        this.#use([...route, `|${type}`], node);
+        this.#selections([type], node.selectionSet);
+      } else if (!("name" in node)) this.#selections(route, node.selectionSet);
       else if (node.kind === "FragmentSpread") this.#use([`...${node.name.value}`], node);
       else if (!node.name.value.startsWith("__")) {
         const field = [...route, `.${node.name.value}`];

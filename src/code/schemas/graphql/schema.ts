@@ -43,6 +43,7 @@ export class LooseSchema {
       // A scalar takes any literal, and a type that is defined elsewhere may have any field.
       const closed = owners.every((each) => step.startsWith("(") || this.#children.has(each));
       if (known.length === 0 || (!closed && trail.length > 1)) break;
+      if (step.startsWith("|") && !owners.every((each) => this.#isUnion(each))) break;
       trail.push(owners.map((owner) => owner + step));
     }
     return trail;
@@ -81,6 +82,10 @@ export class LooseSchema {
 
   without(paths: Set<string>): LooseSchema {
     return paths.size === 0 ? this : new LooseSchema(this.members.filter(({ path }) => !paths.has(path)));
+  }
+
+  #isUnion(type: string): boolean {
+    return this.#children.get(type)?.some(({ coordinate }) => coordinate.includes("|")) ?? false;
   }
 
   #typesOf(coordinates: string[]): string[] {
