@@ -62,8 +62,24 @@ test.each([
 test.each([
   ["rb", "def change\n  add_column :cart, :held, :boolean\nend\n"],
   ["js", 'exports.up = (knex) => knex.schema.alterTable("cart", (table) => {\n  table.boolean("held");\n});\n'],
+  ["ts", 'async up(runner) {\n  await runner.query(\n    `ALTER TABLE "cart" ADD "held" boolean`,\n  );\n}\n'],
+  ["cjs", 'async up(queryInterface) {\n  await queryInterface.addColumn(\n    "cart",\n    "held",\n    {});\n}\n'],
   ["php", "<?php\nSchema::table('cart', function ($table) {\n  $table->boolean('held');\n});\n"],
 ])("one column in two .%s migrations", async (extension, text) => {
   const [a, b] = ["20260101_a", "20260102_b"].map((name) => ({ [`db/migrate/${name}.${extension}`]: text }));
   expect(await clashes(a, b)).toEqual(["cart.held"]);
+});
+
+test.each([
+  ["rb", "add_reference :cart, :user", "add_column :cart, :user_id, :bigint", ["cart.user_id"]],
+  ["js", 'knex.schema.withSchema("a").createTable("log")', 'knex.schema.withSchema("b").createTable("log")', []],
+  [
+    "js",
+    'knex.schema\n.withSchema("a")\n.createTable("log")',
+    'knex.schema.withSchema("a").createTable("log")',
+    ["a.log"],
+  ],
+])("in .%s, `%s` and `%s`", async (extension, one, two, expected) => {
+  const [a, b] = [{ [`db/migrate/20260101_a.${extension}`]: one }, { [`db/migrate/20260102_b.${extension}`]: two }];
+  expect(await clashes(a, b)).toEqual(expected);
 });
