@@ -71,6 +71,7 @@ test.each([
 });
 
 test.each([
+  ["js", 'x = { up: () => {}, down: () => queryInterface.dropTable("log") }', 'knex.schema.table("log")', []],
   ["rb", "add_reference :cart, :user", "add_column :cart, :user_id, :bigint", ["cart.user_id"]],
   ["js", 'knex.schema.withSchema("a").createTable("log")', 'knex.schema.withSchema("b").createTable("log")', []],
   [

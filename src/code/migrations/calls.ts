@@ -1,7 +1,7 @@
 import { blanked, readSql, type SchemaStep } from "./sql.js";
 
 const DOWN =
-  /^[ \t]*(?:def (?:self\.)?down\b|.*\bfunction down\b|(?:module\.)?exports\.down\b|export const down\b|(?:public )?(?:async )?down ?[(:])/m;
+  /^[ \t]*(?:def (?:self\.)?down\b|.*\bfunction down\b|(?:module\.)?exports\.down\b|export const down\b|(?:public )?(?:async )?down ?[(:])|[,{] ?(?:async )?down ?[(:]/m;
 /** What a migration does after it has looked at the database may or may not run. */
 const CONDITIONAL =
   /^\s*(if|unless|revert|reversible)\b|\S (if|unless) |_exists\b|\bhas(Table|Column)\b|\b(try|catch|rescue|switch)\b/m;
