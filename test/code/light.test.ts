@@ -41,7 +41,16 @@ const CASES: Record<string, [string, Parameters<typeof breaksOf>[0], string?][]>
       edit("cs", books(""), ledger("Shop.Money"), report("new Ledger()")),
       "medium missing_symbol Ledger",
     ],
-    ["a class is removed", edit("cs", books(""), "", report("1")), "high missing_symbol Ledger"],
+    [
+      "a class is removed, perhaps for the standard library's",
+      edit("cs", books(""), "", report("1")),
+      "medium missing_symbol Ledger",
+    ],
+    [
+      "a class is renamed",
+      edit("cs", books(""), books("").replace("Ledger", "Journal"), report("1")),
+      "high missing_symbol Ledger",
+    ],
     [
       "a first constructor",
       edit("cs", books(""), books("public Ledger(int a) {}"), report("new Ledger()")),
@@ -152,6 +161,11 @@ const CASES: Record<string, [string, Parameters<typeof breaksOf>[0], string?][]>
     ["another case", edit("php", cart("function addItem() {}"), cart("function additem() {}"), till("$c->addItem();"))],
   ],
   Kotlin: [
+    [
+      "one constructor property twice",
+      twice("kt", ["data class K(", ")"], "val z: Int,", "val z: Int,"),
+      "high duplicate_definition z",
+    ],
     [
       "a class leaves its package",
       edit("kt", "package a\nclass Cart\n", "package b\nclass Cart\n", "package c\nimport a.Cart\n"),

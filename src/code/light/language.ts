@@ -16,6 +16,8 @@ export interface LightLanguage {
   headers?: RegExp;
   /** A file's imports decide what its bare names mean. With `nested`, it also sees the namespaces around its own. */
   namespaces?: "flat" | "nested";
+  /** Every file sees types of the standard library that it does not import. */
+  implicitImports?: boolean;
   /** A bare name never means a member. */
   explicitReceiver?: boolean;
   /** Functions of one name may differ in their parameters. */

@@ -32,6 +32,8 @@ interface Merge {
   other: TreeChange;
   merged: Snapshot;
   session: Session;
+  /** The folders in which `other` defines new names. */
+  renewed: Set<string>;
 }
 
 /** The uses that `own` adds and `other` breaks. The tree is searched only for names that both have a hand in. */
@@ -49,7 +51,8 @@ export async function brokenUses(
     );
     if (!added[0]) continue;
     const byName = groupBy(added, ({ use }) => use.name);
-    const merge = { own: own.change, other: other.change, merged: merged(), session };
+    const renewed = new Set(other.deltas.flatMap(({ path, defined }) => (defined.size > 0 ? folderOf(path) : [])));
+    const merge = { own: own.change, other: other.change, merged: merged(), session, renewed };
     const search = new NameSearch(session, lightLanguageOf(added[0].path) as LightLanguage, byName.keys());
     const sides = [own.change.after, other.change.after];
     const trees = await Promise.all([...sides, merge.merged].map((tree) => search.in(tree, sides)));
@@ -116,7 +119,9 @@ function breakAt(merge: Merge, [own, other, merged]: Views, path: string, added:
     const old = quoteAt(merge.other, was.file, was.definition.line, merge.session);
     // A project file can import the new namespace for every source file, and a folder that is gone may have become a package.
     const isPlaced = moved ? user.use.absolute === true : merge.merged.isFolder(folderOf(was.file.path));
-    const isSure = isExact && isNamed && isPlaced;
+    // A type that goes with no successor may have given way to the standard library's.
+    const mayBeStandard = language.implicitImports && !user.use.absolute && !merge.renewed.has(folderOf(was.file.path));
+    const isSure = isExact && isNamed && isPlaced && !mayBeStandard;
     return missingOf(here, old, added.name, isSure, was.definition.member ? undefined : moved?.definition.container);
   }
   const callees = candidatesOf(user, merged);

@@ -10,6 +10,7 @@ export const csharp: LightLanguage = {
   grammar: "c-sharp",
   companions: /\.(?:vb|fs|tt|xaml|razor|resx|proto)$/,
   namespaces: "nested",
+  implicitImports: true,
   overloads: true,
   namedArguments: true,
   builtins: "ToString Equals GetHashCode GetType GetEnumerator CompareTo Dispose ToList ToArray TryGetValue",

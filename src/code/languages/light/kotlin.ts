@@ -11,6 +11,7 @@ export const kotlin: LightLanguage = {
   grammar: "@tree-sitter-grammars/tree-sitter-kotlin/tree-sitter-kotlin.wasm",
   companions: /\.(?:java|scala|groovy|proto|sq)$/,
   namespaces: "flat",
+  implicitImports: true,
   overloads: true,
   namedArguments: true,
   builtins: `toString equals hashCode copy compareTo invoke get set add remove contains size close map filter forEach
@@ -29,7 +30,7 @@ export const kotlin: LightLanguage = {
 (type_alias type: (_) @name) @define.type
 (primary_constructor (class_parameters) @parameters) @define.constructor
 (secondary_constructor (function_value_parameters) @parameters) @define.constructor
-(class_parameter ["val" "var"] (identifier) @name @define.method @repeatable)
+(class_parameter ["val" "var"] (identifier) @name) @define.method
 (function_declaration name: (_) @name (function_value_parameters) @parameters) @define.function
 (property_declaration (variable_declaration . (identifier) @name)) @define.value
 (enum_entry (identifier) @name) @define.value
