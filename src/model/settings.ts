@@ -1,4 +1,5 @@
 import type { LogicalMode } from "./check.js";
+import type { ForgeSettings } from "./forge.js";
 import type { RemoteUrl } from "./remote-url.js";
 import type { RuleOverride } from "./rules.js";
 import type { CommandVerifier, Sandbox } from "./verifier.js";
@@ -14,6 +15,8 @@ export interface RepoSettings {
   url?: string;
   /** Set when `url` is. */
   mirror?: MirrorSettings;
+  /** For a local repository, `mirror` is where the forge's commits are kept. */
+  forge?: ForgeSettings & { mirror?: MirrorSettings };
   baseBranch?: string;
   /** The mode of requests that give none; `warn` by default. */
   logical?: LogicalMode;
