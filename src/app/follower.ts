@@ -167,7 +167,8 @@ export class Follower {
     this.#habits.purgeStale();
     const last = this.#settled;
     const isStill = last?.tasks === board.tasks && !this.#hasNews;
-    const hasNothingToFollow = isStill && !last.hadWork && this.#habits.size === 0 && !repo.settings.watch?.length;
+    const hasNothingToFollow =
+      isStill && !last.hadWork && this.#habits.size === 0 && !repo.settings.watch?.length && !repo.pulls;
     if (repo.remote?.readable === false || hasNothingToFollow) return;
     await this.#inView(async (view) => {
       if (view && (await this.#isTorn(view))) return this.#poller.wake();

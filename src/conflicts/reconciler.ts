@@ -15,6 +15,7 @@ import type { TaskSet } from "../tasks/task-set.js";
 import { mayExist } from "../work/follow.js";
 import type { Tracking } from "../work/in-flight.js";
 import type { Survey } from "../work/survey.js";
+import { byTarget } from "../work/targets.js";
 import type { TrackedWork } from "../work/tracked.js";
 import type { Work } from "../work/work.js";
 import { hasCommit } from "../work/work.js";
@@ -65,10 +66,20 @@ export class Reconciler {
     if (context.tasks !== this.#tasks) this.unsettle();
     this.#tasks = context.tasks;
     const errors: DeconflictError[] = [];
-    const watched = tracking ? followWatched(tracking, conflicts) : [];
-    if (tracking) await this.#rule({ ...context, git: tracking }, "watch", watched, scope, errors);
+    const done = new Set<KeptConflict>();
+    // A target that its last pull request has left still has that one's conflicts to end.
+    const left = view?.refs.forge
+      ? conflicts.flatMap((each) => (each.source === "watch" && ownBase(view, each)) || [])
+      : [];
+    for (const git of tracking ? await byTarget(context.repo, tracking, left) : []) {
+      const watched = followWatched(
+        git,
+        conflicts.filter((conflict) => !done.has(conflict)),
+      );
+      await this.#rule({ ...context, git }, "watch", watched, scope, errors);
+      for (const { conflict } of watched) done.add(conflict);
+    }
 
-    const done = new Set(watched.map(({ conflict }) => conflict));
     const rest = conflicts.filter(
       (conflict) =>
         !done.has(conflict) &&
@@ -88,6 +99,14 @@ export class Reconciler {
 
   /** Compares the work in flight that has moved with the rest, and opens a conflict for what it finds. */
   async discover(context: RepoContext, tracking: Tracking, evenIfUnmoved: boolean): Promise<void> {
+    const compared = new Map<string, string>();
+    for (const git of await byTarget(context.repo, tracking))
+      for (const [ref, standing] of await this.#discoverOn(context, git, evenIfUnmoved)) compared.set(ref, standing);
+    this.#compared = compared;
+  }
+
+  /** Returns what each piece of work was compared as. */
+  async #discoverOn(context: RepoContext, tracking: Tracking, evenIfUnmoved: boolean): Promise<Map<string, string>> {
     const { base } = tracking;
     const works = tracking.works
       .filter(({ state }) => state === "in_flight")
@@ -110,7 +129,7 @@ export class Reconciler {
       this.forget(this.ledger.record(context.repo.name, "watch", slice));
       await nextTurn();
     }
-    this.#compared = standings;
+    return standings;
   }
 
   async #rule(

@@ -72,3 +72,9 @@ export async function listWorktrees(run: GitRunner, { commonDir }: Layout): Prom
     return { path: field("worktree"), head: field("HEAD").replace(/^0+$/, "") };
   });
 }
+
+/** Where a repository was cloned from, as its own config has it. */
+export async function originOf(run: GitRunner, { commonDir }: Pick<Layout, "commonDir">): Promise<string | undefined> {
+  const args = [`--git-dir=${commonDir}`, "config", "--local", "--get", "remote.origin.url"];
+  return (await run({ args, cwd: commonDir })).stdout.toString().trim() || undefined;
+}

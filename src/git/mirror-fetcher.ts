@@ -16,7 +16,6 @@ type Source = Pick<Mirror, "settings" | "fetchedAt" | "fetch" | "collect" | "sto
 
 /** Decides when a mirror is fetched. One fetch runs at a time, and all who ask meanwhile share the next. */
 export class Remote {
-  /** Why the last fetch failed, if it did. */
   #failure: DeconflictError | undefined;
   #latest: Promise<unknown> = Promise.resolve();
   #next: Promise<DeconflictError | undefined> | undefined;
@@ -67,6 +66,11 @@ export class Remote {
       return this.#fetch();
     });
     await atMost(SEEK_WAIT_MS, this.#seeking);
+  }
+
+  /** Why the last fetch failed, if it did. */
+  get failure(): DeconflictError | undefined {
+    return this.#failure;
   }
 
   get readable(): boolean {

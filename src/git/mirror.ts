@@ -5,7 +5,7 @@ import type { MirrorSettings } from "../model/settings.js";
 import type { Layout } from "./discover.js";
 import { MirrorCollector } from "./mirror-collector.js";
 import { MirrorGit, REMOTE } from "./mirror-git.js";
-import { HEADS, TAGS } from "./refs.js";
+import { HEADS, pullHeadOf, TAGS } from "./refs.js";
 import type { GitRunner } from "./runner.js";
 
 /** Its time is when the last whole fetch began. Without it, the mirror is not fit to read. */
@@ -19,11 +19,15 @@ interface Listing {
   /** A line for each branch and tag, sorted. */
   refs: string;
   head: string;
+  /** Every ref's object, by its full name. */
+  all: Map<string, string>;
 }
 
-/** A private bare copy of a remote's branches and tags. Nothing is written before the first `fetch`. */
+/** A private bare copy of a remote's branches, tags and open pull requests. Nothing is written before the first `fetch`. */
 export class Mirror {
   readonly layout: Layout;
+  /** The pull requests to keep, each with the ref that the remote has its head in. */
+  pulls = new Map<number, string>();
   readonly #git: MirrorGit;
   readonly #collector: MirrorCollector;
   /** Whether a git may have been killed here since the last whole fetch. */
@@ -68,7 +72,14 @@ export class Mirror {
       this.layout.objectFormat = objectFormat;
     }
     const ours = listingOf(await git("ls-remote", "--symref", dir));
-    if (ours.refs !== theirs.refs) await git(...FETCH, REMOTE, ...REFSPECS);
+    const pulls = new Map([...this.pulls].map(([number, remote]) => [pullHeadOf(number), remote]));
+    const moved = [...pulls].filter(
+      ([own, remote]) => theirs.all.has(remote) && theirs.all.get(remote) !== ours.all.get(own),
+    );
+    if (ours.refs !== theirs.refs || moved.length > 0)
+      await git(...FETCH, REMOTE, ...REFSPECS, ...moved.map(([own, remote]) => `+${remote}:${own}`));
+    for (const name of ours.all.keys())
+      if (name.startsWith("refs/pull/") && !pulls.has(name)) await git("update-ref", "-d", name);
     if (ours.head !== theirs.head || !this.fetchedAt) await git("symbolic-ref", "HEAD", theirs.head);
 
     if (!this.fetchedAt) await writeFile(join(dir, STAMP), "");
@@ -107,7 +118,8 @@ function listingOf(output: string): Listing {
   const refs = output.split("\n").filter((line) => /^[0-9a-f]+\trefs\/(?:heads|tags)\/[^^]+$/.test(line));
   // Where HEAD names no branch, the usual choice of `main` or `master` applies.
   const head = /^ref: (refs\/heads\/\S+)\tHEAD$/m.exec(output)?.[1] ?? `${HEADS}main`;
-  return { refs: refs.sort().join("\n"), head };
+  const all = new Map([...output.matchAll(/^([0-9a-f]+)\t(\S+)$/gm)].map(([, oid = "", name = ""]) => [name, oid]));
+  return { refs: refs.sort().join("\n"), head, all };
 }
 
 /** Calls `onMiss` whenever git is asked for a commit that it does not have, whichever part of the service asked. */

@@ -21,6 +21,21 @@ export async function unreachable(
   return new Set(await outside(shadow, offRefs, [...refs.tips(), ...heads]));
 }
 
+/** Those of some commits that no branch, tag or trusted pull request reaches, and that may so be a stranger's. */
+export async function ofForks(
+  { refs, shadow }: { refs: RefTable; shadow: Shadow },
+  shas: string[],
+): Promise<Set<string>> {
+  const trusted = refs.trustedTips();
+  return new Set(
+    await outside(
+      shadow,
+      shas.filter((sha) => !trusted.includes(sha)),
+      trusted,
+    ),
+  );
+}
+
 async function outside(shadow: Shadow, shas: string[], tips: string[]): Promise<string[]> {
   if (shas.length === 0) return [];
   const input = [...shas, ...tips.map((tip) => `^${tip}`), ""].join("\n");

@@ -1,3 +1,5 @@
+import type { Warning } from "../model/finding.js";
+import { PULL, type PullRequest } from "../model/forge.js";
 import { decodePath } from "./bytes.js";
 import type { Layout } from "./discover.js";
 import { outputOf } from "./failure.js";
@@ -7,7 +9,28 @@ export const HEADS = "refs/heads/";
 export const TAGS = "refs/tags/";
 export const REMOTES = "refs/remotes/";
 export const ORIGIN = "refs/remotes/origin/";
+/** A local repository's view of the forge's branches, which lie in the data folder. */
+export const FORGE = "refs/forge/";
+const PULL_HEAD = /^refs\/(?:pull|merge-requests)\/(\d+)\/head$/;
 const NOWHERE = "0".repeat(40);
+
+export const pullHeadOf = (number: number | string): string => `refs/pull/${number}/head`;
+
+export interface OpenPull extends PullRequest {
+  /** What its work is called: its branch, or `pr:N` where that is not its own. */
+  work: string;
+}
+
+/** What a forge adds to a repository's own refs. */
+export interface ForgeRefs {
+  /** Further lines of the listing, which change whenever anything here does. */
+  listing: string;
+  pulls: OpenPull[];
+  /** Where the objects of those lines are. */
+  objectsDir?: string;
+  /** Why this may not be what the forge has now. */
+  problem?: string;
+}
 
 /** Every ref of a repository at one moment. */
 export class RefTable {
@@ -20,6 +43,7 @@ export class RefTable {
   private constructor(
     /** Equal for two tables exactly when no ref moved. */
     readonly listing: string,
+    readonly forge?: ForgeRefs,
   ) {
     for (const line of listing.split("\n")) {
       const [oid = "", name, target, upstream, mark] = line.split(" ");
@@ -32,7 +56,7 @@ export class RefTable {
   }
 
   /** Reads afresh. `previous` only saves parsing the same listing again. */
-  static async read(run: GitRunner, { commonDir }: Layout, previous?: RefTable): Promise<RefTable> {
+  static async read(run: GitRunner, { commonDir }: Layout, previous?: RefTable, forge?: ForgeRefs): Promise<RefTable> {
     // None of these fields opens an object, so one broken ref cannot hide the others.
     const args = [
       `--git-dir=${commonDir}`,
@@ -42,18 +66,53 @@ export class RefTable {
     const result = await run({ args, cwd: commonDir });
     // A damaged ref is listed as pointing nowhere, so that it is an error rather than a branch that does not exist.
     const damaged = [...result.stderr.matchAll(/ignoring broken ref (\S+)/g)].map(([, name]) => `${NOWHERE} ${name}\n`);
-    const listing = decodePath(outputOf(result)) + damaged.join("");
-    return previous?.listing === listing ? previous : new RefTable(listing);
+    const listing = decodePath(outputOf(result)) + damaged.join("") + (forge?.listing ?? "");
+    return previous?.listing === listing ? previous : new RefTable(listing, forge);
   }
 
   oid(fullName: string): string | undefined {
     return this.#targets.get(fullName);
   }
 
-  /** The remote branch that a local one follows: the one that it is set to, else its namesake on `origin`. */
-  upstreamOf(branch: string): string | undefined {
+  /** What a local branch follows: the remote branch that it is set to, else its namesake on `origin`; then the forge's. */
+  upstreamsOf(branch: string): string[] {
     const upstream = this.#upstreams.get(HEADS + branch) ?? ORIGIN + branch;
-    return this.oid(HEADS + branch) && upstream.startsWith(REMOTES) && this.oid(upstream) ? upstream : undefined;
+    const names = [...(upstream.startsWith(REMOTES) ? [upstream] : []), FORGE + branch];
+    return this.oid(HEADS + branch) ? names.filter((name) => this.oid(name)) : [];
+  }
+
+  /** The open pull request that `pr:N` or a branch's name stands for. */
+  pullOf(name: string): OpenPull | undefined {
+    return this.forge?.pulls.find(({ number, work }) => name === work || name === PULL + number);
+  }
+
+  /** The ref behind `pr:N`. With no forge, it is whatever the repository has fetched itself. */
+  pullRef(name: string): string | undefined {
+    const number = name.slice(PULL.length);
+    if (!/^\d+$/.test(number) || (this.forge && !this.pullOf(name))) return undefined;
+    return [pullHeadOf(number), `refs/merge-requests/${number}/head`].find((fullName) => this.oid(fullName));
+  }
+
+  /** The forge's own tip of a branch. */
+  pushedRef(branch: string): string {
+    return (this.forge?.objectsDir ? FORGE : HEADS) + branch;
+  }
+
+  /** Why some pull requests may be missing or out of date. */
+  forgeWarnings(): Warning[] {
+    const unfetched = this.forge?.pulls.find(({ number }) => !this.oid(pullHeadOf(number)));
+    const message =
+      this.forge?.problem ?? (unfetched && `the commits of ${PULL}${unfetched.number} have not been fetched`);
+    return message ? [{ code: "forge_unavailable", message }] : [];
+  }
+
+  /** The tips that people with write access made: all but the heads of pull requests, and those of forks among them. */
+  trustedTips(): string[] {
+    const isTrusted = (name: string) => {
+      const number = PULL_HEAD.exec(name)?.[1];
+      return !number || this.pullOf(PULL + number)?.isFork === false;
+    };
+    return [...this.#targets].flatMap(([name, oid]) => (oid !== NOWHERE && isTrusted(name) ? oid : []));
   }
 
   /** What every ref points at. */
@@ -81,6 +140,7 @@ export class RefTable {
   /** Branches that match a pattern in which `*` is any text, `/` included. A remote branch stands in for a missing local one. */
   expand(pattern: string): { name: string; fullName: string }[] {
     const parts = pattern.split("*");
+    if (pattern.startsWith(PULL)) return this.#pullsMatching(parts);
     const prefixes = pattern.startsWith("refs/") ? [""] : parts[0] ? [HEADS, REMOTES, ORIGIN] : [HEADS, ORIGIN];
     const matches = new Map<string, string>();
     for (const prefix of prefixes) {
@@ -91,6 +151,16 @@ export class RefTable {
       }
     }
     return [...matches].map(([name, fullName]) => ({ name, fullName })).sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  #pullsMatching(parts: string[]): { name: string; fullName: string }[] {
+    const numbers =
+      this.forge?.pulls.map(({ number }) => number) ??
+      [...this.#targets.keys()].flatMap((name) => PULL_HEAD.exec(name)?.[1] ?? []).map(Number);
+    return [...new Set(numbers)]
+      .sort((a, b) => a - b)
+      .map((number) => ({ name: PULL + number, fullName: this.pullRef(PULL + number) ?? pullHeadOf(number) }))
+      .filter(({ name }) => matchesParts(name, parts));
   }
 
   /** Where work lands unless told otherwise. What a work tree has checked out plays no part. */

@@ -7,7 +7,7 @@ import { type Layout, listWorktrees, type Worktree } from "./discover.js";
 import { Engine } from "./engine.js";
 import { failureOf } from "./failure.js";
 import { type MergeInputs, MergeInputsReader } from "./merge-inputs.js";
-import { RefTable } from "./refs.js";
+import { type ForgeRefs, RefTable } from "./refs.js";
 import { type RefRequest, type Resolved, resolveRefs } from "./resolve.js";
 import type { GitRunner } from "./runner.js";
 import { Shadow } from "./shadow.js";
@@ -32,6 +32,7 @@ export interface RepositoryOptions {
   maxShadowBytes?: number;
   /** Throws while the repository is known not to be whole. */
   assertReadable?(): void;
+  forge?: { refs(): Promise<ForgeRefs> };
 }
 
 interface Generation {
@@ -75,7 +76,8 @@ export class Repository {
     // A read that is under way may be older than the caller. All who come meanwhile share the next one.
     this.#nextRead ??= this.#lastRead.then(() => {
       this.#nextRead = undefined;
-      const read = RefTable.read(this.run, this.layout, this.#refs);
+      const readWith = (forge?: ForgeRefs) => RefTable.read(this.run, this.layout, this.#refs, forge);
+      const read = this.options.forge?.refs().then(readWith) ?? readWith();
       this.#lastRead = Promise.race([read.catch(() => {}), sleep(READ_AWAITED_MS, undefined, { ref: false })]);
       return read;
     });
@@ -98,7 +100,7 @@ export class Repository {
   async view<T>(use: (view: View) => Promise<T>, worktree: string = this.layout.root): Promise<T> {
     this.options.assertReadable?.();
     const [refs, inputs] = await Promise.all([this.refs(), this.#inputs.read()]);
-    const generation = this.#generationFor(inputs);
+    const generation = this.#generationFor(inputs, refs.forge?.objectsDir);
     const { engine } = generation;
     const { objects, shadow } = engine;
     const worktrees = new Worktrees(
@@ -132,10 +134,11 @@ export class Repository {
     if (last?.users === 0) await last.engine.shadow.remove();
   }
 
-  #generationFor(inputs: MergeInputs): Generation {
+  #generationFor(inputs: MergeInputs, forgeObjects: string | undefined): Generation {
     const previous = this.#current;
-    if (previous && this.#stillFits(previous, inputs)) return previous;
-    const engine = new Engine(new Shadow(this.run, this.layout, inputs, this.options.scratchDir));
+    if (previous && previous.engine.shadow.forgeObjects === forgeObjects && this.#stillFits(previous, inputs))
+      return previous;
+    const engine = new Engine(new Shadow(this.run, this.layout, inputs, this.options.scratchDir, forgeObjects));
     this.#current = { engine, users: 0, objectFormat: this.layout.objectFormat, measureAt: MERGES_BETWEEN_MEASURES };
     if (previous) this.#removeIfUnused(previous);
     return this.#current;

@@ -1,8 +1,9 @@
 import { zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
+import { PULL } from "../model/forge.js";
 import type { Commit, Objects } from "./objects.js";
-import { HEADS, ORIGIN, REMOTES, type RefTable, shortName, TAGS } from "./refs.js";
+import { FORGE, HEADS, ORIGIN, REMOTES, type RefTable, shortName, TAGS } from "./refs.js";
 import { WORKTREE } from "./worktree-list.js";
 
 export interface Resolved {
@@ -84,7 +85,10 @@ async function resolveCommitted(source: RefSource, requests: RefRequest[]): Prom
       );
     }
     const resolved: Resolved = { name, commit };
-    if (reading.fullName && !steps) resolved.label = labelOf(source.refs, reading.fullName);
+    if (reading.fullName && !steps)
+      resolved.label = stem.startsWith(PULL)
+        ? (source.refs.pullOf(stem)?.work ?? stem)
+        : labelOf(source.refs, reading.fullName);
     if (reading.fullName === ORIGIN + stem) {
       resolved.warnings = [{ code: "remote_ref", message: `'${stem}' is not a local branch; origin/${stem} was used` }];
     }
@@ -102,12 +106,13 @@ function read(refs: RefTable, name: string): Reading | undefined {
   const isHex = HEX.test(name);
   if (isHex && (name.length === 40 || name.length === 64)) return { oid: name.toLowerCase() };
   const places = [
-    name,
+    name.startsWith(PULL) ? (refs.pullRef(name) ?? "") : name,
     HEADS + name,
     TAGS + name,
     `refs/${name}`,
     REMOTES + name,
     `${REMOTES}${name}/HEAD`,
+    FORGE + name,
     ORIGIN + name,
   ];
   for (const place of places) {
@@ -125,10 +130,11 @@ async function readPseudo(source: RefSource, name: string): Promise<Reading | un
 
 /** One name for a ref however it was spelt: the shortest that leads back to it, where a branch goes before a tag. */
 function labelOf(refs: RefTable, fullName: string): string {
-  const names = fullName.startsWith(ORIGIN)
-    ? [fullName.slice(ORIGIN.length), shortName(fullName)]
-    : [shortName(fullName)];
-  return names.find((name) => read(refs, name)?.fullName === fullName) ?? fullName;
+  const remote = [ORIGIN, FORGE].find((prefix) => fullName.startsWith(prefix));
+  const names = [...(remote ? [fullName.slice(remote.length)] : []), shortName(fullName)];
+  // The forge's branch is the one that `origin` has, as it is now.
+  const leadsBack = (name: string) => [fullName, FORGE + name].includes(read(refs, name)?.fullName ?? "");
+  return names.find(leadsBack) ?? fullName;
 }
 
 /** Asks for the ref that a `Resolved.label` stands for, even if a tag has taken the same name since. */

@@ -47,6 +47,8 @@ export class Shadow {
     private readonly layout: Layout,
     readonly inputs: MergeInputs,
     scratchDir: string,
+    /** A second folder of objects to borrow. */
+    readonly forgeObjects?: string,
   ) {
     mkdirSync(scratchDir, { recursive: true });
     this.dir = mkdtempSync(join(scratchDir, "shadow-"));
@@ -78,7 +80,7 @@ export class Shadow {
     ];
     this.#write("HEAD", "ref: refs/heads/none\n");
     this.#write("config", `${config.join("\n")}\n`);
-    this.#write("objects/info/alternates", `${layout.objectsDir}\n`);
+    this.#write("objects/info/alternates", `${layout.objectsDir}\n${this.forgeObjects ?? ""}\n`);
     this.#write(
       "info/attributes",
       Buffer.from(`${inputs.infoAttributes}\n* conflict-marker-size=${MARKER_SIZE}\n`, "latin1"),

@@ -27,6 +27,7 @@ const GAP_CODES = new Set([
   "worktree_too_large",
   "worktree_unreadable",
   "nothing_committed",
+  "forge_unavailable",
 ]);
 
 /** Causes that lie in a task's own `branch` field. Any other means that work which exists went uninspected. */

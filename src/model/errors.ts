@@ -35,6 +35,7 @@ export type InspectionErrorCode =
   | "missing_objects"
   | "timeout"
   | "fetch_failed"
+  | "forge_unavailable"
   | "analysis_timeout"
   | "analysis_failed"
   | "too_many_files"
@@ -53,6 +54,7 @@ export type VerifierErrorCode =
   | "red_base"
   | "flaky_verifier"
   | "search_limit"
+  | "fork_not_verified"
   | "merge_conflict";
 
 /** `startup` stops the service before it listens. */

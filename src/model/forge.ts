@@ -1,3 +1,5 @@
+import { z } from "zod";
+
 export const FORGE_KINDS = ["github", "gitlab", "gitea"] as const;
 export type ForgeKind = (typeof FORGE_KINDS)[number];
 
@@ -68,4 +70,23 @@ export interface Forge {
   isSigned(headers: Headers, body: Uint8Array): boolean;
   /** Ends the calls in progress. */
   close(): void;
+}
+
+/** What a pull request is called as a ref: `pr:123`. */
+export const PULL = "pr:";
+
+export const PullLink = z
+  .object({ ref: z.string().describe("The side that it is"), number: z.int(), url: z.string() })
+  .meta({ id: "PullLink" });
+export type PullLink = z.infer<typeof PullLink>;
+
+/** What was last written to a forge in one place. */
+export interface WrittenReport {
+  /** Of what it says. Empty while a write may or may not have happened. */
+  digest: string;
+  at: number;
+  /** A comment's. */
+  id?: number;
+  /** A status's. */
+  state?: CommitStatus["state"];
 }

@@ -20,6 +20,8 @@ export const WorkItem = z
     task_ids: z.array(z.string()),
     agent: z.string().describe("Empty when no task or completion names one"),
     pull_request: z.int().nullable().describe("Its number; null when it has none"),
+    pull_request_url: z.string().describe("Its page; empty when it has none"),
+    target: z.string().describe("The branch that it is compared with: its pull request's target, else the base"),
     changed_files: z.int().describe("How many files it would change by landing"),
     conflict_ids: z.array(z.string()).describe("Its open conflicts"),
     moved_at: z.iso.datetime().describe("When its commit or its files last changed"),
@@ -40,6 +42,9 @@ export const WorkQuery = z.object({
 });
 export type WorkQuery = z.infer<typeof WorkQuery>;
 
+/** How long work that has landed or gone is listed, and a completed task that is in no set is remembered. */
+export const ENDED_WORK_KEPT_MS = 30 * 86_400_000;
+
 /** What the service remembers of a piece of work, by its id. */
 export interface WorkRecord {
   /** Every name that it has had, the present one last. */
@@ -55,6 +60,8 @@ export interface WorkRecord {
   worktree?: string;
   /** The pattern that made it work, if one did. */
   watched_by?: string;
+  /** Its pull request, which is kept after it closes until the work moves again. */
+  pull?: { number: number; url: string; target: string; closed?: boolean };
   task_ids: string[];
   /** The last few that it had before, after which its conflicts may be named. */
   past_task_ids?: string[];

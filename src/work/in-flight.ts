@@ -1,7 +1,10 @@
+import { someOf } from "../base/wording.js";
 import type { View } from "../git/index.js";
 import { ORIGIN } from "../git/index.js";
 import { asDeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
+import { PULL } from "../model/forge.js";
+import { plainBranch } from "../tasks/task-set.js";
 import type { BaseView, Survey } from "./survey.js";
 import { namedWork, unreadWorktree } from "./survey.js";
 import type { TrackedWork, TrackOptions } from "./tracked.js";
@@ -9,27 +12,41 @@ import { trackWork } from "./tracked.js";
 import type { AnyWork, Work } from "./work.js";
 import { branchOf, isSameWork, taskOf, withTask } from "./work.js";
 
-/** What every default comparison includes. The branch of an active task is there even before it exists, and after it has landed. */
-export function inFlight(tracked: TrackedWork[]): TrackedWork[] {
+/**
+ * What every default comparison on the base includes, or on another `target`. The branch of an active task is there even
+ * before it exists, and after it has landed.
+ */
+export function inFlight(tracked: TrackedWork[], target?: string): TrackedWork[] {
   return tracked.filter(
-    ({ state, isActive, commit, error }) => (commit || error) && (isActive || state === "in_flight"),
+    (work) => (work.commit || work.error) && (work.isActive || work.state === "in_flight") && work.target === target,
   );
 }
 
-/** The work that `names` stand for, or without them all that is in flight. */
+/** The work that `names` stand for, or without them all that is in flight. Pull requests count only on their own target. */
 export async function workInFlight(
   survey: Survey,
   { view, base }: BaseView,
   names?: string[],
 ): Promise<{ works: AnyWork[]; warnings: Warning[] }> {
-  // Whether work has landed is a matter of the repository's own base, where it has one.
-  if (!names)
-    return {
-      works: inFlight((await trackingOf(survey, view))?.works ?? (await trackWork(survey, { view, base }))),
-      warnings: [],
-    };
+  const branch = plainBranch(base.label ?? "");
+  if (!names) {
+    // Whether work has landed is a matter of the repository's own base, where it has one.
+    const tracked = (await trackingOf(survey, view))?.works ?? (await trackWork(survey, { view, base }));
+    const isTarget = tracked.some(({ target, state }) => target === branch && state === "in_flight");
+    return { works: inFlight(tracked, isTarget ? branch : undefined), warnings: view.refs.forgeWarnings() };
+  }
   const { works, warnings } = await namedWork(view, names);
-  return { works: works.map((work) => withTask(work, taskOf(work, survey.tasks))), warnings };
+  if (names.some((name) => name.startsWith(PULL))) warnings.push(...view.refs.forgeWarnings());
+  const elsewhere = works.filter(({ name }) => {
+    const pull = name.startsWith(PULL) && !names.includes(name) && view.refs.pullOf(name);
+    return pull && branch !== "" && pull.target !== branch;
+  });
+  if (elsewhere.length > 0) {
+    const message = `left out, as not meant for ${branch}: ${someOf(elsewhere.map(({ name }) => name))}`;
+    warnings.push({ code: "other_target", message });
+  }
+  const meant = works.filter((work) => !elsewhere.includes(work));
+  return { works: meant.map((work) => withTask(work, taskOf(work, survey.tasks))), warnings };
 }
 
 /** A task's branch as its worktree is now. */

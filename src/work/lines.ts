@@ -2,6 +2,7 @@ import { uniqueBy, zip } from "../base/collections.js";
 import type { Checkout, Commit, View } from "../git/index.js";
 import { WORKTREE } from "../git/index.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
+import { PULL } from "../model/forge.js";
 import { presentName } from "./names.js";
 import type { Mention } from "./sources.js";
 import { SOURCES } from "./sources.js";
@@ -84,7 +85,19 @@ export async function linesOfWork(survey: Survey, { view, base }: BaseView): Pro
     const place = { name, label: ref, branch: checkout?.branch === base.label ? undefined : checkout?.branch };
     line.work = failed(commit) ? { ...place, commit: undefined, error: commit } : { ...place, commit };
   }
+  await Promise.all([...lines.values()].map((line) => catchUpWithPull(view, line)));
   return [...lines.values()];
+}
+
+/** A local branch that nobody has checked out stands as its pull request does, where that has more. */
+async function catchUpWithPull(view: View, line: WorkLine): Promise<void> {
+  const { work, mentions, checkout } = line;
+  const pull = mentions.find((mention) => mention.pull)?.pull;
+  if (!pull || checkout || !work.commit || work.commit.sha === pull.headSha) return;
+  const [pushed] = await resolveWork(view, [{ name: PULL + pull.number, role: "in-flight" }]);
+  if (!pushed?.commit) return;
+  const bases = await view.engine.graph.mergeBases(work.commit.sha, pushed.commit.sha).catch((): string[] => []);
+  if (bases.includes(work.commit.sha)) line.work = { ...work, commit: pushed.commit };
 }
 
 /** The commits of these mentions that something still reaches. */

@@ -1,8 +1,9 @@
 import { realpath } from "node:fs/promises";
-import type { Remote, Repository, View } from "../git/index.js";
-import { shortName, unreachable } from "../git/index.js";
+import type { PullFeed, Remote, Repository, View } from "../git/index.js";
+import { FORGE, shortName, unreachable } from "../git/index.js";
 import { asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
+import { PULL } from "../model/forge.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
 import type { Work } from "./work.js";
@@ -17,6 +18,8 @@ export class ServedRepo {
     readonly git: Repository | undefined,
     /** Set when `git` is a mirror. */
     readonly remote?: Remote,
+    /** Set when it has a forge. */
+    readonly pulls?: PullFeed,
   ) {
     this.name = settings.name;
   }
@@ -30,9 +33,13 @@ export class ServedRepo {
     );
   }
 
-  /** For work that may land: a mirror is fetched first, and a failed fetch is an error. */
-  async currentView<T>(use: (view: View) => Promise<T>, worktree?: string): Promise<T> {
-    await this.remote?.refresh();
+  /** For work that may land: a mirror is fetched first, as are the pull requests if `names` has one. A failed fetch is an error. */
+  async currentView<T>(
+    use: (view: View) => Promise<T>,
+    worktree?: string,
+    names: (string | undefined)[] = [],
+  ): Promise<T> {
+    await (this.pulls && names.some(isPull) ? this.pulls : this.remote)?.refresh();
     return this.view(use, worktree);
   }
 
@@ -44,6 +51,9 @@ export class ServedRepo {
     worktree?: string,
   ): Promise<T> {
     if (this.remote && (!this.remote.readable || (await this.#lacksAny(names)))) await this.remote.seek();
+    // A failure shows in the view's own warning.
+    if (this.pulls && names.some(isPull) && (await this.#lacksAny(names.filter(isPull))))
+      await this.pulls.refresh().catch(() => {});
     const age = this.remote?.warning();
     if (age) warn(age);
     return this.view(use, worktree);
@@ -70,20 +80,24 @@ export class ServedRepo {
     );
   }
 
-  /** The newer of the base branch and its upstream, when one contains the other. Conflicts know it by the branch's name either way. */
-  async base(view: View): Promise<Work> {
-    const [base] = (await view.resolve([{ name: this.baseBranch(view), role: "base" }])).map(orThrow) as [Work];
-    const upstream = await upstreamAhead(view, base);
-    if (!upstream) return base;
-    return upstream.containsLocal ? { ...upstream.work, label: base.label } : { ...base, warnings: [upstream.warning] };
+  /** The newest of a branch and its upstreams, where one contains the other. Conflicts know it by the branch's name either way. */
+  async base(view: View, branch = this.baseBranch(view)): Promise<Work> {
+    let [base] = (await view.resolve([{ name: branch, role: "base" }])).map(orThrow) as [Work];
+    for (const fullName of view.refs.upstreamsOf(base.label ?? "")) {
+      const upstream = await upstreamAhead(view, base, fullName);
+      if (upstream?.containsLocal) base = { ...upstream.work, label: base.label };
+      else if (upstream) base = { ...base, warnings: [upstream.warning] };
+    }
+    return base;
   }
 
-  /** The base that a request names, exactly as given, or without one the default. */
-  async baseFor(view: View, name: string | undefined): Promise<Work> {
-    if (name === undefined) return this.base(view);
+  /** The base that a request names, exactly as given. Without one it is the target of the topic's pull request, else the default. */
+  async baseFor(view: View, name: string | undefined, topic = ""): Promise<Work> {
+    if (name === undefined) return this.base(view, view.refs.pullOf(topic)?.target);
     const [base] = (await view.resolve([{ name, role: "base" }])).map(orThrow) as [Work];
-    const upstream = await upstreamAhead(view, base);
-    return upstream ? { ...base, warnings: [...(base.warnings ?? []), upstream.warning] } : base;
+    const upstreams = view.refs.upstreamsOf(base.label ?? "");
+    const ahead = (await Promise.all(upstreams.map((each) => upstreamAhead(view, base, each)))).find(Boolean);
+    return ahead ? { ...base, warnings: [...(base.warnings ?? []), ahead.warning] } : base;
   }
 
   /** Those of some commits that no ref or worktree reaches. */
@@ -150,11 +164,15 @@ export class ServedRepo {
   }
 }
 
-/** A branch's upstream, if it has commits that the branch lacks. */
-async function upstreamAhead(view: View, { name, label, commit }: Work) {
-  const fullName = label && view.refs.upstreamOf(label);
-  if (!fullName || view.refs.oid(fullName) === commit.sha) return undefined;
-  const [work] = await view.resolve([{ name: shortName(fullName), fullName, role: "base" }]);
+function isPull(name: string | undefined): boolean {
+  return name?.startsWith(PULL) ?? false;
+}
+
+/** An upstream of a branch, if it has commits that the branch lacks. */
+async function upstreamAhead(view: View, { name, commit }: Work, fullName: string) {
+  if (view.refs.oid(fullName) === commit.sha) return undefined;
+  // The forge's branch goes by the name that a fetch would give it.
+  const [work] = await view.resolve([{ name: shortName(fullName.replace(FORGE, "origin/")), fullName, role: "base" }]);
   if (!work || failed(work)) return undefined;
   const bases = await view.engine.graph.mergeBases(commit.sha, work.commit.sha).catch((): string[] => []);
   if (bases.includes(work.commit.sha)) return undefined;

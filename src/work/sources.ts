@@ -1,6 +1,7 @@
-import type { View } from "../git/index.js";
+import type { OpenPull, View } from "../git/index.js";
 import { requestFor, WORKTREE } from "../git/index.js";
 import { isAbandoned, isActive } from "../model/task.js";
+import { ENDED_WORK_KEPT_MS } from "../model/work.js";
 import { whyDropped } from "./completions.js";
 import { lastNameOf, presentName, refExists } from "./names.js";
 import type { Survey } from "./survey.js";
@@ -20,6 +21,9 @@ export interface Mention {
   sha?: string;
   /** The `watch` pattern that names it. */
   pattern?: string;
+  pull?: OpenPull;
+  /** All that it says is that its pull request is no longer open. */
+  isClosed?: boolean;
 }
 
 /** Says what work of one kind there is. The first mention with a task says whose a piece of work is. */
@@ -57,6 +61,17 @@ const earlierTasks: WorkSource = (survey, view) => {
   });
 };
 
+const openPulls: WorkSource = (_survey, { refs }) => refs.forge?.pulls.map((pull) => ({ name: pull.work, pull })) ?? [];
+
+/** A branch outlives its pull request, and is then listed as landed or gone. */
+const closedPulls: WorkSource = ({ memory }, view) =>
+  [...memory.records.values()].flatMap((record) => {
+    const name = record.pull && memory.now - record.moved_at < ENDED_WORK_KEPT_MS && lastNameOf(record);
+    return name && view.refs.forge && !view.refs.pullOf(name) && refExists(view, name)
+      ? [{ name, isClosed: true }]
+      : [];
+  });
+
 const watched: WorkSource = ({ repo }, view) =>
   (repo.settings.watch ?? []).flatMap((pattern) => {
     const matches = pattern.includes("*") ? view.expand(pattern) : [{ name: pattern }];
@@ -74,4 +89,12 @@ const onceWatched: WorkSource = ({ repo, memory }, { refs }) =>
     return own || (tip && tip !== sha) ? [{ name, pattern }] : [];
   });
 
-export const SOURCES: WorkSource[] = [activeTasks, completions, earlierTasks, watched, onceWatched];
+export const SOURCES: WorkSource[] = [
+  activeTasks,
+  completions,
+  earlierTasks,
+  openPulls,
+  watched,
+  onceWatched,
+  closedPulls,
+];

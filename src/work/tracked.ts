@@ -11,6 +11,7 @@ import { identify, isOver, lastNameOf, refExists } from "./names.js";
 import type { Mention } from "./sources.js";
 import type { BaseView, KeptWork, Survey } from "./survey.js";
 import { unreadWorktree } from "./survey.js";
+import { byTarget, otherTarget } from "./targets.js";
 import type { AnyWork, Work } from "./work.js";
 import { commitsOf, committedPart } from "./work.js";
 
@@ -24,6 +25,8 @@ export type TrackedWork = AnyWork & {
   ref: string;
   state: WorkState;
   checkout?: Checkout;
+  /** The branch that its pull request is for, where that is not the base. */
+  target?: string;
   /** An active task names it, so it is compared whatever its state. */
   isActive: boolean;
   /** Its worktree could not be read, and may hold more than its commits. */
@@ -77,23 +80,23 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
       withRecord(each.work, each.work.commit ? await recordOf(survey, view, each, committedAt) : missing(survey, each)),
     ),
   );
-  const all = [...mentioned, ...unmentioned(survey, view, new Set(ids))];
-
-  const open = await withOwnCommits(
-    survey,
-    git,
-    all.filter((work) => mayHaveLanded(survey, work, options)),
-  );
-  const landed = await idsOfLanded(git, open);
-  const records = new Map(open.map(({ id, record }) => [id, record]));
-  return all.map((work) => {
-    const record = records.get(work.id);
-    if (!record) return work;
-    return withRecord(
-      work,
-      landed.has(work.id) ? { ...record, state: "landed", landed_in: git.base.commit.sha } : record,
-    );
+  const all = [...mentioned, ...unmentioned(survey, view, new Set(ids))].map((work) => {
+    const target = otherTarget(work.record, git.base);
+    return target ? extended(work, { target }) : work;
   });
+
+  const records = new Map<string, KeptWork | undefined>();
+  const suspects = all.filter((work) => mayHaveLanded(survey, work, options));
+  for (const { works, ...onto } of await byTarget(survey.repo, { ...git, works: suspects })) {
+    const open = await withOwnCommits(survey, onto, works);
+    const landed = await idsOfLanded(onto, open);
+    for (const { id, record } of open)
+      records.set(
+        id,
+        record && landed.has(id) ? { ...record, state: "landed", landed_in: onto.base.commit.sha } : record,
+      );
+  }
+  return all.map((work) => (records.get(work.id) ? withRecord(work, records.get(work.id)) : work));
 }
 
 /** A landing holds while the base has the commit that showed it. After a reset or a force push it is decided anew. */
@@ -101,7 +104,7 @@ async function withoutUndoneLandings(
   { view, base }: BaseView,
   records: (KeptWork | undefined)[],
 ): Promise<(KeptWork | undefined)[]> {
-  const shas = [...new Set(records.flatMap((record) => record?.landed_in ?? []))];
+  const shas = [...new Set(records.flatMap((record) => (otherTarget(record, base) ? [] : (record?.landed_in ?? []))))];
   const divergences = zip(shas, await view.engine.graph.divergences(base.commit.sha, shas));
   const undone = new Set(divergences.filter(([, each]) => failed(each) || each.roots.length > 0).map(([sha]) => sha));
   return records.map((record) =>
@@ -184,11 +187,13 @@ async function recordOf(
   // While a worktree cannot be read, nothing is known to have changed in it.
   const tree = work.isUnread && before?.sha === sha ? before.tree : (work as Work).commit.tree;
   const isStill = before?.sha === sha && before.tree === tree;
+  const pull = pullOf(observed, isStill);
+  const hasJustClosed = pull?.closed && !before?.pull?.closed;
   // It never goes back, so that a clock which was set back for a while makes nothing idle.
   const moved_at = before
-    ? Math.max(before.moved_at, isStill ? 0 : now)
+    ? Math.max(before.moved_at, isStill && !hasJustClosed ? 0 : now)
     : Math.floor(Math.min(now, Math.max(committedAt.get(sha) ?? 0, await touchedAt(view, observed))));
-  const isIdle = work.isOptional && now - moved_at >= (repo.settings.idleAfterMs ?? Number.POSITIVE_INFINITY);
+  const isIdle = work.isOptional && !pull && now - moved_at >= (repo.settings.idleAfterMs ?? Number.POSITIVE_INFINITY);
   const hasLanded = isStill && before.state === "landed";
   const task_ids = [...new Set(mentions.flatMap(({ taskId }) => taskId ?? []))];
   const pastTasks = [...(before?.task_ids ?? []), ...(before?.past_task_ids ?? [])];
@@ -196,17 +201,27 @@ async function recordOf(
     refs: [...(before?.refs ?? []).filter((name) => name !== ref), ref],
     sha,
     tree,
-    state: hasLanded ? "landed" : isDropped(mentions) ? "gone" : isIdle ? "idle" : "in_flight",
+    state: hasLanded ? "landed" : isDropped(mentions) || pull?.closed ? "gone" : isIdle ? "idle" : "in_flight",
     moved_at,
     own: before?.own,
     landed_in: hasLanded ? before.landed_in : undefined,
     handed_over: observed.handover,
     worktree: checkout?.label ?? before?.worktree,
     watched_by: mentions.find(({ pattern }) => pattern)?.pattern,
+    pull,
     task_ids,
     past_task_ids: pastTasks.filter((id) => !task_ids.includes(id)).slice(0, PAST_TASKS_KEPT),
     agent: work.agent ?? mentions.find(({ agent }) => agent)?.agent,
   };
+}
+
+/** A closed pull request ends its work, unless something else names the branch and work on it goes on. */
+function pullOf({ line: { mentions }, work, before }: Observed, isStill: boolean): KeptWork["pull"] {
+  const open = mentions.find(({ pull }) => pull)?.pull;
+  if (open) return { number: open.number, url: open.url, target: open.target };
+  const closing = mentions.filter(({ isClosed }) => isClosed).length;
+  const isOver = closing === mentions.length || (closing > 0 && isStill && !work.head);
+  return before?.pull && isOver ? { ...before.pull, closed: true } : undefined;
 }
 
 /** When work that is seen for the first time was last worked on. */
@@ -247,7 +262,8 @@ function unmentioned(survey: Survey, view: View, mentioned: Set<string>): Tracke
 }
 
 function mayHaveLanded({ memory }: Survey, { state, commit, record }: TrackedWork, { thorough }: TrackOptions) {
-  if (commit) return state === "in_flight" || (state === "idle" && (thorough || !!record?.task_ids.length));
+  if (commit && !record?.pull?.closed)
+    return state === "in_flight" || (state === "idle" && (thorough || !!record?.task_ids.length));
   return state === "gone" && record && memory.now - record.moved_at < LANDING_AWAITED_MS;
 }
 

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
+import { code, fenced, prose } from "../../base/markdown.js";
 import type { Evidence } from "../../model/finding.js";
 import type { Report, ReportedBlock, ReportedSide } from "./escalation-report.js";
-import { code, fenced, prose } from "../../base/markdown.js";
 
 /** Longer lists are cut. The JSON report has them whole. */
 const LISTED = 200;

@@ -102,10 +102,15 @@ export async function sightingsAfter(
 }
 
 /** The base of a request, or why there is none. */
-export async function baseOf({ repo }: RepoContext, view: View, name: string | undefined): Promise<AnyWork> {
+export async function baseOf(
+  { repo }: RepoContext,
+  view: View,
+  name: string | undefined,
+  topic?: string,
+): Promise<AnyWork> {
   const given = name ?? repo.baseBranch(view);
   return repo
-    .baseFor(view, name)
+    .baseFor(view, name, topic)
     .catch((error) => ({ name: given, commit: undefined, error: asDeconflictError(error) }));
 }
 
@@ -117,7 +122,7 @@ export async function resolveLanding(
   inspection: Inspection,
 ) {
   const [named, [own]] = (await Promise.all([
-    baseOf(context, view, request.base_ref),
+    baseOf(context, view, request.base_ref, request.topic_ref),
     resolveWork(view, [{ name: request.topic_ref, role: "topic" }]),
   ])) as [AnyWork, [AnyWork]];
   inspection.admit([named, own]);
@@ -138,6 +143,7 @@ export async function changesInFlight(
     const git = { view, base: await repo.base(view) };
     const works = await trackWork(inquiry, git);
     inspection.admit(inFlight(works));
+    inspection.note(view.refs.forgeWarnings());
     inspection.ran();
     return { works, changes: await pathsInFlight({ ...inquiry, git }, inFlight(works)) };
   };

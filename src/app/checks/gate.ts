@@ -25,24 +25,28 @@ export async function inspectGate(context: CheckContext, request: GateRequest): 
   let sightings: Sighting[] = [];
   let obstacles: Finding[] | undefined;
   const comparison = await repo
-    .currentView(async (view) => {
-      const { base, topic: candidate, ends } = await resolveLanding(context, view, request, inspection);
-      ({ base_ref, ...shas } = ends);
-      if (!base || !candidate) return undefined;
-      taskId = candidate.taskId;
-      const git = { view, base };
-      const inquiry = { ...context, git, inspection };
-      const [result, merge] = await Promise.all([
-        compare(inquiry, candidate),
-        view.engine.projector.merge(base.commit, candidate.commit),
-      ]);
-      obstacles = obstaclesToLanding(context, git)(candidate);
-      const breaks = result.withBase.clashes.length > 0 ? [] : await breaksAtGate(inquiry, candidate, request.verify);
-      const collisions = breaks.flatMap(({ sides, findings }) => (sides.length > 1 ? findings : []));
-      const withBase = { ...result.withBase, findings: [...result.withBase.findings, ...collisions] };
-      sightings = await sightingsAfter(context, git, { ...result, withBase });
-      return { ...result, merge, breaks };
-    }, context.worktree)
+    .currentView(
+      async (view) => {
+        const { base, topic: candidate, ends } = await resolveLanding(context, view, request, inspection);
+        ({ base_ref, ...shas } = ends);
+        if (!base || !candidate) return undefined;
+        taskId = candidate.taskId;
+        const git = { view, base };
+        const inquiry = { ...context, git, inspection };
+        const [result, merge] = await Promise.all([
+          compare(inquiry, candidate),
+          view.engine.projector.merge(base.commit, candidate.commit),
+        ]);
+        obstacles = obstaclesToLanding(context, git)(candidate);
+        const breaks = result.withBase.clashes.length > 0 ? [] : await breaksAtGate(inquiry, candidate, request.verify);
+        const collisions = breaks.flatMap(({ sides, findings }) => (sides.length > 1 ? findings : []));
+        const withBase = { ...result.withBase, findings: [...result.withBase.findings, ...collisions] };
+        sightings = await sightingsAfter(context, git, { ...result, withBase });
+        return { ...result, merge, breaks };
+      },
+      context.worktree,
+      [request.base_ref, request.topic_ref],
+    )
     .catch((error) => void inspection.fail(error));
 
   const failures = comparison?.breaks.flatMap((broken) => broken.findings) ?? [];

@@ -1,5 +1,5 @@
 import type { View } from "../../git/index.js";
-import { requestFor, THIS_WORKTREE } from "../../git/index.js";
+import { requestFor, THIS_WORKTREE, WORKTREE } from "../../git/index.js";
 import type { WorkPaths } from "../../judge/claims.js";
 import { compareClaims, pathsInFlight } from "../../judge/claims.js";
 import type { Comparison } from "../../judge/compare.js";
@@ -251,7 +251,10 @@ async function resolveEnds(
 ): Promise<Ends> {
   const { inspection, tasks } = inquiry;
   const topic = branch === undefined ? [] : [{ name: branch, role: "topic" as const }];
-  const [named, topics] = await Promise.all([baseOf(inquiry, view, request.base_ref), resolveWork(view, topic)]);
+  const [named, topics] = await Promise.all([
+    baseOf(inquiry, view, request.base_ref, await branchBehind(view, branch)),
+    resolveWork(view, topic),
+  ]);
   // A ref that the request names means exactly that ref. A task's branch stands as its worktree is now.
   const asItStands = (work: AnyWork) =>
     hasCommit(work) && request.topic_ref === undefined ? withUncommitted(view, work) : work;
@@ -269,6 +272,12 @@ async function resolveEnds(
   }
   const owner = own && base && taskId === undefined ? taskOf(own, tasks, base) : task;
   return { base_ref: named.name, base, own: own && { ...own, taskId: taskId ?? owner?.id, agent: owner?.owner } };
+}
+
+/** A worktree lands where its branch's pull request does. */
+async function branchBehind({ refs, worktrees }: View, name: string | undefined): Promise<string | undefined> {
+  if (!refs.forge || !name?.startsWith(WORKTREE)) return name;
+  return (await worktrees.find(name).catch(() => undefined))?.branch;
 }
 
 /** Every finding, with what `conflicting_ref` calls its other side: the base, each branch, then the claims that have none. */

@@ -60,9 +60,10 @@ export async function overFleet<Answer>(
   };
 
   // What says that work may land, as a train does, fails closed like the gate.
+  const names = [request.base_ref, ...(request.refs ?? [])];
   const viewing = isCurrent
-    ? repo.currentView(run, worktree)
-    : repo.recentView([request.base_ref, ...(request.refs ?? [])], (age) => inspection.note([age]), run, worktree);
+    ? repo.currentView(run, worktree, names)
+    : repo.recentView(names, (age) => inspection.note([age]), run, worktree);
   const result = await viewing.catch((error) => {
     if (signal.aborted) throw new DeconflictError("unavailable", "the client has left");
     if (failed(error) && error.code === "too_large") throw error;

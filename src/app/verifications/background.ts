@@ -56,7 +56,7 @@ export class BackgroundVerifier {
     const base = tracking.base.commit.sha;
     const works = tracking.works.flatMap((work) => {
       const sha = committedPart(work).commit?.sha;
-      if (work.state !== "in_flight" || !sha || sha === base) return [];
+      if (work.state !== "in_flight" || work.target || !sha || sha === base) return [];
       const before = this.#still.get(work.id);
       return [{ id: work.id, taskId: work.taskId, sha, since: before?.sha === sha ? before.since : now }];
     });

@@ -74,43 +74,47 @@ export async function inspectVerify(
   const { answer } = verified;
   let isMerged = true;
   await context.repo
-    .currentView(async (view) => {
-      const { base, topic, ends } = await resolveLanding(context, view, request, inspection);
-      Object.assign(answer, ends);
-      if (!base || !topic) return;
-      const inquiry = { ...context, git: { view, base }, inspection };
-      const [{ withBase }, merge] = await Promise.all([
-        compare(inquiry, topic),
-        view.engine.projector.merge(base.commit, topic.commit),
-      ]);
-      isMerged = withBase.clashes.length === 0;
-      answer.findings = withBase.findings;
-      if (!isMerged) return void Object.assign(answer, { output_tail: conflictedFiles(withBase).join("\n") });
-      Object.assign(answer, {
-        merged_tree_sha: merge.tree,
-        projected_sha: await projectedSha(inquiry.git, topic, merge),
-      });
-      const { breaks, shown } = await verifyOrFail(inquiry, [topic], account, request.verifier);
-      Object.assign(verified, { base, breaks });
-      answer.findings = breaks.flatMap(({ findings }) => findings);
-      if (!shown) return;
-      const { verifier, result } = shown;
-      if (isCommand(verifier))
+    .currentView(
+      async (view) => {
+        const { base, topic, ends } = await resolveLanding(context, view, request, inspection);
+        Object.assign(answer, ends);
+        if (!base || !topic) return;
+        const inquiry = { ...context, git: { view, base }, inspection };
+        const [{ withBase }, merge] = await Promise.all([
+          compare(inquiry, topic),
+          view.engine.projector.merge(base.commit, topic.commit),
+        ]);
+        isMerged = withBase.clashes.length === 0;
+        answer.findings = withBase.findings;
+        if (!isMerged) return void Object.assign(answer, { output_tail: conflictedFiles(withBase).join("\n") });
         Object.assign(answer, {
-          test_command: maskSecrets(verifier.run),
-          test_returncode: result.exit_code,
-          output_tail: result.output,
+          merged_tree_sha: merge.tree,
+          projected_sha: await projectedSha(inquiry.git, topic, merge),
         });
-      else {
-        // The compiler's other diagnostics are the base's, or come from dependencies that are not installed.
-        const output_tail = breaks[0]?.findings[0]?.description ?? "";
-        Object.assign(answer, {
-          test_command: verifier.name,
-          test_returncode: result.problem ? -1 : Number(output_tail !== ""),
-          output_tail,
-        });
-      }
-    }, context.worktree)
+        const { breaks, shown } = await verifyOrFail(inquiry, [topic], account, request.verifier);
+        Object.assign(verified, { base, breaks });
+        answer.findings = breaks.flatMap(({ findings }) => findings);
+        if (!shown) return;
+        const { verifier, result } = shown;
+        if (isCommand(verifier))
+          Object.assign(answer, {
+            test_command: maskSecrets(verifier.run),
+            test_returncode: result.exit_code,
+            output_tail: result.output,
+          });
+        else {
+          // The compiler's other diagnostics are the base's, or come from dependencies that are not installed.
+          const output_tail = breaks[0]?.findings[0]?.description ?? "";
+          Object.assign(answer, {
+            test_command: verifier.name,
+            test_returncode: result.problem ? -1 : Number(output_tail !== ""),
+            output_tail,
+          });
+        }
+      },
+      context.worktree,
+      [request.base_ref, request.topic_ref],
+    )
     .catch((error) => {
       account.signal.throwIfAborted();
       inspection.fail(error);

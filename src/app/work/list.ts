@@ -13,6 +13,7 @@ import { allTasksOf } from "../../work/handover.js";
 import { trackingOf } from "../../work/in-flight.js";
 import { changedPaths } from "../../work/landing.js";
 import type { KeptWork } from "../../work/survey.js";
+import { byTarget } from "../../work/targets.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { workByName } from "../../work/tracked.js";
 import type { Work } from "../../work/work.js";
@@ -54,11 +55,14 @@ export class WorkList {
           (agent === undefined || record.agent === agent),
       );
       const unlanded = wanted.filter((work) => work.state !== "landed").filter(hasCommit) as (TrackedWork & Work)[];
-      const changed = new Map<TrackedWork, Attempt<string[]>>(
-        zip(unlanded, tracking ? await changedPaths(tracking, unlanded) : []),
-      );
+      const changed = new Map<TrackedWork, Attempt<string[]>>();
+      for (const { works, ...git } of tracking ? await byTarget(runtime.repo, { ...tracking, works: unlanded }) : []) {
+        for (const [work, paths] of zip(works, await changedPaths(git, works as Work[]))) changed.set(work, paths);
+      }
       const conflicts = this.#conflictsOf(runtime.name, tracking?.works ?? []);
-      return wanted.map((work) => itemOf(runtime.name, work, changed.get(work) ?? [], conflicts.get(work) ?? []));
+      return wanted.map((work) =>
+        itemOf(runtime.name, tracking?.base.label ?? "", work, changed.get(work) ?? [], conflicts.get(work) ?? []),
+      );
     };
     return runtime.repo.view(read).catch((cause) => {
       throw new DeconflictError(
@@ -80,7 +84,13 @@ export class WorkList {
   }
 }
 
-function itemOf(repo: string, work: TrackedWork, changed: Attempt<string[]>, conflictIds: string[]): WorkItem {
+function itemOf(
+  repo: string,
+  base: string,
+  work: TrackedWork,
+  changed: Attempt<string[]>,
+  conflictIds: string[],
+): WorkItem {
   const record = work.record as KeptWork;
   const { sha, agent = "", moved_at } = record;
   const errors = [work.state === "in_flight" ? work.error : undefined, changed].filter(failed);
@@ -94,7 +104,9 @@ function itemOf(repo: string, work: TrackedWork, changed: Attempt<string[]>, con
     worktree: work.checkout?.path ?? "",
     task_ids: allTasksOf(record),
     agent,
-    pull_request: null,
+    pull_request: record.pull?.number ?? null,
+    pull_request_url: record.pull?.url ?? "",
+    target: work.target ?? base,
     changed_files: failed(changed) ? 0 : changed.length,
     conflict_ids: [...new Set(conflictIds)],
     moved_at: new Date(moved_at).toISOString(),

@@ -4,15 +4,13 @@ import type { Clock } from "../../model/settings.js";
 import type { Task, TaskView } from "../../model/task.js";
 import { isAbandoned } from "../../model/task.js";
 import type { TaskBranch } from "../../model/work.js";
+import { ENDED_WORK_KEPT_MS } from "../../model/work.js";
 import type { Store } from "../../store/store.js";
 import type { TaskSet } from "../../tasks/task-set.js";
 import { allTasksOf } from "../../work/handover.js";
 import { isOver } from "../../work/names.js";
 import type { KeptWork, WorkMemory } from "../../work/survey.js";
 import type { TrackedWork } from "../../work/tracked.js";
-
-/** How long work that has landed or gone is listed, and a completed task that is in no set is remembered. */
-const KEPT_MS = 30 * 86_400_000;
 
 /** What the service remembers of one repository's work, in memory and in the store. */
 export class StoredWork {
@@ -53,7 +51,7 @@ export class StoredWork {
     const { store, clock } = this.deps;
     const before = this.#records;
     const kept = works.flatMap(({ id, record, commit }) => {
-      if (!record || (!commit && clock().getTime() - record.moved_at > KEPT_MS)) return [];
+      if (!record || (!commit && clock().getTime() - record.moved_at > ENDED_WORK_KEPT_MS)) return [];
       const known = before.get(id);
       return [[id, known && canonicalJson(known) === canonicalJson(record) ? known : record] as const];
     });
@@ -86,7 +84,7 @@ export class StoredWork {
     for (const [id, { completed, at }] of this.#branches) {
       if (tasks.get(id)) continue;
       const last = before.get(id);
-      if (!completed || now - at > KEPT_MS || (last && isAbandoned(last))) this.noteBranch(id, undefined);
+      if (!completed || now - at > ENDED_WORK_KEPT_MS || (last && isAbandoned(last))) this.noteBranch(id, undefined);
     }
   }
 
