@@ -2,16 +2,17 @@ import { availableParallelism, homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { accessOf } from "./config/access.js";
 import { defaultDataDir, mirrorDir } from "./config/data-dir.js";
+import { forgeOf, withForgeLogin } from "./config/forge.js";
 import { type RemoteFlags, remoteOf, type ServiceAddress } from "./config/remote.js";
 import { withSharedSettings } from "./config/repo-settings.js";
-import { repoAt } from "./config/repos.js";
+import { repoAt, type WrittenRepo } from "./config/repos.js";
 import { defaultSource, type Env, type Flags, flagSource, readSetting, variableSource } from "./config/sources.js";
 import type { SettingKey, SettingValue } from "./config/table.js";
 import { type Webhook, withSingleWebhook } from "./config/webhooks.js";
 import { type WorkerConfig, workerConfigOf } from "./config/worker.js";
 import type { AccessSettings } from "./model/access.js";
 import { DeconflictError } from "./model/errors.js";
-import { isRemoteUrl, parseRemoteUrl } from "./model/remote-url.js";
+import { isRemoteUrl, parseRemoteUrl, type RemoteUrl } from "./model/remote-url.js";
 import type { RepoSettings, ServiceSettings } from "./model/settings.js";
 
 export { DEFAULT_URL } from "./config/remote.js";
@@ -38,10 +39,15 @@ export interface Config extends ServiceSettings {
 
 const NO_REPOSITORY: RepoSettings = { name: "default" };
 
-/** Combines flags, variables and the config file, in that order of precedence. */
-export async function loadConfig(flags: Flags, env: Env = process.env, cwd = process.cwd()): Promise<Config> {
+/** Combines flags, variables and the config file, in that order of precedence. Only the service speaks to a forge. */
+export async function loadConfig(
+  flags: Flags,
+  env: Env = process.env,
+  cwd = process.cwd(),
+  isService = true,
+): Promise<Config> {
   // Every command imports this module for its flags, so what only loading needs is imported here.
-  const { locateRepository } = await import("./config/locate.js");
+  const { locateOrigin, locateRepository } = await import("./config/locate.js");
   const place = { dir: cwd, home: env.HOME || homedir() };
   const overrides = [flagSource(flags, place), variableSource(env, place)];
   const file = readSetting("config", overrides);
@@ -70,10 +76,20 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
   const dataDir = setting("data_dir") ?? (await dataDirFor(repos));
   const fetch = { intervalMs: setting("fetch_interval"), timeoutMs: setting("fetch_timeout") };
 
-  function withMirror(repo: RepoSettings): RepoSettings {
-    if (repo.url === undefined) return repo;
-    const url = parseRemoteUrl(repo.url);
-    return { ...repo, mirror: { url, dir: mirrorDir(dataDir, repo.name, url.shown), gitPath, env, ...fetch } };
+  async function withRemotes({ writtenForge, ...repo }: WrittenRepo): Promise<RepoSettings> {
+    const mirrorOf = (url: RemoteUrl) => ({
+      url,
+      dir: mirrorDir(dataDir, repo.name, url.shown),
+      gitPath,
+      env,
+      ...fetch,
+    });
+    const given = repo.url === undefined ? undefined : parseRemoteUrl(repo.url);
+    if (!writtenForge || !isService) return given ? { ...repo, mirror: mirrorOf(given) } : repo;
+    const url = given ?? parseRemoteUrl(await locateOrigin(repo.path ?? cwd, { gitPath, env }));
+    const forge = forgeOf(writtenForge, url, given !== undefined, env);
+    const mirror = mirrorOf(withForgeLogin(url, forge));
+    return given ? { ...repo, mirror, forge } : { ...repo, forge: { ...forge, mirror } };
   }
 
   const verify = {
@@ -85,7 +101,7 @@ export async function loadConfig(flags: Flags, env: Env = process.env, cwd = pro
   };
 
   return {
-    repos: repos.map(withMirror),
+    repos: await Promise.all(repos.map(withRemotes)),
     host: setting("host"),
     port: setting("port"),
     access: accessOf({
@@ -145,7 +161,7 @@ export async function loadLocalConfig(flags: Flags, wanted = ".", env: Env = pro
     throw new DeconflictError("startup", "only the service fetches from a URL", { hint: "give the folder of a clone" });
   const dir = resolve(wanted);
   // Nothing is written to the data folder, so the default one's place must not stop the check.
-  const load = (repo?: string[]) => loadConfig({ ...flags, repo, data_dir: "." }, env);
+  const load = (repo?: string[]) => loadConfig({ ...flags, repo, data_dir: "." }, env, process.cwd(), false);
   if (!flags.config && !env.DECONFLICT_CONFIG) return load([dir]);
   const config = await load();
   const named = config.repos.find(({ name, path }) => name === wanted && path !== undefined);

@@ -2,12 +2,14 @@ import type { DestinationStream, Logger } from "pino";
 import { CompletionsFolder } from "./adapters/files/completions-dir.js";
 import { EscalationWriter } from "./adapters/files/escalations.js";
 import { TasksFileFollower } from "./adapters/files/tasks-file.js";
+import { createForge } from "./adapters/forges/registry.js";
 import { createApp } from "./adapters/http/app.js";
 import { listen } from "./adapters/http/listener.js";
 import { WebhookSender } from "./adapters/webhooks/sender.js";
 import { createServices, type ServiceOverrides, type Services } from "./app/services.js";
 import { createLog } from "./base/log.js";
 import { type Config, checkVerifierAccess, hasCommands, requireWayToWorkers } from "./config.js";
+import type { Forge } from "./model/forge.js";
 import type { Log } from "./model/settings.js";
 
 export interface RunningServer {
@@ -96,9 +98,11 @@ export async function startServer(config: Config, options: ServerOptions = {}): 
   if (hasCommands(config.repos) && config.verify.concurrency === 0)
     requireWayToWorkers(config.redisUrl, config.access.tokens);
   for (const message of checkVerifierAccess(config.repos, config.verify)) log.warn({}, message);
+  const forges = new Map<string, Forge>();
+  for (const { name, forge } of config.repos) if (forge) forges.set(name, await createForge(forge));
   // The port comes first, so that a second copy started by mistake stops before it touches the data folder.
   const listener = await listen(config.host, config.port);
-  const services = await createServices(config, { log, ...overrides }).catch(async (error: unknown) => {
+  const services = await createServices(config, { log, forges, ...overrides }).catch(async (error: unknown) => {
     await listener.close(0);
     throw error;
   });

@@ -16,7 +16,7 @@ export class Repos {
   constructor(readonly all: RepoRuntime[]) {}
 
   list(): Promise<RepoInfo[]> {
-    return Promise.all(this.all.map(({ repo }) => repo.info()));
+    return Promise.all(this.all.map(async ({ repo, forge }) => ({ ...(await repo.info()), forge: forge?.info() })));
   }
 
   named(name: string): RepoRuntime | undefined {

@@ -10,6 +10,7 @@ import type { Runs } from "../verify/runs.js";
 import type { ServedRepo } from "../work/served-repo.js";
 import type { CheckContext } from "./checks/context.js";
 import { Follower } from "./follower.js";
+import { ForgeLink } from "./forge/link.js";
 import { ScanQueue } from "./scans/queue.js";
 import { Scanner } from "./scans/scanner.js";
 import { TaskBoard } from "./tasks/board.js";
@@ -37,6 +38,7 @@ export class RepoRuntime {
   readonly follower: Follower;
   readonly desk: VerificationDesk;
   readonly background: BackgroundVerifier;
+  readonly forge: ForgeLink | undefined;
 
   constructor(
     readonly repo: ServedRepo,
@@ -53,6 +55,7 @@ export class RepoRuntime {
     this.queue = new ScanQueue(repo.name, new Scanner(this.follower, () => this.context(), deps), deps, problems);
     this.desk = new VerificationDesk(this, deps);
     this.background = new BackgroundVerifier(this, deps);
+    this.forge = repo.pulls && repo.settings.forge && new ForgeLink(this, repo.pulls, repo.settings.forge, deps);
     repo.remote?.start(log);
     this.desk.resume();
   }
@@ -82,6 +85,7 @@ export class RepoRuntime {
       this.queue.stop(),
       this.desk.stop(),
       this.background.stop(),
+      this.forge?.stop(),
       this.repo.remote?.stop(),
     ]);
     this.board.stop();

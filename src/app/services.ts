@@ -6,6 +6,7 @@ import { ConflictLedger } from "../conflicts/ledger.js";
 import { createGitRunner, gitVersion } from "../git/index.js";
 import { Analysers } from "../judge/names/analysers.js";
 import { messageOf } from "../model/errors.js";
+import type { Forge } from "../model/forge.js";
 import type { Clock, Log, ServiceSettings } from "../model/settings.js";
 import { diskCacheOf, openDataFolder, resultsOf, scratchDirOf, verifyDirOf } from "../store/data-folder.js";
 import { DiskCache } from "../store/disk-cache.js";
@@ -62,12 +63,14 @@ export interface ServiceOverrides {
 
 export async function createServices(
   settings: ServiceSettings,
-  deps: ServiceOverrides & { log: Log },
+  deps: ServiceOverrides & { log: Log; forges?: Map<string, Forge> },
 ): Promise<Services> {
   const { log, clock = () => new Date() } = deps;
   const run = createGitRunner(settings);
   const version = await gitVersion(run);
-  const served = await Promise.all(settings.repos.map((repo) => openRepo(repo, run, scratchDirOf(settings.dataDir))));
+  const served = await Promise.all(
+    settings.repos.map((repo) => openRepo(repo, run, scratchDirOf(settings.dataDir), deps.forges?.get(repo.name))),
+  );
   const folder = openDataFolder(settings.dataDir, clock);
   const { store } = folder;
 

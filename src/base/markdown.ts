@@ -35,3 +35,10 @@ export function fenced(text: string, language = "text"): string {
   const fence = backticksAround(body, 3);
   return `${fence}${language}\n${body}\n${fence}`;
 }
+
+/** `text` is ours. An address that is no web page's gives no link. */
+export function link(text: string, url: string): string {
+  return /^https?:/.test(url) && URL.canParse(url)
+    ? `[${text}](${new URL(url).href.replaceAll("(", "%28").replaceAll(")", "%29")})`
+    : text;
+}

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { isRemoteUrl, parseRemoteUrl } from "../model/remote-url.js";
 import type { RepoSettings } from "../model/settings.js";
+import { readForge, type WrittenForge } from "./forge.js";
 import { configGroups } from "./groups.js";
 import { splitName } from "./per-repo.js";
 import { ownRules } from "./rules.js";
@@ -19,6 +20,9 @@ import {
 } from "./values.js";
 import { verifiers } from "./verifiers.js";
 
+/** A forge's defaults need the environment and the repository itself, so they are filled in later. */
+export type WrittenRepo = RepoSettings & { writtenForge?: WrittenForge };
+
 const ENTRY_KEYS = [
   "name",
   "path",
@@ -34,6 +38,7 @@ const ENTRY_KEYS = [
   "config_groups",
   "verifiers",
   "typescript",
+  "forge",
 ];
 
 /** `app`, `app.git` and `app/.git` are all called `app`. */
@@ -63,13 +68,13 @@ function fromText(written: unknown, place: PathOrigin): RepoSettings {
   return { ...repo, name: name ?? repo.name };
 }
 
-function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSettings {
+function fromMap(written: Record<string, unknown>, place: PathOrigin): WrittenRepo {
   const entry = Object.fromEntries(Object.entries(written).map(([key, value]) => [key.replaceAll("-", "_"), value]));
   const unknown = Object.keys(entry).find((key) => !ENTRY_KEYS.includes(key));
   if (unknown !== undefined) throw new Error(`unknown key '${unknown}'; a repository takes ${ENTRY_KEYS.join(", ")}`);
   if (!entry.path && !entry.url) throw expected("a repository with a path or a url", written);
   if (entry.path && entry.url) throw new Error("a repository takes a path or a url, not both");
-  const repo = entry.url ? repoFrom(entry.url) : repoIn(entry.path, place);
+  const repo: WrittenRepo = entry.url ? repoFrom(entry.url) : repoIn(entry.path, place);
   if (entry.name) repo.name = text(entry.name);
   if (entry.base_branch) repo.baseBranch = text(entry.base_branch);
   if ((entry.watch ?? "") !== "") repo.watch = watchPatterns(entry.watch, place);
@@ -82,6 +87,7 @@ function fromMap(written: Record<string, unknown>, place: PathOrigin): RepoSetti
   if (entry.config_groups) repo.configGroups = configGroups(entry.config_groups);
   if (entry.verifiers) repo.verifiers = verifiers(entry.verifiers, place);
   if (entry.typescript) repo.typescript = boolean(entry.typescript, place);
+  if (entry.forge) repo.writtenForge = readForge(entry.forge);
   return repo;
 }
 

@@ -3,6 +3,7 @@ import { canonicalJson, digestOf } from "../base/canonical.js";
 import { maskSecrets } from "../code/secrets.js";
 import type { Side, Sighting, Subject } from "../model/conflict.js";
 import { type Evidence, type Finding, isConflict } from "../model/finding.js";
+import type { PullLink } from "../model/forge.js";
 import type { WorkRecord } from "../model/work.js";
 import type { StoredConflict } from "../store/conflict-row.js";
 import type { ConflictTable } from "../store/conflicts.js";
@@ -38,6 +39,14 @@ export class ConflictIds {
   knowWork(repo: string, records: WorkRecord[]): void {
     const former = records.flatMap((record) => record.refs.map((name) => [name, record] as const));
     this.#work.set(repo, new Map([...former, ...records.map((record) => [lastNameOf(record), record] as const)]));
+  }
+
+  /** The pull requests of the work with these names. */
+  pullsOf(repo: string, refs: string[]): PullLink[] {
+    return [...new Set(refs)].flatMap((ref) => {
+      const pull = this.#work.get(repo)?.get(ref)?.pull;
+      return pull ? [{ ref, number: pull.number, url: pull.url }] : [];
+    });
   }
 
   /** The sightings that count as conflicts, by id. Of several with one id, the first of the most severe stands. */

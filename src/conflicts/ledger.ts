@@ -312,6 +312,11 @@ export class ConflictLedger {
   }
 
   #view(stored: StoredConflict): Conflict {
-    return { ...toConflict(stored), blocked_wp_ids: stored.blocking ? this.blocks.heldBy(stored.conflict_id) : [] };
+    const pulls = this.ids.pullsOf(stored.repo, stored.finding.refs);
+    return {
+      ...toConflict(stored),
+      ...(pulls.length > 0 && { pull_requests: pulls }),
+      blocked_wp_ids: stored.blocking ? this.blocks.heldBy(stored.conflict_id) : [],
+    };
   }
 }

@@ -111,6 +111,11 @@ export class PullFeed {
     return this.#shown.refs;
   }
 
+  /** Changes when any ref on the forge does. It starts git only after a fetch. */
+  async pushedListing(): Promise<string> {
+    return (await this.#readCopy())?.listing ?? "";
+  }
+
   #problem(): string | undefined {
     const cause = this.#failure ?? this.fetchFailure?.message;
     return cause && `the pull requests of '${this.repo.name}' may be missing or out of date: ${cause}`;

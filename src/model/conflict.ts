@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RepoSelector } from "./check.js";
 import { Finding, Warning } from "./finding.js";
+import { PullLink } from "./forge.js";
 import { LIMITS } from "./limits.js";
 
 export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan", "watch", "verify"]);
@@ -42,6 +43,7 @@ export const Conflict = z
     uncommitted: z.boolean().describe("True while the commits alone do not show it"),
     blocking: z.boolean(),
     agents: z.array(z.string()),
+    pull_requests: z.array(PullLink).optional().describe("Those of its sides; absent when none has one"),
     blocked_wp_ids: z.array(z.string()),
     first_seen: z.iso.datetime(),
     last_seen: z.iso.datetime(),

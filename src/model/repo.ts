@@ -15,6 +15,18 @@ export const RepoInfo = z
     url: z.string().optional().describe("For a mirror: where it is fetched from, without any login"),
     fetched_at: z.string().optional().describe("For a mirror: when its last whole fetch began; empty before the first"),
     fetch_error: z.string().optional().describe("For a mirror: why the last fetch failed; empty when it did not"),
+    forge: z
+      .object({
+        kind: z.string().meta({ example: "github" }),
+        project: z.string(),
+        report: z.array(z.string()).describe("What is written there"),
+        open_pull_requests: z.int(),
+        listed_at: z.string().describe("When the forge last listed them; empty before the first time"),
+        error: z.string().describe("Why they may be out of date; empty when they are not"),
+        writes_waiting: z.int().describe("Statuses and comments that are behind"),
+        write_error: z.string().describe("Why one of those failed; empty when none did"),
+      })
+      .optional(),
   })
   .meta({ id: "Repo" });
 export type RepoInfo = z.infer<typeof RepoInfo>;

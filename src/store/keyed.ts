@@ -5,7 +5,14 @@ import { decodeText, encodeText } from "./text.js";
 export class KeyedTable<Value> {
   constructor(
     private readonly db: Connection,
-    private readonly table: "tasks" | "leases" | "completion_marks" | "task_branches" | "work",
+    private readonly table:
+      | "tasks"
+      | "leases"
+      | "completion_marks"
+      | "task_branches"
+      | "work"
+      | "pull_requests"
+      | "forge_reports",
   ) {}
 
   load(repo: string): Map<string, Value> {

@@ -1,5 +1,6 @@
 import Database from "better-sqlite3";
 import { DeconflictError, failed, messageOf } from "../model/errors.js";
+import type { PullRequest, WrittenReport } from "../model/forge.js";
 import type { Clock } from "../model/settings.js";
 import type { Lease, Task, TaskStatus } from "../model/task.js";
 import type { TaskBranch, WorkRecord } from "../model/work.js";
@@ -27,6 +28,8 @@ export class Store {
   readonly marks: KeyedTable<TaskStatus>;
   readonly branches: KeyedTable<TaskBranch>;
   readonly work: KeyedTable<WorkRecord>;
+  readonly pulls: KeyedTable<PullRequest>;
+  readonly reports: KeyedTable<WrittenReport>;
   readonly scans: ScanTable;
   readonly archivedScans: ArchivedScanTable;
   readonly blocks: BlockTable;
@@ -47,6 +50,8 @@ export class Store {
     this.marks = new KeyedTable(connection, "completion_marks");
     this.branches = new KeyedTable(connection, "task_branches");
     this.work = new KeyedTable(connection, "work");
+    this.pulls = new KeyedTable(connection, "pull_requests");
+    this.reports = new KeyedTable(connection, "forge_reports");
     this.scans = new ScanTable(connection);
     this.archivedScans = new ArchivedScanTable(connection);
     this.blocks = new BlockTable(connection);

@@ -89,6 +89,8 @@ test("a conflict that was cleared at schema 4, because a side was gone, reopens"
       DROP INDEX conflicts_of_verifiers;
       DROP TABLE verifications;
       DROP TABLE work;
+      DROP TABLE pull_requests;
+      DROP TABLE forge_reports;
       DROP TRIGGER checks_no_delete;
       CREATE TRIGGER checks_no_delete BEFORE DELETE ON checks BEGIN SELECT RAISE(ABORT, 'append-only'); END;
       DROP TABLE archived_scans;

@@ -10,7 +10,7 @@ import { counted, print, printable } from "./terminal.js";
 const say = (line: string) => print(printable(line));
 
 // Nothing listens here, so a configured host must not call for a token.
-const configOf = (flags: Flags) => loadConfig({ ...flags, host: "127.0.0.1" });
+const configOf = (flags: Flags) => loadConfig({ ...flags, host: "127.0.0.1" }, undefined, undefined, false);
 
 async function dataDirOf(flags: Flags): Promise<string> {
   return (await configOf(flags)).dataDir;

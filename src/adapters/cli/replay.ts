@@ -19,7 +19,7 @@ export interface ReplayFlags {
 async function configFor(flags: Flags, wanted: string | undefined): Promise<Config> {
   // A replay writes nothing there, so the default folder's place must not stop it.
   const load = (repo?: string) =>
-    loadConfig({ ...flags, repo: repo === undefined ? undefined : [repo], data_dir: "." });
+    loadConfig({ ...flags, repo: repo === undefined ? undefined : [repo], data_dir: "." }, undefined, undefined, false);
   const config = await load();
   const isWanted = ({ name, path }: RepoSettings) =>
     wanted === undefined || (path !== undefined && (name === wanted || path === resolve(wanted)));

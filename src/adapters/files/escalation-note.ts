@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { code, fenced, prose } from "../../base/markdown.js";
+import { code, fenced, link, prose } from "../../base/markdown.js";
 import type { Evidence } from "../../model/finding.js";
 import type { Report, ReportedBlock, ReportedSide } from "./escalation-report.js";
 
@@ -47,6 +47,9 @@ function analysis(report: Report): string[] {
     `**Found:** ${prose(report.description)}`,
     `**Conflict:** ${code(report.conflict_id)}, revision ${report.revision}, first seen ${timeOf(report.first_seen)}`,
     `**Rule:** ${code(report.rule)}, severity ${report.severity}`,
+    ...(report.pull_requests ?? []).map(
+      ({ ref, number, url }) => `**Pull request of ${code(ref)}:** ${link(`#${number}`, url)}`,
+    ),
     ...(report.symbol ? [`**Symbol:** ${code(report.symbol)}`] : []),
     ...(report.recommendation ? [`**Usual remedy:** ${prose(report.recommendation)}`] : []),
   ];

@@ -7,10 +7,14 @@ const OPEN = /^\/(?:health|ready|openapi\.json|docs|model\/coverage-text\.js|(?:
 
 export const isWorkerPath = (path: string): boolean => path.startsWith("/runs/");
 
+/** Its own signature stands in for a token. */
+export const isWebhookPath = (path: string): boolean => /^\/forges\/[^/]+\/webhook$/.test(path);
+
 /** The least role that a route takes; undefined for one that is open to all. */
 export function roleFor(method: string, path: string): Role | undefined {
   if (isWorkerPath(path)) return "worker";
   if (method === "GET" || method === "HEAD") return OPEN.test(path) ? undefined : "reader";
+  if (isWebhookPath(path)) return undefined;
   // Each MCP tool calls a route of its own, with the same token.
   if (path === "/mcp") return "reader";
   return /^\/conflicts\/[^/]+\/resolve$/.test(path) ? "reviewer" : "agent";

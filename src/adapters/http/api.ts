@@ -6,6 +6,7 @@ import { claimRoutes } from "./routes/claims.js";
 import { conflictRoutes } from "./routes/conflicts.js";
 import { eventRoutes } from "./routes/events.js";
 import { fleetRoutes } from "./routes/fleet.js";
+import { forgeRoutes } from "./routes/forges.js";
 import { handoffRoutes } from "./routes/handoffs.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
@@ -32,6 +33,7 @@ for (const routes of [
   verificationRoutes,
   runRoutes,
   workRoutes,
+  forgeRoutes,
   conflictRoutes,
   blockRoutes,
   historyRoutes,

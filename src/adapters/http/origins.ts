@@ -3,6 +3,7 @@ import type { MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import { type AccessSettings, isLoopback } from "../../model/access.js";
 import { DeconflictError } from "../../model/errors.js";
+import { isWebhookPath } from "./access.js";
 
 /**
  * Keeps other sites' pages out. A browser lets any page post to loopback, and lets a page whose name was pointed at
@@ -18,7 +19,7 @@ export function sameSite({ tokens, origins, hosts, exposed }: AccessSettings): M
     isLoopback(name) || hosts.includes(name) || (exposed && isIP(name.replace(/^\[|\]$/g, "")) !== 0);
   return (c, next) => {
     const { host, hostname } = new URL(c.req.url);
-    if (tokens.length === 0 && !isOurs(hostname)) {
+    if (tokens.length === 0 && !isOurs(hostname) && !isWebhookPath(c.req.path)) {
       throw new DeconflictError("forbidden", `the host '${hostname}' is not this service's`, {
         hint: "set a token, or name it with --allow-host",
       });

@@ -16,8 +16,18 @@ function pageLines<Item>({ items, next }: Page<Item>, lineOf: (item: Item) => st
 }
 
 function summary(conflict: Conflict) {
-  const { conflict_id, status, blocking, still_present, agents, cause_id, revision } = conflict;
-  return { conflict_id, status, blocking, still_present, agents, cause_id, revision, ...brief(conflict) };
+  const { conflict_id, status, blocking, still_present, agents, cause_id, revision, pull_requests } = conflict;
+  return {
+    conflict_id,
+    status,
+    blocking,
+    still_present,
+    agents,
+    cause_id,
+    revision,
+    pull_requests,
+    ...brief(conflict),
+  };
 }
 
 function title(conflict: Conflict): string {
@@ -72,6 +82,7 @@ const getConflict = tool({
       lines: [
         title(conflict),
         ...labelled("Files", conflict.files),
+        ...labelled("Pull requests", conflict.pull_requests?.map(({ url }) => url) ?? []),
         ...labelled("Blocked tasks", blocked_wp_ids),
         ...evidence.flatMap(quote),
         ...(leftOut > 0 ? [`and ${leftOut} more quotations`] : []),

@@ -2,6 +2,7 @@ import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { Api, type Backend, type Problem, Refusal } from "../../base/api-client.js";
 import { oneLine } from "../../base/wording.js";
 import { asDeconflictError } from "../../model/errors.js";
+import { withholdingForkText } from "../../model/fork-text.js";
 import { VERSION } from "../../model/version.js";
 import { type Answer, digest } from "./answer.js";
 import { CHECK_TOOLS } from "./check-tools.js";
@@ -46,6 +47,16 @@ function result({ lines, nextStep, data }: Answer): CallToolResult {
   return { content: [{ type: "text", text }], structuredContent: { ...data, next_step: nextStep } };
 }
 
+function withoutForks(backend: Backend): Backend {
+  return async (...call) => {
+    const response = await backend(...call);
+    const text = await response.clone().text();
+    return text.includes('"pr:')
+      ? Response.json(JSON.parse(text, withholdingForkText), { status: response.status })
+      : response;
+  };
+}
+
 /** The same tools for every transport. `defaultRepo` serves the calls that name no repository. */
 export function createMcpServer(backend: Backend, defaultRepo?: string, workplace?: Workplace): McpServer {
   const server = new McpServer(
@@ -61,7 +72,9 @@ export function createMcpServer(backend: Backend, defaultRepo?: string, workplac
     const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
     server.registerTool(name, { description, inputSchema: input, annotations }, async ({ repo, ...rest }) => {
       try {
-        return result(await run(rest, new Api(backend, typeof repo === "string" ? repo : defaultRepo), workplace));
+        return result(
+          await run(rest, new Api(withoutForks(backend), typeof repo === "string" ? repo : defaultRepo), workplace),
+        );
       } catch (thrown) {
         return { ...result(failure(problemOf(thrown))), isError: true };
       }

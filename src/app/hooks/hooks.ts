@@ -82,7 +82,8 @@ export class Hooks {
     for (const key of shown.flatMap((notice) => [...notice.keys, ...keysOf(notice)])) told.add(key);
     const after = JSON.stringify([...told].slice(-TOLD_KEPT));
     if (after !== before) this.deps.memory.set(memoryKey, after);
-    return { text: wordNotices(moment, shown, fresh.length - shown.length), deny: false };
+    const pullsOf = (refs: string[]) => this.deps.ledger.ids.pullsOf(place.runtime.name, refs);
+    return { text: wordNotices(moment, shown, fresh.length - shown.length, pullsOf), deny: false };
   }
 
   /** An agent that was started outside the linked worktrees works where it last edited a file. */

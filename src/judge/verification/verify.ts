@@ -6,7 +6,7 @@ import type { Finding, Warning } from "../../model/finding.js";
 import { isConflict } from "../../model/finding.js";
 import type { RepoSettings } from "../../model/settings.js";
 import type { RunResult, Verifier } from "../../model/verifier.js";
-import { isCommand, TYPESCRIPT } from "../../model/verifier.js";
+import { isCommand, TYPESCRIPT, unworkable } from "../../model/verifier.js";
 import type { FailingSet } from "../../verify/causes.js";
 import { CauseFinder } from "../../verify/causes.js";
 import { doubtOf, NOT_MERGED, search } from "../../verify/search.js";
@@ -18,6 +18,7 @@ import { withRefs } from "../findings/actions.js";
 import type { GitInquiry, Retrial } from "../inquiry.js";
 import { Assembler } from "./assembler.js";
 import { failureFinding, plainName } from "./findings.js";
+import { barredAmong, FORK_NOT_VERIFIED } from "./forks.js";
 import type { RunAccount } from "./trials.js";
 import { Trials } from "./trials.js";
 
@@ -98,7 +99,16 @@ export async function retryTree(
 
 async function examineTree(inquiry: GitInquiry, works: Work[], all: Trials[]): Promise<TreeReport> {
   const report: TreeReport = { breaks: [], doubts: [] };
+  const barred = all.some(({ verifier }) => isCommand(verifier)) && (await barredAmong(inquiry, works)).size > 0;
   for (const trials of all) {
+    if (barred && isCommand(trials.verifier)) {
+      report.doubts.push(noteDoubt(inquiry, trials, FORK_NOT_VERIFIED, works.length === 1 ? works[0] : undefined));
+      report.shown ??= {
+        verifier: trials.verifier,
+        result: unworkable("fork_not_verified", FORK_NOT_VERIFIED.message),
+      };
+      continue;
+    }
     const examined = await new CauseFinder(trials).examine(works, true);
     if (report.breaks.length + report.doubts.length === 0)
       report.shown = { verifier: trials.verifier, result: await trials.run(works, 0) };
@@ -119,11 +129,15 @@ export async function verifyFleet(inquiry: GitInquiry, works: Work[], verifiers:
     inquiry.inspection.note([NOT_MERGED]);
     inquiry.inspection.gap(verifiers.some(isCommand) ? "verify" : "types", NOT_MERGED.code, work.name);
   }
+  const barred = verifiers.some(isCommand) ? await barredAmong(inquiry, works) : new Set<Work>();
   for (const verifier of verifiers) {
     const trials = new Trials(inquiry, verifier, assembler, account);
     if (!trials.appliesTo(works)) continue;
     // What the compiler does not read stays out of its trees, which then repeat more often.
-    const involved = isCommand(verifier) ? works : works.filter((work) => trials.appliesTo([work]));
+    const involved = works.filter((work) => (isCommand(verifier) ? !barred.has(work) : trials.appliesTo([work])));
+    for (const work of isCommand(verifier) ? barred : [])
+      doubts.set(work, doubts.get(work) ?? noteDoubt(inquiry, trials, FORK_NOT_VERIFIED, work));
+    if (involved.length === 0) continue;
     const found = await search(trials, involved, trials.suspectsAmong(involved));
     trials.conclude(works, found.causes);
     const alone = new Set(found.causes.flatMap(({ items }) => (items.length === 1 ? items : [])));

@@ -47,7 +47,7 @@ async function diagnoseConfig(site: SetupSite, flags: Flags): Promise<{ checks: 
       : "there is none; deconflict init proposes one";
     return { checks: [{ check: "config", status: "note", detail }] };
   }
-  const loading = loadConfig(flags);
+  const loading = loadConfig(flags, undefined, undefined, false);
   const loads = await diagnose("config", () => loading.then(() => `${file} loads`));
   if (loads.status !== "ok") return { checks: [loads] };
   const config = await loading;
