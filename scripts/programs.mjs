@@ -7,6 +7,7 @@ import { ROOT } from "./setup.mjs";
 /** `commands` are the names that it may have on PATH. `conda` and `apt` are its packages, where it has one. */
 export const REDIS = { commands: ["redis-server"], conda: "redis-server", apt: "redis-server", brew: "redis" };
 export const CHROMIUM = { commands: ["chromium", "chromium-browser", "google-chrome"], apt: "chromium" };
+export const GITEA = { commands: ["gitea"], conda: "gitea", brew: "gitea" };
 /** It exists only for Linux. */
 export const BUBBLEWRAP = { commands: ["bwrap"], conda: "bubblewrap", apt: "bubblewrap" };
 
