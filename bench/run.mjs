@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLAIMS_CASES, claims } from "./suites/claims.mjs";
 import { CLI_CASES, cli } from "./suites/cli.mjs";
+import { forge } from "./suites/forge.mjs";
 import { HISTORY_CASES, history } from "./suites/history.mjs";
 import { LOGICAL_CASES, logical } from "./suites/logical.mjs";
 import { MATRIX_CASES, matrix } from "./suites/matrix.mjs";
@@ -15,7 +16,7 @@ import { WATCH_CASES, watch } from "./suites/watch.mjs";
 import { git } from "./support/git.mjs";
 
 /** A suite is an async function of the options, which prints its own figures. */
-const SUITES = { pace, predispatch, claims, scans, logical, matrix, cli, history, watch, verify };
+const SUITES = { pace, predispatch, claims, scans, logical, matrix, cli, history, watch, verify, forge };
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [PATH] [OPTIONS]
 
@@ -25,7 +26,7 @@ Suites: ${Object.keys(SUITES).join(", ")} (all by default)
   --config FILE        the settings with the verifier that the suite case of verify runs
   --only CASE          run only this case of a suite; may be repeated
   --repetitions N      measurements behind each median (5)
-  --seconds N          length of the swarm case (600)
+  --seconds N          length of the swarm case, and of the forge's idle and busy spells together (600)
   --checks N           checks in the memory case (10000)
   --branches N         size of a generated fleet; the scale case also makes one ten times as large (200)`;
 

@@ -12,10 +12,10 @@ const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
 const TIME_LIMIT_MS = 300_000;
 
 /** Runs `work` against a new service process with an empty data folder, or the one given, then stops it. */
-export async function withService(repo, work, dataDir = scratchDir("data"), flags = []) {
-  const args = [MAIN, "serve", "--repo", repo, "--port", "0", "--data-dir", dataDir, ...flags];
+export async function withService(repo, work, dataDir = scratchDir("data"), flags = [], env = GIT_ENV) {
+  const args = [MAIN, "serve", ...(repo ? ["--repo", repo] : []), "--port", "0", "--data-dir", dataDir, ...flags];
   const child = spawn(process.execPath, [...process.execArgv, ...args], {
-    env: GIT_ENV,
+    env,
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");
@@ -25,6 +25,7 @@ export async function withService(repo, work, dataDir = scratchDir("data"), flag
   try {
     const url = await listeningUrl(child);
     return await work({
+      url,
       dataDir,
       pid: child.pid,
       get: (path) => send(agent, "GET", url + path),

@@ -185,3 +185,8 @@ export function filters(path: string, button: string, ...fields: Child[]): Child
   };
   return h("form", { class: "filters", submit }, fields, h("button", {}, button));
 }
+
+/** The address comes from a forge, so only a web page's becomes a link. */
+export function pullLink(number: number, url: string): Child {
+  return /^https?:\/\//.test(url) ? h("a", { href: url, rel: "noreferrer" }, `#${number}`) : `#${number}`;
+}

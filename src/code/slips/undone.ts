@@ -2,7 +2,7 @@ import { groupBy } from "../../base/collections.js";
 import { type LineEdit, lineEditsOf } from "../text/line-edits.js";
 
 /** A file before some changes landed, with them, and as a piece of work has it. */
-export interface FileHistory {
+export interface LandedVersions {
   earlier: string[];
   landed: string[];
   own: string[];
@@ -41,7 +41,7 @@ export function undoneIn(landed: string[], own: string[]): (edit: LineEdit) => b
 }
 
 /** The landed edits that the work has exactly as they were before, between lines that it has kept. */
-export function undoneEditsOf({ earlier, landed, own }: FileHistory): LineEdit[] {
+export function undoneEditsOf({ earlier, landed, own }: LandedVersions): LineEdit[] {
   const [isUndone, inOwn] = [undoneIn(landed, own), counter(own)];
   return lineEditsOf(earlier, landed).filter((edit) => {
     if (squeezed(edit.added.join("")) === squeezed(edit.removed.join("")) || !isUndone(edit)) return false;

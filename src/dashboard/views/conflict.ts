@@ -5,7 +5,17 @@ import type { Action } from "../../model/finding.js";
 import type { TaskView } from "../../model/task.js";
 import { get, getAll } from "../api.js";
 import { type Child, fill, h } from "../dom.js";
-import { conflictList, quiet, section, severityBadge, some, stateOf, time, uncommittedBadge } from "../parts.js";
+import {
+  conflictList,
+  pullLink,
+  quiet,
+  section,
+  severityBadge,
+  some,
+  stateOf,
+  time,
+  uncommittedBadge,
+} from "../parts.js";
 import type { DashboardView, ViewContext } from "../route.js";
 import { describeEvent } from "./event-text.js";
 import { evidenceView } from "./evidence.js";
@@ -82,6 +92,8 @@ function headOf(conflict: Conflict, tasks: TaskView[]): Child {
     Repository: conflict.repo,
     Tasks: conflict.task_ids.map((id) => (landed.has(id) ? `${id} (landed)` : id)).join(", "),
     Agents: conflict.agents.join(", "),
+    "Pull requests":
+      conflict.pull_requests?.map(({ ref, number, url }) => h("div", {}, pullLink(number, url), ` ${ref}`)) ?? "",
     Files: some(conflict.files, 12),
     Revision: conflict.revision,
     Id: conflict.conflict_id,

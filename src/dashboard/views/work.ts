@@ -7,6 +7,7 @@ import {
   filters,
   input,
   plural,
+  pullLink,
   quiet,
   select,
   some,
@@ -50,6 +51,7 @@ function rowOf(work: WorkItem, showsRepo: boolean): Child[] {
   return [
     [
       h("strong", {}, ref),
+      work.pull_request !== null && [" ", pullLink(work.pull_request, work.pull_request_url), ` → ${work.target}`],
       showsRepo && ` in ${repo}`,
       h("div", { class: "quiet path" }, worktree),
       warningList(warnings),
