@@ -168,3 +168,8 @@ export function embeddedConfig(): Promise<Config> {
 export function embeddedLogical(): RepoSettings["logical"] {
   return readSetting("logical", [variableSource(process.env, { dir: "/", home: "/" })]);
 }
+
+/** The file that GitHub Actions shows as the job's summary. */
+export function stepSummaryPath(env: Env = process.env): string | undefined {
+  return env.GITHUB_STEP_SUMMARY || undefined;
+}

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Flags } from "../../config.js";
 import { addSettingFlags, flagsOf, withExamples } from "./flags.js";
+import { FORMAT_NAMES } from "./formats/names.js";
 
 export const LOCAL_SETTINGS: (keyof Flags)[] = [
   "config",
@@ -24,7 +25,8 @@ export function spellOutLogical(args: string[]): string[] {
 function withVerdictOptions(command: Command, settings: (keyof Flags)[], examples: string[]): Command {
   command
     .option("--repo <PATH>", "the repository, or its name in the config file (default: the current folder)")
-    .option("--json", "print the exact verdict as JSON")
+    .addOption(new Option("--format <FORMAT>", "how to print the verdict (default: text)").choices(FORMAT_NAMES))
+    .addOption(new Option("--json", "print the exact verdict as JSON, as --format json does").conflicts("format"))
     .addHelpText("after", "\nExit status: 0 clean, 1 conflict, 2 unknown or misuse.");
   return withExamples(addSettingFlags(command, settings), examples);
 }
@@ -52,6 +54,7 @@ export function addLocalCommands(program: Command): void {
     "check main agent/login",
     "check origin/main HEAD --logical",
     "check main agent/login --in-flight 'agent/*' --json",
+    "check origin/main HEAD --format github",
   ]);
 
   const matrix = program

@@ -2,24 +2,27 @@ import { constants } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { Standalone } from "../../app/standalone.js";
 import { type Flags, loadLocalConfig, verifierRunning } from "../../config.js";
-import type { Outcome } from "../../model/check.js";
 import type { RepoSettings } from "../../model/settings.js";
+import type { FormatName } from "./formats/names.js";
+import { FORMATS } from "./formats/registry.js";
 import { whileWaiting } from "./progress.js";
-import { EXIT, type Line, printable, show } from "./terminal.js";
-import { gateLines, matrixLines, predispatchLines, searchLines } from "./verdict-text.js";
+import { EXIT, loggable, print } from "./terminal.js";
+import type { LocalAnswer } from "./verdict-text.js";
 
 interface LocalOptions {
   repo?: string;
   json?: boolean;
+  format?: FormatName;
 }
+
+type Ask = (standalone: Standalone, repo: RepoSettings) => Promise<LocalAnswer>;
 
 const checking = <T>(work: Promise<T>) => whileWaiting("checking", work);
 
-async function answer<Verdict extends { outcome: Outcome }>(
+async function answer(
   flags: Flags,
-  { repo, json }: LocalOptions,
-  ask: (standalone: Standalone, repo: RepoSettings) => Promise<Verdict>,
-  linesOf: (verdict: Verdict) => Line[],
+  { repo, json, format = json ? "json" : "text" }: LocalOptions,
+  ask: Ask,
   inThread = false,
 ): Promise<void> {
   // Exiting, unlike dying of the signal, removes the scratch folder.
@@ -31,9 +34,9 @@ async function answer<Verdict extends { outcome: Outcome }>(
   if (inThread) setFlagsFromString("--wasm-tiering-budget=500000000");
   const standalone = new Standalone(inThread ? { ...config, parserThreads: 0 } : config);
   try {
-    const verdict = await ask(standalone, config.repos[0] as RepoSettings);
-    process.exitCode = EXIT[verdict.outcome];
-    show(verdict, json, linesOf);
+    const found = await ask(standalone, config.repos[0] as RepoSettings);
+    process.exitCode = EXIT[found.verdict.outcome];
+    print(await FORMATS[format](found));
   } finally {
     await standalone.close();
   }
@@ -49,16 +52,27 @@ export function runCheck(
   const { inFlight } = options;
   const request = { base_ref, topic_ref };
   if (inFlight === undefined) {
-    const gate = (standalone: Standalone, repo: RepoSettings) => checking(standalone.gate(repo, request));
-    return answer(flags, options, gate, (verdict) => gateLines(verdict, base_ref, topic_ref), true);
+    const gate: Ask = async (standalone, repo) => ({
+      kind: "gate",
+      verdict: await checking(standalone.gate(repo, request)),
+      base: base_ref,
+      topic: topic_ref,
+    });
+    return answer(flags, options, gate, true);
   }
   const early = { ...request, in_flight_refs: inFlight === true ? [] : inFlight, advisory: true };
-  return answer(flags, options, (standalone, repo) => checking(standalone.predispatch(repo, early)), predispatchLines);
+  return answer(flags, options, async (standalone, repo) => ({
+    kind: "predispatch",
+    verdict: await checking(standalone.predispatch(repo, early)),
+  }));
 }
 
 export function runMatrix(flags: Flags, refs: string[], options: LocalOptions & { base?: string }): Promise<void> {
   const request = { base_ref: options.base, refs };
-  return answer(flags, options, (standalone, repo) => checking(standalone.matrix(repo, request)), matrixLines);
+  return answer(flags, options, async (standalone, repo) => ({
+    kind: "matrix",
+    verdict: await checking(standalone.matrix(repo, request)),
+  }));
 }
 
 export function runVerify(
@@ -68,8 +82,9 @@ export function runVerify(
 ): Promise<void> {
   const { base: base_ref, run, verifier } = options;
   const given = run === undefined ? {} : { verifiers: [verifierRunning(run)], typescript: false };
-  const onRun = (number: number, doing: string) => process.stderr.write(`${printable(`run ${number}: ${doing}`)}\n`);
-  const ask = (standalone: Standalone, repo: RepoSettings) =>
-    standalone.verify({ ...repo, ...given }, { base_ref, refs, verifier }, onRun);
-  return answer(flags, options, ask, searchLines);
+  const onRun = (number: number, doing: string) => process.stderr.write(`${loggable(`run ${number}: ${doing}`)}\n`);
+  return answer(flags, options, async (standalone, repo) => ({
+    kind: "search",
+    verdict: await standalone.verify({ ...repo, ...given }, { base_ref, refs, verifier }, onRun),
+  }));
 }

@@ -6,7 +6,7 @@ import { addSettingFlags, flagsOf, positiveCount, withExamples } from "./flags.j
 import { addLocalCommands, LOCAL_SETTINGS, spellOutLogical } from "./local-commands.js";
 import { addRemoteCommands } from "./remote-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
-import { EXIT, printable } from "./terminal.js";
+import { EXIT, loggable } from "./terminal.js";
 import { addWorkerCommand } from "./worker-command.js";
 
 /** One line. The value of a misspelt `--flag=VALUE` is left out, since it may be a secret. */
@@ -16,7 +16,7 @@ function usageError(message: string): string {
 }
 
 function errorLine(message: string): string {
-  return `deconflict: ${printable(message.trim().replace(/\s*\n\s*/g, " "))}\n`;
+  return `deconflict: ${loggable(message.trim().replace(/\s*\n\s*/g, " "))}\n`;
 }
 
 /** Each command's code is imported when it runs, so that no command pays for another's start-up. */

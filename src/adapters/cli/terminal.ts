@@ -17,6 +17,11 @@ export function printable(text: string): string {
   return text.replace(STEERING, " ");
 }
 
+/** For a line that a GitHub runner may read, which takes `##[` anywhere in it as the start of a command. */
+export function loggable(text: string): string {
+  return printable(text).replaceAll("##[", "## [");
+}
+
 /** JSON with the same value, and nothing in it that steers a terminal. */
 export function jsonText(value: unknown): string {
   const escaped = (char: string) => (char === "\n" ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);

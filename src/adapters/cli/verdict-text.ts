@@ -7,6 +7,13 @@ import type { Matrix, Train } from "../../model/fleet.js";
 import type { RunProgress, SearchAnswer } from "../../model/verification.js";
 import { counted, type Line, styled } from "./terminal.js";
 
+/** What a command that needs no service found. A gate's verdict does not name its refs. */
+export type LocalAnswer =
+  | { kind: "gate"; verdict: GateVerdict; base: string; topic: string }
+  | { kind: "predispatch"; verdict: PredispatchVerdict }
+  | { kind: "matrix"; verdict: Matrix }
+  | { kind: "search"; verdict: SearchAnswer & RunProgress };
+
 const QUOTED_PLACES = 6;
 const QUOTED_LINES = 4;
 const OUTPUT_LINES = 20;
@@ -48,8 +55,8 @@ export function warningLines(warnings: Warning[], error = ""): Line[] {
   return lines.length > 0 ? ["", ...lines.map((line) => styled("unknown", line))] : [];
 }
 
-function headline(outcome: Outcome, texts: Record<Outcome, string>): Line {
-  return styled(outcome, `${outcome}: ${texts[outcome]}`);
+function headline(outcome: Outcome, texts: Record<Outcome, string>) {
+  return { style: outcome, text: `${outcome}: ${texts[outcome]}` };
 }
 
 function coverageLine(answer: CoveredAnswer): Line {
@@ -70,24 +77,22 @@ function detailLines(verdict: GateVerdict | PredispatchVerdict): Line[] {
   ];
 }
 
-export function gateLines(verdict: GateVerdict, base: string, topic: string): Line[] {
-  const first = headline(verdict.outcome, {
+function gateHeadline(verdict: GateVerdict, base: string, topic: string) {
+  return headline(verdict.outcome, {
     clean: `${topic} merges into ${base}`,
     conflict: `${topic} conflicts with ${base} in ${counted(verdict.conflicted_files.length, "file")}`,
     unknown: verdict.error,
   });
-  return [first, ...detailLines(verdict)];
 }
 
-export function predispatchLines(verdict: PredispatchVerdict): Line[] {
+function predispatchHeadline(verdict: PredispatchVerdict) {
   const { outcome, topic_ref, base_ref, conflicting_ref, conflicted_files, error } = verdict;
   const unmatched = verdict.warnings.some(({ code }) => code === "no_match");
-  const first = headline(outcome, {
+  return headline(outcome, {
     clean: `${topic_ref} merges into ${base_ref}${unmatched ? ", but a pattern matched no branch" : " and with the work in flight"}`,
     conflict: `${topic_ref} conflicts with ${conflicting_ref || base_ref} in ${counted(conflicted_files.length, "file")}`,
     unknown: error,
   });
-  return [first, ...detailLines(verdict)];
 }
 
 function pairLines(
@@ -101,26 +106,29 @@ function pairLines(
   ];
 }
 
-/** The totals come last, where a terminal leaves them in view. */
-export function matrixLines(matrix: Matrix): Line[] {
-  const { outcome, refs, base_ref, base_conflicts, pairs, unchecked, warnings, error } = matrix;
+function matrixHeadline({ outcome, refs, base_ref, base_conflicts, pairs, unchecked, error }: Matrix) {
   const totals = [
     `${counted(refs.length, "ref")} compared on ${base_ref}`,
     `${counted(pairs.length, "pair")} with findings`,
     `${base_conflicts.length} at odds with the base`,
     ...(unchecked.length > 0 ? [`${unchecked.length} not checked`] : []),
   ].join(", ");
+  return headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
+}
+
+/** The totals come last, where a terminal leaves them in view. */
+function matrixLines(matrix: Matrix): Line[] {
+  const { base_ref, base_conflicts, pairs, warnings, error } = matrix;
   const details = [
     ...base_conflicts.flatMap((entry) => pairLines(entry.ref, base_ref, entry)),
     ...pairs.flatMap((pair) => pairLines(pair.ref_a, pair.ref_b, pair)),
     ...warningLines(warnings, error).slice(1),
   ];
-  const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
-  return [...details, ...(details.length > 0 ? [""] : []), coverageLine(matrix), last];
+  return [...details, ...(details.length > 0 ? [""] : []), coverageLine(matrix), matrixHeadline(matrix)];
 }
 
-export function searchLines(search: SearchAnswer & RunProgress): Line[] {
-  const { outcome, base_ref, verified, broken_alone, culprits, unverified, runs, warnings, error } = search;
+function searchHeadline(search: SearchAnswer & RunProgress) {
+  const { outcome, base_ref, verified, broken_alone, culprits, unverified, runs, error } = search;
   const totals = [
     `${counted(verified.length, "ref")} verified on ${base_ref}`,
     `${counted(culprits.length, "set")} failing together`,
@@ -128,6 +136,11 @@ export function searchLines(search: SearchAnswer & RunProgress): Line[] {
     ...(unverified.length > 0 ? [`${unverified.length} not verified`] : []),
     `in ${counted(runs, "run")}`,
   ].join(", ");
+  return headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
+}
+
+function searchLines(search: SearchAnswer & RunProgress): Line[] {
+  const { broken_alone, culprits, unverified, warnings, error } = search;
   const details = [
     ...[...culprits, ...broken_alone].flatMap(({ findings }) => findings.flatMap(findingLines)),
     ...[...groupBy(unverified, ({ code }) => code)].flatMap(([code, refs]) => [
@@ -139,8 +152,19 @@ export function searchLines(search: SearchAnswer & RunProgress): Line[] {
     ]),
     ...warningLines(warnings, error),
   ].slice(1);
-  const last = headline(outcome, { clean: totals, conflict: totals, unknown: error || totals });
-  return [...details, ...(details.length > 0 ? [""] : []), coverageLine(search), last];
+  return [...details, ...(details.length > 0 ? [""] : []), coverageLine(search), searchHeadline(search)];
+}
+
+export function headlineOf(answer: LocalAnswer) {
+  if (answer.kind === "gate") return gateHeadline(answer.verdict, answer.base, answer.topic);
+  if (answer.kind === "predispatch") return predispatchHeadline(answer.verdict);
+  return answer.kind === "matrix" ? matrixHeadline(answer.verdict) : searchHeadline(answer.verdict);
+}
+
+export function answerLines(answer: LocalAnswer): Line[] {
+  if (answer.kind === "matrix") return matrixLines(answer.verdict);
+  if (answer.kind === "search") return searchLines(answer.verdict);
+  return [headlineOf(answer), ...detailLines(answer.verdict)];
 }
 
 export function trainLines(train: Train): Line[] {
