@@ -44,7 +44,7 @@ type ClientOptions = ConstructorParameters<typeof Users<false>>[0];
 type Requester = ReturnType<NonNullable<ClientOptions["requesterFn"]>>;
 
 /** Gitbeaker's own requester retries, and follows a redirect anywhere with the token. */
-function requesterOver(transport: ForgeTransport, { apiUrl, token }: ForgeSettings): Requester {
+function requesterOver(transport: ForgeTransport, { apiUrl, token }: ForgeSettings, prefix: string): Requester {
   const snakeCased = (fields: object = {}) =>
     Object.entries(fields).map(([key, value]): [string, string] => [
       key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
@@ -53,7 +53,7 @@ function requesterOver(transport: ForgeTransport, { apiUrl, token }: ForgeSettin
   const send =
     (method: string) =>
     async (endpoint: string, { searchParams, body }: { searchParams?: object; body?: object } = {}) => {
-      const url = new URL(`${apiUrl}/${endpoint}`);
+      const url = new URL(`${apiUrl}/${prefix}${endpoint}`);
       url.search = new URLSearchParams(snakeCased(searchParams)).toString();
       const response = await transport.fetch(url.href, {
         method,
@@ -86,7 +86,10 @@ export class GitLabForge implements Forge {
 
   constructor(private readonly settings: ForgeSettings) {
     this.#transport = new ForgeTransport(settings);
-    const options = { requesterFn: () => requesterOver(this.#transport, settings), queryTimeout: null };
+    // Each resource has the start of its paths in its own URL, as in `/api/v4/projects`.
+    const requesterFn = ({ url }: { url: string }) =>
+      requesterOver(this.#transport, settings, url.replace(/^.*\/api\/v4\//, "").replace(/\w$/, "$&/"));
+    const options = { requesterFn, queryTimeout: null };
     this.#commits = new Commits(options);
     this.#notes = new MergeRequestNotes(options);
     this.#users = new Users(options);

@@ -28,9 +28,7 @@ export class ForgeListing<T> {
     for (let read = 0; read < MAX_READS; read++) {
       const pages = await this.#pages();
       const ids = pages.map((items) => items.map(this.idOf).join());
-      // The last page may differ from the read just before, as nothing is read after it that it could shift.
-      const compared = read === 0 ? ids : ids.slice(0, -1);
-      if (pages.length === 1 || compared.every((page, index) => page === before[index])) {
+      if (pages.length === 1 || ids.every((page, index) => page === before[index])) {
         this.#previous = ids;
         const byId = new Map(pages.flat().map((item) => [this.idOf(item), item]));
         return [...byId].sort(([a], [b]) => a - b).map(([, item]) => item);

@@ -45,7 +45,7 @@ export class ForgeTransport {
     const known = method === "GET" ? this.#tagged.get(url) : undefined;
     if (known) headers.set("if-none-match", known.headers.get("etag") ?? "");
     const sent = await this.#send(call, url, { method, headers, body: init.body });
-    const answer = sent.status === 304 && known ? known : sent;
+    const answer = sent.status === 304 && known ? renewed(known, sent) : sent;
     if (answer.status >= 300) throw this.#refusal(call, answer);
     if (method === "GET" && answer.headers.has("etag")) this.#tagged.set(url, answer);
     return new Response(answer.text || null, { status: answer.status, headers: answer.headers });
@@ -100,6 +100,16 @@ export class ForgeTransport {
     const safe = this.#token ? text.replaceAll(this.#token, "***") : text;
     return safe.replace(/[\s\p{Cc}]+/gu, " ").slice(0, 300);
   }
+}
+
+/** A page may be the same, and have a new one after it. */
+function renewed(known: Answer, confirmation: Answer): Answer {
+  const headers = new Headers(known.headers);
+  for (const name of ["link", "x-next-page"]) {
+    const value = confirmation.headers.get(name);
+    if (value !== null) headers.set(name, value);
+  }
+  return { ...known, headers };
 }
 
 function reasonIn(text: string): string {
