@@ -70,6 +70,7 @@ test("a pull request, its branch, worktree and task are one, and nothing local i
   await forge.open({ head: "a" });
   await served.status(sha, "success", "Can land on main");
   await served.conflicts("a scratch");
+  await eventually(async () => expect((await served.items("/conflicts"))[0].pull_requests).toHaveLength(1));
   expect(await served.items("/work")).toMatchObject([
     { ref: "a", pull_request: 1, task_ids: ["T"], worktree: a.path },
     { pull_request: null },
@@ -163,4 +164,5 @@ test("with no forge, pr:N is the head that the repository has fetched", async ()
   const service = await startService(repo);
   const { body } = await service.post("/predispatch", { topic_ref: "pr:7", in_flight_refs: ["pr:*"] });
   expect(body).toMatchObject({ outcome: "conflict", conflicting_ref: "pr:8" });
+  expect(body.findings[0].actions.find(({ ref }) => ref === "pr:7").command).toBe(`git merge ${repo.sha("b")}`);
 });

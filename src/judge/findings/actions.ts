@@ -3,6 +3,7 @@ import { shellLine, someOf } from "../../base/wording.js";
 import { isChangelog, lockCommandOf, regenerationOf } from "../../code/generated.js";
 import { WORKTREE } from "../../git/index.js";
 import type { Action, Finding } from "../../model/finding.js";
+import { PULL } from "../../model/forge.js";
 import type { Work } from "../../work/work.js";
 import { branchOf } from "../../work/work.js";
 
@@ -13,8 +14,9 @@ function byDuty(a: Work, b: Work): number {
   return weightOf(a) - weightOf(b) || compareText(nameOf(b), nameOf(a));
 }
 
-/** What git itself calls a piece of work. It knows no `worktree:NAME`. */
+/** What git itself calls a piece of work. It knows no `worktree:NAME` and no `pr:N`. */
 export function revisionOf(work: Work): string {
+  if (work.name.startsWith(PULL)) return work.commit.sha;
   return (work.name.startsWith(WORKTREE) ? branchOf(work) : work.label && work.name) ?? work.commit.sha;
 }
 
