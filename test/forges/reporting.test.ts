@@ -37,6 +37,20 @@ test.each(["github", "gitlab"] as const)(
   },
 );
 
+test("on GitLab, a status joins the merge request's pipeline, and quoted lines run no quick action", async () => {
+  const forge = await startStandIn("gitlab");
+  const served = await serveForge(forge);
+  const shas: string[] = [];
+  await served.restart(async () => {
+    shas.push((await served.propose("a", edit({ 5: "from a" }))).sha);
+    shas.push((await served.propose("b", edit({ 5: "b\n```\n/merge\nb" }), { fork: true })).sha);
+    forge.pipelines.push({ sha: shas[0], ref: "refs/merge-requests/1/head" });
+  });
+  await served.comment(1, "\n /merge");
+  await served.status(shas[0], "success");
+  expect(forge.pipelines.filter(({ sha }) => sha === shas[0])).toHaveLength(1);
+});
+
 test("a comment that was written and not recorded is found again", async () => {
   const forge = await startStandIn("github");
   const served = await serveForge(forge, { report: ["comment"] });

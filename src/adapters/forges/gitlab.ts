@@ -39,6 +39,10 @@ const mergeRequest = z
   );
 
 const note = z.object({ id: serial, body: z.string().nullish(), author: identified.nullish() });
+const builtCommit = z.object({ last_pipeline: z.object({ ref: z.string() }).nullish() });
+
+/** GitLab runs a line like `/merge` as the token's user, and some versions end a quotation at any inner fence. */
+const withoutQuickActions = (body: string) => body.replace(/^(?=\/\w)/gm, " ");
 
 type ClientOptions = ConstructorParameters<typeof Users<false>>[0];
 type Requester = ReturnType<NonNullable<ClientOptions["requesterFn"]>>;
@@ -113,8 +117,7 @@ export class GitLabForge implements Forge {
   async setStatus(sha: string, status: CommitStatus): Promise<void> {
     const state = status.state === "success" ? "success" : "failed";
     const pull = this.#open.find(({ headSha }) => headSha === sha);
-    // GitLab looks for a branch that holds the commit, and a fork's is on none here.
-    const ref = pull && { ref: pull.isFork ? this.headRefOf(pull.number) : pull.headBranch };
+    const ref = pull && { ref: await this.#pipelineRefOf(pull) };
     const fields = { name: STATUS_NAME, description: statusLine(status.description, STATUS_LIMIT), ...ref };
     try {
       parseAnswer(identified, await this.#commits.editStatus(this.settings.project, sha, state, fields), "a status");
@@ -122,6 +125,17 @@ export class GitLabForge implements Forge {
       const repeated = new RegExp(`Cannot transition status via :\\w+ from :${state}\\b`);
       if (!(error instanceof ForgeFailure && error.status === 400 && repeated.test(error.message))) throw error;
     }
+  }
+
+  /**
+   * A status joins the pipeline of its ref, or starts one. A new one on the branch would take the place of the merge
+   * request's own pipeline, and show it as passed. A fork's commit is on no branch here.
+   */
+  async #pipelineRefOf({ number, isFork, headSha, headBranch }: PullRequest): Promise<string> {
+    const own = this.headRefOf(number);
+    if (isFork) return own;
+    const commit = parseAnswer(builtCommit, await this.#commits.show(this.settings.project, headSha), "a commit");
+    return commit.last_pipeline?.ref === own ? own : headBranch;
   }
 
   async findComment(number: number, marker: string): Promise<number | undefined> {
@@ -135,11 +149,12 @@ export class GitLabForge implements Forge {
   }
 
   async addComment(number: number, body: string): Promise<number> {
-    return parseAnswer(note, await this.#notes.create(this.settings.project, number, body), "a note").id;
+    const created = await this.#notes.create(this.settings.project, number, withoutQuickActions(body));
+    return parseAnswer(note, created, "a note").id;
   }
 
   editComment(number: number, id: number, body: string): Promise<boolean> {
-    const edit = this.#notes.edit(this.settings.project, number, id, { body });
+    const edit = this.#notes.edit(this.settings.project, number, id, { body: withoutQuickActions(body) });
     return isFound(edit.then((answer) => parseAnswer(note, answer, "a note")));
   }
 

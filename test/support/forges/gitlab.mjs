@@ -1,4 +1,5 @@
-// Written from GitLab's documentation of its merge request, note and commit status APIs.
+// Never compared with a running GitLab. Statuses, `last_pipeline` and quick actions follow GitLab's source
+// (`Ci::CreateCommitStatusService`, `Entities::CommitDetail`, `QuickActions::Extractor`).
 import { PROJECT, StandIn, TOKEN, WEBHOOK_SECRET } from "./stand-in.mjs";
 
 const refusal = (status, message) => ({ status, body: { message } });
@@ -10,6 +11,8 @@ const ACTIONS = { opened: "open", closed: "close", reopened: "reopen" };
 export class GitLabStandIn extends StandIn {
   kind = "gitlab";
   apiPath = "/api/v4";
+  /** Oldest first. A status for a ref that has none starts one. @type {{ sha: string, ref: string }[]} */
+  pipelines = [];
 
   headRefOf(number) {
     return `refs/merge-requests/${number}/head`;
@@ -45,11 +48,16 @@ export class GitLabStandIn extends StandIn {
     }
     const [, sha] = /^POST statuses\/(\w+)$/.exec(route) ?? [];
     if (sha) return this.#setStatus(sha, body);
+    const [, id] = /^GET repository\/commits\/(\w+)$/.exec(route) ?? [];
+    if (id && !this.hasCommit(id)) return refusal(404, "404 Commit Not Found");
+    if (id)
+      return { status: 200, body: { id, last_pipeline: this.pipelines.findLast((run) => run.sha === id) ?? null } };
     const [, iid, noteId] = /^\w+ merge_requests\/(\d+)\/notes(?:\/(\d+))?$/.exec(route) ?? [];
     if (!iid) return this.#invalid(`the stand-in does not serve ${route}`);
     if (!this.pulls[iid - 1]) return NOT_FOUND;
     if (method === "GET") return this.#page(this.commentsOn(Number(iid)).map(noteOf), url.searchParams);
     if (!body?.body) return this.#invalid("body is missing");
+    if (/^\/[a-z]/im.test(body.body.replace(/^```.+?\n```$/gms, ""))) return this.#invalid("it runs a quick action");
     if (method === "POST") return { status: 201, body: noteOf(this.storeComment(+iid, body.body, "deconflict")) };
     const note = method === "PUT" && this.commentsOn(Number(iid)).find(({ id }) => id === Number(noteId));
     if (!note) return NOT_FOUND;
@@ -65,6 +73,7 @@ export class GitLabStandIn extends StandIn {
     if (!ref && owners.length > 0 && owners.every(({ fork }) => fork)) {
       return refusal(404, "404 References for commit Not Found");
     }
+    if (ref && !this.pipelines.some((run) => run.sha === sha && run.ref === ref)) this.pipelines.push({ sha, ref });
     return { status: 201, body: { id: this.storeStatus({ sha, name, state, description }), sha, status: state } };
   }
 
