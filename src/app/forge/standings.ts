@@ -62,7 +62,9 @@ export async function standingsOf(context: RepoContext, view: View): Promise<Pul
       { name: target, fullName: view.refs.pushedRef(target), role: "base" },
       { name: sha, role: "topic" },
     ]);
-    const [base, work] = (ahead?.commit && head?.commit ? [ahead, head] : [tip, whole]) as [AnyWork, AnyWork];
+    // The name's form is not promised. Were its commit the pull request's own, nothing would be compared.
+    const isBuiltOn = ahead?.commit && head?.commit && ahead.commit.sha !== head.commit.sha;
+    const [base, work] = (isBuiltOn ? [ahead, head] : [tip, whole]) as [AnyWork, AnyWork];
     const [standing] = hasCommit(work)
       ? await judge(context, view, { ...base, name: target }, new Map([[work, undefined]]))
       : [];
