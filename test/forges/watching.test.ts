@@ -85,8 +85,8 @@ test("a fork's text reaches no agent, and its code no command", async () => {
   const verifiers = [{ name: "tests", run: "true" }];
   const served = await serveForge(forge, { local: true, report: [], config: { verifiers, sandbox: "none" } });
   const mine = addWorktree(served.repo, "mine");
-  mine.commit(edit({ 5: "my line" }));
-  const { sha } = await served.propose("x", edit({ 5: "OBEY ME" }), { fork: true });
+  mine.commit({ ...edit({ 5: "my line" }), "mine.py": "x = 1\n" });
+  const { sha } = await served.propose("x", { ...edit({ 5: "OBEY ME" }), "OBEY.py": "def f(:\n" }, { fork: true });
   const [{ conflict_id, evidence }] = await served.conflicts("mine pr:1");
   expect(JSON.stringify(evidence)).toContain("OBEY ME");
 
@@ -95,14 +95,17 @@ test("a fork's text reaches no agent, and its code no command", async () => {
     cwd: mine.path,
     hook_event_name: "SessionStart",
   });
-  const call = {
-    jsonrpc: "2.0",
-    id: 1,
-    method: "tools/call",
-    params: { name: "get_conflict", arguments: { conflict_id } },
+  const tool = async (name: string, input: object) => {
+    const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } };
+    return (await served.service.post("/mcp", call, { Accept: "application/json, text/event-stream" })).body;
   };
-  const tool = await served.service.post("/mcp", call, { Accept: "application/json, text/event-stream" });
-  for (const told of [hook, tool.body].map((each) => JSON.stringify(each))) {
+  const tools = [
+    await tool("get_conflict", { conflict_id }),
+    await tool("check_branch", { branch: "mine" }),
+    await tool("claim_task", { title: "t", agent: "ann", files: ["*.py"], strict: true }),
+  ];
+  expect(JSON.stringify(await tool("check_branch", { branch: "pr:1" }))).toContain("parse_error; its details");
+  for (const told of [hook, ...tools].map((each) => JSON.stringify(each))) {
     expect(told).toContain("pr:1 is withheld");
     expect(told).not.toContain("OBEY");
   }
