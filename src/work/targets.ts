@@ -5,7 +5,7 @@ import type { BaseView } from "./survey.js";
 import type { Work } from "./work.js";
 
 /** The branch that a piece of work is to land on, where that is not `base`. */
-export function otherTarget(record: WorkRecord | undefined, base: Work): string | undefined {
+export function otherTarget(record: Pick<WorkRecord, "pull"> | undefined, base: Work): string | undefined {
   const target = record?.pull?.target;
   return target === plainBranch(base.label ?? "") ? undefined : target;
 }

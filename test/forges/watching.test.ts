@@ -53,6 +53,13 @@ test("only work with one target is compared, and a new target is followed", asyn
     ["release", 1],
   ]);
 
+  served.repo.commit(edit({ 5: "on main" }, "b.txt"));
+  served.repo.branch("b", edit({ 5: "for the release" }, "b.txt"));
+  for (const branch of ["main", "b"]) await forge.push(served.repo.path, branch);
+  const scan = await served.ask("/completions", { wp_id: "B", agent: "bea", branch: "b" });
+  expect(scan).toMatchObject({ outcome: "conflict", findings: [{ refs: ["b", "c"] }] });
+  expect((await served.conflicts("b c"))[0].blocking).toBe(false);
+
   await forge.retarget(3, "main");
   await served.conflicts("a c");
   await forge.squash(2);

@@ -87,7 +87,7 @@ test("a parser thread that crashes is never taken for a clean analysis, and is r
   const repo = TestRepo.create({ "users.py": "def get_user(id):\n    return id\n" });
   repo.branch("agent/a", { "users.py": "def get_user(id, org):\n    return id\n" });
   repo.branch("agent/b", { "report.py": "from users import get_user\n\nget_user(1)\n" });
-  const service = await startService(repo);
+  const service = await startService(repo, { config: { parser_threads: 2 } });
   const gate = async (logical: string) => (await service.post("/merge-gate", { ...REFS, logical })).body;
 
   writeFileSync(flag, "");

@@ -51,7 +51,7 @@ function withoutForks(backend: Backend): Backend {
   return async (...call) => {
     const response = await backend(...call);
     const text = await response.clone().text();
-    return text.includes('"pr:')
+    return /\bpr:\d/.test(text)
       ? Response.json(JSON.parse(text, withholdingForkText), { status: response.status })
       : response;
   };

@@ -112,6 +112,7 @@ async function judge(
   const byOwn = groupBy(sides, ({ own }) => own);
   const { coverage } = inspection.conclude(false);
   const isCutShort = coverage.gaps.some(({ code }) => /^(?:analysis_|pairs_truncated)/.test(code));
+  const isAllFetched = view.refs.forgeWarnings().length === 0;
   return works.map((work) => {
     const own = byOwn.get(work.name) ?? [];
     const gaps = coverage.gaps.filter(({ ref }) => ref === work.name || !byName.has(ref));
@@ -127,7 +128,7 @@ async function judge(
           .map((finding) => ({ finding, rival: other === base ? undefined : byName.get(other.name) })),
       ),
       coverage: { ...coverage, gaps, complete: gaps.length === 0 },
-      isFinal: !isCutShort && !inspection.failure && !inspection.unchecked.has(work.name),
+      isFinal: !isCutShort && !inspection.failure && !inspection.unchecked.has(work.name) && isAllFetched,
     };
   });
 }

@@ -15,6 +15,7 @@ import type { Sighting } from "../../model/conflict.js";
 import type { Finding } from "../../model/finding.js";
 import type { Store } from "../../store/store.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
+import { plainBranch } from "../../tasks/task-set.js";
 import {
   completedAround,
   declaredBeyond,
@@ -26,6 +27,7 @@ import { inFlight } from "../../work/in-flight.js";
 import { landedAmong, measuredFromFork } from "../../work/landing.js";
 import { hasNothingCommitted } from "../../work/nothing-committed.js";
 import { completedAncestors } from "../../work/place.js";
+import { otherTarget } from "../../work/targets.js";
 import type { TrackedWork } from "../../work/tracked.js";
 import { trackWork } from "../../work/tracked.js";
 import type { AnyWork, Work } from "../../work/work.js";
@@ -64,7 +66,9 @@ export async function scanCompletion(inquiry: StoredScanInquiry, scanId: string)
     inspection.markPartial();
     return { sightings: [], notes: [], awaiting: work.gone === UNREACHED };
   }
-  const completed = all.filter(({ gone }) => !gone);
+  const target = targetOf(inquiry, work);
+  if (target) return { sightings: [], watched: await sightOnTarget(inquiry, work, target), notes: [], awaiting: false };
+  const completed = all.filter((each) => !each.gone && !targetOf(inquiry, each));
   const tracked = git && work.commit ? inFlight(await trackWork(inquiry, git)) : [];
   const watched = await sightUnblocking(inquiry, tracked, ({ record }) => record?.task_ids.includes(signal.wp_id));
   if (git && hasCommit(work) && (await hasNothingCommitted({ ...inquiry, git }, record.completion, work))) {
@@ -93,7 +97,7 @@ export async function audit(inquiry: StoredScanInquiry, now: Date): Promise<Scan
   const records = distinctRecords(store.scans.live(repo.name), recent).filter(({ completion }) => completion.scanned);
   const all = await measuredCompletions(inquiry, records, () => true);
   retire(store, records, all, { dropped: false });
-  const completed = all.filter(({ gone }) => !gone);
+  const completed = all.filter((each) => !each.gone && !targetOf(inquiry, each));
   const tracked = inquiry.git ? inFlight(await trackWork(inquiry, inquiry.git)) : [];
   const works = [...completed, ...(await workOfTasks(inquiry, tracked, completed))];
   const sightings: Sighting[] = [];
@@ -125,6 +129,21 @@ export function retire(
   store.transaction(() => {
     for (const [{ scan_id }, { landed = false }] of retired) store.scans.update(scan_id, { live: false }, { landed });
   });
+}
+
+/** Where the pull request of a completion's branch is to land, if that is not the base. */
+function targetOf({ git }: ScanInquiry, { name }: AnyWork): string | undefined {
+  return git && otherTarget({ pull: git.view.refs.pullOf(plainBranch(name)) }, git.base);
+}
+
+/** Tasks and their blocks are about the base, so work for another branch is compared there as it is watched. */
+async function sightOnTarget(inquiry: ScanInquiry, { name }: AnyWork, target: string): Promise<Sighting[]> {
+  if (!inquiry.git) return [];
+  const works = inFlight(await trackWork(inquiry, inquiry.git), target).filter(hasCommit) as Work[];
+  const git = { view: inquiry.git.view, base: await inquiry.repo.base(inquiry.git.view, target) };
+  const isOwn = (work: Work) => work.name === plainBranch(name);
+  inquiry.inspection.ran();
+  return sightWatched({ ...inquiry, git }, works, { withBase: isOwn, pair: (a, b) => isOwn(a) || isOwn(b) });
 }
 
 /** The other completions that may be in flight, or lie in this one's window. */
