@@ -15,6 +15,8 @@ const as = (role?: string) => (role ? { Authorization: `Bearer s3cret-${role}` }
 
 /** Written out here, so that the test does not take the service's word for it. */
 function neededFor(method: string, path: string) {
+  // A forge signs its webhook, and has no token.
+  if (path.startsWith("/forges/")) return undefined;
   if (["/health", "/ready"].includes(path)) return undefined;
   if (path.startsWith("/runs/")) return "worker";
   return method === "GET" ? "reader" : path.endsWith("/resolve") ? "reviewer" : "agent";
