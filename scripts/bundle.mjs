@@ -33,3 +33,14 @@ await build({
 writeFileSync(entry, 'export * from "../../bundle/local.js";\n');
 // Hooks start it through the link on PATH, which npm makes executable only once.
 chmodSync(inDist("main.js"), 0o755);
+
+const inDashboard = (path) => fileURLToPath(new URL(`../src/dashboard/${path}`, import.meta.url));
+await build({
+  entryPoints: [inDashboard("main.tsx"), inDashboard("style.css")],
+  outdir: inDist("dashboard"),
+  bundle: true,
+  minify: true,
+  format: "esm",
+  banner: { js: "/*! Includes Preact, (c) Jason Miller, under the MIT licence */" },
+  logLevel: "warning",
+});

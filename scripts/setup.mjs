@@ -12,7 +12,7 @@ const read = (path) => (existsSync(inRoot(path)) ? readFileSync(inRoot(path), "u
 const readJson = (path) => JSON.parse(read(path) ?? "{}");
 
 const STAMP = "dist/.inputs";
-const PAGE_FILES = ["index.html", "style.css", "icon.svg"];
+const PAGE_FILES = ["index.html", "icon.svg"];
 const SWAGGER_FILES = ["swagger-ui-bundle.js", "swagger-ui.css", "LICENSE", "NOTICE"];
 
 function fail(message) {
@@ -70,10 +70,8 @@ export function build() {
   if (read(STAMP) === inputs && existsSync(inRoot("dist/main.js"))) return;
   rmSync(inRoot("dist"), { recursive: true, force: true });
   const tsc = inRoot("node_modules/typescript/bin/tsc");
-  // The page goes first: it also emits the models whose types it uses, and the service's build has the last word on those.
-  step("building the dashboard", process.execPath, [tsc, "--project", "src/dashboard"]);
   step("building", process.execPath, [tsc]);
-  step("bundling the check command", process.execPath, [inRoot("scripts/bundle.mjs")]);
+  step("bundling the check command and the dashboard", process.execPath, [inRoot("scripts/bundle.mjs")]);
   for (const file of PAGE_FILES) cpSync(inRoot("src/dashboard", file), inRoot("dist/dashboard", file));
   for (const file of SWAGGER_FILES)
     cpSync(inRoot("node_modules/swagger-ui-dist", file), inRoot("dist/swagger-ui", file));

@@ -9,7 +9,7 @@ import { tempDir } from "./support/repo.js";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const sources = new Map(
   readdirSync(join(ROOT, "src"), { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".ts"))
+    .filter((path) => /\.tsx?$/.test(path))
     .map((path) => [path, readFileSync(join(ROOT, "src", path), "utf8")]),
 );
 

@@ -1,6 +1,5 @@
-import type { HistoryEvent } from "../model/event.js";
+import type { Identity } from "../model/identity.js";
 import { queryString } from "./api.js";
-import type { Child } from "./dom.js";
 
 /** What follows the `#` of the page's address. */
 export interface Route {
@@ -8,22 +7,10 @@ export interface Route {
   query: Record<string, string | undefined>;
 }
 
-export interface DashboardView {
-  title: string;
-  /** Made once, so that a form keeps what was typed while the rest is refreshed. */
-  content: Child;
-  refresh(): Promise<void>;
-  /** How often to refresh it besides, when what it shows can change without an event. */
-  pollMs?: number;
-  /** Whether an event can change what it shows. By default, all but checks can. */
-  follows?(event: HistoryEvent): boolean;
-}
-
-export interface ViewContext extends Route {
+export interface ViewProps extends Route {
   /** The names of the served repositories. */
   repos: string[];
-  /** Aborted when the user moves on. */
-  signal: AbortSignal;
+  me: Identity;
 }
 
 export function currentRoute(): Route {

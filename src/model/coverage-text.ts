@@ -2,7 +2,7 @@ import type { Outcome } from "./check.js";
 import type { Coverage, Level } from "./coverage.js";
 import type { Finding } from "./finding.js";
 
-// The dashboard loads this file as it is, so it imports only types.
+// The dashboard bundles this file, so it imports only types.
 
 const WORDS: Record<Level, { ran: string; name: string }> = {
   merge: { ran: "in git", name: "git" },

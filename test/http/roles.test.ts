@@ -15,6 +15,7 @@ const as = (role?: string) => (role ? { Authorization: `Bearer s3cret-${role}` }
 
 /** Written out here, so that the test does not take the service's word for it. */
 function neededFor(method: string, path: string) {
+  if (["/matrix", "/merge-train", "/plan"].includes(path)) return "reader";
   // A forge signs its webhook, and has no token.
   if (path.startsWith("/forges/")) return undefined;
   if (["/health", "/ready"].includes(path)) return undefined;

@@ -3,7 +3,7 @@ import type { MiddlewareHandler } from "hono";
 import { actAs, type Role, requireRole, type Token } from "../../model/access.js";
 import { DeconflictError } from "../../model/errors.js";
 
-const OPEN = /^\/(?:health|ready|openapi\.json|docs|model\/coverage-text\.js|(?:docs|dashboard)\/.*)?$/;
+const OPEN = /^\/(?:health|ready|openapi\.json|docs|(?:docs|dashboard)\/.*)?$/;
 
 export const isWorkerPath = (path: string): boolean => path.startsWith("/runs/");
 
@@ -17,6 +17,8 @@ export function roleFor(method: string, path: string): Role | undefined {
   if (isWebhookPath(path)) return undefined;
   // Each MCP tool calls a route of its own, with the same token.
   if (path === "/mcp") return "reader";
+  // These store nothing.
+  if (["/matrix", "/merge-train", "/plan"].includes(path)) return "reader";
   return /^\/conflicts\/[^/]+\/resolve$/.test(path) ? "reviewer" : "agent";
 }
 

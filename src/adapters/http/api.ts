@@ -11,6 +11,7 @@ import { handoffRoutes } from "./routes/handoffs.js";
 import { healthRoutes } from "./routes/health.js";
 import { historyRoutes } from "./routes/history.js";
 import { hookRoutes } from "./routes/hooks.js";
+import { meRoutes } from "./routes/me.js";
 import { metricsRoutes } from "./routes/metrics.js";
 import { repoRoutes } from "./routes/repos.js";
 import { runRoutes } from "./routes/runs.js";
@@ -39,6 +40,7 @@ for (const routes of [
   historyRoutes,
   eventRoutes,
   repoRoutes,
+  meRoutes,
   healthRoutes,
   metricsRoutes,
 ]) {

@@ -3,8 +3,6 @@ import { type Context, Hono } from "hono";
 
 /** The build puts the page there. The path holds from `src/` and from `dist/`. */
 const FOLDER = new URL("../../../dist/dashboard/", import.meta.url);
-/** The one module outside that folder which the page imports. */
-const MODEL_FOLDER = new URL("../model/", FOLDER);
 
 const TYPES: Record<string, string> = {
   html: "text/html",
@@ -21,9 +19,9 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join("; ");
 
-async function serve(c: Context, file: string, folder = FOLDER): Promise<Response> {
-  const type = TYPES[/^(?:[a-z-]+\/)?[a-z-]+\.([a-z]+)$/.exec(file)?.[1] ?? ""];
-  const content = type && (await readFile(new URL(file, folder)).catch(() => undefined));
+async function serve(c: Context, file: string): Promise<Response> {
+  const type = TYPES[/^[a-z-]+\.([a-z]+)$/.exec(file)?.[1] ?? ""];
+  const content = type && (await readFile(new URL(file, FOLDER)).catch(() => undefined));
   if (!content) return c.notFound();
   return c.body(content, 200, {
     "Content-Type": `${type}; charset=utf-8`,
@@ -36,5 +34,4 @@ async function serve(c: Context, file: string, folder = FOLDER): Promise<Respons
 
 export const dashboard = new Hono()
   .get("/", (c) => serve(c, "index.html"))
-  .get("/model/coverage-text.js", (c) => serve(c, "coverage-text.js", MODEL_FOLDER))
   .get("/dashboard/*", (c) => serve(c, c.req.path.slice("/dashboard/".length)));

@@ -1,3 +1,4 @@
+import { requireRole } from "../../model/access.js";
 import type { RepoSelector } from "../../model/check.js";
 import type { Matrix, MatrixRequest, Plan, PlanRequest, Train, TrainRequest } from "../../model/fleet.js";
 import type { Metrics } from "../metrics.js";
@@ -19,6 +20,7 @@ export class Fleet {
   }
 
   train(request: TrainRequest, signal: AbortSignal): Promise<Train> {
+    if (request.verify) requireRole("agent", "running the verifiers");
     return this.metrics.timed("train", async () => inspectTrain(await this.#context(request, signal), request));
   }
 
