@@ -72,7 +72,7 @@ test("/docs loads everything from the service itself", async () => {
   const { url } = await serve([]).logged("listening");
   const page = await (await fetch(`${url}/docs`)).text();
   const links = [...page.matchAll(/"(\/[^"]*)"/g)].map(([, link]) => link);
-  expect(links).toEqual(["/docs/swagger-ui.css", "/docs/swagger-ui-bundle.js", "/openapi.json"]);
+  expect(links).toEqual(["docs/swagger-ui.css", "docs/swagger-ui-bundle.js", "openapi.json"]);
   expect(page).not.toContain("//");
   for (const link of links) {
     const answer = await fetch(url + link);

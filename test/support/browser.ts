@@ -33,7 +33,13 @@ export async function openPage(url: string, { hash = "", width = 1280, token = "
   // Chromium reports a violation of the content security policy as a console error.
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => new URL(request.url()).origin !== url && faults.push(`left for ${request.url()}`));
+  page.on(
+    "request",
+    (request) =>
+      !request.url().startsWith(`${url}/`) &&
+      !request.url().startsWith("blob:") &&
+      faults.push(`left for ${request.url()}`),
+  );
   await page.goto(`${url}/${hash}`);
   if (token) {
     await page.getByLabel("Token").fill(token);

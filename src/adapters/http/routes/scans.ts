@@ -53,7 +53,7 @@ const audit = createRoute({
   request: {
     query: RepoQuery,
     headers: PreferHeader,
-    body: { required: false, content: jsonContent(AuditRequest, { named: { repo: "app" } }) },
+    body: { required: false, content: jsonContent(AuditRequest, { the_only_repository: {} }) },
   },
   responses: scanAnswers(undefined),
 });
