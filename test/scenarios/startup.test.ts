@@ -71,11 +71,11 @@ test("the start script stops when the shell that npm ran it in is killed", async
 test("/docs loads everything from the service itself", async () => {
   const { url } = await serve([]).logged("listening");
   const page = await (await fetch(`${url}/docs`)).text();
-  const links = [...page.matchAll(/"(\/[^"]*)"/g)].map(([, link]) => link);
+  const links = [...page.matchAll(/(?:href=|src=|fetch\()"(?!data:)([^"]*)"/g)].map(([, link]) => link);
   expect(links).toEqual(["docs/swagger-ui.css", "docs/swagger-ui-bundle.js", "openapi.json"]);
   expect(page).not.toContain("//");
   for (const link of links) {
-    const answer = await fetch(url + link);
+    const answer = await fetch(`${url}/${link}`);
     expect([answer.status, (await answer.text()).length > 10_000]).toEqual([200, true]);
   }
 });
