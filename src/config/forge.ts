@@ -1,7 +1,7 @@
 import { DeconflictError, messageOf } from "../model/errors.js";
 import { FORGE_KINDS, type ForgeKind, type ForgeSettings } from "../model/forge.js";
 import type { RemoteUrl } from "../model/remote-url.js";
-import type { Env } from "./sources.js";
+import type { MirrorSettings } from "../model/settings.js";
 import { baseUrl } from "./urls.js";
 import { boolean, isMap } from "./values.js";
 
@@ -132,7 +132,7 @@ function refuse(key: string, problem: string): never {
   throw new DeconflictError("startup", `forge.${key}: ${problem}`);
 }
 
-function secretIn(env: Env, key: string, name: string | undefined): string | undefined {
+function secretIn(env: MirrorSettings["env"], key: string, name: string | undefined): string | undefined {
   if (name === undefined) return undefined;
   // Many a token would pass for a variable's name, but not for one in capitals.
   const shown = /^[A-Z_][A-Z0-9_]*$/.test(name) ? name : "the variable that it names";
@@ -145,7 +145,7 @@ export function forgeOf(
   written: WrittenForge,
   remote: RemoteUrl | undefined,
   isTrusted: boolean,
-  env: Env,
+  env: MirrorSettings["env"],
 ): ForgeSettings {
   const { kind, report, verifyForks } = written;
   const home = homeOf(remote);

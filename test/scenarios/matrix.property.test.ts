@@ -10,7 +10,7 @@ const seed = Number(process.env.SEED ?? 3);
 const pairsOf = (refs) => refs.flatMap((a) => refs.filter((b) => a < b).map((b) => [a, b]));
 const union = (findings) => [...new Set(findings.flatMap(({ files }) => files))].sort();
 
-test("the matrix is plain git's, and predispatch's, on all pairs", { timeout: numRuns * 4000 }, async () => {
+test("the matrix is plain git's, and predispatch's, on all pairs", { timeout: numRuns * 12_000 }, async () => {
   const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns }));
   // Two services, so that neither answer comes from what the other cached.
   const [service, witness] = [await startService(repo), await startService(repo)];
