@@ -1,14 +1,28 @@
 import { defineConfig } from "vitest/config";
 
+/** These replace modules, timers or variables, or import support code that registers a hook as it loads. */
+const ISOLATED = [
+  "test/forges/*.test.ts",
+  "test/code/adding-a-language.test.ts",
+  "test/library.test.ts",
+  "test/judge/moves.property.test.ts",
+  "test/scenarios/faults-{repository,processes}.test.ts",
+  "test/verify/typescript-processes.test.ts",
+  "test/http/event-stream.test.ts",
+];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     // Tests often wait for git or a timer, so one worker for each core leaves the machine partly idle.
-    maxWorkers: "150%",
-    // Each worker is short-lived, so optimising its code costs more than it saves.
-    execArgv: ["--no-opt", "--min-semi-space-size=16"],
+    maxWorkers: "200%",
+    execArgv: ["--min-semi-space-size=16"],
     // Tests run real git, so these limits only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    projects: [
+      { extends: true, test: { name: "isolated", include: ISOLATED } },
+      // Loading the service and warming its parsers costs more than most test files, so a worker does that once.
+      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
+    ],
   },
 });

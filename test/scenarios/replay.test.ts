@@ -63,7 +63,7 @@ describe("deconflict replay", () => {
     const result = replay(["--merges", "3"], repo.path);
     expect(result).toMatchObject({ status: 0, stderr: "", left: [] });
     expect(result.stdout).toMatch(/mended\n {2}high signature_mismatch.*cart\.py:3 {2}price\(1, 2\).*mended there/s);
-    expect(result.stdout).toMatch(/tool\.hs.*examined +3\n.*alarm rate +50\.0%\n$/s);
+    expect(result.stdout).toMatch(/tool\.lua.*examined +3\n.*alarm rate +50\.0%\n$/s);
     expect(result.stdout).not.toContain("till.py");
     expect(repo.git("count-objects")).toBe(objects);
   });
