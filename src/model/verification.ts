@@ -84,6 +84,10 @@ const SearchAnswer = z.object({
     .array(z.object({ refs: z.array(z.string()), findings: z.array(Finding) }))
     .describe("The smallest sets that fail together, while each ref passes without the others"),
   unverified: z.array(z.object({ ref: z.string(), ...Warning.shape })),
+  commits: z
+    .array(z.object({ ref: z.string(), sha: z.string() }))
+    .optional()
+    .describe("Where each ref stood when the search read it. Absent until it has ended"),
   ...answerShape,
 });
 export type SearchAnswer = z.infer<typeof SearchAnswer>;

@@ -142,7 +142,7 @@ export async function inspectSearch(
   const { verifier, ...fleet } = request;
   const found: Omit<Verified<never>, "answer"> = { breaks: [] };
   const { verified, broken_alone, culprits, unverified } = pendingSearch(request);
-  let names: string[] = [];
+  let commits: { ref: string; sha: string }[] = [];
   const { unchecked, ...answer } = await overFleet(
     { ...context, signal: account.signal },
     { ...fleet, logical: "off" },
@@ -151,7 +151,7 @@ export async function inspectSearch(
       // By its branch, since a worktree's name would stand for the uncommitted changes too.
       const committed = all.map((work) => ({ ...committedPart(work), name: plainName(work) }));
       const works = request.refs ? all : committed.filter((work) => isChosen?.(work) ?? true);
-      names = works.map(({ name }) => name);
+      commits = works.map(({ name, commit }) => ({ ref: name, sha: commit.sha }));
       const { breaks, doubts } = await verifyFleet(inquiry, works, await requiredVerifiers(inquiry, verifier), account);
       Object.assign(found, { base: inquiry.git.base, breaks });
       const blamed = new Set(breaks.flatMap((each) => each.works));
@@ -176,13 +176,13 @@ export async function inspectSearch(
     !isChosen,
   );
   const { error, error_code, coverage, warnings } = answer;
-  for (const ref of error ? names : []) unverified.push({ ref, code: error_code, message: error });
+  for (const { ref } of error ? commits : []) unverified.push({ ref, code: error_code, message: error });
   for (const ref of unchecked) {
     const code = coverage.gaps.findLast((gap) => gap.ref === ref)?.code ?? "";
     const message = warnings.find((warning) => warning.code === code && warning.message.includes(ref))?.message ?? "";
     unverified.push({ ref, code, message });
   }
-  return { answer, ...found };
+  return { answer: { ...answer, commits }, ...found };
 }
 
 export function requireKnown(
