@@ -1,5 +1,107 @@
+import { useMemo } from "preact/hooks";
+import type { Live } from "../live.js";
+import { Loaded, plural, Quiet, Section } from "../parts.js";
 import type { ViewProps } from "../route.js";
+import { HowToBegin } from "./home-begin.js";
+import { BlockedTasks, ContestedFiles, NeedsAPerson, OtherConflicts, Tiles } from "./home-lists.js";
+import { type ListedWork, type OpenConflicts, useOpenConflicts, useWork, useWorkResults } from "./work-data.js";
+import { Gaps, repoGaps, WHAT_WORK_IS, WorkTable } from "./work-table.js";
 
-export function HomeView(_props: ViewProps) {
-  return <h1>Overview</h1>;
+const WORK_SHOWN = 25;
+
+function gapsOf({ repos, items }: ListedWork, showsRepo: boolean): string[] {
+  const unread = items.flatMap(({ repo, ref, warnings }) =>
+    warnings.map(({ message }) => `${ref}${showsRepo ? ` in ${repo}` : ""}: ${message}`),
+  );
+  return [...new Set([...repoGaps(repos), ...unread])];
+}
+
+/** Green only when there is work, and all of it was read just now. */
+function NothingOpen({ work: { data, error }, isCurrent }: { work: Live<ListedWork>; isCurrent: boolean }) {
+  const unsure = (why: string) => <p class="unsure">No open conflicts{why}</p>;
+  if (error || !isCurrent) return unsure(" are known, but this page is out of date.");
+  if (!data) return unsure(" are stored. Reading the work in flight…");
+  if (data.more || gapsOf(data, false).length > 0) return unsure(" in what could be inspected.");
+  if (data.items.length === 0) return unsure(", but no work is being watched.");
+  if (data.items.some(({ conflict_ids }) => conflict_ids.length > 0)) return unsure(" a moment ago. Reading again…");
+  const gitOnly = data.repos.filter(({ logical }) => logical === "off").map(({ name }) => name);
+  return (
+    <p class="calm">
+      ✓ No open conflicts in {plural(data.items.length, "piece")} of work, and nothing is blocked.
+      {gitOnly.length > 0 && ` Names are not compared in ${gitOnly.join(", ")}.`}
+    </p>
+  );
+}
+
+function listsOf(open: OpenConflicts | undefined, showsRepo: boolean) {
+  if (!open) return {};
+  const props = { open, showsRepo };
+  if (open.conflicts.length === 0) {
+    return {
+      below: (
+        <>
+          <BlockedTasks {...props} />
+          <HowToBegin />
+        </>
+      ),
+    };
+  }
+  return {
+    above: (
+      <>
+        <Tiles open={open} />
+        <NeedsAPerson {...props} />
+      </>
+    ),
+    below: (
+      <>
+        <OtherConflicts {...props} />
+        <div class="columns">
+          <BlockedTasks {...props} />
+          <ContestedFiles {...props} />
+        </div>
+      </>
+    ),
+  };
+}
+
+export function HomeView({ query: { repo }, repos }: ViewProps) {
+  const open = useOpenConflicts(repo);
+  const work = useWork({ repo });
+  const results = useWorkResults(repo);
+  const showsRepo = repos.length > 1;
+  // Work is polled, and thousands of conflicts need not be sorted and drawn again each time.
+  const { above, below } = useMemo(() => listsOf(open.data, showsRepo), [open.data, showsRepo]);
+  const count = work.data?.items.length;
+  return (
+    <>
+      <h1>Overview</h1>
+      <Gaps gaps={work.data ? gapsOf(work.data, showsRepo) : []} />
+      <Loaded of={open}>
+        {() => (
+          <>
+            {above ?? <NothingOpen work={work} isCurrent={!open.error} />}
+            <Section title={`Work in flight${count ? ` (${count})` : ""}`}>
+              <Loaded of={work}>
+                {(listed) =>
+                  listed.items.length === 0 ? (
+                    <Quiet>None is known. {WHAT_WORK_IS}</Quiet>
+                  ) : (
+                    <WorkTable
+                      work={listed}
+                      open={open.data}
+                      results={results}
+                      showsRepo={showsRepo}
+                      most={WORK_SHOWN}
+                    />
+                  )
+                }
+              </Loaded>
+            </Section>
+            {below}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
 }
