@@ -18,6 +18,7 @@ const STATUSES: Record<TaskStatus, string> = {
 /** Predictions and landings come with no event. */
 const POLL_MS = 5000;
 const CARDS_SHOWN = 30;
+const BY_NUMBER = new Intl.Collator("en", { numeric: true });
 
 function Facts({ task }: { task: TaskView }) {
   const { lease, files, predicted_files = [], blocked_by, resolves, on_hold, defer_until } = task;
@@ -91,7 +92,7 @@ function Board({ tasks, showsRepo }: { tasks: TaskView[]; showsRepo: boolean }) 
       {Object.entries(STATUSES).map(([status, name]) => {
         const same = tasks
           .filter((task) => task.status === status)
-          .sort((a, b) => Number(b.blocked) - Number(a.blocked));
+          .sort((a, b) => Number(b.blocked) - Number(a.blocked) || BY_NUMBER.compare(a.id, b.id));
         if (same.length === 0) return null;
         return (
           <Section key={status} title={`${name} (${same.length})`}>

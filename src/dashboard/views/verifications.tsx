@@ -96,7 +96,7 @@ function VerificationList({ query, repos, me }: ViewProps) {
             ) : (
               <Section title={`${plural(items.length, "verification")}${next || after ? " on this page" : ""}`}>
                 <Table
-                  headings={["Outcome", "Verification", "Progress", "Started"]}
+                  headings={["Outcome", "Subject", "Progress", "Started"]}
                   items={items}
                   keyOf={({ verification_id }) => verification_id}
                   cells={cells}
