@@ -1,5 +1,8 @@
 import type { HistoryEvent } from "../../model/event.js";
-import { some } from "../parts.js";
+
+function some(names: string[], most: number): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
 
 /** One line for a reader. An event of a type not known here still shows its name. */
 export function describeEvent({ type, actor, task_ids, data }: HistoryEvent): string {
