@@ -1,11 +1,10 @@
 import { someOf } from "../base/wording.js";
 import type { ConflictLedger } from "../conflicts/ledger.js";
 import { currentCaller, requireRole } from "../model/access.js";
-import type { Conflict, ResolvedConflict, ResolveRequest } from "../model/conflict.js";
+import type { Conflict, ConflictPage, ResolvedConflict, ResolveRequest } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
-import type { Page } from "../model/page.js";
 import type { Store } from "../store/store.js";
 import type { Repos } from "./repos.js";
 
@@ -13,7 +12,7 @@ import type { Repos } from "./repos.js";
 export class Conflicts {
   constructor(private readonly deps: { repos: Repos; ledger: ConflictLedger; store: Store }) {}
 
-  list(query: Partial<ConflictQuery>): Page<Conflict> {
+  list(query: Partial<ConflictQuery>): ConflictPage {
     return this.deps.ledger.list(query);
   }
 

@@ -172,7 +172,9 @@ export class Blocks {
     const { repo, blocking_conflict_id: conflict_id } = blocks[0];
     const task_ids = blocks.map(({ wp_id }) => wp_id).sort();
     for (const id of task_ids) this.store.blocks.remove(conflict_id, id);
-    const data = { unblocked_wp_ids: task_ids, reason };
+    const held = new Set(task_ids.filter((wp_id) => this.store.blocks.page({ repo, wp_id }, 0, 1).length > 0));
+    const freed_wp_ids = task_ids.filter((id) => !held.has(id));
+    const data = { unblocked_wp_ids: task_ids, freed_wp_ids, still_blocked_wp_ids: [...held], reason };
     this.store.events.append({ repo, type: "task.unblocked", actor, task_ids, conflict_id, data });
   }
 }

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "../model/access.js";
 import { SERVICE_ACTOR } from "../model/access.js";
-import type { Conflict, ConflictSource, Sighting } from "../model/conflict.js";
+import type { Conflict, ConflictPage, ConflictSource, Sighting } from "../model/conflict.js";
 import { everySide } from "../model/conflict.js";
 import type { ConflictQuery } from "../model/conflict-query.js";
 import { DeconflictError } from "../model/errors.js";
 import type { ConflictEventData, NewEvent } from "../model/event.js";
 import type { Finding } from "../model/finding.js";
 import { LIMITS } from "../model/limits.js";
-import { type Page, toPage } from "../model/page.js";
+import { toPage } from "../model/page.js";
 import type { Clock } from "../model/settings.js";
 import type { Life } from "../store/conflict-row.js";
 import { type StoredConflict, toConflict } from "../store/conflict-row.js";
@@ -70,7 +70,7 @@ export class ConflictLedger {
     this.blocks = new Blocks(store, clock);
   }
 
-  list(query: Partial<ConflictQuery>): Page<Conflict> {
+  list(query: Partial<ConflictQuery>): ConflictPage {
     const { status = "open", limit = LIMITS.defaultPageSize, after } = query;
     const cursor = after === undefined ? undefined : this.#store.conflicts.cursorAt(after);
     if (after !== undefined && !cursor) {
@@ -80,7 +80,8 @@ export class ConflictLedger {
     }
     const found = this.#store.conflicts.find({ ...query, status }, cursor, limit + 1);
     const items = found.map((stored) => this.#view(stored));
-    return toPage(items, limit, (conflict) => conflict.conflict_id);
+    const page = toPage(items, limit, (conflict) => conflict.conflict_id);
+    return query.count === "true" ? { ...page, total: this.#store.conflicts.count({ ...query, status }) } : page;
   }
 
   get(id: string): Conflict {
@@ -159,11 +160,11 @@ export class ConflictLedger {
     this.#store.transaction(() => {
       const stored = this.#store.conflicts.get(id);
       if (stored?.status !== "open") return;
-      const life = { ...stored.life, absent: true };
+      const life = { ...stored.life, absent: true, absentReason: reason };
       if (mayEnd === "all" || (mayEnd === "non-blocking" && !stored.blocking)) {
         this.#commit({ ...stored, status: "cleared", life: { ...life, sideGone } }, "conflict.cleared", { reason });
         this.blocks.lift(id, `the conflict cleared: ${reason}`, SERVICE_ACTOR);
-      } else if (!stored.life?.absent)
+      } else if (stored.life?.absentReason !== reason)
         this.#commit({ ...stored, life }, "conflict.updated", { still_present: false, reason });
     });
   }
@@ -251,7 +252,7 @@ export class ConflictLedger {
       this.#touch(stored);
       return;
     }
-    const life = { ...before, absent: false, watched, revision: revisionOf(stored, finding) };
+    const life = { ...before, absent: false, absentReason: undefined, watched, revision: revisionOf(stored, finding) };
     const hasChanged = life.revision !== (before.revision ?? 1);
     const seen = { ...stored, finding, subject, life, last_seen: this.#clock().toISOString() };
     const isAsCaused =

@@ -6,6 +6,7 @@ import { sightWatched } from "../judge/sightings.js";
 import type { Side, Sighting, Subject } from "../model/conflict.js";
 import { isConflict } from "../model/finding.js";
 import { isVerifierRule } from "../model/rules.js";
+import { isAbandoned } from "../model/task.js";
 import type { KeptConflict } from "../store/conflicts.js";
 import type { Followed } from "../work/follow.js";
 import { withLaterCommits } from "../work/follow.js";
@@ -94,7 +95,7 @@ async function ruleAlone(context: RulingContext, followed: FollowedConflict): Pr
   }
 
   const gone = zip(stored, works).find(([, work]) => work.gone);
-  if (gone) return gone[1].gone === IDLE ? ended(conflict, gone[0], IDLE) : hasGone(conflict, gone[0]);
+  if (gone) return gone[1].gone === IDLE ? ended(conflict, gone[0], IDLE) : hasGone(context, conflict, gone[0]);
   const landed = zip(stored, works).find(([side, work]) => work.landed && !side.landed)?.[0];
   if (!landed) return "compare";
   const waiting = works.findLast((work) => !work.landed && work !== context.git?.base);
@@ -118,7 +119,7 @@ async function ruleOnCompletions(context: RulingContext, followed: FollowedConfl
   const { conflict, sides } = followed;
   const entries = zip(conflict.subject.sides, sides);
   const gone = entries.find(([, { completed }]) => completed.length === 0);
-  if (gone) return hasGone(conflict, gone[0]);
+  if (gone) return hasGone(context, conflict, gone[0]);
   const landed = entries.find(([side, { completed }]) => completed.at(-1)?.landed && !side.landed);
   if (landed && !conflict.blocking) return ended(conflict, landed[0], "has landed");
   // The two were concurrent once. A later signal from either does not mend that by being later.
@@ -142,6 +143,8 @@ function ended({ scanned }: KeptConflict, { task_id, ref }: Side, what: string):
   return { ended: `${scanned && task_id ? `task ${task_id}` : ref} ${what}` };
 }
 
-function hasGone(conflict: KeptConflict, side: Side): Ruling {
-  return { ...ended(conflict, side, "is gone"), sideGone: true };
+function hasGone({ tasks }: RulingContext, conflict: KeptConflict, side: Side): Ruling {
+  const task = tasks.get(side.task_id ?? "");
+  if (!task || !isAbandoned(task)) return { ...ended(conflict, side, "is gone"), sideGone: true };
+  return { ended: `task ${task.id} ${task.status === "failed" ? "has failed" : "was cancelled"}`, sideGone: true };
 }

@@ -17,12 +17,19 @@ export const ConflictQuery = z.object({
   source: ConflictSource.optional().describe("Only conflicts first seen here"),
   blocking: z.enum(["true", "false"]).optional().describe("Only those that wait for a person, or only the others"),
   task_id: z.string().min(1).optional().describe("Only conflicts that involve this task"),
+  task: z.string().trim().min(1).optional().describe("Only conflicts that involve this task or block it"),
   agent: z.string().min(1).optional().describe("Only conflicts that involve this agent"),
   cause_id: z.string().min(1).optional().describe("Only conflicts with this cause"),
   file: z.string().min(1).optional().describe("Only conflicts in exactly this path"),
+  path: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Only conflicts in a path with these whole parts, such as `m0.ts`, `src/` or `./src/m0.ts:1`"),
+  count: z.enum(["true", "false"]).optional().describe("Whether to give `total`"),
   ...TimeRange.shape,
   ...PageQuery.shape,
 });
 export type ConflictQuery = z.infer<typeof ConflictQuery>;
 
-export type ConflictFilter = Omit<ConflictQuery, "repo_dir" | "limit" | "after">;
+export type ConflictFilter = Omit<ConflictQuery, "repo_dir" | "count" | "limit" | "after">;

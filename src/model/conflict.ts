@@ -3,6 +3,7 @@ import { RepoSelector } from "./check.js";
 import { Finding, Warning } from "./finding.js";
 import { PullLink } from "./forge.js";
 import { LIMITS } from "./limits.js";
+import { pageOf } from "./page.js";
 
 export const ConflictSource = z.enum(["tasks", "predispatch", "merge_gate", "scan", "watch", "verify"]);
 export type ConflictSource = z.infer<typeof ConflictSource>;
@@ -31,6 +32,16 @@ export const ResolveRequest = z
   .meta({ id: "ResolveRequest" });
 export type ResolveRequest = z.infer<typeof ResolveRequest>;
 
+export const ConflictSide = z
+  .object({
+    ref: z.string().describe("Empty for a claim that has no branch"),
+    commit: z.string().optional().describe("Tells the quotations of two sides on one branch apart"),
+    task_id: z.string().optional(),
+    agent: z.string().optional(),
+  })
+  .meta({ id: "ConflictSide" });
+export type ConflictSide = z.infer<typeof ConflictSide>;
+
 export const Conflict = z
   .object({
     conflict_id: z.string().describe("The same for the same repository, rule, symbol and two sides"),
@@ -43,11 +54,17 @@ export const Conflict = z
     uncommitted: z.boolean().describe("True while the commits alone do not show it"),
     blocking: z.boolean(),
     agents: z.array(z.string()),
+    sides: z.array(ConflictSide).optional().describe("Whose work was compared, the side that lands first in front"),
     pull_requests: z.array(PullLink).optional().describe("Those of its sides; absent when none has one"),
     blocked_wp_ids: z.array(z.string()),
     first_seen: z.iso.datetime(),
     last_seen: z.iso.datetime(),
-    still_present: z.boolean().describe("False once new commits have removed the clash"),
+    still_present: z.boolean().describe("False once the clash no longer shows, or a side has gone"),
+    absent_reason: z
+      .string()
+      .optional()
+      .describe("Why `still_present` is false. Absent where an earlier version noted it")
+      .meta({ example: "task 7 has failed" }),
     resolution: Resolution.optional().describe("This and the next three are present while it is `resolved`"),
     resolution_note: z.string().optional(),
     resolved_by: z.string().optional(),
@@ -55,6 +72,11 @@ export const Conflict = z
   })
   .meta({ id: "Conflict", description: "A stored finding of medium or high severity" });
 export type Conflict = z.infer<typeof Conflict>;
+
+export const ConflictPage = pageOf(Conflict).extend({
+  total: z.int().optional().describe("With `count=true`: how many match, on all pages together"),
+});
+export type ConflictPage = z.infer<typeof ConflictPage>;
 
 export const ResolvedConflict = Conflict.extend({
   resolved_ids: z.array(z.string()).describe("This conflict, and with `whole_cause` the others that ended with it"),

@@ -69,7 +69,12 @@ export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[T
   };
   "handoff.recorded": Omit<Handoff, "repo" | "at">;
   "task.blocked": { blocked_wp_ids: string[]; reason: string };
-  "task.unblocked": { unblocked_wp_ids: string[]; reason: string };
+  "task.unblocked": {
+    unblocked_wp_ids: string[];
+    freed_wp_ids: string[];
+    still_blocked_wp_ids: string[];
+    reason: string;
+  };
   "tasks.replaced": { task_count: number; added: string[]; changed: string[]; removed: string[] };
   "task.updated": { task: Task };
   "task.deleted": Record<string, never>;

@@ -8,6 +8,7 @@ export interface Life {
   /** The service keeps it up to date as its sides move, in both landing orders. */
   watched?: boolean;
   absent?: boolean;
+  absentReason?: string;
   /** 1 when absent. */
   revision?: number;
   /** Its own when absent. */
@@ -86,10 +87,17 @@ export function toConflict({ conflict_id, repo, finding, subject, life = {}, ...
     uncommitted: finding.uncommitted ?? false,
     blocking: state.blocking,
     agents: [...new Set(ofSides("agent"))],
+    sides: everySide(subject).map(({ ref, sha, task_id, agent }) => ({
+      ref,
+      ...(sha && { commit: sha }),
+      ...(task_id && { task_id }),
+      ...(agent && { agent }),
+    })),
     blocked_wp_ids: [],
     first_seen: state.first_seen,
     last_seen: state.last_seen,
     still_present: !life.absent,
+    ...(life.absentReason && { absent_reason: life.absentReason }),
     ...(resolved && {
       resolution: resolved.resolution,
       resolution_note: resolved.note,

@@ -101,14 +101,22 @@ export class ConflictTable {
 
   /** Newest first, starting after `cursor`. */
   find(filter: ConflictFilter, cursor: ConflictCursor | undefined, limit: number): StoredConflict[] {
-    const statuses = filter.status === "all" ? ConflictStatus.options : [filter.status];
-    const { sql, bindings } = pageQuery(filter, cursor);
+    const { table, from, bindings } = matching(filter, cursor);
+    const sql = `SELECT ${table}.* FROM ${from} ORDER BY t.first_seen DESC, t.position DESC LIMIT +:limit`;
     // The indexes are in order within one status, so `all` merges a page of each.
-    return statuses
+    return statusesOf(filter)
       .flatMap((status) => this.#db.all<ConflictRow>(sql, { ...bindings, status, limit }))
       .sort((a, b) => Date.parse(b.first_seen) - Date.parse(a.first_seen) || b.position - a.position)
       .slice(0, limit)
       .map(fromRow);
+  }
+
+  count(filter: ConflictFilter): number {
+    const { from, bindings } = matching(filter, undefined);
+    const sql = `SELECT count(*) AS count FROM ${from}`;
+    return statusesOf(filter)
+      .flatMap((status) => this.#db.all<{ count: number }>(sql, { ...bindings, status }))
+      .reduce((sum, { count }) => sum + count, 0);
   }
 
   /** The open conflicts between claims, or between work, oldest first; with `taskId`, only that task's. */
@@ -182,7 +190,28 @@ export class ConflictTable {
   }
 }
 
-function pageQuery(filter: ConflictFilter, cursor: ConflictCursor | undefined): { sql: string; bindings: Bindings } {
+function statusesOf({ status }: ConflictFilter): ConflictStatus[] {
+  return status === "all" ? ConflictStatus.options : [status];
+}
+
+const INVOLVES_OR_BLOCKS_TASK = `AND t.position IN (
+  SELECT position FROM conflict_terms WHERE field = 'task_id' AND value = :task AND status = :status
+  UNION ALL SELECT c.position FROM blocks b CROSS JOIN conflicts c USING (conflict_id) WHERE b.wp_id = :task)`;
+
+const HAS_PATH = `AND EXISTS (SELECT 1 FROM conflict_terms INDEXED BY conflict_terms_by_conflict
+  WHERE position = t.position AND field = 'file' AND (value = :path OR instr('/' || value || '/', :parts)))`;
+
+/** The parts of a path as a person types or pastes it, each between slashes. */
+function partsOf(typed: string): string {
+  const parts = typed
+    .trim()
+    .replace(/(:\d+){1,2}$/, "")
+    .split("/");
+  return ["", ...parts.filter((part) => part !== "" && part !== "."), ""].join("/");
+}
+
+/** What follows `FROM` for the conflicts of one `:status`, in which `table` has their rows. */
+function matching(filter: ConflictFilter, cursor: ConflictCursor | undefined) {
   // SQLite seeks to one upper bound only, so `until` and the cursor are folded into the tighter of the two.
   const until = { first_seen: filter.until ?? "9999-12-31T23:59:59.999Z", position: Number.MAX_SAFE_INTEGER };
   const before = cursor && cursor.first_seen <= until.first_seen ? cursor : until;
@@ -195,14 +224,22 @@ function pageQuery(filter: ConflictFilter, cursor: ConflictCursor | undefined): 
   });
   const [narrowest, ...others] = terms;
   const source = narrowest
-    ? `c.* FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position WHERE ${narrowest} AND`
-    : "t.* FROM conflicts t WHERE";
+    ? `conflict_terms t CROSS JOIN conflicts c ON c.position = t.position WHERE ${narrowest} AND`
+    : "conflicts t WHERE";
   const alsoMatches = others.map(
     (term) => `AND EXISTS (SELECT 1 FROM conflict_terms
       WHERE ${term} AND status = t.status AND first_seen = t.first_seen AND position = t.position)`,
   );
-  const sql = `SELECT ${source} t.status = :status
-    AND t.first_seen >= :since AND (t.first_seen, t.position) < (:first_seen, :position) ${alsoMatches.join(" ")}
-    ORDER BY t.first_seen DESC, t.position DESC LIMIT +:limit`;
-  return { sql, bindings };
+  if (filter.task !== undefined) {
+    bindings.task = encodeText(filter.task);
+    alsoMatches.push(INVOLVES_OR_BLOCKS_TASK);
+  }
+  if (filter.path !== undefined) {
+    bindings.path = encodeText(filter.path);
+    bindings.parts = encodeText(partsOf(filter.path));
+    alsoMatches.push(HAS_PATH);
+  }
+  const from = `${source} t.status = :status
+    AND t.first_seen >= :since AND (t.first_seen, t.position) < (:first_seen, :position) ${alsoMatches.join(" ")}`;
+  return { table: narrowest ? "c" : "t", from, bindings };
 }

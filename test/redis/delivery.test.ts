@@ -34,7 +34,7 @@ describeRedis("messages to Redis", () => {
     expect(channels).toEqual([
       [{ ...common, conflict_id, wp_id: "b", ...finding }],
       [{ ...common, blocked_wp_ids: ["c"], reason: expect.any(String), blocking_conflict_id: conflict_id }],
-      [{ ...common, unblocked_wp_ids: ["c"], conflict_id }],
+      [{ ...common, unblocked_wp_ids: ["c"], freed_wp_ids: ["c"], still_blocked_wp_ids: [], conflict_id }],
     ]);
     expect(await Promise.all(OUT.map((stream) => redis.entries(stream)))).toEqual(channels);
   });

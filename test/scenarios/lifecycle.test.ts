@@ -110,3 +110,12 @@ test("resolving needs an actor and a known resolution, and of two that race one 
   expect(answers.map(({ status }) => status).sort()).toEqual([200, 409]);
   expect(await events("conflict.resolved")).toMatchObject([{ actor: "dana", data: { note: "talked it over" } }]);
 });
+
+test("a blocking conflict gives the present reason why its clash does not show", async () => {
+  const { repo, service, becomes } = await inConflict();
+  await service.put("/tasks/A", { id: "A", status: "failed" });
+  await becomes({ status: "open", still_present: false, absent_reason: "task A has failed" });
+  repo.branch("agent/b", users({ 15: "limit = 9" }));
+  await service.put("/tasks/A", { id: "A", status: "in_progress" });
+  await becomes({ still_present: false, absent_reason: "the two sides no longer conflict" });
+});

@@ -39,6 +39,14 @@ test("every mix of history filters seeks to its page, with no scan and no sort",
   }
 });
 
+test("a loose path, or a task that may be blocked, reads no whole table of conflicts", () => {
+  const { store, planOf } = explaining();
+  for (const filter of subsets({ repo: "app", task: "7", path: "a" })) {
+    const plan = planOf(() => store.conflicts.find({ ...filter, status: "all" }, undefined, 10));
+    expect(plan.join("\n")).not.toMatch(/SCAN (t|c|conflict_terms)\b/);
+  }
+});
+
 test("every mix of conflict filters seeks to its page, with no scan and no sort", () => {
   const { store, planOf } = explaining();
   const terms = { repo: "app", type: "file", severity: "high", source: "scan", task_id: "7", agent: "ann", file: "a" };

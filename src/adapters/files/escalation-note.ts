@@ -33,8 +33,8 @@ function opening(report: Report): string[] {
   if (report.status !== "open") return [`# Ended: ${subject}`, ending(report)];
   const count = report.blocks.length;
   const waiting = count === 0 ? "No task is blocked yet." : `It blocks ${tasks(count)} until you resolve it.`;
-  const gone =
-    "**New commits have removed the clash.** If you agree, resolve it as `fixed`. Below is what was last seen.";
+  const why = report.absent_reason ? ` The reason: ${prose(report.absent_reason)}.` : "";
+  const gone = `**The clash is no longer present.**${why} If that settles it, resolve it as \`fixed\`. Below is what was last seen.`;
   return [
     `# High priority: ${subject}`,
     `**This needs your decision.** ${waiting}`,

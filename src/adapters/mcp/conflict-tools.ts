@@ -41,9 +41,10 @@ function quote({ ref, path, line, text }: Evidence): string[] {
 }
 
 function stepFor(conflict: Conflict): string {
-  const { status, blocking, still_present, actions = [] } = conflict;
+  const { status, blocking, still_present, absent_reason, actions = [] } = conflict;
   if (status !== "open") return "Nothing: this conflict has ended.";
-  if (!still_present) return "The clash is gone. Ask a person to resolve the conflict.";
+  const why = absent_reason ? `: ${absent_reason}` : "";
+  if (!still_present) return `The clash is no longer present${why}. Ask a person to resolve the conflict.`;
   const ending = blocking ? "Then ask a person to resolve the conflict." : "It clears by itself once fixed.";
   const bySide = [...new Set(actions.map(({ ref }) => ref))].map((ref) => `On ${ref}: ${adviceOf(conflict, ref)}.`);
   return [...(bySide.length > 0 ? bySide : [`${adviceOf(conflict)}.`]), ending].join(" ");

@@ -23,8 +23,10 @@ function blocked({ conflict_id, data: { blocked_wp_ids, reason }, at }: HistoryE
   return { name: "conflicts.blocked", payload };
 }
 
-function unblocked({ conflict_id, data: { unblocked_wp_ids }, at }: HistoryEvent): Message {
-  return { name: "conflicts.unblocked", payload: { unblocked_wp_ids, conflict_id, timestamp: at } };
+function unblocked({ conflict_id, data, at }: HistoryEvent): Message {
+  const { unblocked_wp_ids, freed_wp_ids, still_blocked_wp_ids } = data;
+  const payload = { unblocked_wp_ids, freed_wp_ids, still_blocked_wp_ids, conflict_id, timestamp: at };
+  return { name: "conflicts.unblocked", payload };
 }
 
 const MESSAGES: Record<string, (event: HistoryEvent) => Message | undefined> = {

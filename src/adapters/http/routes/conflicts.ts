@@ -1,9 +1,8 @@
 import { createRoute } from "@hono/zod-openapi";
 import { etag } from "hono/etag";
 import { z } from "zod";
-import { Conflict, ResolvedConflict, ResolveRequest } from "../../../model/conflict.js";
+import { Conflict, ConflictPage, ResolvedConflict, ResolveRequest } from "../../../model/conflict.js";
 import { ConflictQuery } from "../../../model/conflict-query.js";
-import { pageOf } from "../../../model/page.js";
 import * as examples from "../examples.js";
 import { jsonBody } from "../json-body.js";
 import { PROBLEMS } from "../problem.js";
@@ -29,7 +28,7 @@ const list = createRoute({
     200: {
       description: "One page",
       headers: { ETag: { description: "Changes whenever the page does", schema: { type: "string" } } },
-      content: jsonContent(pageOf(Conflict), { one: { items: [examples.conflict], next: null } }),
+      content: jsonContent(ConflictPage, { one: { items: [examples.conflict], next: null } }),
     },
     304: { description: "The page has not changed" },
     400: PROBLEMS[400],
