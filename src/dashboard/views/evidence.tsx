@@ -1,3 +1,4 @@
+import type { ConflictSide } from "../../model/conflict.js";
 import type { Evidence, Finding } from "../../model/finding.js";
 import { plural } from "../parts.js";
 
@@ -16,12 +17,22 @@ function rowsOf({ type, evidence }: Finding): Evidence[][][] {
 
 const placeOf = ({ path, line }: Evidence) => (line > 0 ? `${path}:${line}` : path || "the verifier's output");
 
-function Quotation({ quoted }: { quoted: Evidence }) {
+/** Two sides on one branch differ only in their commits. */
+function authorOf({ ref, sha }: Evidence, sides: ConflictSide[]): string {
+  const named = sides.filter((side) => side.ref === ref || `task:${side.task_id}` === ref);
+  const atCommit = (named.length > 0 ? named : sides).filter(({ commit }) => commit === sha);
+  const [side, rival] = named.length === 1 ? named : atCommit;
+  if (!side || rival) return "";
+  return [side.task_id && `Task ${side.task_id}`, side.agent && `by ${side.agent}`].filter(Boolean).join(" ");
+}
+
+function Quotation({ quoted, author }: { quoted: Evidence; author: string }) {
   const { ref, sha, line, text } = quoted;
   const lines = text.split("\n").map((row, index) => ({ row, number: line + index }));
   return (
     <figure>
       <figcaption>
+        {author && <div class="author">{author}</div>}
         <strong>{ref}</strong>
         {sha && <span class="quiet"> {sha.slice(0, 8)}</span>}
         <div class="path">{placeOf(quoted)}</div>
@@ -37,7 +48,7 @@ function Quotation({ quoted }: { quoted: Evidence }) {
 }
 
 /** Every quotation of a finding, and the names of the files that it has none for. */
-export function EvidenceView({ finding }: { finding: Finding }) {
+export function EvidenceView({ finding, sides = [] }: { finding: Finding; sides?: ConflictSide[] }) {
   const quotedPaths = new Set(finding.evidence.map(({ path }) => path));
   const unquoted = finding.files.filter((path) => !quotedPaths.has(path));
   return (
@@ -47,7 +58,7 @@ export function EvidenceView({ finding }: { finding: Finding }) {
           {row.map((cell, column) => (
             <div key={column}>
               {cell.map((quoted, index) => (
-                <Quotation key={index} quoted={quoted} />
+                <Quotation key={index} quoted={quoted} author={authorOf(quoted, sides)} />
               ))}
             </div>
           ))}
