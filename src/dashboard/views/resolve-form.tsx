@@ -23,11 +23,14 @@ interface ResolveFormProps {
   onAnswer(resolved?: ResolvedConflict): void;
 }
 
-function tooLate({ resolved_by, resolution, absent_reason }: Conflict): string {
+function tooLate({ resolved_by, resolution, absent_reason }: Conflict, error: unknown): string {
   const ending = resolution
     ? `${resolved_by} has already resolved this conflict as ${resolution.replace("_", " ")}`
     : `this conflict has cleared${absent_reason ? `, since ${absent_reason}` : ""}`;
-  return `Your decision was not recorded: ${ending}. Your note is kept here until you leave the page.`;
+  // A decision whose answer was lost may be the very one that ended it.
+  const fate =
+    error && !(error instanceof ApiError) ? "No answer to your decision arrived" : "Your decision was not recorded";
+  return `${fate}: ${ending}. Your note is kept here until you leave the page.`;
 }
 
 export function ResolveForm({ conflict, me, othersWithCause, wholeCause, onAnswer }: ResolveFormProps) {
@@ -67,7 +70,7 @@ export function ResolveForm({ conflict, me, othersWithCause, wholeCause, onAnswe
     } catch (failure) {
       const hasChanged = failure instanceof ApiError && failure.code === "conflict_changed";
       if (hasChanged) setSeen((await get<Conflict>(path).catch(() => conflict)).revision);
-      setError(hasChanged ? new Error(REFUSED) : failure);
+      setError(hasChanged ? new ApiError(REFUSED, failure.status) : failure);
       setStage("begun");
       onAnswer();
     }
@@ -111,7 +114,7 @@ export function ResolveForm({ conflict, me, othersWithCause, wholeCause, onAnswe
             </button>
           </p>
         )}
-        <Problem error={isLate ? new Error(tooLate(conflict)) : error} />
+        <Problem error={isLate ? new Error(tooLate(conflict, error)) : error} />
         <button type="submit" class="primary" disabled={isLate} aria-busy={stage === "sending"}>
           Resolve
         </button>
