@@ -46,6 +46,10 @@ describe("the life cycle", () => {
       revision: 1,
       uncommitted: false,
       still_present: true,
+      sides: [
+        { ref: "agent/a", commit: "1".repeat(40), task_id: "7", agent: "ann" },
+        { ref: "agent/b", commit: "1".repeat(40) },
+      ],
       conflict_id,
       repo: "app",
       task_ids: ["7"],

@@ -26,7 +26,10 @@ function reportWith(text: string, status: string) {
   return {
     ...conflict,
     ...Object.fromEntries(
-      ["description", "symbol", "recommendation", "resolved_by", "resolution_note"].map((key) => [key, text]),
+      ["description", "symbol", "recommendation", "resolved_by", "resolution_note", "absent_reason"].map((key) => [
+        key,
+        text,
+      ]),
     ),
     status,
     resolution: "fixed",
@@ -64,6 +67,11 @@ test.each(["open", "resolved"])("no text changes the structure of a note that is
     fc.property(awkward, (text) => void expect(shape(text)).toEqual(shape("plain"))),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test("a note says why the clash is no longer present", () => {
+  const note = renderNote({ ...reportWith("plain", "open"), still_present: false, absent_reason: "task A has failed" });
+  expect(note).toContain("**The clash is no longer present.** The reason: task A has failed.");
 });
 
 test("a shell hands curl exactly the URL and the body", () => {
