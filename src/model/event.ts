@@ -4,7 +4,7 @@ import type { GateVerdict, PredispatchVerdict } from "./check.js";
 import { RepoSelector } from "./check.js";
 import type { Conflict, ConflictSource, Resolution } from "./conflict.js";
 import type { Finding } from "./finding.js";
-import { PageQuery } from "./page.js";
+import { PageQuery, pageOf } from "./page.js";
 import type { Handoff, Scan, Signal, SignalOrigin } from "./scan.js";
 import type { Lease, Task } from "./task.js";
 import { TimeRange } from "./time-range.js";
@@ -21,6 +21,10 @@ export const HistoryEvent = z
     conflict_id: z.string().describe("Empty unless the event is about one conflict"),
     data: z.record(z.string(), z.unknown()),
     hash: z.string().describe("SHA-256 over the hash before it and every other field"),
+    damaged: z
+      .literal(true)
+      .optional()
+      .describe("Its row cannot be decoded. `data.damaged` has the stored text of each field that is at fault"),
   })
   .meta({ id: "HistoryEvent" });
 export type HistoryEvent = z.infer<typeof HistoryEvent>;
@@ -47,12 +51,23 @@ export interface ConflictEventData {
   "conflict.cleared": { reason: string };
 }
 
+/** One field of one task. Null stands for no value. */
+export interface TaskChange {
+  task_id: string;
+  field: keyof Task;
+  from: unknown;
+  to: unknown;
+}
+
+/** Whether a task set came by a request, or from a followed file or folder. */
+export type TaskSetOrigin = "http" | "file";
+
 /** The `data` of each type of event. */
 export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[Type] & { agents: string[] } } & {
   "check.merge_gate": CheckSummary<GateVerdict>;
   "check.predispatch": CheckSummary<PredispatchVerdict>;
   "signal.received": { scan_id: string; signal: Signal; origin: SignalOrigin };
-  "signal.rejected": { cause: string; origin: SignalOrigin; text: string };
+  "signal.rejected": { cause: string; origin: SignalOrigin; text: string; agent?: string };
   "scan.completed": Pick<Scan, "scan_id" | "status" | "outcome" | "conflict_ids" | "blocked_wp_ids"> & {
     wp_id: string;
     duration_ms: number;
@@ -70,8 +85,16 @@ export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[T
   "handoff.recorded": Omit<Handoff, "repo" | "at">;
   "task.blocked": { blocked_wp_ids: string[]; reason: string };
   "task.unblocked": { unblocked_wp_ids: string[]; reason: string };
-  "tasks.replaced": { task_count: number; added: string[]; changed: string[]; removed: string[] };
-  "task.updated": { task: Task };
+  "tasks.replaced": {
+    task_count: number;
+    added: string[];
+    changed: string[];
+    removed: string[];
+    changes: TaskChange[];
+    change_count: number;
+    origin: TaskSetOrigin;
+  };
+  "task.updated": { task: Task; created: boolean; changes: TaskChange[] };
   "task.deleted": Record<string, never>;
   "task.claimed": Omit<Lease, "claimed_at">;
   "task.released": Pick<Lease, "owner" | "files"> & { reason: "released" | "expired" | "finished" | "removed" };
@@ -79,6 +102,8 @@ export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[T
     first_seq: number;
     last_seq: number;
     last_hash: string;
+    /** The greatest `at` up to `last_seq`. */
+    latest_at?: string;
     file: string;
     records_file?: string;
     records_digest?: string;
@@ -100,6 +125,16 @@ export const HistoryQuery = z.object({
   type: z.string().min(1).optional().describe("Only events of this type, such as `conflict.detected`"),
   task_id: z.string().min(1).optional().describe("Only events that involve this task"),
   conflict_id: z.string().min(1).optional().describe("Only events about this conflict"),
+  actor: z.string().min(1).optional().describe("Only events with this `actor`"),
+  file: z
+    .string()
+    .trim()
+    .transform((text) => text.replace(/^(?:\.\/)+|(?::\d+){1,2}$|\/$/g, ""))
+    .pipe(z.string().min(1, "must be a path, a folder or a file's name"))
+    .optional()
+    .describe(
+      "Only events that name this path, a file of this name or one in this folder, and those of their conflicts",
+    ),
   ...TimeRange.shape,
   limit: PageQuery.shape.limit,
   after: z
@@ -118,7 +153,24 @@ export const HistoryQuery = z.object({
 });
 export type HistoryQuery = z.infer<typeof HistoryQuery>;
 
-export type EventFilter = Pick<HistoryQuery, "repo" | "type" | "task_id" | "conflict_id" | "since" | "until">;
+export type EventFilter = Pick<
+  HistoryQuery,
+  "repo" | "type" | "task_id" | "conflict_id" | "actor" | "file" | "since" | "until"
+>;
+
+export const ArchivedEvents = z
+  .object({
+    last_seq: z.int().describe("This event and all before it have left the database"),
+    latest_at: z.iso.datetime().optional().describe("None of them is later than this"),
+    files: z
+      .array(z.object({ file: z.string(), first_seq: z.int(), last_seq: z.int() }))
+      .describe("Oldest first. Any earlier archives are named by the `history.archived` events in these"),
+  })
+  .meta({ id: "ArchivedEvents", description: "Present when events that might match are in archives" });
+export type ArchivedEvents = z.infer<typeof ArchivedEvents>;
+
+export const HistoryPage = pageOf(HistoryEvent).extend({ archived: ArchivedEvents.optional() });
+export type HistoryPage = z.infer<typeof HistoryPage>;
 
 export const ChainReport = z
   .object({

@@ -54,7 +54,13 @@ function atLeastAgo(ms: number, before: string): number {
 
 const iso = (time: number) => new Date(time).toISOString();
 
-function cut(store: Store, start: ChainLink, end: ChainLink, file: string, records?: WrittenRecords): void {
+function cut(
+  store: Store,
+  start: ChainLink,
+  end: ChainLink & { latest_at: string },
+  file: string,
+  records?: WrittenRecords,
+): void {
   const recordFile = recordFileOf(file);
   store.transaction(() => {
     if (store.cuts.newest().seq !== start.seq) {
@@ -66,7 +72,13 @@ function cut(store: Store, start: ChainLink, end: ChainLink, file: string, recor
       const { digest, first_check, last_check } = records;
       store.cuts.addRecordFile({ seq: end.seq, file: basename(recordFile), digest, first_check, last_check });
     }
-    const data = { first_seq: start.seq + 1, last_seq: end.seq, last_hash: end.hash, file: basename(file) };
+    const data = {
+      first_seq: start.seq + 1,
+      last_seq: end.seq,
+      last_hash: end.hash,
+      latest_at: end.latest_at,
+      file: basename(file),
+    };
     const beside = records && { records_file: basename(recordFile), records_digest: records.digest };
     store.events.append({ repo: "", type: ARCHIVED, actor: SERVICE_ACTOR, data: { ...data, ...beside } });
   });
@@ -91,8 +103,9 @@ function write(store: Store, file: string, [start, end]: [ChainLink, ChainLink],
 
 async function move(store: Store, request: ArchiveRequest, start: ChainLink, through: number): Promise<Archived> {
   const { file, before, windowMs = 0 } = request;
-  const end = store.events.inspect(through);
-  if (typeof end !== "object") throw new DeconflictError("invalid_request", `the history is broken at ${through}`);
+  const row = store.events.inspect(through);
+  if (!row || row.event.damaged) throw new DeconflictError("invalid_request", `the history is broken at ${through}`);
+  const end = { ...row.event, latest_at: row.latest_at };
   const horizon = {
     seq: end.seq,
     at: end.at,

@@ -1,5 +1,6 @@
 import { type ChainLink, GENESIS } from "./chain.js";
 import type { Connection } from "./connection.js";
+import { INDEX_TABLES } from "./event-index.js";
 import { decodeText, encodeText } from "./text.js";
 
 /** The event that records a cut, so that the chain itself vouches for where it begins. */
@@ -49,17 +50,16 @@ export class CutTable {
   /** Deletes up to `limit` archived events. Returns whether there were any. */
   purge(limit: number): boolean {
     return this.db.transaction(() => {
-      const rows = this.db.all<{ seq: number; task_ids: string }>(
-        "SELECT seq, task_ids FROM events WHERE seq BETWEEN 1 AND :cut ORDER BY seq LIMIT +:limit",
-        { cut: this.newest().seq, limit },
-      );
-      for (const { seq, task_ids } of rows) {
-        for (const id of JSON.parse(task_ids) as string[]) {
-          this.db.run("DELETE FROM event_tasks WHERE task_id = :id AND seq = :seq", { id: encodeText(id), seq });
-        }
-        this.db.run("DELETE FROM events WHERE seq = :seq", { seq });
-      }
-      return rows.length > 0;
+      const last = this.db
+        .all<{ seq: number }>("SELECT seq FROM events WHERE seq BETWEEN 1 AND :cut ORDER BY seq LIMIT +:limit", {
+          cut: this.newest().seq,
+          limit,
+        })
+        .at(-1);
+      if (!last) return false;
+      for (const table of [...INDEX_TABLES, "events"])
+        this.db.run(`DELETE FROM ${table} WHERE seq BETWEEN 1 AND :seq`, last);
+      return true;
     });
   }
 }

@@ -5,9 +5,17 @@ import type { Clock } from "../model/settings.js";
 import { type ChainLink, GENESIS, hashEvent } from "./chain.js";
 import type { Bindings, Connection } from "./connection.js";
 import type { CutTable } from "./cuts.js";
+import {
+  AMONG_EVENTS_OF_FILE,
+  CONCERNS_FILE,
+  INDEX_TABLES,
+  indexEvent,
+  indexFault,
+  isRarelyNamed,
+} from "./event-index.js";
 import { decodeText, encodeText } from "./text.js";
 
-type EventRow = Record<Exclude<keyof HistoryEvent, "seq">, string> & { seq: number };
+type EventRow = Record<Exclude<keyof HistoryEvent, "seq" | "damaged">, string> & { seq: number };
 
 /** The events with `after < seq <= through`. */
 export interface SeqRange {
@@ -58,9 +66,7 @@ export class EventTable {
         row,
       );
       this.#db.run("REPLACE INTO chain_head VALUES (1, :seq, :hash, :latest_at)", row);
-      for (const taskId of stored.task_ids) {
-        this.#db.run("INSERT INTO event_tasks VALUES (:task_id, :seq)", { task_id: encodeText(taskId), seq: row.seq });
-      }
+      indexEvent(this.#db, stored);
       return stored;
     });
   }
@@ -71,7 +77,9 @@ export class EventTable {
   }
 
   find(filter: EventFilter, range: SeqRange, limit: number, order: "asc" | "desc" = "asc"): HistoryEvent[] {
-    const { from, seq } = accessPath(filter);
+    const { file, conflict_id } = filter;
+    const startsFromFile = file !== undefined && conflict_id === undefined && isRarelyNamed(this.#db, file);
+    const { from, seq } = accessPath(filter, startsFromFile);
     const bindings: Bindings = { ...this.#narrow(range, filter), limit };
     const conditions = [`${seq} > :after`, `${seq} <= :through`];
     const where = (name: keyof EventFilter, condition: string) => {
@@ -84,6 +92,8 @@ export class EventTable {
     where("type", "e.type = :type");
     where("conflict_id", "e.conflict_id = :conflict_id");
     where("task_id", "t.task_id = :task_id");
+    where("actor", "e.actor = :actor");
+    where("file", startsFromFile ? AMONG_EVENTS_OF_FILE : CONCERNS_FILE);
     where("since", "e.at >= :since");
     where("until", "e.at <= :until");
     const sql = `SELECT e.* FROM ${from} WHERE ${conditions.join(" AND ")} ORDER BY ${seq} ${order} LIMIT +:limit`;
@@ -96,23 +106,28 @@ export class EventTable {
     return this.#db.get<{ seq: number }>(sql, { time })?.seq ?? 0;
   }
 
-  /** For verification: one event, `"damaged"` when its row cannot be decoded. */
-  inspect(seq: number): HistoryEvent | "damaged" | undefined {
-    const row = this.#db.get<EventRow>("SELECT * FROM events WHERE seq = :seq", { seq });
-    try {
-      return row && fromRow(row);
-    } catch {
-      return "damaged";
-    }
+  /** One event, and the greatest `at` up to it as its row has that. */
+  inspect(seq: number): { event: HistoryEvent; latest_at: string } | undefined {
+    const row = this.#db.get<EventRow & { latest_at: string }>("SELECT * FROM events WHERE seq = :seq", { seq });
+    return row && { event: fromRow(row), latest_at: row.latest_at };
   }
 
-  /** For verification: the first row that lies before the start of the chain or past its head. */
-  firstStray(): number | undefined {
-    return this.#db.get<{ seq: number }>(
-      `SELECT seq FROM events WHERE seq < 1
-       UNION ALL SELECT seq FROM events WHERE seq > coalesce((SELECT seq FROM chain_head), 0)
-       ORDER BY seq LIMIT 1`,
-    )?.seq;
+  indexFault(event: HistoryEvent): string | undefined {
+    return indexFault(this.#db, event);
+  }
+
+  /** For verification: the first row, of the log or of an index, that lies before the chain's start or past its head. */
+  firstStray(): { seq: number; reason: string } | undefined {
+    for (const table of ["events", ...INDEX_TABLES]) {
+      const stray = this.#db.get<{ seq: number }>(
+        `SELECT seq FROM ${table} WHERE seq < 1
+         UNION ALL SELECT seq FROM ${table} WHERE seq > coalesce((SELECT seq FROM chain_head), 0)
+         ORDER BY seq LIMIT 1`,
+      );
+      const what = table === "events" ? "the event" : `a row of ${table}`;
+      if (stray) return { seq: stray.seq, reason: `${what} lies outside the recorded chain` };
+    }
+    return undefined;
   }
 
   #tellSoon(): void {
@@ -151,12 +166,15 @@ export class EventTable {
 }
 
 /** Reads through the narrowest filter's index. SQLite has no statistics here, and would have to guess. */
-function accessPath({ repo, type, task_id, conflict_id }: EventFilter): { from: string; seq: string } {
-  if (conflict_id !== undefined) {
-    const tasks = task_id === undefined ? "" : " CROSS JOIN event_tasks t ON t.seq = e.seq";
-    return { from: `events e INDEXED BY events_by_conflict${tasks}`, seq: "e.seq" };
-  }
+function accessPath(
+  { repo, type, task_id, conflict_id, actor }: EventFilter,
+  startsFromFile: boolean,
+): { from: string; seq: string } {
+  const tasks = task_id === undefined ? "" : " CROSS JOIN event_tasks t ON t.seq = e.seq";
+  if (conflict_id !== undefined) return { from: `events e INDEXED BY events_by_conflict${tasks}`, seq: "e.seq" };
+  if (startsFromFile) return { from: `events e NOT INDEXED${tasks}`, seq: "e.seq" };
   if (task_id !== undefined) return { from: "event_tasks t CROSS JOIN events e ON e.seq = t.seq", seq: "t.seq" };
+  if (actor !== undefined) return { from: "events e INDEXED BY events_by_actor", seq: "e.seq" };
   if (type !== undefined) {
     const index = repo === undefined ? "events_by_type" : "events_by_repo_and_type";
     return { from: `events e INDEXED BY ${index}`, seq: "e.seq" };
@@ -176,16 +194,35 @@ function toRow(event: HistoryEvent): EventRow {
   };
 }
 
+const isIdList = (value: unknown) => Array.isArray(value) && value.every((id) => typeof id === "string");
+const isRecord = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A field that cannot be decoded is left empty, and the event is marked, so that one bad row hides no other. */
 function fromRow(row: EventRow): HistoryEvent {
-  return {
+  let damaged: Record<string, unknown> | undefined;
+  function read<Value>(
+    field: Exclude<keyof EventRow, "seq">,
+    decode: (stored: string) => Value,
+    empty: Value,
+    isSound: (value: unknown) => boolean = () => true,
+  ): Value {
+    try {
+      const value = decode(row[field]);
+      if (isSound(value)) return value;
+    } catch {}
+    damaged = { ...damaged, [field]: row[field] };
+    return empty;
+  }
+  const event = {
     seq: row.seq,
     at: row.at,
-    repo: decodeText(row.repo),
-    type: decodeText(row.type),
-    actor: decodeText(row.actor),
-    task_ids: JSON.parse(row.task_ids),
-    conflict_id: decodeText(row.conflict_id),
-    data: JSON.parse(row.data),
+    repo: read("repo", decodeText, ""),
+    type: read("type", decodeText, ""),
+    actor: read("actor", decodeText, ""),
+    task_ids: read<string[]>("task_ids", JSON.parse, [], isIdList),
+    conflict_id: read("conflict_id", decodeText, ""),
+    data: read<HistoryEvent["data"]>("data", JSON.parse, {}, isRecord),
     hash: row.hash,
   };
+  return damaged ? { ...event, data: { ...event.data, damaged }, damaged: true } : event;
 }

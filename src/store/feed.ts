@@ -166,7 +166,8 @@ export class Feed {
     const { events, through } = this.#read(filters, cursor.seq);
     for (const event of events) {
       if (cursor.stopping.aborted) return;
-      await deliver(event);
+      if (event.damaged) this.log.error({ follower: cursor.name, seq: event.seq }, "skipped a damaged event");
+      else await deliver(event);
       cursor.seq = event.seq;
       this.#save(cursor);
     }

@@ -1,14 +1,23 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { DeconflictError } from "../model/errors.js";
-import type { ChainReport, HistoryEvent, HistoryQuery } from "../model/event.js";
+import type {
+  ArchivedEvents,
+  ChainReport,
+  EventData,
+  HistoryEvent,
+  HistoryPage,
+  HistoryQuery,
+} from "../model/event.js";
 import { LIMITS } from "../model/limits.js";
-import { type Page, toPage } from "../model/page.js";
+import { toPage } from "../model/page.js";
 import { type ChainLink, hashEvent } from "./chain.js";
 import { ARCHIVED } from "./cuts.js";
 import type { Store } from "./store.js";
 
 /** How many events an export holds in memory, and verification reads before other requests get a turn. */
 const BATCH = 200;
+
+type Archive = EventData[typeof ARCHIVED];
 
 /** Reads and verifies the event log. */
 export class History {
@@ -18,7 +27,7 @@ export class History {
     this.#store = store;
   }
 
-  list(query: Partial<HistoryQuery>): Page<HistoryEvent> {
+  list(query: Partial<HistoryQuery>): HistoryPage {
     const { limit = LIMITS.defaultPageSize, after, order } = query;
     const older = { after: 0, through: after === undefined ? undefined : Number(after) - 1 };
     const events = this.#store.events.find(
@@ -27,7 +36,26 @@ export class History {
       limit + 1,
       order,
     );
-    return toPage(events, limit, (event) => String(event.seq));
+    const archived = this.archived({ since: query.since, after: order === "desc" ? undefined : after });
+    return { ...toPage(events, limit, (event) => String(event.seq)), ...(archived && { archived }) };
+  }
+
+  /** Where the events are that have left the database, unless all of them precede `since` or `after`. */
+  archived({ since = "", after }: Pick<HistoryQuery, "since" | "after">): ArchivedEvents | undefined {
+    const cut = this.#store.cuts.newest();
+    if (cut.seq <= Number(after ?? 0)) return undefined;
+    const archives = this.#archives();
+    const latest_at = latestAtCut(archives, cut) ?? this.#store.events.inspect(cut.seq + 1)?.latest_at;
+    if (latest_at !== undefined && since > latest_at) return undefined;
+    const files = archives.map(({ file, first_seq, last_seq }) => ({ file, first_seq, last_seq }));
+    return { last_seq: cut.seq, latest_at, files };
+  }
+
+  #archives(): Archive[] {
+    return this.#store.events
+      .find({ type: ARCHIVED }, { after: 0 }, LIMITS.pageSize, "desc")
+      .flatMap(({ data, damaged }) => (damaged ? [] : [data as Archive]))
+      .reverse();
   }
 
   /** Every match, whatever the `limit`. Events appended meanwhile are left out, so a slow reader still finishes. */
@@ -57,14 +85,23 @@ export class History {
     const stray = this.#store.events.firstStray();
     let verified = start;
     let vouched = start.seq === 0;
+    let latest = start.seq === 0 ? "" : latestAtCut(this.#archives(), start);
     const broken = (seq: number, reason: string) => ({ ok: false, ...extent(start, verified), seq, reason });
     while (verified.seq < head.seq) {
       const seq = verified.seq + 1;
-      const event = this.#store.events.inspect(seq);
-      if (event === undefined) return broken(seq, "the event is missing");
-      if (event === "damaged") return broken(seq, "the event cannot be decoded");
-      const fault = faultIn(verified, event, storedDigestFor(this.#store, event));
+      const row = this.#store.events.inspect(seq);
+      if (!row) return broken(seq, "the event is missing");
+      const { event, latest_at } = row;
+      if (event.damaged) return broken(seq, "the event cannot be decoded");
+      const fault =
+        faultIn(verified, event, storedDigestFor(this.#store, event)) ?? this.#store.events.indexFault(event);
       if (fault) return broken(seq, fault);
+      // An older archive did not record the time that it reached, so the row after it is believed.
+      latest ??= latest_at;
+      if (event.at > latest) latest = event.at;
+      if (latest_at !== latest || (seq === head.seq && head.latest_at !== latest)) {
+        return broken(seq, "the index of times does not match the event");
+      }
       if (seq === head.seq && event.hash !== head.hash) {
         return broken(seq, "the event is not the one that was appended last");
       }
@@ -72,10 +109,14 @@ export class History {
       verified = event;
       if (seq % BATCH === 0) await nextTurn();
     }
-    if (stray !== undefined) return broken(stray, "the event lies outside the recorded chain");
+    if (stray) return broken(stray.seq, stray.reason);
     if (!vouched) return broken(start.seq, "the chain was cut here, and no event records an archive");
     return { ok: true, ...extent(start, verified) };
   }
+}
+
+function latestAtCut(archives: Archive[], cut: ChainLink): string | undefined {
+  return archives.find(({ last_hash }) => last_hash === cut.hash)?.latest_at;
 }
 
 /** The digest of the record that a check's event names, as the database has it. */

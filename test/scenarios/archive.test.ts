@@ -123,7 +123,7 @@ test("an export that an archive overtakes fails rather than skip events", async 
 test("a verification that a cut overtakes starts again", async () => {
   const { store, history } = days(600);
   const report = history.verify();
-  const end = store.events.inspect(500);
+  const end = store.events.inspect(500).event;
   store.cuts.add(end);
   store.events.append({ repo: "", type: "history.archived", data: { last_hash: end.hash } });
   store.cuts.purge(500);

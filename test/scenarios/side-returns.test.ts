@@ -85,6 +85,9 @@ test("a conflict that was cleared at schema 4, because a side was gone, reopens"
   const { swarm: before, id } = await afterFailure();
   const swarm = await restart(before, () => {
     connect(join(before.service.dataDir, "deconflict.db")).exec(`
+      DROP TABLE event_files;
+      DROP INDEX events_by_actor;
+      DROP INDEX event_tasks_by_event;
       DROP INDEX conflicts_dormant;
       DROP INDEX conflicts_of_verifiers;
       DROP TABLE verifications;

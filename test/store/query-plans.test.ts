@@ -30,10 +30,10 @@ function subsets(filters) {
 
 test("every mix of history filters seeks to its page, with no scan and no sort", () => {
   const { store, planOf } = explaining();
-  const columns = { repo: "app", type: "note", task_id: "7", conflict_id: "cf-1" };
+  const columns = { repo: "app", type: "note", task_id: "7", conflict_id: "cf-1", actor: "ada" };
   for (const filter of subsets({ ...columns, since: START, until: START })) {
     const plan = planOf(() => store.events.find(filter, { after: 0 }, 10));
-    const narrowest = ["conflict_id", "task_id", "type", "repo"].find((name) => name in filter);
+    const narrowest = ["conflict_id", "task_id", "actor", "type", "repo"].find((name) => name in filter);
     expect(plan[0]).toMatch(new RegExp(`${narrowest ? `${narrowest}=\\? AND ` : ""}(rowid|seq)>\\?`));
     expect(plan.join("\n")).not.toMatch(/SCAN|TEMP B-TREE/);
   }

@@ -103,7 +103,7 @@ export class TasksFileFollower {
     const { repo, file } = this.source;
     if (Array.isArray(reading)) return this.deps.tasks.replaceFromFolder({ repo }, reading);
     const format = formatOf(file);
-    return this.deps.tasks.replace({ repo }, textOf(reading, format), { strict: false, format });
+    return this.deps.tasks.replace({ repo }, textOf(reading, format), { strict: false, format, origin: "file" });
   }
 
   async #load(reading: Reading | FolderReading): Promise<void> {

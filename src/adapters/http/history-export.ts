@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { HistoryEvent } from "../../model/event.js";
+import type { ArchivedEvents, HistoryEvent } from "../../model/event.js";
 
 const COLUMNS = ["seq", "at", "repo", "type", "actor", "task_ids", "conflict_id", "data", "hash"] as const;
 const CHUNK_CHARS = 64 * 1024;
@@ -22,11 +22,20 @@ const FORMATS = {
   },
 };
 
+/** Proxies allow headers a few kilobytes. */
+const ARCHIVES_NAMED = 10;
+
+function archiveHeaders({ last_seq, files }: ArchivedEvents): Record<string, string> {
+  const names = files.slice(-ARCHIVES_NAMED).map(({ file }) => encodeURIComponent(file));
+  return { "Deconflict-Archived-Through": String(last_seq), "Deconflict-Archives": names.join(",") };
+}
+
 /** Streams events, reading them only as fast as the client takes them. A failure on the way cuts the connection. */
 export function exportResponse(
   events: Iterable<HistoryEvent>,
   format: keyof typeof FORMATS,
   onFailure: (error: unknown) => void,
+  archived?: ArchivedEvents,
 ): Response {
   const { type, head, line } = FORMATS[format];
   const iterator = events[Symbol.iterator]();
@@ -56,5 +65,7 @@ export function exportResponse(
     },
   });
   // Without `Transfer-Encoding` the server reads ahead to find a length, and takes a failure there for the end.
-  return new Response(body, { headers: { "Content-Type": type, "Transfer-Encoding": "chunked" } });
+  return new Response(body, {
+    headers: { "Content-Type": type, "Transfer-Encoding": "chunked", ...(archived && archiveHeaders(archived)) },
+  });
 }

@@ -13,6 +13,7 @@ import type { ArchivedScan } from "../../store/archived-scans.js";
 import type { Store } from "../../store/store.js";
 import { readSignal } from "../../tasks/signal.js";
 import { plainBranch } from "../../tasks/task-set.js";
+import { readId } from "../../tasks/values.js";
 import type { ServedRepo } from "../../work/served-repo.js";
 import { resolveWork } from "../../work/survey.js";
 import { committedPart } from "../../work/work.js";
@@ -63,8 +64,10 @@ export class Scans {
     const mark = key === undefined ? undefined : `rejected:${sha256(key)}`;
     store.transaction(() => {
       if (mark && store.cursors.get(mark) !== undefined) return;
-      const data = { cause, origin, text: text.slice(0, QUOTED_CHARS) };
-      const { seq } = store.events.append({ repo, type: "signal.rejected", data });
+      const [taskId, agent] = idsIn(text, ["wp_id", "agent"]);
+      const task_ids = taskId === undefined ? [] : [taskId];
+      const data = { cause, origin, text: text.slice(0, QUOTED_CHARS), ...(agent && { agent }) };
+      const { seq } = store.events.append({ repo, type: "signal.rejected", actor: agent, task_ids, data });
       if (mark) store.cursors.set(mark, seq);
     });
   }
@@ -111,6 +114,7 @@ export class Scans {
     try {
       selector = selectorOf(payload, selector);
       const runtime = await this.deps.repos.select(selector);
+      selector = { repo: runtime.name };
       const roots = await runtime.repo.roots();
       const received = readSignal(payload, { roots, now: this.deps.clock() });
       const signal = await withTip(runtime.repo, received.signal);
@@ -128,6 +132,17 @@ export class Scans {
     const coverage = result?.coverage ?? { levels: [], complete: false, gaps: [gap] };
     return { scan_id, status, repo, signal: completion?.signal, received_at, ...(result ?? NOT_RUN), coverage };
   }
+}
+
+/** Each of these fields of a rejected signal, if that much of it can be read. */
+function idsIn(text: string, fields: string[]): (string | undefined)[] {
+  return fields.map((field) => {
+    try {
+      return readId(JSON.parse(text)[field], field);
+    } catch {
+      return undefined;
+    }
+  });
 }
 
 function whereIs({ scan_id, file }: ArchivedScan): string {

@@ -3,7 +3,7 @@ import { Inspection } from "../../judge/inspection.js";
 import { callerIs, requireRole } from "../../model/access.js";
 import type { RepoSelector } from "../../model/check.js";
 import { DeconflictError } from "../../model/errors.js";
-import type { EventBody } from "../../model/event.js";
+import type { EventBody, TaskSetOrigin } from "../../model/event.js";
 import type { Warning } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Clock } from "../../model/settings.js";
@@ -30,6 +30,7 @@ import { changesInFlight } from "../checks/context.js";
 import { predictFiles } from "../predictions.js";
 import type { Repos } from "../repos.js";
 import type { TaskBoard } from "./board.js";
+import { changesBetween, changesInSet } from "./changes.js";
 import { dropLease, takeLease } from "./leases.js";
 import { listTasks, summaryOf } from "./list.js";
 
@@ -42,7 +43,11 @@ export class Tasks {
   async replace(
     selector: RepoSelector,
     input: unknown,
-    { strict = false, format }: { strict?: boolean; format?: BoardFormat } = {},
+    {
+      strict = false,
+      format,
+      origin = "http",
+    }: { strict?: boolean; format?: BoardFormat; origin?: TaskSetOrigin } = {},
   ): Promise<TaskSetSummary> {
     const { board, roots } = await this.#prepare(selector);
     const { tasks, warnings } = readTasks(input, roots, strict, format);
@@ -63,6 +68,8 @@ export class Tasks {
       added: differing.filter((id) => !before.has(id)),
       changed: differing.filter((id) => before.has(id)),
       removed: [...before.keys()].filter((id) => !stored.has(id)),
+      ...changesInSet(before, stored),
+      origin,
     };
     const task_ids = [...differing, ...data.removed];
     if (task_ids.length > 0) board.replace(stored, renames, { type: "tasks.replaced", task_ids, data });
@@ -74,7 +81,7 @@ export class Tasks {
 
   /** Replaces the set with the tasks in the files of a board's folder. */
   async replaceFromFolder(selector: RepoSelector, files: BoardFile[]): Promise<TaskSetSummary> {
-    return this.replace(selector, await folderRows(files));
+    return this.replace(selector, await folderRows(files), { origin: "file" });
   }
 
   async list(query: Partial<TaskQuery>): Promise<TaskList> {
@@ -182,7 +189,9 @@ export class Tasks {
     const marks = new Map(board.state.marks);
     const reopened = reopens && fields.status !== undefined && marks.delete(id);
     if (reopened || task !== before.get(id)) {
-      const event: EventBody = { type: "task.updated", task_ids: [id], data: { task } };
+      const old = before.get(id);
+      const changes = old ? changesBetween(reopened ? { ...old, status: "completed" } : old, task) : [];
+      const event: EventBody = { type: "task.updated", task_ids: [id], data: { task, created: !old, changes } };
       board.change({ stored: new Map(before).set(id, task), marks }, [event]);
     }
     const answer = { ...board.viewOf(taskOn(board, id)), warnings: [...warnings, ...board.tasks.warnings] };

@@ -1,6 +1,5 @@
 import { createRoute } from "@hono/zod-openapi";
-import { ChainReport, HistoryEvent, HistoryQuery } from "../../../model/event.js";
-import { pageOf } from "../../../model/page.js";
+import { ChainReport, HistoryPage, HistoryQuery } from "../../../model/event.js";
 import * as examples from "../examples.js";
 import { exportResponse } from "../history-export.js";
 import { PROBLEMS } from "../problem.js";
@@ -18,8 +17,18 @@ const list = createRoute({
   responses: {
     200: {
       description: "One page, or with `format` a stream of every match",
+      headers: {
+        "Deconflict-Archived-Through": {
+          description: "On an export that may lack archived events: the `seq` of the last of them",
+          schema: { type: "integer" },
+        },
+        "Deconflict-Archives": {
+          description: "The newest of their files, percent-encoded and separated by commas",
+          schema: { type: "string" },
+        },
+      },
       content: {
-        ...jsonContent(pageOf(HistoryEvent), { one: { items: [examples.event], next: null } }),
+        ...jsonContent(HistoryPage, { one: { items: [examples.event], next: null } }),
         "application/x-ndjson": { schema: { type: "string", description: "One event a line" } },
         "text/csv": { schema: { type: "string", description: "A header, then one event a row" } },
       },
@@ -35,7 +44,7 @@ const verify = createRoute({
   operationId: "verifyHistory",
   tags: ["History"],
   summary: "Verify the hash chain",
-  description: "Recomputes every hash. One chain spans all repositories.",
+  description: "Recomputes every hash, and checks the indexes that filters read. One chain spans all repositories.",
   responses: {
     200: {
       description: "The chain's extent, or its first broken event",
@@ -49,6 +58,11 @@ export const historyRoutes = createRouter()
     const { services, log } = c.var;
     const query = await withRepoFilter(services, c.req.valid("query"));
     if (query.format === "json") return c.json(services.history.list(query), 200);
-    return exportResponse(services.history.stream(query), query.format, (err) => log.error({ err }, "export failed"));
+    return exportResponse(
+      services.history.stream(query),
+      query.format,
+      (err) => log.error({ err }, "export failed"),
+      services.history.archived(query),
+    );
   })
   .openapi(verify, async (c) => c.json(await c.var.services.history.verify(), 200));
