@@ -50,6 +50,17 @@ function describeReplacement(data: EventData["tasks.replaced"], event: HistoryEv
   return `${who} ${parts.join("; ") || "replaced the task set"}`;
 }
 
+/** Events of earlier versions do not say which of the tasks another conflict still holds. */
+function describeUnblocking(_data: unknown, { data }: HistoryEvent, tasks: string): string {
+  const { freed_wp_ids: freed, still_blocked_wp_ids: held = [] } = data as Record<string, string[] | undefined>;
+  if (!freed) return `This conflict no longer blocks ${tasks}`;
+  const parts = [
+    freed.length > 0 && `Freed ${some(freed)}`,
+    held.length > 0 && `Still held by another conflict: ${some(held)}`,
+  ];
+  return parts.filter(Boolean).join(". ");
+}
+
 type Describers = { [Type in EventType]: (data: EventData[Type], event: HistoryEvent, tasks: string) => string };
 
 const DESCRIBERS: Describers = {
@@ -66,7 +77,7 @@ const DESCRIBERS: Describers = {
   "conflict.resolved": ({ resolution, note }, event) =>
     `${callerOf(event)} resolved it as ${words(resolution)}${note ? `: ${note}` : ""}`,
   "task.blocked": (_data, _event, tasks) => `Blocked ${tasks}`,
-  "task.unblocked": (_data, _event, tasks) => `Unblocked ${tasks}`,
+  "task.unblocked": describeUnblocking,
   "task.claimed": ({ owner, files }, { actor }, tasks) =>
     `${agentOf(owner, actor)} claimed ${tasks}${files.length > 0 ? `: ${some(files)}` : ""}`,
   "task.released": ({ owner, reason }, { actor }, tasks) =>
