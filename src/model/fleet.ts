@@ -15,13 +15,22 @@ const fleetShape = {
   logical: RequestedMode,
 };
 
-export const MatrixRequest = z.strictObject(fleetShape).meta({ id: "MatrixRequest" });
+export const MatrixRequest = z
+  .strictObject({
+    ...fleetShape,
+    resolve_only: z
+      .boolean()
+      .optional()
+      .describe("Compare nothing and give only `commits`, to learn cheaply whether an answer is out of date"),
+  })
+  .meta({ id: "MatrixRequest" });
 export type MatrixRequest = z.infer<typeof MatrixRequest>;
 
 export const TrainRequest = z
   .strictObject({
     ...fleetShape,
     reorder: z.boolean().default(false).describe("Look for an order that lands more"),
+    skip_landed: z.boolean().optional().describe("Leave out the refs whose work is in the base already"),
     verify: RequestedVerify,
   })
   .meta({ id: "TrainRequest" });
@@ -31,6 +40,12 @@ const answerShape = {
   outcome: Outcome,
   base_ref: z.string(),
   base_sha: z.string().describe("Empty when the base did not resolve"),
+  commits: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe(
+      "The commit that each ref stood for, with any uncommitted changes; absent when the refs could not be read",
+    ),
   unchecked: z.array(z.string()).describe("The refs that could not be inspected, each with a warning"),
   error: z.string().describe("Why nothing could be inspected; empty otherwise"),
   error_code: z.string(),
@@ -66,6 +81,7 @@ export const Train = z
         ...conflictShape,
       }),
     ),
+    landed: z.array(z.string()).optional().describe("With `skip_landed`: the refs that were left out"),
     merged_tree_sha: z.string().describe("The tree after every landable ref. It is not written to the repository"),
     findings: z.array(Finding).describe("What was seen of the landable refs, and did not stop them"),
     ...answerShape,

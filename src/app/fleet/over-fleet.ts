@@ -14,7 +14,7 @@ import { inspectionFor } from "../checks/context.js";
 export type FleetContext = CheckContext & { signal: AbortSignal };
 export type FleetInquiry = FleetContext & GitInquiry;
 
-type Frame = Conclusion & Pick<Matrix, "base_ref" | "base_sha" | "unchecked">;
+type Frame = Conclusion & Pick<Matrix, "base_ref" | "base_sha" | "commits" | "unchecked">;
 
 /** Finds a request's work, lets `decide` answer about it, and adds what every such answer has. All that work can be merged with the base, cleanly or not. */
 export async function overFleet<Answer>(
@@ -26,7 +26,7 @@ export async function overFleet<Answer>(
 ): Promise<Answer & Frame> {
   const { repo, signal, worktree } = context;
   const inspection = inspectionFor(context, request);
-  const frame = { base_ref: request.base_ref ?? "", base_sha: "" };
+  const frame: Pick<Frame, "base_ref" | "base_sha" | "commits"> = { base_ref: request.base_ref ?? "", base_sha: "" };
   if (!request.refs) inspection.noteGaps(context.taskWarnings ?? []);
 
   const run = async (view: View) => {
@@ -48,6 +48,11 @@ export async function overFleet<Answer>(
     if (!request.refs && listed.length === 0)
       inspection.warn("nothing_in_flight", "no work is known to be in flight; send refs");
     const committed = listed.filter(hasCommit);
+    frame.commits = Object.fromEntries(committed.map(({ name, commit }) => [name, commit.sha]));
+    if ("resolve_only" in request && request.resolve_only) {
+      inspection.markPartial();
+      return undefined;
+    }
     const usable = zip(committed, await view.engine.projector.land(base.commit, commitsOf(committed))).flatMap(
       ([work, landing]) => {
         if (failed(landing)) inspection.leaveOut(work, landing);

@@ -15,7 +15,7 @@ import { asDeconflictError, failed, orThrow } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import type { Train, TrainRequest } from "../../model/fleet.js";
 import { PRIORITY } from "../../verify/queue.js";
-import { changedPaths } from "../../work/landing.js";
+import { changedPaths, landedAmong } from "../../work/landing.js";
 import type { Work } from "../../work/work.js";
 import { commitsOf } from "../../work/work.js";
 import { obstaclesToLanding } from "../checks/context.js";
@@ -25,7 +25,7 @@ import { overFleet } from "./over-fleet.js";
 import type { Edges } from "./train-order.js";
 import { dependenciesAmong, dependenciesFirst, leastContendedFirst } from "./train-order.js";
 
-type Answer = Pick<Train, "landable" | "ejected" | "merged_tree_sha" | "findings">;
+type Answer = Pick<Train, "landable" | "ejected" | "landed" | "merged_tree_sha" | "findings">;
 
 /** What became of one ref when its turn came. */
 interface Stop {
@@ -51,13 +51,15 @@ interface Run {
 /** Which refs land, one after another. Only an order that was really merged is returned. */
 export function inspectTrain(context: FleetContext, request: TrainRequest): Promise<Train> {
   const nothing: Answer = { landable: [], ejected: [], merged_tree_sha: "", findings: [] };
-  return overFleet(context, request, nothing, async (inquiry, works) => {
+  return overFleet(context, request, nothing, async (inquiry, all) => {
+    const inBase = request.skip_landed ? await landedAmong(inquiry.git, all) : undefined;
+    const works = all.filter((work) => !inBase?.has(work));
     const needs = dependenciesAmong(works, inquiry.tasks);
     const given = await runTrain(inquiry, request.reorder ? dependenciesFirst(works, needs) : works, needs);
     const merged =
       request.reorder && given.landed.length < works.length ? await improve(inquiry, works, given, needs) : given;
     const run = request.verify ? await verifyTrain(inquiry, merged, needs) : merged;
-    warnOfEarlyLandings(inquiry, works, run.landed, needs);
+    warnOfEarlyLandings(inquiry, all, run.landed, needs);
 
     const ejected: Answer["ejected"] = [];
     for (const stop of run.stops.filter(({ hasLanded }) => !hasLanded)) {
@@ -71,7 +73,8 @@ export function inspectTrain(context: FleetContext, request: TrainRequest): Prom
     }
     const findings = run.stops.flatMap((stop) => (stop.hasLanded ? stop.findings : []));
     const answer = { landable: run.landed.map(({ name }) => name), ejected, merged_tree_sha: run.tree, findings };
-    return { answer, conflict: ejected.length > 0 };
+    const skipped = inBase && { landed: [...inBase].map(({ name }) => name) };
+    return { answer: { ...answer, ...skipped }, conflict: ejected.length > 0 };
   });
 }
 
