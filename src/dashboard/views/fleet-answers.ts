@@ -6,7 +6,7 @@ import { useShared } from "../store.js";
 
 const PROBE_MS = 2000;
 const PROBE_TIMEOUT_MS = 30_000;
-const COMPARE_TIMEOUT_MS = 300_000;
+const COMPARE_TIMEOUT_MS = 1_800_000;
 /** A comparison is not repeated unasked until this many times its length has passed. */
 const RESTS_PER_COMPARISON = 10;
 /** Most events change no comparison, so one that follows them can wait longer. */
@@ -46,9 +46,13 @@ export function useComparison<Answer extends Matrix | Train>(
   tips: Live<Matrix>,
 ): FleetComparison<Answer> {
   async function load(left: AbortSignal) {
-    const [start, seq] = [performance.now(), pulse.value];
-    const answer = await ask<Answer>(path, body, left);
-    return { answer, seq, start, end: performance.now() };
+    async function compare() {
+      const [start, seq] = [performance.now(), pulse.value];
+      const answer = await ask<Answer>(path, body, left);
+      return { answer, seq, start, end: performance.now() };
+    }
+    // Tabs take turns, or slow answers would hold all six of their connections. Only a secure context has locks.
+    return navigator.locks ? await navigator.locks.request(path, { signal: left }, compare) : compare();
   }
   const live = useLive(`${path} ${JSON.stringify(body)}`, load, { followsEvents: false });
   const { data, at = "", error, isLoading } = live;

@@ -26,7 +26,7 @@ function Ejection({ of: { ref, reason, conflicted_files, findings } }: { of: Tra
 function Order({ refs, faults }: { refs: string[]; faults: Finding[] }) {
   const worstOf = (ref: string) => faults.find((finding) => finding.refs.includes(ref))?.severity;
   return (
-    <Some items={refs} most={30}>
+    <Some items={refs} most={15}>
       {(shown) => (
         <ol class="train">
           {shown.map((ref) => {
@@ -51,6 +51,8 @@ export function TrainAnswer({ train, query }: { train: Train; query: Route["quer
   const findings = [...faults, ...ranked("low")];
   const early = warnings.filter(({ code }) => code === "dependency_order");
   const isSound = faults.length + early.length + shortfalls.length === 0;
+  const isEmpty = landable.length + ejected.length + shortfalls.length === 0;
+  if (isEmpty && landed.length === 0) return <Quiet>Nothing to land.</Quiet>;
   return (
     <>
       <NotChecked reasons={shortfalls} />
@@ -68,7 +70,7 @@ export function TrainAnswer({ train, query }: { train: Train; query: Route["quer
           <strong>Ahead of a dependency:</strong> <Names names={early.map(({ message }) => message)} most={2} />
         </p>
       )}
-      {landable.length + ejected.length + shortfalls.length === 0 && <Quiet>Nothing to land.</Quiet>}
+      {isEmpty && <Quiet>Nothing to land.</Quiet>}
       {landable.length > 0 && (
         <>
           <h3>
