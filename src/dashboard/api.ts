@@ -26,6 +26,11 @@ export const token = {
 /** Whether the service has turned this tab's token down, or asked for one. */
 export const needsSignIn = new Shared(false);
 
+/** Asking the same again would be refused again. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof ApiError && [400, 403, 404, 413].includes(error.status);
+}
+
 /** What went wrong, as a sentence for a person. */
 export function plainly(error: unknown): string {
   if (error instanceof DOMException && error.name === "TimeoutError") return "The service did not answer in time.";

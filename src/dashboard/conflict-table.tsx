@@ -1,5 +1,5 @@
 import type { Conflict } from "../model/conflict.js";
-import { ConflictLink, SeverityBadge, stateOf, Table, Time, Uncommitted } from "./parts.js";
+import { ConflictLink, Folded, SeverityBadge, stateOf, Table, Time, Uncommitted } from "./parts.js";
 import { href } from "./route.js";
 
 /** The conflicts of one cause, of which the first stands for the rest. */
@@ -34,11 +34,14 @@ function RestOfCause({ cause: [first, ...rest] }: { cause: Cause }) {
   if (rest.length === 0) return null;
   const together = href(`conflicts/${encodeURIComponent(first.conflict_id)}`, { whole_cause: "true" });
   return (
-    <details>
-      <summary>{rest.length} more with this cause</summary>
-      <ConflictList conflicts={rest} />
-      {first.status === "open" && <a href={together}>Resolve them together</a>}
-    </details>
+    <Folded summary={`${rest.length} more with this cause`}>
+      {() => (
+        <>
+          <ConflictList conflicts={rest} />
+          {first.status === "open" && <a href={together}>Resolve them together</a>}
+        </>
+      )}
+    </Folded>
   );
 }
 

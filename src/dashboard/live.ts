@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { HistoryEvent } from "../model/event.js";
 import type { Page } from "../model/page.js";
-import { get, needsSignIn } from "./api.js";
+import { get, isRefusal, needsSignIn } from "./api.js";
 import { Shared } from "./store.js";
 
 const PULSE_MS = 1000;
@@ -92,7 +92,7 @@ export function useLive<Data>(
       );
       if (left.signal.aborted) return;
       loadedAt = performance.now();
-      mark("error" in outcome);
+      mark("error" in outcome && !isRefusal(outcome.error));
       restsUntil = loadedAt + Math.max(hasFailed ? RETRY_MS : 0, Math.min((loadedAt - start) * RESTS_PER_LOAD, 10_000));
       if ("data" in outcome) {
         answers.delete(key);

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Conflict } from "../model/conflict.js";
 import { type CoveredAnswer, coverageOfAnswer } from "../model/coverage-text.js";
 import type { Severity, Warning } from "../model/finding.js";
-import { plainly } from "./api.js";
+import { isRefusal, plainly } from "./api.js";
 import type { Live } from "./live.js";
 import { href, type Route } from "./route.js";
 
@@ -66,7 +66,8 @@ export function Loaded<Data>({ of, children }: { of: Live<Data>; children(data: 
     <>
       {error ? (
         <p class="banner" role="alert">
-          {plainly(error)} {data !== undefined && "What is shown may be out of date. "}Trying again…
+          {plainly(error)} {data !== undefined && "What is shown may be out of date. "}
+          {!isRefusal(error) && "Trying again…"}
         </p>
       ) : null}
       {data === undefined ? !error && <Quiet>Loading…</Quiet> : children(data)}
@@ -301,5 +302,16 @@ export function Pager({
       {query.after && <a href={at(trail)}>Newer {things}</a>}
       {next !== null && <a href={at([...trail, ...(query.after ? [query.after] : []), next])}>Older {things}</a>}
     </p>
+  );
+}
+
+/** Draws its content only while it is open, so that hundreds of them cost little. */
+export function Folded({ summary, children }: { summary: ComponentChildren; children(): ComponentChildren }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details class="folded" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{summary}</summary>
+      {isOpen && children()}
+    </details>
   );
 }

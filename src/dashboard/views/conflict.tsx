@@ -12,7 +12,6 @@ import { BlockedTasks } from "./conflict-blocks.js";
 import { describeEvent } from "./event-text.js";
 import { EvidenceView } from "./evidence.js";
 import { ResolveForm } from "./resolve-form.js";
-import { describeUnblocked } from "./unblocked-text.js";
 
 const FILES_SHOWN = 12;
 const NOTHING = { items: [], more: false };
@@ -144,9 +143,7 @@ function Timeline({ events }: { events: HistoryEvent[] }) {
             <div class="quiet">
               <Time iso={event.at} />
             </div>
-            <span class="note">
-              {event.type === "task.unblocked" ? describeUnblocked(event) : describeEvent(event)}
-            </span>
+            <span class="note">{describeEvent(event)}</span>
           </li>
         ))}
       </ol>

@@ -1,10 +1,10 @@
 import type { TaskStatus, TaskView } from "../../model/task.js";
 import { getAll } from "../api.js";
 import { useLive } from "../live.js";
-import { ChoiceField, ConflictLink, Filters, Loaded, Quiet, Section, Some, TextField, Time } from "../parts.js";
+import { ChoiceField, ConflictLink, Filters, Folded, Loaded, Quiet, Section, Some, TextField, Time } from "../parts.js";
 import { href, type ViewProps } from "../route.js";
 import { keyInRepo } from "./work-data.js";
-import { BlockReasons, Folded, ShortList } from "./work-parts.js";
+import { BlockReasons, ShortList } from "./work-parts.js";
 
 const STATUSES: Record<TaskStatus, string> = {
   in_progress: "In progress",

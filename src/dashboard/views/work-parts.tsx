@@ -1,20 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import type { Block } from "../../model/block.js";
 import type { Conflict } from "../../model/conflict.js";
 import { ConflictLink, Some } from "../parts.js";
 import { href } from "../route.js";
-
-/** Draws its content only while it is open, so that hundreds of them cost little. */
-export function Folded({ summary, children }: { summary: ComponentChildren; children(): ComponentChildren }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <details class="folded" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{summary}</summary>
-      {isOpen && children()}
-    </details>
-  );
-}
 
 export function ShortList<Item>({
   items,

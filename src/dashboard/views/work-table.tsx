@@ -2,9 +2,21 @@ import { useMemo } from "preact/hooks";
 import type { RepoInfo } from "../../model/repo.js";
 import type { WorkItem } from "../../model/work.js";
 import type { Live } from "../live.js";
-import { ConflictLink, MARKS, PullLink, plural, Quiet, Some, Table, Time, Uncommitted, Warnings } from "../parts.js";
+import {
+  ConflictLink,
+  Folded,
+  MARKS,
+  PullLink,
+  plural,
+  Quiet,
+  Some,
+  Table,
+  Time,
+  Uncommitted,
+  Warnings,
+} from "../parts.js";
 import { keyInRepo, type ListedWork, type OpenConflicts } from "./work-data.js";
-import { BlockReasons, Folded, ShortList, TaskLink } from "./work-parts.js";
+import { BlockReasons, ShortList, TaskLink } from "./work-parts.js";
 import { type WorkResults, WorkVerification } from "./work-verification.js";
 
 export const WHAT_WORK_IS = "Work is a linked worktree, the branch of a task, or a branch that --watch names.";
