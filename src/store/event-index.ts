@@ -1,3 +1,4 @@
+import { groupBy } from "../base/collections.js";
 import type { HistoryEvent } from "../model/event.js";
 import type { Connection } from "./connection.js";
 import { encodeText } from "./text.js";
@@ -24,15 +25,26 @@ export function indexEvent(db: Connection, event: HistoryEvent): void {
   }
 }
 
-/** Why the filters would miss `event`, or find it wrongly, if they would. */
-export function indexFault(db: Connection, event: HistoryEvent): string | undefined {
-  const wrong = INDEXES.find(({ table, column, valuesOf }) => {
-    const expected = new Set(valuesOf(event).map(encodeText));
-    const sql = `SELECT ${column} AS value FROM ${table} WHERE seq = :seq`;
-    const rows = db.all<{ value: string }>(sql, { seq: event.seq });
-    return rows.length !== expected.size || rows.some(({ value }) => !expected.has(value));
+/** Why the filters would miss the event, or find it wrongly, if they would. */
+export type IndexCheck = (event: HistoryEvent) => string | undefined;
+
+/** Reads the index rows of the events with `after < seq <= through` at once. */
+export function indexCheck(db: Connection, after: number, through: number): IndexCheck {
+  const indexes = INDEXES.map(({ table, column, ...index }) => {
+    const sql = `SELECT seq, ${column} AS value FROM ${table} WHERE seq > :after AND seq <= :through`;
+    return {
+      ...index,
+      bySeq: groupBy(db.all<{ seq: number; value: string }>(sql, { after, through }), ({ seq }) => seq),
+    };
   });
-  return wrong && `the index of ${wrong.name} does not match the event`;
+  return (event) => {
+    const wrong = indexes.find(({ valuesOf, bySeq }) => {
+      const expected = new Set(valuesOf(event).map(encodeText));
+      const rows = bySeq.get(event.seq) ?? [];
+      return rows.length !== expected.size || rows.some(({ value }) => !expected.has(value));
+    });
+    return wrong && `the index of ${wrong.name} does not match the event`;
+  };
 }
 
 /** `f` is the path `:file`, has that name, or lies in that folder. `0` is the character after `/`. */

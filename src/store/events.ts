@@ -9,8 +9,9 @@ import {
   AMONG_EVENTS_OF_FILE,
   CONCERNS_FILE,
   INDEX_TABLES,
+  type IndexCheck,
+  indexCheck,
   indexEvent,
-  indexFault,
   isRarelyNamed,
 } from "./event-index.js";
 import { decodeText, encodeText } from "./text.js";
@@ -112,8 +113,8 @@ export class EventTable {
     return row && { event: fromRow(row), latest_at: row.latest_at };
   }
 
-  indexFault(event: HistoryEvent): string | undefined {
-    return indexFault(this.#db, event);
+  indexCheck(after: number, through: number): IndexCheck {
+    return indexCheck(this.#db, after, through);
   }
 
   /** For verification: the first row, of the log or of an index, that lies before the chain's start or past its head. */

@@ -86,6 +86,7 @@ export class History {
     let verified = start;
     let vouched = start.seq === 0;
     let latest = start.seq === 0 ? "" : latestAtCut(this.#archives(), start);
+    let indexFault = this.#store.events.indexCheck(start.seq, start.seq + BATCH);
     const broken = (seq: number, reason: string) => ({ ok: false, ...extent(start, verified), seq, reason });
     while (verified.seq < head.seq) {
       const seq = verified.seq + 1;
@@ -93,8 +94,7 @@ export class History {
       if (!row) return broken(seq, "the event is missing");
       const { event, latest_at } = row;
       if (event.damaged) return broken(seq, "the event cannot be decoded");
-      const fault =
-        faultIn(verified, event, storedDigestFor(this.#store, event)) ?? this.#store.events.indexFault(event);
+      const fault = faultIn(verified, event, storedDigestFor(this.#store, event)) ?? indexFault(event);
       if (fault) return broken(seq, fault);
       // An older archive did not record the time that it reached, so the row after it is believed.
       latest ??= latest_at;
@@ -107,7 +107,10 @@ export class History {
       }
       vouched ||= event.type === ARCHIVED && event.data.last_hash === start.hash;
       verified = event;
-      if (seq % BATCH === 0) await nextTurn();
+      if (seq % BATCH === 0) {
+        await nextTurn();
+        indexFault = this.#store.events.indexCheck(seq, seq + BATCH);
+      }
     }
     if (stray) return broken(stray.seq, stray.reason);
     if (!vouched) return broken(start.seq, "the chain was cut here, and no event records an archive");
