@@ -43,7 +43,8 @@ describeBrowser("every view", () => {
     const service = await startService(TestRepo.create());
     await service.put("/tasks", overlapping(30));
     const { page, main } = await openPage(service.url, { hash: "#/conflicts" });
-    const link = main.getByRole("link", { name: /\bf3\.txt/ });
+    const name = await main.getByRole("link", { name: /\.txt/ }).nth(20).innerText();
+    const link = main.getByRole("link", { name, exact: true });
     await link.focus();
     await link.selectText();
     const reading = () =>

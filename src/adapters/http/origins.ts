@@ -12,7 +12,14 @@ import { isWebhookPath } from "./access.js";
 export function sameSite({ tokens, origins, hosts, exposed }: AccessSettings): MiddlewareHandler {
   const share = cors({
     origin: origins,
-    exposeHeaders: ["ETag", "Location", "Retry-After", "X-Request-Id"],
+    exposeHeaders: [
+      "ETag",
+      "Location",
+      "Retry-After",
+      "X-Request-Id",
+      "Deconflict-Archived-Through",
+      "Deconflict-Archives",
+    ],
     maxAge: 600,
   });
   const isOurs = (name: string) =>
