@@ -105,6 +105,26 @@ describeBrowser("the dashboard's home, tasks and verifications", () => {
     expect(faults).toEqual([]);
   });
 
+  it("is not green about a pass of work that conflicts, nor about work that fails alone", async () => {
+    const repo = TestRepo.create({ "a.txt": "a\n" });
+    for (const side of ["x", "y"]) repo.branch(`agent/${side}`, { "a.txt": `${side}\n` });
+    const config = { verify_after: "never", watch: "agent/*" };
+    const service = await startVerifying(repo, { run: "test ! -e broken" }, { config });
+    const search = (await service.post("/verifications", {})).body;
+    const { page, main } = await openPage(service.url, { hash: `#/verifications/${search.verification_id}` });
+    for (const text of ["Passed (2)", "never run together"]) await shows(main, text);
+    expect(await main.innerText()).not.toContain("no conflict in git");
+
+    await goTo(page, "Overview");
+    for (const text of ["1 conflict", "passed\nbut a conflict is open"]) await shows(main, text);
+    expect(await main.locator(".sound").count()).toBe(0);
+
+    repo.branch("agent/y", { "a.txt": "a\n", broken: "\n" });
+    await service.post("/verify", { topic_ref: "agent/y" });
+    await shows(main, "No open conflicts, but 1 piece of work failed verification.");
+    expect(await main.locator(".calm").count()).toBe(0);
+  });
+
   it("verifies for an agent and not a reader, with progress, culprits, output, and results that age", async () => {
     const repo = brokenPair();
     const run = `until [ -e "$DIR/go" ]; do sleep 0.05; done\necho '${MARKUP.title}'\n${NEEDS}`;

@@ -6,6 +6,7 @@ import { HowToBegin } from "./home-begin.js";
 import { BlockedTasks, ContestedFiles, NeedsAPerson, OtherConflicts, Tiles } from "./home-lists.js";
 import { type ListedWork, type OpenConflicts, useOpenConflicts, useWork, useWorkResults } from "./work-data.js";
 import { Gaps, repoGaps, WHAT_WORK_IS, WorkTable } from "./work-table.js";
+import { failsNow, type WorkResults } from "./work-verification.js";
 
 const WORK_SHOWN = 25;
 
@@ -16,14 +17,23 @@ function gapsOf({ repos, items }: ListedWork, showsRepo: boolean): string[] {
   return [...new Set([...repoGaps(repos), ...unread])];
 }
 
-/** Green only when there is work, and all of it was read just now. */
-function NothingOpen({ work: { data, error }, isCurrent }: { work: Live<ListedWork>; isCurrent: boolean }) {
+interface NothingOpenProps {
+  work: Live<ListedWork>;
+  results: Live<WorkResults>;
+  isCurrent: boolean;
+}
+
+/** Green only when there is work, all of it was read just now, and none is known to fail its verifiers. */
+function NothingOpen({ work: { data, error }, results, isCurrent }: NothingOpenProps) {
   const unsure = (why: string) => <p class="unsure">No open conflicts{why}</p>;
-  if (error || !isCurrent) return unsure(" are known, but this page is out of date.");
-  if (!data) return unsure(" are stored. Reading the work in flight…");
+  if (error || results.error || !isCurrent) return unsure(" are known, but this page is out of date.");
+  const verified = results.data;
+  if (!data || !verified) return unsure(" are stored. Reading the work in flight…");
   if (data.more || gapsOf(data, false).length > 0) return unsure(" in what could be inspected.");
   if (data.items.length === 0) return unsure(", but no work is being watched.");
   if (data.items.some(({ conflict_ids }) => conflict_ids.length > 0)) return unsure(" a moment ago. Reading again…");
+  const failing = data.items.filter((item) => failsNow(item, verified)).length;
+  if (failing > 0) return unsure(`, but ${plural(failing, "piece")} of work failed verification.`);
   const gitOnly = data.repos.filter(({ logical }) => logical === "off").map(({ name }) => name);
   return (
     <p class="calm">
@@ -36,16 +46,7 @@ function NothingOpen({ work: { data, error }, isCurrent }: { work: Live<ListedWo
 function listsOf(open: OpenConflicts | undefined, showsRepo: boolean) {
   if (!open) return {};
   const props = { open, showsRepo };
-  if (open.conflicts.length === 0) {
-    return {
-      below: (
-        <>
-          <BlockedTasks {...props} />
-          <HowToBegin />
-        </>
-      ),
-    };
-  }
+  if (open.conflicts.length === 0) return { below: <BlockedTasks {...props} /> };
   return {
     above: (
       <>
@@ -80,7 +81,7 @@ export function HomeView({ query: { repo }, repos }: ViewProps) {
       <Loaded of={open}>
         {() => (
           <>
-            {above ?? <NothingOpen work={work} isCurrent={!open.error} />}
+            {above ?? <NothingOpen work={work} results={results} isCurrent={!open.error} />}
             <Section title={`Work in flight${count ? ` (${count})` : ""}`}>
               <Loaded of={work}>
                 {(listed) =>
@@ -99,6 +100,7 @@ export function HomeView({ query: { repo }, repos }: ViewProps) {
               </Loaded>
             </Section>
             {below}
+            {!above && work.data?.items.every(({ task_ids }) => task_ids.length === 0) && <HowToBegin />}
           </>
         )}
       </Loaded>

@@ -106,6 +106,12 @@ function SearchParts({ of }: { of: CulpritSearch }) {
           <ShortList items={verified} most={20}>
             {(ref) => ref}
           </ShortList>
+          {verified.length > 1 && (
+            <Quiet>
+              Refs that conflict with each other in git are never run together, and may still be listed here.{" "}
+              <a href={href("fleet", { repo: of.repo })}>See which pairs conflict</a>
+            </Quiet>
+          )}
         </Section>
       )}
     </>
@@ -144,7 +150,8 @@ function Summary({ of }: { of: Verification }) {
             ),
         )}
       </dl>
-      {of.finished_at && <CoverageNote of={of} />}
+      {/* A clean search may hold refs that conflict in git, so it says only what was compared. */}
+      {of.finished_at && <CoverageNote of={"topic_ref" in of ? of : { ...of, outcome: "conflict" }} />}
       <Warnings warnings={of.warnings} />
       <ShortList items={[...new Set(of.conflict_ids)]} most={5}>
         {(id) => <ConflictLink id={id}>Conflict {id}</ConflictLink>}

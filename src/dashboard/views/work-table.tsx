@@ -17,7 +17,7 @@ import {
 } from "../parts.js";
 import { keyInRepo, type ListedWork, type OpenConflicts } from "./work-data.js";
 import { BlockReasons, ShortList, TaskLink } from "./work-parts.js";
-import { type WorkResults, WorkVerification } from "./work-verification.js";
+import { failsNow, type WorkResults, WorkVerification } from "./work-verification.js";
 
 export const WHAT_WORK_IS = "Work is a linked worktree, the branch of a task, or a branch that --watch names.";
 const HEADINGS = ["Ref", "State", "Tasks", "Conflicts", "Verified", "Moved"];
@@ -86,10 +86,10 @@ export function WorkTable({ work: { items, more, repos }, open, results, showsRe
   const sorted = useMemo(() => {
     const weight = (work: WorkItem) =>
       4 * Number(blocksOf(work, open).length > 0) +
-      2 * Number(work.warnings.length > 0) +
+      2 * Number(work.warnings.length > 0 || (results.data !== undefined && failsNow(work, results.data))) +
       Number(work.conflict_ids.length > 0);
     return items.length > most ? items.toSorted((a, b) => weight(b) - weight(a)) : items;
-  }, [items, open, most]);
+  }, [items, open, results.data, most]);
 
   function cells(work: WorkItem) {
     const { repo, ref, pull_request, target, task_ids, conflict_ids } = work;
@@ -133,7 +133,7 @@ export function WorkTable({ work: { items, more, repos }, open, results, showsRe
           work={work}
           results={results.data}
           repo={info}
-          isBlamed={conflict_ids.some((id) => (open?.byId.get(id)?.source ?? "verify") === "verify")}
+          hasClash={conflict_ids.some((id) => open?.byId.get(id)?.type !== "claim")}
         />
       ) : (
         <span class="quiet">{results.error ? "could not be read" : "…"}</span>

@@ -64,21 +64,31 @@ export function resultsOf({ items, next }: Page<Verification>): WorkResults {
   return { byRef, more: next !== null };
 }
 
-/** Green only for a pass of the work as it is now, on its target as that is now. */
+function resultFor(work: WorkItem, results: WorkResults): RefResult | undefined {
+  const known = results.byRef.get(keyOf(work.repo, work.ref)) ?? [];
+  return known.find(({ sha }) => sha === work.sha) ?? known[0];
+}
+
+/** Whether the newest verification of its present commit failed. */
+export function failsNow(work: WorkItem, results: WorkResults): boolean {
+  const result = resultFor(work, results);
+  return result?.kind === "failed" && result.sha === work.sha;
+}
+
+/** Green only for a pass of the work as it is now, on its target as that is now, with no clash open. */
 export function WorkVerification({
   work,
   results,
   repo,
-  isBlamed,
+  hasClash,
 }: {
   work: WorkItem;
   results: WorkResults;
   repo?: RepoInfo;
-  /** Whether a verifier's conflict is open on it, which a pass by itself does not undo. */
-  isBlamed: boolean;
+  /** Whether its code is in an open conflict. A pass does not undo that: it may have run without the other side. */
+  hasClash: boolean;
 }) {
-  const known = results.byRef.get(keyOf(work.repo, work.ref)) ?? [];
-  const result = known.find(({ sha }) => sha === work.sha) ?? known[0];
+  const result = resultFor(work, results);
   if (!result) return <span class="quiet">{results.more ? "no recent result" : "not verified"}</span>;
   const { verification_id, base_ref, base_sha } = result.verification;
   const isOnBase = work.target === repo?.base_branch;
@@ -86,9 +96,9 @@ export function WorkVerification({
     result.sha !== work.sha && (result.sha ? "at another commit" : "at an unknown commit"),
     base_sha !== "" && !(isOnBase && base_sha === repo.base_sha) && `on ${base_ref} at ${base_sha.slice(0, 7)}`,
     work.uncommitted && "without its uncommitted changes",
-    result.kind === "passed" && isBlamed && "but a failure with other work is open",
+    result.kind === "passed" && hasClash && "but a conflict is open",
   ].filter(Boolean);
-  const isFailing = result.kind === "failed" && result.sha === work.sha;
+  const isFailing = failsNow(work, results);
   const isSound = result.kind === "passed" && doubts.length === 0;
   return (
     <>
