@@ -17,6 +17,7 @@ import type { Tracking } from "../work/in-flight.js";
 import { trackingOf, workInFlight } from "../work/in-flight.js";
 import { pendingLandings } from "../work/landing.js";
 import type { ServedRepo } from "../work/served-repo.js";
+import type { TrackedWork } from "../work/tracked.js";
 import { hasCommit } from "../work/work.js";
 import type { TaskBoard } from "./tasks/board.js";
 import type { StoredWork } from "./work/memory.js";
@@ -94,6 +95,10 @@ export class Follower {
   conflictsStored(conflictIds: string[]): void {
     this.#reconciler.forget(conflictIds);
     this.#hasNews ||= conflictIds.length > 0;
+  }
+
+  hasCompared(work: TrackedWork): boolean {
+    return this.#reconciler.hasCompared(work);
   }
 
   /** Something other than a ref or a task changed how conflicts are judged. */

@@ -105,6 +105,11 @@ export class Reconciler {
     this.#compared = compared;
   }
 
+  /** Whether a piece of work has been compared with the rest as it is now, on some tip of its base. */
+  hasCompared({ ref, commit }: TrackedWork): boolean {
+    return commit !== undefined && this.#compared.get(ref)?.split(",")[1] === commit.sha;
+  }
+
   /** Returns what each piece of work was compared as. */
   async #discoverOn(context: RepoContext, tracking: Tracking, evenIfUnmoved: boolean): Promise<Map<string, string>> {
     const { base } = tracking;

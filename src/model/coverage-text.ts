@@ -37,6 +37,8 @@ export interface CoveredAnswer {
   outcome: Outcome;
   coverage?: Coverage;
   findings?: Finding[];
+  /** A search has it. It keeps refs that conflict apart, so it says nothing of conflicts between them. */
+  verified?: string[];
   pairs?: { findings: Finding[] }[];
   base_conflicts?: { findings: Finding[] }[];
 }
@@ -46,5 +48,8 @@ export function coverageOfAnswer(answer: CoveredAnswer): string {
   const { outcome, coverage, pairs = [], base_conflicts = [] } = answer;
   if (!coverage) return "not recorded";
   const findings = [answer, ...pairs, ...base_conflicts].flatMap((part) => part.findings ?? []);
-  return describeCoverage(coverage, outcome === "clean" && findings.every(({ severity }) => severity === "low"));
+  return describeCoverage(
+    coverage,
+    outcome === "clean" && !answer.verified && findings.every(({ severity }) => severity === "low"),
+  );
 }

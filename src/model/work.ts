@@ -23,6 +23,7 @@ export const WorkItem = z
     pull_request_url: z.string().describe("Its page; empty when it has none"),
     target: z.string().describe("The branch that it is compared with: its pull request's target, else the base"),
     changed_files: z.int().describe("How many files it would change by landing"),
+    compared: z.boolean().describe("Whether watching has caught up with it, so that `conflict_ids` is current"),
     conflict_ids: z.array(z.string()).describe("Its open conflicts"),
     moved_at: z.iso.datetime().describe("When its commit or its files last changed"),
     warnings: z.array(Warning).describe("What of it could not be read"),

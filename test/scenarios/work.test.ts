@@ -248,3 +248,18 @@ describe("claims and plans", () => {
     expect(await service.ask("/plan", { after_landing: true })).toMatchObject({ waves: [["B"]], warnings: [] });
   });
 });
+
+it("work that has moved is not called compared until watching has caught up", async () => {
+  const repo = createProject();
+  const [a, b] = [addWorktree(repo, "a"), addWorktree(repo, "b")];
+  a.commit(edit({ 5: "a" }));
+  const service = await watch(repo);
+  await eventually(async () => expect((await service.work("b")).compared).toBe(true));
+  b.commit(edit({ 5: "b" }));
+  const caughtUp = await eventually(async () => {
+    const work = await service.work("b");
+    expect(work.compared).toBe(true);
+    return work;
+  });
+  expect(caughtUp.conflict_ids).toHaveLength(1);
+});

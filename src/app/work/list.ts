@@ -60,9 +60,10 @@ export class WorkList {
         for (const [work, paths] of zip(works, await changedPaths(git, works as Work[]))) changed.set(work, paths);
       }
       const conflicts = this.#conflictsOf(runtime.name, tracking?.works ?? []);
-      return wanted.map((work) =>
-        itemOf(runtime.name, tracking?.base.label ?? "", work, changed.get(work) ?? [], conflicts.get(work) ?? []),
-      );
+      return wanted.map((work) => ({
+        ...itemOf(runtime.name, tracking?.base.label ?? "", work, changed.get(work) ?? [], conflicts.get(work) ?? []),
+        compared: runtime.follower.hasCompared(work),
+      }));
     };
     return runtime.repo.view(read).catch((cause) => {
       throw new DeconflictError(
@@ -90,7 +91,7 @@ function itemOf(
   work: TrackedWork,
   changed: Attempt<string[]>,
   conflictIds: string[],
-): WorkItem {
+): Omit<WorkItem, "compared"> {
   const record = work.record as KeptWork;
   const { sha, agent = "", moved_at } = record;
   const errors = [work.state === "in_flight" ? work.error : undefined, changed].filter(failed);

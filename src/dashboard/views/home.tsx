@@ -32,6 +32,7 @@ function NothingOpen({ work: { data, error }, results, isCurrent }: NothingOpenP
   if (data.more || gapsOf(data, false).length > 0) return unsure(" in what could be inspected.");
   if (data.items.length === 0) return unsure(", but no work is being watched.");
   if (data.items.some(({ conflict_ids }) => conflict_ids.length > 0)) return unsure(" a moment ago. Reading again…");
+  if (data.items.some(({ compared }) => !compared)) return unsure(" so far. Some work has not been compared yet.");
   const failing = data.items.filter((item) => failsNow(item, verified)).length;
   if (failing > 0) return unsure(`, but ${plural(failing, "piece")} of work failed verification.`);
   const gitOnly = data.repos.filter(({ logical }) => logical === "off").map(({ name }) => name);

@@ -50,8 +50,15 @@ function blocksOf({ repo, task_ids }: WorkItem, open?: OpenConflicts) {
   return task_ids.map((id) => open?.blocks.get(keyInRepo(repo, id))).filter((blocks) => blocks !== undefined);
 }
 
-function ConflictsOf({ work: { conflict_ids: ids, warnings }, open }: { work: WorkItem; open?: OpenConflicts }) {
+function ConflictsOf({
+  work: { conflict_ids: ids, warnings, state, compared },
+  open,
+}: {
+  work: WorkItem;
+  open?: OpenConflicts;
+}) {
   const [first] = ids;
+  if (!first && state === "in_flight" && !compared) return <span class="quiet">not compared yet</span>;
   if (!first) return <span class="quiet">{warnings.length > 0 ? "not fully inspected" : "none"}</span>;
   const severities = new Set(ids.map((id) => open?.byId.get(id)?.severity));
   const gravest = (["high", "medium"] as const).find((severity) => severities.has(severity));

@@ -19,6 +19,7 @@ const example: WorkItem = {
   pull_request_url: "https://github.com/acme/app/pull/41",
   target: "main",
   changed_files: 3,
+  compared: true,
   conflict_ids: [examples.conflict.conflict_id],
   moved_at: examples.AT,
   warnings: [],
