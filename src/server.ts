@@ -43,7 +43,7 @@ async function redisFollowers(config: Config, services: Services, log: Log) {
   const offering = hasCommands(config.repos) ? await import("./adapters/redis/run-offers.js") : undefined;
   return {
     offers: offering && new offering.RunOffers(server, services.dispatch),
-    publisher: new RedisPublisher(server, services.feed),
+    publisher: new RedisPublisher(server, services.feed, log),
     consumer: new RedisConsumer(server, { shared: config.redisShared }, { services, log }),
   };
 }

@@ -156,6 +156,7 @@ describe("the config file", () => {
 
 test("a bad value is blamed on the flag or variable that gave it", async () => {
   await expect(load(["--port", "http"])).rejects.toThrow(/^--port: /);
+  expect((await load([], { DECONFLICT_PORT: "tcp://10.0.0.11:80" })).port).toBe(7420);
   await expect(load([], { DECONFLICT_PORT: "http" })).rejects.toThrow(/^DECONFLICT_PORT: /);
 });
 

@@ -30,7 +30,7 @@ export function flagSource(flags: Flags, place: PathOrigin): Source {
   return source;
 }
 
-/** An empty variable counts as unset. */
+/** An empty variable counts as unset, as does the `DECONFLICT_PORT=tcp://…` that Kubernetes sets for a Service of that name. */
 export function variableSource(env: Env, place: PathOrigin): Source {
   const source: Source = new Map();
   for (const [key, setting] of SETTING_ROWS) {
@@ -38,7 +38,7 @@ export function variableSource(env: Env, place: PathOrigin): Source {
       .map(variableOf)
       .find((name) => env[name]);
     const written = label && env[label];
-    if (!written) continue;
+    if (!written || (key === "port" && written.startsWith("tcp://"))) continue;
     const items = written.split(",").map((item) => item.trim());
     source.set(key, { value: setting.repeatable ? items.filter(Boolean) : written, label, place });
   }

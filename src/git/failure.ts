@@ -1,7 +1,8 @@
 import { DeconflictError } from "../model/errors.js";
 import type { GitResult } from "./process.js";
 
-const ERROR_LINE = /^(?:error|fatal|BUG): (.*)$/m;
+/** git lists what it means, such as unknown extensions, on indented lines below. */
+const ERROR_LINE = /^(?:error|fatal|BUG): (.*(?:(?<=:)(?:\n\t.*)+)?)$/m;
 const MISSING =
   /unable to read|could not read|bad object|bad tree|not a tree object|not something we can merge|missing|corrupt|unable to parse/i;
 
@@ -29,7 +30,9 @@ export function failureOf({ stderr, exitCode, timedOut }: GitResult): Deconflict
       hint: "rebase the work onto the base branch",
     });
   }
-  const detail = ERROR_LINE.exec(stderr)?.[1] ?? (stderr.trim().split("\n")[0] || `exit code ${exitCode ?? "none"}`);
+  const detail =
+    ERROR_LINE.exec(stderr)?.[1]?.replaceAll("\n\t", " ") ??
+    (stderr.trim().split("\n")[0] || `exit code ${exitCode ?? "none"}`);
   if (exitCode !== null && MISSING.test(detail)) return missingObjects(detail);
   return new DeconflictError("git_failed", `git failed: ${detail}`, {
     hint: "check that the repository is still there and readable, and that the data folder has space",

@@ -41,7 +41,8 @@ export async function warnOfDrivers(
   ];
   const paths = [...new Set(rivalries.map(([{ path }]) => path))].sort();
   const drivers = new Map(zip(paths, await engine.drivers.of(attributes, paths)));
-  const custom = paths.filter((path) => !BUILT_IN_DRIVERS.has(drivers.get(path) ?? ""));
+  // Git LFS names a driver and installs none, so git merges its pointers as text.
+  const custom = paths.filter((path) => drivers.get(path) !== "lfs" && !BUILT_IN_DRIVERS.has(drivers.get(path) ?? ""));
   if (custom.length > 0) {
     const message = `${someOf(custom, 20)} would be merged by a custom driver, which is never run; a text merge was used instead`;
     inspection.warn("custom_merge_driver", message, work.name, custom);

@@ -69,7 +69,12 @@ export class Feed {
   /** The matching events after `after`, or from now on, in batches. Ends with `signal`, or when tails are closed. */
   tail(after: number | undefined, filter: EventFilter, signal: AbortSignal): AsyncGenerator<HistoryEvent[]> {
     // Fixed here, because a generator's body waits for its first reader.
-    return this.#tail(Math.min(after ?? Number.POSITIVE_INFINITY, this.#head()), filter, signal);
+    return this.#tail(this.startOf(after), filter, signal);
+  }
+
+  /** The `seq` after which a tail that is asked for now begins. */
+  startOf(after: number | undefined): number {
+    return Math.min(after ?? Number.POSITIVE_INFINITY, this.#head());
   }
 
   /** Ends every tail, now and later, so that open streams do not hold up a shutdown. */

@@ -8,7 +8,7 @@ import { PathReader } from "./paths.js";
 import { isBlank, isObject, type JsonObject, listOf, readBranch, readId, readText, wrongValue } from "./values.js";
 import { shown, WarningList } from "./warnings.js";
 
-const KNOWN_KEYS = new Set([...Object.keys(Signal.shape), "repo", "repo_dir"]);
+const KNOWN_KEYS = new Set([...Object.keys(Signal.shape), "task_id", "repo", "repo_dir"]);
 const MAX_COORDINATED = 1000;
 const COMMIT_ID = /^[0-9a-f]{4,64}$/i;
 /** What no ref name holds, apart from the `~` and `^` that name an ancestor. */
@@ -84,7 +84,10 @@ export function readSignal(
   }
   const warnings = new WarningList();
   const given = {
-    wp_id: readId(payload.wp_id, "wp_id"),
+    wp_id:
+      isBlank(payload.wp_id) && !isBlank(payload.task_id)
+        ? readId(payload.task_id, "task_id")
+        : readId(payload.wp_id, "wp_id"),
     agent: readId(payload.agent, "agent"),
     files: new PathReader(roots).read(listOf(payload.files), "files", warnings.add),
     ...optional(payload, "timestamp", readTimestamp),

@@ -43,7 +43,7 @@ function reportWith(text: string, status: string) {
     sides: [{ ref: text }, side],
     evidence: [{ ref: text, sha: "abcd", path: text, line: 3, text }],
     blocks: [{ wp_id: text, title: text, via: text }],
-    how_to_resolve: optionsFor(conflict, { reporter: text, publicUrl: "http://127.0.0.1:7420" }),
+    how_to_resolve: optionsFor(conflict, { publicUrl: "http://127.0.0.1:7420" }),
   };
 }
 
@@ -80,7 +80,7 @@ test("a shell hands curl exactly the URL and the body", () => {
   const argumentsOf = ({ command }) =>
     execFileSync("sh", ["-c", `curl() { printf '%s\\0' "$@"; }; ${command}`], { encoding: "utf8" }).split("\0");
   expect(argumentsOf(fixed)).toContain("http://h/conflicts/cf-1/resolve");
-  expect(JSON.parse(argumentsOf(fixed).at(-2))).toEqual({ actor: text, resolution: "fixed", note: "" });
+  expect(JSON.parse(argumentsOf(fixed).at(-2))).toEqual({ actor: "YOUR NAME", resolution: "fixed", note: "" });
   expect(new URL(argumentsOf(task)[3]).searchParams.get("repo")).toBe(text);
 });
 

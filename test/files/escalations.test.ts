@@ -63,7 +63,7 @@ test("the files follow later blocks, and the note's requests work", async () => 
   expect((await send(requests[3])).ok).toBe(true);
   expect((await service.get(`/tasks/fix-${id}`)).body.resolves).toEqual([id]);
   expect((await send(requests[1])).ok).toBe(true);
-  await eventually(() => expect(note()).toMatch(/---\n\n# Ended.*\n\n.*resolved as `accepted` by `marco`/));
+  await eventually(() => expect(note()).toMatch(/---\n\n# Ended.*\n\n.*resolved as `accepted` by `YOUR NAME`/));
   await eventually(() => expect(report()).toMatchObject({ status: "resolved", blocks: [], how_to_resolve: [] }));
 });
 

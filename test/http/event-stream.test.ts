@@ -6,6 +6,7 @@ import { event } from "../../src/adapters/http/examples.js";
 
 function open(tail, options = {}) {
   const reader = eventStream(tail, {
+    start: 7,
     named: true,
     left: new AbortController().signal,
     onFailure: vi.fn(),
@@ -25,7 +26,7 @@ test("the tail is read no faster than the client reads", async () => {
   const { read } = open(async function* () {
     while (true) yield [{ ...event, seq: ++batches }];
   });
-  expect(await read()).toBe(": connected\n\n");
+  expect(await read()).toBe(": connected\nid: 7\n\n");
   expect(await read()).toMatch(/^id: 1\nevent: check.merge_gate\ndata: \{.*\}\n\n$/);
   await setImmediate();
   expect(batches).toBe(2);

@@ -144,3 +144,9 @@ test("an older completion that arrives late does not replace the newer one", asy
   expect((await finish("A", "agent/a", users(A_EDIT), "14:00")).conflict_ids).toEqual([]);
   expect(await blocked()).toEqual([]);
 });
+
+test("a completion may name its task by task_id", async () => {
+  const { repo, service } = await startSwarm();
+  const signal = { task_id: "A", agent: "agent-a", commit_hash: repo.branch("agent/a", { "new.txt": "new\n" }) };
+  expect((await service.post("/completions", signal)).body).toMatchObject({ signal: { wp_id: "A" }, warnings: [] });
+});

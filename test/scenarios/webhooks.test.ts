@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebhookSender } from "../../src/adapters/webhooks/sender.js";
 import { Feed } from "../../src/store/feed.js";
@@ -12,14 +13,14 @@ import { tempDir } from "../support/repo.js";
 import { eventually, startService } from "../support/service.js";
 
 /** `answer` gives each request's status, or nothing to leave it unanswered. */
-async function receiver(answer: (event, count: number) => number | undefined = () => 204) {
+async function receiver(answer: (event, count: number) => number | undefined = () => 204, headers = {}) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = await text(request);
     const event = JSON.parse(body);
     requests.push({ path: request.url, headers: request.headers, body, event });
     const status = answer(event, requests.length);
-    if (status) response.writeHead(status, { Location: "/elsewhere" }).end();
+    if (status) response.writeHead(status, { Location: "/elsewhere", ...headers }).end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
@@ -118,4 +119,25 @@ test("a request that outlasts the time limit is sent again", async () => {
   append();
   await eventually(() => expect(hook.requests.length).toBeGreaterThan(1));
   expect(log.warn.mock.calls[0][0].problem).toContain("no answer within 200 ms");
+});
+
+test("the manual's secret verifies with the official library", async () => {
+  const manual = readFileSync(new URL("../../docs/integrations.md", import.meta.url), "utf8");
+  const [, secret] = /secret: (\S+)/.exec(manual);
+  const hook = await receiver();
+  await runClash([{ url: hook.url, secret, events: "conflict.resolved" }]);
+  await eventually(() => expect(hook.requests).toHaveLength(1));
+  const [{ body, headers, event }] = hook.requests;
+  expect(new Webhook(secret).verify(body, headers)).toEqual(event);
+});
+
+test("a receiver that is gone, or asks for a pause, is left alone while another is tried again and again", async () => {
+  const hooks = [
+    await receiver(() => 410),
+    await receiver(() => 429, { "Retry-After": "120" }),
+    await receiver(() => 503),
+  ];
+  await runClash(hooks.map(({ url }) => ({ url, secret: "s", events: "task.*" })));
+  await eventually(() => expect(hooks[2].requests.length).toBeGreaterThan(2));
+  expect(hooks.slice(0, 2).map(({ requests }) => requests.length)).toEqual([1, 1]);
 });

@@ -39,7 +39,7 @@ export function optionsFor({ conflict_id, repo, revision }: Conflict, to: Addres
       option: resolution,
       when: WHEN[resolution],
       command: curl(to, "POST", `${base}/conflicts/${id}/resolve`, {
-        actor: to.reporter,
+        actor: "YOUR NAME",
         resolution,
         revision,
         note: "",

@@ -12,6 +12,8 @@ export const EVENT_STREAM_HEADERS = {
 };
 
 interface StreamOptions {
+  /** The opening id, from which a client goes on that reconnects before its first event. */
+  start: number;
   /** Whether each message has its type as its `event`. */
   named: boolean;
   /** Aborts when the client leaves. One that leaves before the answer begins never cancels the stream. */
@@ -26,7 +28,7 @@ function message(event: HistoryEvent, named: boolean): string {
 /** Server-sent events. The tail is read only as fast as the client takes them. */
 export function eventStream(
   tailUntil: (signal: AbortSignal) => AsyncGenerator<HistoryEvent[]>,
-  { named, left, onFailure }: StreamOptions,
+  { start, named, left, onFailure }: StreamOptions,
 ): ReadableStream<Uint8Array> {
   const stop = new AbortController();
   const tail = tailUntil(stop.signal);
@@ -45,7 +47,7 @@ export function eventStream(
 
   return new ReadableStream({
     start(controller) {
-      controller.enqueue(Buffer.from(": connected\n\n"));
+      controller.enqueue(Buffer.from(`: connected\nid: ${start}\n\n`));
       heartbeat = setInterval(() => {
         if ((controller.desiredSize ?? 0) > 0) controller.enqueue(Buffer.from(": heartbeat\n\n"));
       }, HEARTBEAT_MS);

@@ -8,7 +8,8 @@ import { signal } from "./scan-examples.js";
 import { withRepo } from "./selector.js";
 
 const Completion = z.object({
-  wp_id: z.string().describe("The task that finished"),
+  wp_id: z.string().optional().describe("The task that finished. This or `task_id` is required"),
+  task_id: z.string().optional().describe("Stands in for a missing `wp_id`"),
   agent: z.string().describe("Who did it"),
   files: z.array(z.string()).optional().describe("What it says it changed. git decides, where there is a commit"),
   timestamp: z

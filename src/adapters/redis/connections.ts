@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { ProblemLog } from "../../base/problem-log.js";
@@ -26,6 +27,13 @@ const CLIENT_OPTIONS = {
   commandTimeout: 10_000,
   disconnectTimeout: 100,
 } as const;
+
+/** Hosted servers choose their certificate by the name that a client gives, which this one leaves out by itself. */
+function clientOf(url: string): Redis {
+  const { protocol, hostname } = new URL(url);
+  const isNamed = protocol === "rediss:" && isIP(hostname.replace(/^\[|\]$/g, "")) === 0;
+  return new Redis(url, { ...CLIENT_OPTIONS, ...(isNamed && { tls: { servername: hostname } }) });
+}
 
 /** What one connection is for. Both steps run again on a new connection whenever either throws. */
 export interface ConnectionJob {
@@ -87,7 +95,7 @@ export class RedisConnection {
 
   async #attempt(): Promise<void> {
     const { prepare, work = keepPinging } = this.job;
-    const client = new Redis(this.server.url, CLIENT_OPTIONS);
+    const client = clientOf(this.server.url);
     const ended = new AbortController();
     // The first reason is the one that stays. A refused password or database comes only as an `error` event.
     const end = (reason: unknown) => {
@@ -137,7 +145,7 @@ export class RedisServer {
 
   /** Asks one thing on a connection of its own, for a program that must not start without Redis. */
   async visit<Answer>(ask: (client: Redis) => Promise<Answer>): Promise<Answer> {
-    const client = new Redis(this.url, CLIENT_OPTIONS);
+    const client = clientOf(this.url);
     let first: unknown;
     client.on("error", (error) => {
       first ??= error;

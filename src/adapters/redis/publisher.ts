@@ -1,5 +1,8 @@
 import type { Services } from "../../app/services.js";
+import { ProblemLog } from "../../base/problem-log.js";
+import { messageOf } from "../../model/errors.js";
 import type { HistoryEvent } from "../../model/event.js";
+import type { Log } from "../../model/settings.js";
 import { RedisConnection, type RedisServer } from "./connections.js";
 
 /** About how many entries each outgoing stream keeps. */
@@ -41,11 +44,19 @@ export class RedisPublisher {
   #following: ReturnType<Services["feed"]["follow"]> | undefined;
   /** Keeps a `PUBLISH` that fails again and again from adding its event to the stream each time. */
   #lastInStream = 0;
+  readonly #refusals: ProblemLog;
 
   constructor(
     server: RedisServer,
     private readonly feed: Services["feed"],
+    log: Log,
   ) {
+    this.#refusals = new ProblemLog(
+      log,
+      {},
+      { failing: "Redis allows no channel; only streams are written" },
+      { firstOnly: true },
+    );
     this.#connection = new RedisConnection(server);
   }
 
@@ -67,6 +78,9 @@ export class RedisPublisher {
     if (this.#lastInStream !== event.seq)
       await client.xadd(message.name, "MAXLEN", "~", STREAM_LENGTH, "*", "data", json);
     this.#lastInStream = event.seq;
-    await client.publish(message.name, json);
+    await client.publish(message.name, json).catch((error: unknown) => {
+      if (!messageOf(error).startsWith("NOPERM")) throw error;
+      this.#refusals.report(error);
+    });
   }
 }

@@ -1,11 +1,14 @@
 import { createHash, createHmac } from "node:crypto";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Services } from "../../app/services.js";
 import { messageOf } from "../../model/errors.js";
 import type { HistoryEvent } from "../../model/event.js";
 import type { Log } from "../../model/settings.js";
 import { VERSION } from "../../model/version.js";
 
-const TIME_LIMIT_MS = 10_000;
+const TIME_LIMIT_MS = 20_000;
+const LONGEST_PAUSE_MS = 3_600_000;
 /** How often an event is refused before it is given up; a receiver that is being deployed may refuse a few. */
 const REFUSALS = 5;
 /** The 4xx answers that mean "not now". */
@@ -30,6 +33,11 @@ function signatureHeaders(event: HistoryEvent, body: string, key: Buffer): Recor
 function reasonOf(error: unknown): string {
   const cause = (error instanceof Error && error.cause) || error;
   return messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+}
+
+/** `Retry-After` is a number of seconds, or a date. */
+function pauseAskedFor(retryAfter: string): number {
+  return /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
 }
 
 /** Posts events to one URL, in order. */
@@ -57,7 +65,14 @@ export class WebhookSender {
   }
 
   async #deliver(event: HistoryEvent, stopping: AbortSignal): Promise<void> {
-    const status = await this.#post(event, stopping);
+    const { status, headers } = await this.#post(event, stopping);
+    if (status === 410) {
+      this.deps.log.error({ follower: this.#name, seq: event.seq }, "the webhook is gone, and is off until a restart");
+      if (!stopping.aborted) await once(stopping, "abort");
+      throw new Error("the webhook answered 410");
+    }
+    const pauseMs = status >= 300 ? pauseAskedFor(headers.get("retry-after") ?? "") : 0;
+    if (pauseMs > 0) await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal: stopping });
     if (status >= 300) {
       const refused = status < 500 && !TRY_LATER.includes(status);
       if (!refused || ++this.#refusals < REFUSALS) throw new Error(`the webhook answered ${status}`);
@@ -67,7 +82,7 @@ export class WebhookSender {
     this.#refusals = 0;
   }
 
-  async #post(event: HistoryEvent, stopping: AbortSignal): Promise<number> {
+  async #post(event: HistoryEvent, stopping: AbortSignal): Promise<Response> {
     const { url, key, timeLimitMs = TIME_LIMIT_MS } = this.target;
     const body = JSON.stringify(event);
     const headers = {
@@ -83,7 +98,7 @@ export class WebhookSender {
     try {
       const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: request.signal });
       await response.body?.cancel().catch(() => undefined);
-      return response.status;
+      return response;
     } catch (error) {
       throw new Error(`cannot reach the webhook: ${reasonOf(error)}`);
     } finally {

@@ -64,7 +64,8 @@ export class Scans {
     const mark = key === undefined ? undefined : `rejected:${sha256(key)}`;
     store.transaction(() => {
       if (mark && store.cursors.get(mark) !== undefined) return;
-      const [taskId, agent] = idsIn(text, ["wp_id", "agent"]);
+      const [wpId, otherId, agent] = idsIn(text, ["wp_id", "task_id", "agent"]);
+      const taskId = wpId ?? otherId;
       const task_ids = taskId === undefined ? [] : [taskId];
       const data = { cause, origin, text: text.slice(0, QUOTED_CHARS), ...(agent && { agent }) };
       const { seq } = store.events.append({ repo, type: "signal.rejected", actor: agent, task_ids, data });

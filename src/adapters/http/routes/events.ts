@@ -54,7 +54,8 @@ export const eventRoutes = createRouter().openapi(follow, async (c) => {
   if (c.req.method === "HEAD") return new Response(null, { headers: EVENT_STREAM_HEADERS });
 
   const cursor = c.req.valid("header")["Last-Event-ID"] || after;
-  const tail = (signal: AbortSignal) => services.feed.tail(cursor ? Number(cursor) : undefined, filter, signal);
-  const body = eventStream(tail, { named, left, onFailure: (err) => log.error({ err }, "event stream failed") });
+  const start = services.feed.startOf(cursor ? Number(cursor) : undefined);
+  const tail = (signal: AbortSignal) => services.feed.tail(start, filter, signal);
+  const body = eventStream(tail, { start, named, left, onFailure: (err) => log.error({ err }, "event stream failed") });
   return new Response(body, { headers: EVENT_STREAM_HEADERS });
 });
