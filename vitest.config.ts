@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** These replace modules, timers or variables, or import support code that registers a hook as it loads. */
@@ -14,7 +15,7 @@ const ISOLATED = [
 export default defineConfig({
   test: {
     // Tests often wait for git or a timer, so one worker for each core leaves the machine partly idle.
-    maxWorkers: "200%",
+    maxWorkers: Math.ceil(availableParallelism() * 1.5),
     execArgv: ["--min-semi-space-size=16"],
     // Tests run real git, so these limits only catch a hang.
     testTimeout: 120_000,

@@ -34,7 +34,8 @@ const folder = mkdtempSync(join(scratchParent(), "deconflict-"));
 const report = join(folder, "report.json");
 const vitest = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", ...process.argv.slice(2)];
 const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${report}`];
-const env = { ...process.env, TMPDIR: folder };
+// With huge pages, a worker starts a process in less than half the time.
+const env = { GLIBC_TUNABLES: "glibc.malloc.hugetlb=1", ...process.env, TMPDIR: folder };
 // The service looks for it on PATH, where a copy from conda-forge is not.
 const bubblewrap = find(BUBBLEWRAP);
 if (bubblewrap && !env.PATH.split(delimiter).includes(dirname(bubblewrap))) env.PATH += delimiter + dirname(bubblewrap);

@@ -1,8 +1,8 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { runScript } from "./shell.js";
 
 /** No user or system config, and a fixed identity. */
 export const GIT_ENV = {
@@ -51,21 +51,22 @@ export class TestRepo {
   #options() {
     const date = `${1_700_000_000 + this.#tick++} +0000`;
     const env = { ...GIT_ENV, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
-    return { cwd: this.path, env, encoding: "utf8", stdio: "pipe" } as const;
+    return { cwd: this.path, env };
   }
 
   git(...args) {
-    return execFileSync("git", args, this.#options()).trim();
+    return this.#shell('exec git "$@"', ...args);
   }
 
-  /** Several commands for one start of a process from Node, which costs more than most of them. */
   #shell(script, ...args) {
-    return execFileSync("sh", ["-ec", script, "sh", ...args], this.#options()).trim();
+    const { status, stdout, stderr } = runScript(script, args, this.#options());
+    if (status !== 0) throw new Error(`${script} with ${args.join(" ")} exited with ${status}: ${stderr}`);
+    return stdout.trim();
   }
 
   /** Like `git`, but a failure is a result. */
   tryGit(...args) {
-    return spawnSync("git", args, this.#options());
+    return runScript('exec git "$@"', args, this.#options());
   }
 
   sha(ref) {
