@@ -15,7 +15,7 @@ const ISOLATED = [
 export default defineConfig({
   test: {
     // Tests often wait for git or a timer, so one worker for each core leaves the machine partly idle.
-    maxWorkers: Math.ceil(availableParallelism() * 1.5),
+    maxWorkers: Math.ceil(availableParallelism() * 2.5),
     execArgv: ["--min-semi-space-size=16"],
     // Tests run real git, so these limits only catch a hang.
     testTimeout: 120_000,

@@ -80,5 +80,5 @@ export async function startService(repos?: TestRepo | Record<string, TestRepo>, 
 
 /** Retries an assertion until it holds. */
 export function eventually<T>(assertion: () => T | Promise<T>) {
-  return vi.waitFor(assertion, { timeout: 15_000, interval: 50 });
+  return vi.waitFor(assertion, { timeout: 30_000, interval: 50 });
 }
