@@ -106,7 +106,7 @@ export class RefTable {
     return message ? [{ code: "forge_unavailable", message }] : [];
   }
 
-  /** The tips that people with write access made: all but the heads of pull requests, and those of forks among them. */
+  /** The tips that people with write access made: all but the heads of pull requests that are closed or from a fork. */
   trustedTips(): string[] {
     const isTrusted = (name: string) => {
       const number = PULL_HEAD.exec(name)?.[1];

@@ -75,6 +75,8 @@ export interface Forge {
 /** What a pull request is called as a ref: `pr:123`. */
 export const PULL = "pr:";
 
+export const isPull = (name: unknown): boolean => typeof name === "string" && name.startsWith(PULL);
+
 export const PullLink = z
   .object({ ref: z.string().describe("The side that it is"), number: z.int(), url: z.string() })
   .meta({ id: "PullLink" });

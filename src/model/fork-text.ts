@@ -1,10 +1,9 @@
 import type { Coverage } from "./coverage.js";
 import type { Finding, Warning } from "./finding.js";
-import { PULL } from "./forge.js";
+import { isPull } from "./forge.js";
 
 // Work that is called `pr:N` may be a stranger's, whose lines, names and paths must not reach an agent as text.
 
-const isPull = (name: unknown) => typeof name === "string" && name.startsWith(PULL);
 const NAMES_PULL = /\bpr:\d+/;
 
 /** Keeps only what the other sides wrote. */

@@ -22,19 +22,18 @@ export class KeyedTable<Value> {
     return new Map(rows.map(({ id, value }) => [decodeText(id), JSON.parse(value)]));
   }
 
+  /** Writes one entry, or removes it. */
+  put(repo: string, id: string, value: Value | undefined): void {
+    const key = { repo: encodeText(repo), id: encodeText(id) };
+    if (value === undefined) this.db.run(`DELETE FROM ${this.table} WHERE repo = :repo AND id = :id`, key);
+    else
+      this.db.run(`REPLACE INTO ${this.table} VALUES (:repo, :id, :value)`, { ...key, value: JSON.stringify(value) });
+  }
+
   /** Writes the entries of `next` that are not the very objects of `previous`, and removes those that it lacks. */
   update(repo: string, previous: ReadonlyMap<string, Value>, next: ReadonlyMap<string, Value>): void {
     if (previous === next) return;
-    const keyOf = (id: string) => ({ repo: encodeText(repo), id: encodeText(id) });
-    for (const id of previous.keys()) {
-      if (!next.has(id)) this.db.run(`DELETE FROM ${this.table} WHERE repo = :repo AND id = :id`, keyOf(id));
-    }
-    for (const [id, value] of next) {
-      if (previous.get(id) === value) continue;
-      this.db.run(`REPLACE INTO ${this.table} VALUES (:repo, :id, :value)`, {
-        ...keyOf(id),
-        value: JSON.stringify(value),
-      });
-    }
+    for (const id of previous.keys()) if (!next.has(id)) this.put(repo, id, undefined);
+    for (const [id, value] of next) if (previous.get(id) !== value) this.put(repo, id, value);
   }
 }

@@ -3,7 +3,7 @@ import type { View } from "../git/index.js";
 import { ORIGIN } from "../git/index.js";
 import { asDeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
-import { PULL } from "../model/forge.js";
+import { isPull } from "../model/forge.js";
 import { plainBranch } from "../tasks/task-set.js";
 import type { BaseView, Survey } from "./survey.js";
 import { namedWork, unreadWorktree } from "./survey.js";
@@ -36,9 +36,9 @@ export async function workInFlight(
     return { works: inFlight(tracked, isTarget ? branch : undefined), warnings: view.refs.forgeWarnings() };
   }
   const { works, warnings } = await namedWork(view, names);
-  if (names.some((name) => name.startsWith(PULL))) warnings.push(...view.refs.forgeWarnings());
+  if (names.some(isPull)) warnings.push(...view.refs.forgeWarnings());
   const elsewhere = works.filter(({ name }) => {
-    const pull = name.startsWith(PULL) && !names.includes(name) && view.refs.pullOf(name);
+    const pull = isPull(name) && !names.includes(name) && view.refs.pullOf(name);
     return pull && branch !== "" && pull.target !== branch;
   });
   if (elsewhere.length > 0) {

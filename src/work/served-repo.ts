@@ -3,7 +3,7 @@ import type { PullFeed, Remote, Repository, View } from "../git/index.js";
 import { FORGE, shortName, unreachable } from "../git/index.js";
 import { asDeconflictError, DeconflictError, failed, orThrow } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
-import { PULL } from "../model/forge.js";
+import { isPull } from "../model/forge.js";
 import type { RepoInfo } from "../model/repo.js";
 import type { RepoSettings } from "../model/settings.js";
 import type { Work } from "./work.js";
@@ -162,10 +162,6 @@ export class ServedRepo {
     }
     return info;
   }
-}
-
-function isPull(name: string | undefined): boolean {
-  return name?.startsWith(PULL) ?? false;
 }
 
 /** An upstream of a branch, if it has commits that the branch lacks. */

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { Redis } from "ioredis";
 import { describe, onTestFinished } from "vitest";
 import { adviceFor, find, IN_CI, REDIS } from "../../scripts/programs.mjs";
+import { freePort } from "./ports.js";
 import { tempDir } from "./repo.js";
 
 const program = find(REDIS);
@@ -12,14 +12,6 @@ if (!program) console.warn(`SKIPPING the Redis tests: ${adviceFor(REDIS)}`);
 
 /** `describe`, for tests that need a Redis. */
 export const describeRedis = describe.skipIf(!program);
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A real `redis-server` on a free loopback port, until the current test ends. It keeps its data across restarts. */
 export class TestRedis {

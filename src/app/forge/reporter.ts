@@ -5,7 +5,7 @@ import { ProblemLog } from "../../base/problem-log.js";
 import type { PullFeed, View } from "../../git/index.js";
 import type { RepoContext } from "../../judge/inquiry.js";
 import { messageOf } from "../../model/errors.js";
-import { ForgeFailure, type ForgeSettings, PULL, type WrittenReport } from "../../model/forge.js";
+import { type CommitStatus, ForgeFailure, type ForgeSettings, PULL, type WrittenReport } from "../../model/forge.js";
 import type { Clock, Log } from "../../model/settings.js";
 import { ENDED_WORK_KEPT_MS } from "../../model/work.js";
 import type { Store } from "../../store/store.js";
@@ -24,6 +24,13 @@ const ROUTINE_SHARE = 0.75;
 
 /** In the order in which they are written. */
 const RANK = { badStatus: 0, failureComment: 1, mendedStatus: 2, status: 3, comment: 4 } as const;
+
+/** A status that only changes its wording is as little urgent as a comment. */
+function rankOfStatus(state: CommitStatus["state"], before: WrittenReport | undefined): number {
+  if (before?.state === state) return RANK.comment;
+  if (state !== "success") return RANK.badStatus;
+  return before ? RANK.mendedStatus : RANK.status;
+}
 
 interface Write {
   key: string;
@@ -116,20 +123,12 @@ export class ForgeReporter {
       const [key, digest, { state }] = [`status ${sha}`, digestOf(status), status];
       const before = this.#written.get(key);
       if (before?.digest === digest) return [];
-      const isNews = before?.state !== state;
-      const rank = !isNews
-        ? RANK.comment
-        : state !== "success"
-          ? RANK.badStatus
-          : before
-            ? RANK.mendedStatus
-            : RANK.status;
       const send = async () => {
         this.#remember(key, { digest: "" });
         await this.feed.forge.setStatus(sha, status);
         this.#remember(key, { digest, state });
       };
-      return [{ key, rank, send }];
+      return [{ key, rank: rankOfStatus(state, before), send }];
     });
   }
 
@@ -185,8 +184,7 @@ export class ForgeReporter {
 
   #remember(key: string, report: Omit<WrittenReport, "at"> | undefined): void {
     const next = report && { ...report, at: this.#now() };
-    const only = (value: WrittenReport | undefined) => new Map(value ? [[key, value]] : []);
-    this.deps.store.reports.update(this.#scope, only(this.#written.get(key)), only(next));
+    this.deps.store.reports.put(this.#scope, key, next);
     if (next) this.#written.set(key, next);
     else this.#written.delete(key);
   }

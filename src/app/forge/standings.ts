@@ -5,7 +5,6 @@ import type { Pairing, RepoContext } from "../../judge/inquiry.js";
 import { stoppingFiles, stopsLanding } from "../../judge/inquiry.js";
 import type { Inspection } from "../../judge/inspection.js";
 import type { Coverage } from "../../model/coverage.js";
-import { asDeconflictError } from "../../model/errors.js";
 import { type Finding, isConflict } from "../../model/finding.js";
 import { PULL } from "../../model/forge.js";
 import { resolveWork } from "../../work/survey.js";
@@ -100,7 +99,7 @@ async function judge(
   if (base.error) inspection.fail(base.error);
   const all = hasCommit(base)
     ? await compareAll({ ...context, inspection, git: { view, base } }, works).catch(
-        (error) => void inspection.fail(asDeconflictError(error)),
+        (error) => void inspection.fail(error),
       )
     : undefined;
   if (all?.truncated) inspection.gap("merge", "pairs_truncated");

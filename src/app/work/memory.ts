@@ -64,10 +64,8 @@ export class StoredWork {
 
   /** Call it in the transaction that ends the lease, or takes the signal. */
   noteBranch(taskId: string, entry: Omit<TaskBranch, "at"> | undefined): void {
-    const known = this.#branches.get(taskId);
     const next = entry && { ...entry, at: this.deps.clock().getTime() };
-    const only = (value: TaskBranch | undefined) => new Map(value ? [[taskId, value]] : []);
-    this.deps.store.branches.update(this.repo, only(known), only(next));
+    this.deps.store.branches.put(this.repo, taskId, next);
     if (next) this.#branches.set(taskId, next);
     else this.#branches.delete(taskId);
   }

@@ -1,25 +1,17 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, copyFileSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { freePort } from "../ports.js";
 
 export const PASSWORD = "password-for-tests";
 export const OWNER = "acme";
 export const BOT = "deconflict";
 export const STRANGER = "stranger";
 const NOBODY = 65_534;
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 const settings = (dir: string, port: number, user: string) => `
 RUN_USER = ${user}
