@@ -73,6 +73,17 @@ describe.each(SANDBOXES)("with the sandbox %s", (sandbox) => {
     expect((await closed).problem?.message).toBe("the service is stopping");
   });
 
+  onLinux("nor does one that is started while the others are being ended", async () => {
+    const [rig, sleep] = [new Rig(undefined, { sandbox }), uniqueSleep()];
+    const stop = new AbortController();
+    const run = `for i in $(seq 2000); do env -i setsid ${sleep.command} & env true; done; wait`;
+    const aborted = rig.run(run, {}, "main", stop.signal);
+    await expect.poll(sleep.count, { ...PATIENT, interval: 1 }).toBeGreaterThan(0);
+    stop.abort(new Error("outdated"));
+    await expect(aborted).rejects.toThrow("outdated");
+    expect(sleep.count()).toBe(0);
+  });
+
   onLinux("a killed service takes its command along, and the next run repairs the workspace", async () => {
     const [rig, sleep, script] = [new Rig(undefined, { sandbox }), uniqueSleep(), join(tempDir(), "service.cjs")];
     const more = { setup: "echo made > deps" };
