@@ -127,6 +127,10 @@ test("sarif has what code scanning needs, and its fingerprints outlive a move", 
   expect((await runOf(answerOf("gate", "unknown", [], FAILURE))).invocations[0].executionSuccessful).toBe(false);
 });
 
+test("a clean search does not claim that its refs merge", () => {
+  expect(reportOf(answerOf("search", "clean")).coverage).toMatch(/^compared in git;/);
+});
+
 test("the commands take --format, and exit as they do without it", async () => {
   const [repo, summary] = [fleet(), join(tempDir(), "summary")];
   const run = (line) => deconflict(line.split(" "), repo.path, { GITHUB_STEP_SUMMARY: summary });

@@ -93,7 +93,7 @@ export function reportOf(answer: LocalAnswer): CiReport {
   return {
     outcome,
     headline: headlineOf(answer).text,
-    coverage: coverageOfAnswer({ outcome, coverage, findings: found.map(({ finding }) => finding) }),
+    coverage: coverageOfAnswer(answer.verdict),
     entries: gravestFirst(
       found.map((sided) => ({
         finding: sided.finding,
