@@ -6,7 +6,7 @@ import { lines, TestRepo } from "../support/repo.js";
 import { startService } from "../support/service.js";
 
 /** What happens around each call to the real git. */
-const hooks = vi.hoisted(() => ({ before: () => {}, after: () => {} }));
+const hooks = vi.hoisted(() => ({ before: () => {}, after: () => {}, underWay: 0 }));
 
 vi.mock("../../src/git/runner.js", async (original) => {
   const real = await original<typeof import("../../src/git/runner.js")>();
@@ -16,7 +16,11 @@ vi.mock("../../src/git/runner.js", async (original) => {
       const run = real.createGitRunner(options);
       return (call: GitCall) => {
         hooks.before();
-        return run(call).finally(() => hooks.after());
+        hooks.underWay++;
+        return run(call).finally(() => {
+          hooks.underWay--;
+          hooks.after();
+        });
       };
     },
   };
@@ -92,6 +96,8 @@ async function survives(repo: TestRepo, fault: Fault, at: number): Promise<boole
   const { status, body } = await gate();
   hooks.before = () => {};
   mend();
+  // A read that met the fault can outlast its check, and the next check would share its failure.
+  await expect.poll(() => hooks.underWay, { interval: 2, timeout: 30_000 }).toBe(0);
 
   const where = `at call ${at}: ${JSON.stringify(body)}`;
   expect(status, where).toBe(200);
