@@ -12,11 +12,14 @@ const ISOLATED = [
   "test/http/event-stream.test.ts",
 ];
 
+/** As the service does. */
+const OPTIMISE_LATE = "--interrupt-budget=2000000";
+
 export default defineConfig({
   test: {
     // Tests often wait for git or a timer, so one worker for each core leaves the machine partly idle.
     maxWorkers: Math.ceil(availableParallelism() * 2.5),
-    execArgv: ["--min-semi-space-size=16"],
+    execArgv: ["--min-semi-space-size=16", ...(process.versions.node.startsWith("20.") ? [OPTIMISE_LATE] : [])],
     // Tests run real git, so these limits only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,

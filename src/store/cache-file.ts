@@ -6,6 +6,7 @@ export class CacheFile {
   readonly #database: Database.Database;
   readonly #inode: number;
   readonly #select: Database.Statement<[string], Buffer>;
+  readonly #exists: Database.Statement<[string]>;
   readonly #insert: Database.Statement<[string, Buffer]>;
   readonly #dropOldest: Database.Statement;
   readonly #usedBytes: Database.Statement<[], number>;
@@ -29,6 +30,7 @@ export class CacheFile {
       database.pragma(`user_version = ${version}`);
       this.#inode = statSync(path).ino;
       this.#select = database.prepare<[string], Buffer>("SELECT value FROM entries WHERE key = ?").pluck();
+      this.#exists = database.prepare("SELECT 1 FROM entries WHERE key = ?");
       this.#insert = database.prepare("REPLACE INTO entries VALUES (?, ?)");
       this.#dropOldest = database.prepare("DELETE FROM entries WHERE rowid = (SELECT min(rowid) FROM entries)");
       this.#usedBytes = database
@@ -50,6 +52,10 @@ export class CacheFile {
   /** False once the file has been deleted or replaced, when what is written would be lost. */
   get isInPlace(): boolean {
     return statSync(this.path, { throwIfNoEntry: false })?.ino === this.#inode;
+  }
+
+  has(key: string): boolean {
+    return this.#exists.get(key) !== undefined;
   }
 
   read(key: string): Buffer | undefined {

@@ -43,6 +43,11 @@ export class DiskCache {
     this.#attempt(() => {});
   }
 
+  /** An entry that is there may still prove damaged. */
+  has(key: string): boolean {
+    return this.#unwritten.has(key) || this.#attempt((file) => file.has(key)) === true;
+  }
+
   get(key: string): string | undefined {
     return (
       this.#unwritten.get(key) ??

@@ -33,7 +33,7 @@ function faultyPool(fault: string, times: number, options?: Partial<PoolOptions>
         appendFileSync(${JSON.stringify(log)}, "x");
         if (readFileSync(${JSON.stringify(log)}).length <= ${times}) { ${fault} }
       }
-      return packFacts({ notes: { text }, uses: [] });
+      return packFacts({ notes: { text }, scopes: [], uses: [] });
     };`,
   );
   return { pool: poolOf(1, { ...options, worker: pathToFileURL(file) }), tries: () => readFileSync(log).length };
@@ -54,7 +54,7 @@ describe("ParserPool", () => {
 
   it("retries a file once after a crash", async () => {
     const { pool, tries } = faultyPool("process.exit(3);", 1);
-    expect(await pool.parse("bad", ".ts")).toEqual({ notes: { text: "bad" }, uses: [] });
+    expect(await pool.parse("bad", ".ts")).toEqual({ notes: { text: "bad" }, scopes: [], uses: [] });
     expect(tries()).toBe(2);
   });
 
@@ -67,7 +67,7 @@ describe("ParserPool", () => {
     const { pool, tries } = faultyPool(fault, 9, options);
     const [bad, good] = [pool.parse("bad", ".ts"), pool.parse("good", ".ts")];
     await expect(bad).rejects.toThrow(message);
-    expect(await good).toEqual({ notes: { text: "good" }, uses: [] });
+    expect(await good).toEqual({ notes: { text: "good" }, scopes: [], uses: [] });
     expect(tries()).toBe(2);
   });
 

@@ -43,6 +43,18 @@ describe("a file that parses on each side and not in the merge", () => {
       ),
     ],
     [
+      "a comment far inside lines that the other side has commented out",
+      edited(
+        "app.ts",
+        `export function run() {\n${Array.from({ length: 60 }, (_, n) => `  step${n}();\n`).join("")}}\n`,
+        [
+          ["  step5();\n", "  /*\n  step5();\n"],
+          ["  step55();\n", "  step55();\n  */\n"],
+        ],
+        [["  step30();\n", "  /* the middle */\n  step30();\n"]],
+      ),
+    ],
+    [
       "an alias whose anchor is gone",
       edited(
         "ci.yml",

@@ -1,6 +1,7 @@
 import { append, groupBy } from "../../base/collections.js";
 import type { Definition, Expr, Facts, Scope, Use } from "../facts.js";
 import { isDistinctive, spell } from "../facts-builder.js";
+import { type UseTable, useTableOf } from "../packed-facts.js";
 import { definitionsIn, nameKey } from "./values.js";
 
 /** What a change did to one source file. Names are `nameKey`s. */
@@ -26,6 +27,8 @@ export interface Delta {
   uses: Use[];
 }
 
+/** With more names than this, seeking each costs more than unpacking. */
+const WORDS_SOUGHT = 50;
 const NOTHING: Facts = { scopes: [], exports: 0, uses: [], extensions: [], damaged: false, notes: {} };
 
 export function deltaOf(before: Facts | undefined, after: Facts | undefined): Delta {
@@ -51,11 +54,7 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
     if (gained.length > 0) delta.added.add(key);
   }
   delta.whole = !before || !after || outlineOf(old) !== outlineOf(now);
-  const known = groupBy(old.uses, shapeOf);
-  for (const [shape, uses] of groupBy(now.uses, shapeOf)) {
-    const fresh = uses.length > (known.get(shape)?.length ?? 0);
-    delta.uses.push(...uses.filter((use) => fresh || isRebound(now, use, delta.disturbed)));
-  }
+  delta.uses = usesToFollow(old, now, delta.disturbed);
   const methods = old.scopes.flatMap(({ type, definitions }) =>
     type ? definitions.filter((each) => each.signature) : [],
   );
@@ -66,6 +65,23 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
   return delta;
 }
 
+function usesToFollow(old: Facts, now: Facts, disturbed: Set<string>): Use[] {
+  const table = useTableOf(now);
+  const known = placesByShape(useTableOf(old));
+  // A key spells the use's first name, so most uses are passed over without being unpacked.
+  const words = new Set([...disturbed].map((key) => key.slice(key.lastIndexOf("\0") + 1)));
+  const marks = words.size > 0 ? ["@", ...words] : [];
+  const mayBeRebound = (key: string) => marks.length > WORDS_SOUGHT || marks.some((mark) => key.includes(mark));
+  return [...placesByShape(table)].flatMap(([shape, places]) => {
+    if (places.length > (known.get(shape)?.length ?? 0)) return places.map(table.at);
+    return mayBeRebound(shape) ? places.map(table.at).filter((use) => isRebound(now, use, disturbed)) : [];
+  });
+}
+
+function placesByShape({ keys, calls }: UseTable): Map<string, number[]> {
+  return groupBy(keys.keys(), (place) => (calls[place] ? `${keys[place]} ${calls[place]}` : (keys[place] as string)));
+}
+
 const distinctive = (names: string[]) => [...new Set(names)].filter(isDistinctive);
 
 function keysSet(old: Facts, now: Facts): string[] {
@@ -74,10 +90,11 @@ function keysSet(old: Facts, now: Facts): string[] {
 }
 
 /** The uses of each import that must have one. */
-export function mustBeUsed({ scopes, uses }: Facts): Map<string, Use[]> {
+export function mustBeUsed(facts: Facts): Map<string, Use[]> {
+  const { scopes } = facts;
   const imports = scopes.flatMap(({ definitions }) => definitions.filter((definition) => definition.mustBeUsed));
   const byName = new Map(imports.map(({ name }): [string, Use[]] => [name, []]));
-  for (const use of imports.length > 0 ? uses : []) {
+  for (const use of imports.length > 0 ? facts.uses : []) {
     const root = rootOf(use);
     if (root.is !== "name" || !byName.has(root.name)) continue;
     let scope = scopes[root.scope];
@@ -99,10 +116,6 @@ function rootOf({ target }: Use): Expr {
   let root = target;
   while ("of" in root) root = root.of;
   return root;
-}
-
-function shapeOf({ key, call }: Use): string {
-  return call ? `${key} ${call.positional} ${call.keywords ?? ""} ${call.results}` : key;
 }
 
 function isRebound({ scopes }: Facts, use: Use, disturbed: Set<string>): boolean {

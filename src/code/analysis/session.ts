@@ -10,6 +10,7 @@ export function isReadable<T>(content: T | Unreadable | undefined): content is T
 
 /** Texts that outlive the process. It may lose any of them. */
 export interface KeptTexts {
+  has(key: string): boolean;
   get(key: string): string | undefined;
   set(key: string, text: string): void;
 }

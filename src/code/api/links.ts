@@ -1,5 +1,6 @@
+import { groupBy, perOwner } from "../../base/collections.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
-import type { Expr } from "../facts.js";
+import type { Expr, Scope } from "../facts.js";
 import type { Module } from "../language.js";
 import type { HttpObject, HttpObjectRef } from "./facts.js";
 
@@ -13,6 +14,13 @@ type Reached = LinkedHttpObject | { module: Module } | undefined;
 /** Ends cycles of imports. */
 const MAX_STEPS = 200;
 
+const definitionsByName = perOwner((scopes: Scope[]) =>
+  groupBy(
+    scopes.flatMap(({ definitions }) => definitions),
+    ({ name }) => name,
+  ),
+);
+
 /** The router, client or model that a file refers to, through imports and re-exports. */
 export function link(tree: Tree, origin: SourceFile, wanted: HttpObjectRef | undefined): LinkedHttpObject | undefined {
   let steps = 0;
@@ -22,27 +30,30 @@ export function link(tree: Tree, origin: SourceFile, wanted: HttpObjectRef | und
     return typeof module === "string" ? undefined : { module };
   }
 
-  function ofName(file: SourceFile, name: string, scopes = file.facts.scopes): Reached {
+  function ofName(file: SourceFile, name: string, scope?: number): Reached {
     if (++steps > MAX_STEPS) return undefined;
     const own = file.facts.http?.names.findLast(([each]) => each === name)?.[1];
     if (own !== undefined) return ofRef(file, own);
-    const values = scopes.flatMap(({ definitions }) => definitions.filter((each) => each.name === name));
-    return values.map(({ value }) => ofExpr(file, value)).find(Boolean);
+    const { scopes } = file.facts;
+    const values =
+      scope === undefined
+        ? definitionsByName(scopes).get(name)
+        : scopes[scope]?.definitions.filter((each) => each.name === name);
+    return values?.map(({ value }) => ofExpr(file, value)).find(Boolean);
   }
 
   function ofMember(owner: Reached, name: string): Reached {
     if (!owner || !("module" in owner)) return undefined;
     const files = owner.module.filesFor(name).flatMap((path) => tree.source(path) ?? []);
     const child = owner.module.child?.(name);
-    const exported = (file: SourceFile) =>
-      ofName(file, name, file.facts.scopes.slice(file.facts.exports, file.facts.exports + 1));
+    const exported = (file: SourceFile) => ofName(file, name, file.facts.exports);
     return files.map(exported).find(Boolean) ?? (child && { module: child });
   }
 
   function ofExpr(file: SourceFile, expr: Expr | undefined): Reached {
     if (expr?.is === "module") return ofModule(file, expr.spec);
     if (expr?.is === "member") return ofMember(ofExpr(file, expr.of), expr.name);
-    return expr?.is === "name" ? ofName(file, expr.name, file.facts.scopes.slice(0, 1)) : undefined;
+    return expr?.is === "name" ? ofName(file, expr.name, 0) : undefined;
   }
 
   function ofRef(file: SourceFile, ref: HttpObjectRef): Reached {

@@ -5,6 +5,7 @@ import { mapAll } from "../analysis/session.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
+import { type UseTable, useTableOf } from "../packed-facts.js";
 import { isAddedElsewhere } from "./distant-members.js";
 import { type MergeTrees, mergedPaths } from "./pair.js";
 import { type Callee, statusOf, symbolOf, type UseStatus } from "./status.js";
@@ -19,14 +20,15 @@ interface Twin {
 
 const CALLERS_TRIED = 20;
 
-const usesByKey = perOwner((uses: Use[]) => groupBy(uses, (use) => use.key));
+const placesByKey = perOwner(({ keys }: UseTable) => groupBy(keys.keys(), (place) => keys[place]));
 
 /** The uses with one key in some files, and how each fares. */
 function twinsIn(tree: Tree, paths: string[], key: string): Twin[] {
   return paths.flatMap((path) => {
     const file = tree.source(path);
     if (!file) return [];
-    return mapAll(usesByKey(tree.remember(`\0u${path}`, () => file.facts.uses)).get(key) ?? [], (use) => ({
+    const table = tree.remember(`\0u${path}`, () => useTableOf(file.facts));
+    return mapAll(placesByKey(table).get(key)?.map(table.at) ?? [], (use) => ({
       path,
       use,
       status: statusOf(tree, file, use).status,

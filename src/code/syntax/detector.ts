@@ -1,3 +1,4 @@
+import { fnv1a } from "../../base/canonical.js";
 import type { Break, Concern, Detector, Quote, RuleReport, Stakes, TreeChange } from "../analysis/change.js";
 import { ChangedFiles, type TextChange } from "../analysis/changed-files.js";
 import { isReadable, type Sources } from "../analysis/session.js";
@@ -18,6 +19,10 @@ interface Exposure {
 
 /** Edits that open and close their own brackets can spoil only those within this many lines. */
 const NEAR = 10;
+/** A place is known by this many lines on each side. Fewer, such as a closing bracket and a blank line, stand all over a file. */
+const CONTEXT = 3;
+const LONGEST_SPAN = 500;
+const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n]){0,300}"|(?<![\w&<])'(?:\\.|[^'\\\n]){0,300}'|(?<=^|\s)\/\/ .*/gm;
 const CONTINUES = /^\W*(else|elif|elsif|catch|except|finally|rescue|ensure|default)\b/;
 
 const isChecked = (path: string) =>
@@ -91,20 +96,39 @@ function exposureOf({ path, before, after }: TextChange): Exposure | undefined {
   const isSource = !!sourceKindOf(path);
   const whole = `§${path}`;
   // By their text, since the two sides may start from different versions.
+  const keyAt = (place: number) =>
+    `${whole} ${fnv1a(old.slice(Math.max(0, place - CONTEXT), place + CONTEXT).join("\n"))}`;
+  const keysFrom = (first: number, last: number) => {
+    const [start, end] = [Math.max(0, first), Math.min(last, old.length)];
+    return Array.from({ length: end - start + 1 }, (_, at) => keyAt(start + at));
+  };
   const around = ({ from, removed }: LineEdit, reach: number) =>
-    [from, from + removed.length].flatMap((end) => {
-      const lines = old.slice(Math.max(0, end - reach - 1), end + reach + 1);
-      return lines.slice(1).map((line, at) => `${whole} ${lines[at]} ${line}`);
-    });
-  const offers = edits.flatMap((edit) => {
-    if (isSource ? isHarmless(edit) : shapeOf(edit.added) === shapeOf(edit.removed)) return [];
-    return isSource && balanceOf(edit.added) === balanceOf(edit.removed) ? around(edit, 1) : [whole];
-  });
+    [from, from + removed.length].flatMap((end) => keysFrom(end - reach, end + reach));
+  const offersOfCode = () => {
+    const spans = openSpansOf(edits);
+    const near = edits.flatMap((edit) => (isHarmless(edit) ? [] : around(edit, 1)));
+    return spans ? [...near, ...spans.flatMap(([first, last]) => keysFrom(first, last))] : [whole];
+  };
+  const isReshaped = () => edits.some(({ added, removed }) => shapeOf(added) !== shapeOf(removed));
+  const offers = isSource ? offersOfCode() : isReshaped() ? [whole] : [];
   return {
     offers: [...new Set(offers)],
     needs: [whole, ...new Set(isSource ? edits.flatMap((edit) => around(edit, NEAR)) : [])],
     places: edits.map(({ from, to }) => ({ from, line: Math.min(to + 1, now.length), text: now[to] ?? "" })),
   };
+}
+
+/** The lines between an edit that leaves a bracket open and the one that closes it. Undefined if one stays open, or for long. */
+function openSpansOf(edits: LineEdit[]): [first: number, last: number][] | undefined {
+  const spans: [number, number][] = [];
+  let [depth, first] = [0, 0];
+  for (const { from, added, removed } of edits) {
+    const wasOpen = depth !== 0;
+    if (!wasOpen) first = from;
+    depth += balanceOf(added) - balanceOf(removed);
+    if (wasOpen && depth === 0) spans.push([first, from + removed.length]);
+  }
+  return depth === 0 && spans.every(([start, end]) => end - start <= LONGEST_SPAN) ? spans : undefined;
 }
 
 /** Whole statements that are added, or that take the place of others like them, parse wherever the old ones did. */
@@ -116,9 +140,9 @@ function isHarmless({ added, removed }: LineEdit): boolean {
 }
 
 function balanceOf(lines: string[]): number {
-  const text = lines.join("\n");
+  const text = lines.join("\n").replace(STRING_OR_COMMENT, "");
   const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
-  return count(/[([{]|\/\*|<(?=[a-z][\w-]*[\s>])/g) - count(/[)\]}]|\*\/|<\/|\/>|^\s*end\b/gm);
+  return count(/[([{]|\/\*|(?<![\w$])<(?=[a-zA-Z][\w.-]*[\s>/])/g) - count(/[)\]}]|\*\/|<\/|\/>|^\s*end\b/gm);
 }
 
 /** Data without its values. */

@@ -144,7 +144,9 @@ export class Analyser {
         ? []
         : own.flatMap(({ path, before, after, kind }) => {
             const extension = kind === "file" && sourceKindOf(path)?.extension;
-            return extension ? [after, before].filter(Boolean).map((blob) => this.#sources.facts(blob, extension)) : [];
+            return extension
+              ? [after, before].filter(Boolean).map((blob) => this.#sources.parseAhead(blob, extension))
+              : [];
           });
     await Promise.all(blobs);
   }

@@ -73,6 +73,12 @@ export class BlobSources implements Sources {
     );
   }
 
+  /** Facts that are on disk stay there, since what was made of them may be known too. */
+  async parseAhead(blob: string, extension: string): Promise<void> {
+    const key = blob + extension;
+    if (!this.cache.facts.has(key) && !this.kept?.has(key)) await this.facts(blob, extension);
+  }
+
   #once<T extends {}>(key: string, cache: LRUCache<string, T>, load: () => Promise<T>): Promise<T> {
     if (!this.#running.has(key)) {
       const keep = (value: T) => (cache.set(key, value) && value) as T;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
+import { LRUCache } from "lru-cache";
 import type { Project } from "../../language.js";
 
 export type ManifestObject = Record<string, unknown>;
@@ -18,9 +19,16 @@ export function join(...parts: string[]): string {
   return posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
 }
 
+/** Each changed file is read in a tree of its own, and all of them ask for the same few manifests. */
+const parsed = new LRUCache<string, ManifestObject>({
+  maxSize: 1_000_000,
+  sizeCalculation: (_manifest, text) => 100 + text.length,
+  memoMethod: (text) => asObject(parse(text)),
+});
+
 /** Empty for a file that is missing or unreadable. */
 export function manifestAt(project: Project, path: string): ManifestObject {
-  return project.remember(`js manifest ${path}`, () => asObject(parse(project.manifest(path) ?? "")));
+  return project.remember(`js manifest ${path}`, () => parsed.memo(project.manifest(path) ?? ""));
 }
 
 /** The files with one of those names in a folder and in those above it, the nearest first. */
