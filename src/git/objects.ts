@@ -45,6 +45,11 @@ export class Objects {
     return (await this.blobsOrSizes(names, maxBytes)).map((blob) => (typeof blob === "number" ? undefined : blob));
   }
 
+  /** The raw content of each tree; undefined where it is missing. */
+  async trees(names: string[]): Promise<(Buffer | undefined)[]> {
+    return (await this.#catFile("contents", names)).map((object) => object?.content);
+  }
+
   /** Like `blobs`, but tells a file that is too large from a missing one by giving its size. */
   async blobsOrSizes(names: string[], maxBytes: number): Promise<(Buffer | number | undefined)[]> {
     const sizes = await this.#catFile("info", names);

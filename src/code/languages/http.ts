@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { groupBy } from "../../base/collections.js";
 import { HOLE, type HttpFacts, type HttpObject, type HttpObjectRef } from "../api/facts.js";
 import { field, lineOf } from "./common.js";
 
@@ -21,6 +22,8 @@ export interface Invocation {
 const WRAPPER =
   /^(?:parenthesized_expression|await|await_expression|as_expression|satisfies_expression|non_null_expression|type)$/;
 const FUNCTION = /^(?:function_(?:definition|declaration|expression)|arrow_function|method_definition|lambda)$/;
+/** A name, perhaps dotted, where it may be given a value. */
+const BOUND_NAME = /(?<![\p{L}\w$.#])[\p{L}\w$.#]+(?= *(?::[^=\n]{1,200})?[+|]?=[^=>])|(?<= as )[\p{L}\w$.#]+/gu;
 const MAX_STEPS = 2000;
 
 export const isFunction = (node: MaybeNode): boolean => FUNCTION.test(node?.type ?? "");
@@ -94,6 +97,7 @@ export class HttpFile {
   readonly facts = noFacts();
   readonly #bindings = new Map<string, { value: MaybeNode; owner: number | undefined }[]>();
   readonly #things = new Map<number, number>();
+  #boundAt: Map<string, RegExpExecArray[]> | undefined;
   #steps = 0;
 
   constructor(
@@ -223,12 +227,11 @@ export class HttpFile {
   }
 
   #bindingsOf(name: string) {
+    this.#boundAt ??= groupBy(this.text.matchAll(BOUND_NAME), ([word]) => word);
     let found = this.#bindings.get(name);
     if (found) return found;
     found = [];
-    const word = name.replaceAll(/[^\w]/g, "\\$&");
-    const pattern = new RegExp(`(?<![\\w$.])${word}(?= *(?::[^=\\n]{1,200})?[+|]?=[^=>])|(?<= as )${word}\\b`, "g");
-    for (const { index } of this.text.matchAll(pattern)) {
+    for (const { index } of this.#boundAt.get(name) ?? []) {
       const target = this.root.namedDescendantForIndex(index, index + name.length);
       const holder = target?.type === "as_pattern_target" ? target : target?.parent;
       if (!holder || !/assignment|variable_declarator|as_pattern_target/.test(holder.type)) continue;
