@@ -13,7 +13,7 @@ const ISOLATED = [
 ];
 
 /** As the service does. */
-const OPTIMISE_LATE = "--interrupt-budget=2000000";
+const OPTIMISE_LATE = "--interrupt-budget=1000000";
 
 export default defineConfig({
   test: {

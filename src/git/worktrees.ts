@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
+import { perOwner } from "../base/collections.js";
 import type { Attempt } from "../model/errors.js";
 import { asDeconflictError, DeconflictError, failed } from "../model/errors.js";
 import type { RefTable } from "./refs.js";
@@ -40,6 +41,11 @@ const PATIENCE_MS = 10_000;
 /** What the file `HEAD` holds where the refs are in a reftable. */
 const REFTABLE_HEAD = `${HEADS}.invalid`;
 
+/** When the settings that all worktrees share last changed. Each view has a source of its own. */
+const sharedSettingsOf = perOwner(({ layout }: SnapshotSource) =>
+  ["config", "info/exclude"].map((name) => statSync(join(layout.commonDir, name), { throwIfNoEntry: false })?.mtimeMs),
+);
+
 interface Reading {
   /** All that it depends on, besides the worktree's own files. */
   key: string;
@@ -76,10 +82,7 @@ export class WorktreeReader {
   read(source: SnapshotSource, checkout: Checkout, maxAgeMs: number): Reading {
     const known = this.#entryOf(checkout);
     const { watcher, reading: last } = known;
-    const shared = ["config", "info/exclude"].map(
-      (name) => statSync(join(source.layout.commonDir, name), { throwIfNoEntry: false })?.mtimeMs,
-    );
-    const key = JSON.stringify([checkout, shared]);
+    const key = JSON.stringify([checkout, sharedSettingsOf(source)]);
     const isSilent =
       last?.key === key &&
       last.shadow === source.shadow &&

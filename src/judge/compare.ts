@@ -19,15 +19,21 @@ export interface Comparison {
   withOthers: Pairing[];
 }
 
+/** Sets the parser threads to work on a candidate's files. A failure shows again in the analysis itself. */
+export async function readAhead({ git, repo, inspection, analysers }: GitInquiry, candidate: Work): Promise<void> {
+  if (inspection.logical === "off") return;
+  await analysers.attempt(git.view.engine, repo.settings, (analyser) =>
+    analyser.readAhead(git.base.commit, candidate.commit),
+  );
+}
+
 /** Compares a candidate with the base, then with each of `others` landed first. Throws only when the base cannot be compared. */
 export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyWork[] = []): Promise<Comparison> {
-  const { git, repo, inspection, analysers } = inquiry;
+  const { git, inspection } = inquiry;
   const { engine } = git.view;
   const tip = git.base.commit;
   const committed = others.filter(hasCommit);
-  // A failure here shows again in the analysis itself.
-  if (inspection.logical !== "off")
-    void analysers.attempt(engine, repo.settings, (analyser) => analyser.readAhead(tip, candidate.commit));
+  void readAhead(inquiry, candidate);
 
   // One batch lands the candidate and the others, so that they share its git processes.
   const [landing] = await engine.projector.land(tip, [candidate.commit, ...commitsOf(committed)]);
@@ -43,25 +49,35 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   );
   const againstBase = { work: candidate, clashes, landing: own };
   const judge = new PairJudge(inquiry);
-  const [[contact], meet] = await Promise.all([
-    contactsOf(
-      engine,
-      pending.map(({ landing }) => landing),
-      reach ? [reach] : [],
-    ),
+  const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
+  const pairOf = (
+    { work, landing }: (typeof pending)[number],
+    contact: number | undefined,
+    meets: boolean,
+  ): WorkPair[] => {
+    const order = needsMerge(contact, meets) ? { landing, candidate: later } : undefined;
+    return order || meets ? [{ first: work, second: candidate, landings: [landing, own], orders: [order], meets }] : [];
+  };
+  const contacts = contactsOf(
+    engine,
+    pending.map(({ landing }) => landing),
+    reach ? [reach] : [],
+  );
+  // git merges the pairs that may clash while the rules are still reading.
+  const [[contact], clashing, meet] = await Promise.all([
+    contacts,
+    contacts.then(([contact]) => judge.merge(pending.flatMap((each, place) => pairOf(each, contact?.[place], false)))),
     judge.screen([againstBase, ...pending]),
     judge.analyse([againstBase], []),
   ]);
-  const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
-  const merged = await judge.merge(
-    pending.flatMap(({ work, landing }, place): WorkPair[] => {
-      const meets = meet(0, place + 1);
-      const order = needsMerge(contact?.[place], meets) ? { landing, candidate: later } : undefined;
-      return order || meets
-        ? [{ first: work, second: candidate, landings: [landing, own], orders: [order], meets }]
-        : [];
-    }),
+  const meeting = new Set(pending.flatMap(({ work }, place) => (meet(0, place + 1) ? [work] : [])));
+  const rest = pending.flatMap((each, place) =>
+    needsMerge(contact?.[place], false) ? [] : pairOf(each, contact?.[place], meeting.has(each.work)),
   );
+  const merged = [
+    ...clashing.map((pair) => ({ ...pair, meets: meeting.has(pair.first) })),
+    ...(await judge.merge(rest)),
+  ];
   await judge.analyse([], merged);
 
   const withBase = judge.withBase(againstBase);

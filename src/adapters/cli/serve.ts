@@ -7,7 +7,7 @@ export async function serve(flags: Flags): Promise<void> {
   // V8 lets the heap grow to four times what is live before it collects, which the caches would make a gigabyte.
   setFlagsFromString("--heap-growing-percent=50");
   // Node 20 optimises a function early, and on two cores its compiler then takes more than it gives. Later ones lack the flag.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=2000000");
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
   const config = await loadConfig(flags);
   const stopped = stopSignal();
   const server = await startServer(config);

@@ -3,7 +3,7 @@ import { requestFor, THIS_WORKTREE, WORKTREE } from "../../git/index.js";
 import type { WorkPaths } from "../../judge/claims.js";
 import { compareClaims, pathsInFlight } from "../../judge/claims.js";
 import type { Comparison } from "../../judge/compare.js";
-import { compare } from "../../judge/compare.js";
+import { compare, readAhead } from "../../judge/compare.js";
 import type { GitInquiry, Inquiry } from "../../judge/inquiry.js";
 import { counts } from "../../judge/policy.js";
 import { knownBreaks, withKnownBreaks } from "../../judge/verification/known.js";
@@ -194,12 +194,14 @@ async function compareBranches(
 ): Promise<Branches> {
   const { inspection, tasks } = asking;
   if (!base) return NO_BRANCHES;
+  const inquiry = { ...asking, git: { view, base } };
+  // An agent waits for the answer about an edit, whose parse can run while the work in flight is found.
+  if (own && request.edits) await readAhead(inquiry, own);
   const { works, warnings } = await workInFlight(asking, { view, base }, request.in_flight_refs);
   inspection.note(warnings);
   // A request from inside a linked worktree is about that worktree's work.
   const isOwnWorktree = ({ checkout }: Partial<TrackedWork>) =>
     !own && checkout && !checkout.isMain && checkout.path === asking.worktree;
-  const inquiry = { ...asking, git: { view, base } };
   const taskId = own?.taskId ?? candidate.taskId;
   const listed = otherThan(works, base, own).filter(
     (work) => (taskId === undefined || work.taskId !== taskId) && !isOwnWorktree(work),

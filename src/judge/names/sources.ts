@@ -73,10 +73,13 @@ export class BlobSources implements Sources {
     );
   }
 
-  /** Facts that are on disk stay there, since what was made of them may be known too. */
+  /** Resolves once the parse has begun. Facts that are on disk stay there, since what was made of them may be known too. */
   async parseAhead(blob: string, extension: string): Promise<void> {
     const key = blob + extension;
-    if (!this.cache.facts.has(key) && !this.kept?.has(key)) await this.facts(blob, extension);
+    if (this.cache.facts.has(key) || this.kept?.has(key)) return;
+    await this.text(blob);
+    // Whoever needs the facts meets the failure.
+    Promise.resolve(this.facts(blob, extension)).catch(() => {});
   }
 
   #once<T extends {}>(key: string, cache: LRUCache<string, T>, load: () => Promise<T>): Promise<T> {
