@@ -22,7 +22,13 @@ describe("this build", () => {
 });
 
 describe("a changed listing", () => {
-  const released = read("surface-0.1.0.txt");
+  // Writing out every subject's schemas takes a second, so only those in question are kept.
+  const kept =
+    /^(@|POST \/(plan|merge-\w+) |GET \/conflicts |deconflict |variables|YAML|package values|mcp claim_task)/;
+  const released = read("surface-0.1.0.txt")
+    .split("\n")
+    .filter((line) => kept.test(line))
+    .join("\n");
 
   /** The breaks after one replacement in the line of one subject. */
   function breaksAfter(subject: string, from: string | RegExp, to: string) {

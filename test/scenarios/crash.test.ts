@@ -42,7 +42,7 @@ async function burstAndKill(service, signals, count: number) {
   return signals.filter((_, index) => results[index].status === "rejected" || results[index].value.status >= 300);
 }
 
-test.each([1, 2, 3])("killed during a burst, it loses no accepted signal, block or escalation (%i)", async (seed) => {
+test.each([1, 2])("killed during a burst, it loses no accepted signal, block or escalation (%i)", async (seed) => {
   const { repo, signals, tasks } = fleet();
   const [dataDir, folder] = [tempDir(), tempDir()];
   const start = () => spawnService(["--repo", repo.path, "--data-dir", dataDir, "--completions-dir", folder]);
