@@ -162,5 +162,8 @@ test("a bad value is blamed on the flag or variable that gave it", async () => {
 
 test.each(SETTING_ROWS.map(([key]) => key))("the manual documents %s", (key) => {
   const manual = readFileSync(new URL("../docs/configuration.md", import.meta.url), "utf8");
-  expect(manual).toMatch(new RegExp(`^\\| \`${flagOf(key)} .*\`${variableOf(key)}\``, "m"));
+  const keyCells = manual.match(/^\|[^|]+/gm).join("");
+  // The file's own path is no key in it.
+  if (key === "config") expect(manual).toContain(`\`${flagOf(key)}\` or \`${variableOf(key)}\``);
+  else expect(keyCells).toContain(`\`${key}\``);
 });

@@ -40,7 +40,7 @@ async function runClash(webhooks) {
 }
 
 async function verifierFromManual() {
-  const manual = readFileSync(new URL("../../docs/integrations.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/api.md", import.meta.url), "utf8");
   const file = join(tempDir(), "verify.mjs");
   writeFileSync(file, /```js\n(.*?)```/s.exec(manual)[1]);
   return (await import(file)).verify;
@@ -122,7 +122,7 @@ test("a request that outlasts the time limit is sent again", async () => {
 });
 
 test("the manual's secret verifies with the official library", async () => {
-  const manual = readFileSync(new URL("../../docs/integrations.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/api.md", import.meta.url), "utf8");
   const [, secret] = /secret: (\S+)/.exec(manual);
   const hook = await receiver();
   await runClash([{ url: hook.url, secret, events: "conflict.resolved" }]);
