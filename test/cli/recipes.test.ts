@@ -6,7 +6,7 @@ import { GIT_ENV, tempDir } from "../support/repo.js";
 import { fleet, MAIN, ROOT } from "./support.js";
 
 function recipe(heading: string): string {
-  const section = readFileSync(join(ROOT, "docs/recipes.md"), "utf8").split(`## ${heading}\n`)[1] ?? "";
+  const section = readFileSync(join(ROOT, "docs/checks.md"), "utf8").split(`## ${heading}\n`)[1] ?? "";
   return /```\w+\n(.*?)```/s.exec(section)?.[1] ?? "";
 }
 
