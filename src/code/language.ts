@@ -27,7 +27,7 @@ export interface Project {
   /** Those of some source files whose language's `outline` has the word. */
   outlining(paths: string[], word: string): string[];
   notes(path: string): Facts["notes"] | undefined;
-  /** Computes once for this tree. */
+  /** Computes once for this tree. The key must hold everything else that the value depends on. */
   remember<T>(key: string, compute: () => T): T;
 }
 

@@ -30,7 +30,13 @@ interface ApiProfile {
   lost?: Promise<Operation[]>;
 }
 
-/** The rule `api_contract`: one side breaks an HTTP operation that the other side has begun to call. */
+/**
+ * The rule `api_contract`: one side breaks an HTTP operation that the other side has begun to call.
+ * A renamed path parameter is no break, and a route that only a document still lists is medium. A route registered
+ * twice on one router is a medium `duplicate_definition`: high for Fastify, and for two Flask views of one name.
+ * Handlers that call `next` or are named like middleware, and routes under a condition or for a host or a version, do
+ * not count.
+ */
 export class ApiDetector implements Detector {
   readonly #profiles = new LRUCache<string, ApiProfile>({
     maxSize: 200_000,

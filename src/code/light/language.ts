@@ -1,11 +1,35 @@
 import type { Lexicon } from "../text/lexicon.js";
 
-/** All that is known of a language at the light depth. `docs/adding-a-language.md` explains the captures. */
+/** All that is known of a language at the light depth. */
 export interface LightLanguage {
   name: string;
   extensions: string[];
   /** A name in `@vscode/tree-sitter-wasm`, or a package's `.wasm` file. */
   grammar: string;
+  /**
+   * Patterns that capture the same node add up, so each can say one thing. A capture that is not listed means nothing.
+   * - `@define.type`, `.function`, `.method`, `.value`, `.macro`: a definition, with `@name` and perhaps `@parameters`.
+   *   A macro is in reach everywhere. A function or value inside a function is a local.
+   * - `@define.constructor`: a definition inside a type, which a call of the type must fit.
+   * - `@parameters.none`: a definition with no list takes no arguments. Without this, any call fits.
+   * - `@parameter`: a child of the list, with its name as `@label`. Add `@optional`, `@keyword`, `@rest`,
+   *   `@rest.keywords`, or `@self` for one that a receiver may fill.
+   * - On any part of a definition: `@override` may answer to a library, `@private` is out of other files' reach,
+   *   `@extension` is called like a member, and `@repeatable` is never a duplicate. Nor are definitions that differ in
+   *   the text of `@variant`.
+   * - `@use`, `@use.type`: a name that is needed here, with its `@qualifier` (a path) or `@receiver` (a value).
+   *   `@absolute` starts it at the root.
+   * - `@arguments`, `@call`, `@block`: the use is called with a list, with none, or with a trailing lambda. An argument
+   *   may be `@rest`, or `@keyword` with a `@label`.
+   * - `@local`: in this function, the bare name is no use.
+   * - `@namespace`, `@namespace.rest`: a block, or a line that holds for what follows, with `@name`.
+   * - `@import` (perhaps with `@alias` and `@prefix`), `@import.all`, `@import.global`: the path of one name, of a
+   *   namespace, or of a namespace for every file.
+   * - Inside a type: `@base` says that members may have moved to a new base, and `@dynamic` that any member may exist.
+   * - `@mention`: text whose words may be defined unseen, so they are never missing.
+   * - `@conditional`: a block that may not be compiled, so nothing in it is high.
+   * - `@ignore`: a name, an argument or a list that does not count.
+   */
   queries: string;
   lexicon?: Lexicon;
   /** Languages of one family use each other's names. By default it is the `name`. */

@@ -27,7 +27,11 @@ const DELIBERATE =
 const BESIDE_THE_POINT =
   /\b((add|implement|support)(s|ed|ing)? (an? |the )?|soft[- ]|bulk[- ]|drag[- ](and|&|n)[- ])(undo|rollback|restore|remove|drop|delete)\b|\bdrop-down|\bremov\w+ (the )?(conflict )?markers/gi;
 
-/** Finds landed lines that a piece of work has lost while taking the base in. */
+/**
+ * Finds landed lines that a piece of work has lost while taking the base in.
+ * A rebase is known only by a commit written before the lines landed, and a later commit of the work's own is taken to
+ * be meant.
+ */
 export class DropFinder {
   readonly #byCommit = new LRUCache<string, DroppedEdits[]>({
     maxSize: 8_000_000,

@@ -30,7 +30,15 @@ export const isRoutine = ({ code }: Complaint): boolean => IMPLICIT_ANY.has(code
 
 const quotedIn = (text: string) => /'([^']*)'/.exec(text)?.[1] ?? "";
 
-/** Tells the errors of a tree from those that its missing dependencies cause. */
+/**
+ * Tells the errors of a tree from those that its missing dependencies cause.
+ * These are unsure:
+ * - an implicit `any`, an `unknown` value, or an unused `@ts-expect-error`;
+ * - a possible `null` within 40 lines after an assertion, a guard or an assignment;
+ * - a missing member of a type that builds on a dependency's, or that dependencies add to, such as `Window`;
+ * - an import of a file that looks generated, and anything in a `fixtures` or `testdata` folder;
+ * - every error of a project that extends a config which the tree does not have.
+ */
 export class Doubts {
   readonly #lacksDependencies: boolean;
   readonly #symptoms: Symptoms;

@@ -6,6 +6,12 @@ import { essenceOfModule } from "./modules.js";
 import { outline } from "./outline.js";
 import { extenders, findModule, packageOf } from "./packages.js";
 
+/**
+ * - Interfaces are checked at assertions, assignments, arguments, returns and fields, by name and by counts.
+ * - A repeated struct field, or literal map key or `case` value, is high. A key or value that is a name is medium, and
+ *   two names for one constant are not compared.
+ * - Not followed: elements of named containers, and a type parameter's bound outside its own file.
+ */
 export const go: Language = {
   name: "go",
   extensions: [".go"],

@@ -5,6 +5,11 @@ import { isGlobal, outsideHas } from "./outside.js";
 import { findModule, outline, packageOf } from "./packages.js";
 import { CONSTRUCTOR } from "./syntax.js";
 
+/**
+ * - A package is sought across modules, nearest first. Constructors, `@Override` and method references are uses.
+ * - A repeated `case` constant is high. Generated members other than Lombok's plain ones are at most medium.
+ * - Not followed: type variables with several bounds, and any bound outside its own file.
+ */
 export const java: Language = {
   name: "java",
   extensions: [".java"],

@@ -5,6 +5,14 @@ import { CONSTRUCTOR, isGlobal, outsideHas } from "./builtins.js";
 import { extenders, findModule } from "./modules.js";
 import { outline } from "./outline.js";
 
+/**
+ * - `cfg` definitions are alternatives, never duplicates. A repeated struct field or discriminant, implicit ones
+ *   included, is high. What an unknown macro, derive or outside trait may define is at most medium.
+ * - No break: a method that moves into a blanket impl, whatever its bounds, or into an impl in another crate of the
+ *   repository.
+ * - Not followed: closures and patterns in a macro's arguments, imports needed only for a trait's methods, and a type
+ *   parameter's bound outside its own file.
+ */
 export const rust: Language = {
   name: "rust",
   extensions: [".rs"],
