@@ -1,4 +1,4 @@
-// Runs each recipe of docs/verifier-commands.md under bubblewrap, on two branches that pass alone and fail together.
+// Runs each recipe of docs/verifiers.md under bubblewrap, on two branches that pass alone and fail together.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -139,7 +139,7 @@ const CASES = [
 ];
 
 function readRecipes() {
-  const page = readFileSync(join(ROOT, "docs/verifier-commands.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/verifiers.md"), "utf8");
   return [...page.matchAll(/```yaml\n(.*?)```/gs)].flatMap(([, yaml]) => parse(yaml).verifiers ?? []);
 }
 

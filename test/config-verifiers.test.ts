@@ -65,7 +65,7 @@ test.each([
 });
 
 test("every recipe in the manual loads", async () => {
-  const page = readFileSync(new URL("../docs/verifier-commands.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../docs/verifiers.md", import.meta.url), "utf8");
   const blocks = [...page.matchAll(/```yaml\n(verifiers:.*?)```/gs)].map(([, yaml]) => yaml);
   expect(blocks).not.toEqual([]);
   for (const yaml of blocks) expect((await load(yaml)).repos[0].verifiers, yaml).not.toBeUndefined();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 
 test("the language on the page finds breaks once it is listed", async ({ onTestFinished }) => {
-  const page = readFileSync(new URL("../../docs/adding-a-language.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../docs/contributing.md", import.meta.url), "utf8");
   const folder = mkdtempSync(join(tmpdir(), "language-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   writeFileSync(join(folder, "bash.ts"), /```ts\n(.*?)```/s.exec(page)[1]);

@@ -165,16 +165,15 @@ test("audits cannot fill the queue", async () => {
 });
 
 test("the manual gives every limit beside its name", () => {
-  const rows = readFileSync(new URL("../../docs/limits.md", import.meta.url), "utf8").split("\n");
+  const page = readFileSync(new URL("../../docs/limits.md", import.meta.url), "utf8");
   const forms = (value: number) => [
     value.toLocaleString("en-US"),
     `${value / 1024} KiB`,
     `${value / 2 ** 20} MiB`,
     `${value / 86_400} days`,
   ];
-  const undocumented = Object.entries({ ...LIMITS, ...CLAIM_LIMITS }).filter(([name, value]) => {
-    const cell = rows.find((row) => row.includes(`<!-- ${name} -->`))?.split("|")[2] ?? "";
-    return !forms(value).some((form) => new RegExp(`(?<![\\d,])${form}(?!,?\\d)`).test(cell));
-  });
+  const undocumented = Object.entries({ ...LIMITS, ...CLAIM_LIMITS }).filter(
+    ([name, value]) => !forms(value).some((form) => new RegExp(`(?<![\\d,])${form}<!--${name}-->`).test(page)),
+  );
   expect(undocumented).toEqual([]);
 });
