@@ -1,16 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { repositoryOf } from "./soak-service.mjs";
+const SIGNALS_A_ROUND = 2;
+const CLAIMS_A_ROUND = 4;
 
-const SIGNALS_A_ROUND = 4;
-const CLAIMS_A_ROUND = 8;
-
-const numbers = (count) => Array.from({ length: count }, (_, index) => index);
+export const numbers = (count) => Array.from({ length: count }, (_, index) => index);
 
 /** Checks, claims, signals and resolutions at once, with a record of what the service acknowledged. */
 export class MixedLoad {
   acknowledged = { checks: new Map(), claims: [], signals: [], blocks: new Map(), resolutions: [] };
-  /** Requests that a kill left without an answer. */
-  cut = 0;
+  #sent = 0;
   #below;
   #ids;
   #signals;
@@ -19,14 +15,12 @@ export class MixedLoad {
   /** Pairs of branches clash in a file of their own, and a task waits for each pair. */
   constructor(rounds, below) {
     const pairs = numbers((rounds * SIGNALS_A_ROUND) / 2);
-    const branches = pairs.flatMap((pair) =>
+    this.branches = pairs.flatMap((pair) =>
       [`a${pair}`, `b${pair}`].map((id) => ({ id, files: { [`${pair}.txt`]: `${id}\n` } })),
     );
-    const { path, signals } = repositoryOf(Object.fromEntries(pairs.map((pair) => [`${pair}.txt`, "old\n"])), branches);
-    this.path = path;
+    this.files = Object.fromEntries(pairs.map((pair) => [`${pair}.txt`, "old\n"]));
     this.#below = below;
-    this.#signals = signals;
-    this.#ids = branches.map(({ id }) => id);
+    this.#ids = this.branches.map(({ id }) => id);
     this.#claims = numbers(rounds * CLAIMS_A_ROUND).map((index) => `claim${index}`);
     this.tasks = [
       ...[...this.#ids, ...this.#claims].map((id) => ({ id })),
@@ -34,32 +28,26 @@ export class MixedLoad {
     ];
   }
 
-  /** Kills the service soon after a random number of signals, so a slow machine does as much work as a fast one. */
-  async runAndKill(service) {
-    let killed = false;
-    const loop = async (step, times = Number.POSITIVE_INFINITY) => {
-      for (let done = 0; done < times && !killed; done++) {
-        await step.call(this, service).catch((error) => {
-          if (!killed || error.status) throw error;
-          this.cut++;
-        });
-        await sleep(this.#below(40));
-      }
-    };
-    const before = this.#below(SIGNALS_A_ROUND);
-    const signals = loop(this.#signal, before);
-    const kill = async () => {
-      await signals;
-      await sleep(this.#below(150));
-      killed = true;
-      await service.kill();
-    };
-    await Promise.all([
-      ...[this.#gate, this.#predispatch, this.#resolve].map((step) => loop(step)),
-      loop(this.#claim, CLAIMS_A_ROUND),
-      signals.then(() => loop(this.#signal, SIGNALS_A_ROUND - before)),
-      kill(),
+  /** Takes its own among the repository's signals. */
+  prepare({ signals }) {
+    this.#signals = signals.filter(({ wp_id }) => this.#ids.includes(wp_id));
+  }
+
+  /** The load is light unless the kill is aimed at it, so that the other parts get the processor. */
+  run(round, isAimedAt) {
+    const pauseBelowMs = isAimedAt ? 60 : 500;
+    const repeat = (step, times) => round.repeat((service) => step.call(this, service), { times, pauseBelowMs });
+    this.#sent = 0;
+    return Promise.all([
+      ...[this.#gate, this.#predispatch, this.#resolve].map((step) => repeat(step)),
+      repeat(this.#claim, CLAIMS_A_ROUND),
+      repeat(this.#signal, isAimedAt ? SIGNALS_A_ROUND : 1),
     ]);
+  }
+
+  /** The round's last signal is on its way. */
+  isBusy() {
+    return this.#sent === SIGNALS_A_ROUND;
   }
 
   #anyRef() {
@@ -88,9 +76,10 @@ export class MixedLoad {
 
   /** Only a signal that got no answer is sent again, so an acknowledged one that was lost stays lost. */
   async #signal(service) {
+    this.#sent++;
     const headers = this.#below(2) ? { Prefer: "respond-async" } : {};
     const { scan_id } = await service.send("POST", "/completions", this.#signals[0], headers);
-    this.acknowledged.signals.push({ scan_id, wp_id: this.#signals.shift().wp_id });
+    this.acknowledged.signals.push({ scan_id, wp_id: this.#signals.shift().wp_id, at: Date.now() });
   }
 
   /** Notes the blocks, and lifts one. Those of every other pair are left standing. */

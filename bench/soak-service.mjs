@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { commitCommand, fastImport, GIT_ENV, git, writeCommand } from "./support/git.mjs";
 import { scratchDir } from "./support/scratch.mjs";
 
-const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 const TIME_LIMIT_MS = 120_000;
 
 /** Starts a program that cannot outlive this one, and waits for the line of its output that `isReady` accepts. */
