@@ -1,14 +1,9 @@
 import { z } from "zod";
 import type { Actor } from "./access.js";
-import type { GateVerdict, PredispatchVerdict } from "./check.js";
 import { RepoSelector } from "./check.js";
-import type { Conflict, ConflictSource, Resolution } from "./conflict.js";
-import type { Finding } from "./finding.js";
+import type { CONFLICT_EVENT_DATA, OTHER_EVENT_DATA, TaskChangeData } from "./event-data.js";
 import { PageQuery, pageOf } from "./page.js";
-import type { Handoff, Scan, Signal, SignalOrigin } from "./scan.js";
-import type { Lease, Task } from "./task.js";
 import { TimeRange } from "./time-range.js";
-import type { Verification } from "./verification.js";
 
 export const HistoryEvent = z
   .object({
@@ -29,90 +24,19 @@ export const HistoryEvent = z
   .meta({ id: "HistoryEvent" });
 export type HistoryEvent = z.infer<typeof HistoryEvent>;
 
-type CheckSummary<Verdict> = Omit<Verdict, "schema" | "findings" | "warnings" | "coverage"> & {
-  request: Record<string, unknown>;
-  conflict_ids: string[];
-  record_digest: string;
-};
+type DataOf<Schemas> = { [Type in keyof Schemas]: z.infer<Schemas[Type]> };
 
 /** The `data` of each event about one conflict, besides its `agents`. */
-export interface ConflictEventData {
-  "conflict.detected": Omit<Finding, "evidence" | "recommendation" | "actions" | "task_ids"> & {
-    source: ConflictSource;
-    seen_by: ConflictSource;
-    wp_id?: string;
-    blocking: boolean;
-    reopened: boolean;
-  };
-  "conflict.escalated": { conflict: Conflict; wp_id: string };
-  "conflict.changed": Pick<Conflict, "revision" | "description" | "files" | "refs" | "severity" | "uncommitted">;
-  "conflict.updated": { still_present: boolean; reason?: string };
-  "conflict.resolved": { resolution: Resolution; note: string };
-  "conflict.cleared": { reason: string };
-}
+export type ConflictEventData = DataOf<typeof CONFLICT_EVENT_DATA>;
 
-/** One field of one task. Null stands for no value. */
-export interface TaskChange {
-  task_id: string;
-  field: keyof Task;
-  from: unknown;
-  to: unknown;
-}
+export type TaskChange = z.infer<typeof TaskChangeData>;
 
 /** Whether a task set came by a request, or from a followed file or folder. */
-export type TaskSetOrigin = "http" | "file";
+export type TaskSetOrigin = EventData["tasks.replaced"]["origin"];
 
 /** The `data` of each type of event. */
-export type EventData = { [Type in keyof ConflictEventData]: ConflictEventData[Type] & { agents: string[] } } & {
-  "check.merge_gate": CheckSummary<GateVerdict>;
-  "check.predispatch": CheckSummary<PredispatchVerdict>;
-  "signal.received": { scan_id: string; signal: Signal; origin: SignalOrigin };
-  "signal.rejected": { cause: string; origin: SignalOrigin; text: string; agent?: string };
-  "scan.completed": Pick<Scan, "scan_id" | "status" | "outcome" | "conflict_ids" | "blocked_wp_ids"> & {
-    wp_id: string;
-    duration_ms: number;
-    error: string;
-  };
-  "verification.completed": Pick<Verification, "verification_id" | "status" | "outcome" | "runs" | "reused"> & {
-    origin: Verification["origin"];
-    base_sha: string;
-    /** The refs of each set that failed. */
-    failing: string[][];
-    conflict_ids: string[];
-    duration_ms: number;
-    error: string;
-  };
-  "handoff.recorded": Omit<Handoff, "repo" | "at">;
-  "task.blocked": { blocked_wp_ids: string[]; reason: string };
-  "task.unblocked": {
-    unblocked_wp_ids: string[];
-    freed_wp_ids: string[];
-    still_blocked_wp_ids: string[];
-    reason: string;
-  };
-  "tasks.replaced": {
-    task_count: number;
-    added: string[];
-    changed: string[];
-    removed: string[];
-    changes: TaskChange[];
-    change_count: number;
-    origin: TaskSetOrigin;
-  };
-  "task.updated": { task: Task; created: boolean; changes: TaskChange[] };
-  "task.deleted": Record<string, never>;
-  "task.claimed": Omit<Lease, "claimed_at">;
-  "task.released": Pick<Lease, "owner" | "files"> & { reason: "released" | "expired" | "finished" | "removed" };
-  "history.archived": {
-    first_seq: number;
-    last_seq: number;
-    last_hash: string;
-    /** The greatest `at` up to `last_seq`. */
-    latest_at?: string;
-    file: string;
-    records_file?: string;
-    records_digest?: string;
-  };
+export type EventData = DataOf<typeof OTHER_EVENT_DATA> & {
+  [Type in keyof ConflictEventData]: ConflictEventData[Type] & { agents: string[] };
 };
 export type EventType = keyof EventData;
 

@@ -20,7 +20,8 @@ export const Signal = z
 export type Signal = z.infer<typeof Signal>;
 
 /** The way by which a signal came. */
-export type SignalOrigin = "http" | "redis" | "file";
+export const SignalOrigin = z.enum(["http", "redis", "file"]);
+export type SignalOrigin = z.infer<typeof SignalOrigin>;
 
 export const ScanStatus = z.enum(["queued", "done", "failed"]);
 export type ScanStatus = z.infer<typeof ScanStatus>;

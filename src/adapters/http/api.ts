@@ -1,4 +1,5 @@
 import { VERSION } from "../../model/version.js";
+import { withDefaultsInWords } from "./generated-clients.js";
 import { createRouter } from "./router.js";
 import { blockRoutes } from "./routes/blocks.js";
 import { checkRoutes } from "./routes/checks.js";
@@ -53,7 +54,7 @@ A conflict, a bad ref and a git failure are all answers: each is a 200 verdict. 
 Errors of the request itself are \`application/problem+json\` with a stable \`code\`.`;
 
 export function apiDocument(): object {
-  return withAccess(
+  const document = withAccess(
     api.getOpenAPI31Document({
       openapi: "3.1.0",
       info: { title: "Deconflict", version: VERSION, description: DESCRIPTION },
@@ -74,4 +75,5 @@ export function apiDocument(): object {
       ],
     }),
   );
+  return withDefaultsInWords(document);
 }

@@ -116,6 +116,8 @@ export const conflict: Conflict = {
   still_present: true,
 };
 
+const { schema: _schema, findings: _findings, warnings: _warnings, coverage: _coverage, ...summary } = clean;
+
 export const event: HistoryEvent = {
   seq: 1,
   at: AT,
@@ -124,7 +126,12 @@ export const event: HistoryEvent = {
   actor: "",
   task_ids: [],
   conflict_id: "",
-  data: { check_id: CHECK_ID, outcome: "clean" },
+  data: {
+    ...summary,
+    request: checkRecord.request,
+    conflict_ids: [],
+    record_digest: "2b7d4f9a1c6e3085d2f7a4c9e1b6d3f80a5c2e7b9d4f1a6c3e8b5d0f2a7c4e91",
+  },
   hash: "6e3a9c1f7b5d20e84c6a1f9d3b7e5c08a2f4d6b1e9c7a3058f2d4b6e1a9c7f35",
 };
 

@@ -1,10 +1,13 @@
 import { createRoute } from "@hono/zod-openapi";
+import { z } from "zod";
 import { ChainReport, HistoryPage, HistoryQuery } from "../../../model/event.js";
 import * as examples from "../examples.js";
+import { textBesideJson } from "../generated-clients.js";
 import { exportResponse } from "../history-export.js";
 import { PROBLEMS } from "../problem.js";
 import { createRouter, jsonContent } from "../router.js";
 import { withRepoFilter } from "../selector.js";
+import { TypedEvent } from "../typed-event.js";
 
 const list = createRoute({
   method: "get",
@@ -28,9 +31,11 @@ const list = createRoute({
         },
       },
       content: {
-        ...jsonContent(HistoryPage, { one: { items: [examples.event], next: null } }),
-        "application/x-ndjson": { schema: { type: "string", description: "One event a line" } },
-        "text/csv": { schema: { type: "string", description: "A header, then one event a row" } },
+        ...jsonContent(HistoryPage.extend({ items: z.array(TypedEvent) }), {
+          one: { items: [examples.event], next: null },
+        }),
+        "application/x-ndjson": { schema: textBesideJson("One event a line") },
+        "text/csv": { schema: textBesideJson("A header, then one event a row") },
       },
     },
     400: PROBLEMS[400],
