@@ -68,7 +68,12 @@ function parseMerge(next: () => string | undefined, ours: string, theirs: string
   // The record ends with an empty field, except that git 2.39 puts advice on submodules there.
   let count = next();
   for (; count !== undefined && /^\d+$/.test(count); count = next()) {
-    const paths = Array.from({ length: Number(count) }, () => realPath(next() ?? ""));
+    const paths: string[] = [];
+    while (paths.length < Number(count)) {
+      const path = next();
+      if (path === undefined) return undefined;
+      paths.push(realPath(path));
+    }
     const [kind] = [/^CONFLICT ?\((.*)\)$/.exec(next() ?? "")?.[1], next()];
     if (!kind || status === "1") continue;
     const listed = paths.filter((path) => files.has(path));
