@@ -33,9 +33,9 @@ const LOCK_FILE = /[.-]lock(\.\w+)?$|(^|\/)npm-shrinkwrap\.json$/;
 const REPEATABLE = /^(\/\/.*|#.*|[_$]*comments?|<<|(zend_)?extension|.*\[\])$/;
 
 const LINE_FORMATS: [RegExp, (text: string) => ConfigNode[]][] = [
-  [/(^|\/)\.env([.-][\w.-]+)?$|\.env(\.(example|sample|template|dist))?$/, parseEnv],
-  [/\.properties$/, parseProperties],
-  [/\.(ini|cfg)$|(^|\/)\.(editorconfig|flake8|pylintrc|coveragerc|npmrc)$/, parseIni],
+  [/(^|\/)\.env([.-][\w.-]+)?$|\.env(\.(example|sample|template|dist))?$/i, parseEnv],
+  [/\.properties$/i, parseProperties],
+  [/\.(ini|cfg)$|(^|\/)\.(editorconfig|flake8|pylintrc|coveragerc|npmrc)$/i, parseIni],
 ];
 
 export function holdsSettings(path: string): boolean {

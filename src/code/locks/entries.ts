@@ -97,5 +97,5 @@ const FORMATS = new Map<string, LockFormat>([
 export const lockFormatOf = (path: string): LockFormat | undefined => FORMATS.get(nameOf(path));
 
 export function lockEntriesOf(path: string, text: string | undefined): LockEntry[] {
-  return lockFormatOf(path)?.entries(linesOf(text ?? "")) ?? [];
+  return lockFormatOf(path)?.entries(linesOf(text ?? "").map((line) => line.trimEnd())) ?? [];
 }
