@@ -27,7 +27,7 @@ export class RedisConsumer {
     this.#lookups = new RedisConnection(server);
     this.#readers = [
       new RedisConnection(server, { prepare: (client) => this.#subscribe(client) }),
-      ...services.repos.all.map(({ name }) => new RedisConnection(server, streamReader(name, intake))),
+      ...services.repos.all.map(({ name }) => new RedisConnection(server, streamReader(name, intake, log))),
     ];
   }
 

@@ -12,8 +12,8 @@ export const COMPLETIONS = "completion.workpackage";
 /** `scans.submit` has recorded these as `signal.rejected`. Any other failure means that nothing was stored. */
 const REJECTED = ["invalid_request", "unknown_repo", "too_large"];
 
-/** A signal's text, or why there is none. */
-export type RedisMessage = string | { problem: string };
+/** A signal's text, or why there is none. Nobody knows whose a `lost` one was, so each group that missed it says so. */
+export type RedisMessage = string | { problem: string; lost?: true };
 
 /** Unless it is `done`, the signal was not stored and must be tried again. `full` is said of its repository's queue. */
 export type IntakeResult = "done" | "full" | "failed";
@@ -85,6 +85,10 @@ export class Intake {
     // An entry is read again after a crash, or by a new group, and its rejection is not news then.
     const source = { origin: "redis", once: entry && `redis:${entry.id}:${JSON.stringify(arrival)}` } as const;
     const { repos, scans } = this.deps.services;
+    if (typeof arrival !== "string" && arrival.lost) {
+      scans.reject(arrival.problem, { origin: "redis", selector: { repo }, once: `redis:${repo}:${entry?.id}:lost` });
+      return;
+    }
     const takesStrays = repo === undefined || repo === repos.all[0]?.name;
     const parsed = this.#read(arrival);
     if ("problem" in parsed) {
