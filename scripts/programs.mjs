@@ -1,6 +1,6 @@
 // Finds or installs the programs that tests need besides git.
 import { spawnSync } from "node:child_process";
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ROOT } from "./setup.mjs";
 
@@ -8,6 +8,17 @@ import { ROOT } from "./setup.mjs";
 export const REDIS = { commands: ["redis-server"], conda: "redis-server", apt: "redis-server", brew: "redis" };
 export const CHROMIUM = { commands: ["chromium", "chromium-browser", "google-chrome"], apt: "chromium" };
 export const GITEA = { commands: ["gitea"], conda: "gitea", brew: "gitea" };
+export const OPENSSL = { commands: ["openssl"], conda: "openssl", apt: "openssl", brew: "openssl" };
+export const GIT_LFS = { commands: ["git-lfs"], conda: "git-lfs", apt: "git-lfs", brew: "git-lfs" };
+/** Its packages bring `ssh` and `ssh-keygen` too. `folders` are where it may be without being on PATH. */
+export const SSHD = {
+  commands: ["sshd"],
+  folders: ["/usr/sbin"],
+  // Run by root, it needs a system user that only the system's package makes.
+  conda: process.getuid?.() === 0 ? undefined : "openssh",
+  apt: "openssh-server",
+  opensPort: true,
+};
 /** It exists only for Linux. */
 export const BUBBLEWRAP = { commands: ["bwrap"], conda: "bubblewrap", apt: "bubblewrap" };
 
@@ -26,7 +37,8 @@ function isExecutable(path) {
 
 /** Its path, on PATH or where an earlier run installed it. */
 export function find(program) {
-  const folders = [...(process.env.PATH ?? "").split(delimiter).filter(Boolean), join(prefixOf(program), "bin")];
+  const onPath = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const folders = [...onPath, ...(program.folders ?? []), join(prefixOf(program), "bin")];
   return folders.flatMap((folder) => program.commands.map((command) => join(folder, command))).find(isExecutable);
 }
 
@@ -45,6 +57,8 @@ function installWithConda(program) {
 
 function installWithApt(program) {
   if (!program.apt || !has("apt-get")) return;
+  // systemd would start it for the whole network, which is for the machine's owner to decide.
+  if (program.opensPort && existsSync("/run/systemd/system")) return;
   const isRoot = process.getuid?.() === 0;
   if (!isRoot && spawnSync("sudo", ["-n", "true"], { stdio: "ignore" }).status !== 0) return;
   const apt = [...(isRoot ? [] : ["sudo", "-n"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];

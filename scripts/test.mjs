@@ -2,7 +2,20 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { adviceFor, BUBBLEWRAP, bubblewrapRefusal, CHROMIUM, find, GITEA, IN_CI, provide, REDIS } from "./programs.mjs";
+import {
+  adviceFor,
+  BUBBLEWRAP,
+  bubblewrapRefusal,
+  CHROMIUM,
+  find,
+  GIT_LFS,
+  GITEA,
+  IN_CI,
+  OPENSSL,
+  provide,
+  REDIS,
+  SSHD,
+} from "./programs.mjs";
 import { ROOT, setUp } from "./setup.mjs";
 
 function summary({ numPassedTests, numFailedTests, testResults }) {
@@ -22,7 +35,7 @@ function scratchParent() {
 }
 
 setUp();
-const needed = [REDIS, CHROMIUM, GITEA, ...(process.platform === "linux" ? [BUBBLEWRAP] : [])];
+const needed = [REDIS, CHROMIUM, GITEA, GIT_LFS, SSHD, OPENSSL, ...(process.platform === "linux" ? [BUBBLEWRAP] : [])];
 const missing = needed.filter((program) => !provide(program));
 const advice = missing.map((program) => `deconflict: ${adviceFor(program)}`).join("\n");
 if (missing.length > 0 && IN_CI) {

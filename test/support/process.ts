@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
@@ -14,10 +15,10 @@ export function build() {
 }
 
 /** Runs the built service as a process of its own, on a free loopback port, until the current test ends. */
-export async function spawnService(args: string[]) {
+export async function spawnService(args: string[], env = {}) {
   const child = spawn(process.execPath, [inRoot("dist/main.js"), "serve", "--port=0", ...args], {
     cwd: tempDir(),
-    env: { ...GIT_ENV, HOME: tempDir() },
+    env: { ...GIT_ENV, HOME: tempDir(), TMPDIR: tmpdir(), ...env },
   });
   const [exited, stderr] = [once(child, "exit"), text(child.stderr)];
   async function kill() {

@@ -22,12 +22,14 @@ export class TestRedis {
   private constructor(
     readonly port: number,
     readonly password: string,
+    /** More of the server's settings. */
+    readonly settings: object,
   ) {
     onTestFinished(() => this.kill());
   }
 
-  static async start({ password = "" } = {}) {
-    const redis = new TestRedis(await freePort(), password);
+  static async start({ password = "", settings = {} } = {}) {
+    const redis = new TestRedis(await freePort(), password, settings);
     await redis.start();
     return redis;
   }
@@ -44,7 +46,11 @@ export class TestRedis {
 
   async start() {
     const settings = { port: this.port, bind: "127.0.0.1", dir: this.#dir, save: "", appendonly: "yes" };
-    const args = Object.entries({ ...settings, ...(this.password && { requirepass: this.password }) });
+    const args = Object.entries({
+      ...settings,
+      ...this.settings,
+      ...(this.password && { requirepass: this.password }),
+    });
     const server = spawn(
       program,
       args.flatMap(([key, value]) => [`--${key}`, String(value)]),
