@@ -35,6 +35,12 @@ function clientOf(url: string): Redis {
   return new Redis(url, { ...CLIENT_OPTIONS, ...(isNamed && { tls: { servername: hostname } }) });
 }
 
+/** A TLS socket that is closed in its handshake fails twice. The client hears it once, and the rest would end the process. */
+function hangUp(client: Redis): void {
+  client.stream?.on("error", () => undefined);
+  if (client.status !== "end") client.disconnect();
+}
+
 /** What one connection is for. Both steps run again on a new connection whenever either throws. */
 export interface ConnectionJob {
   prepare?(client: Redis): Promise<unknown>;
@@ -102,7 +108,7 @@ export class RedisConnection {
       if (ended.signal.aborted) return;
       ended.abort(reason);
       this.#client = undefined;
-      if (client.status !== "end") client.disconnect();
+      hangUp(client);
     };
     client.on("error", end).on("end", () => end("the connection was closed"));
     this.#stopping.signal.addEventListener("abort", end);
@@ -158,7 +164,7 @@ export class RedisServer {
       const message = `cannot use the Redis at ${this.#shown} (${this.#describe(first ?? error)})`;
       throw new DeconflictError("startup", message, { hint: "check --redis-url or DECONFLICT_REDIS_URL" });
     } finally {
-      if (client.status !== "end") client.disconnect();
+      hangUp(client);
     }
   }
 
