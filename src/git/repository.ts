@@ -161,7 +161,7 @@ export class Repository {
   async #pseudoRef(name: string, worktree: string): Promise<string | undefined> {
     const revParse = async (...args: string[]) => {
       const result = await this.run({
-        args: ["-c", "safe.directory=*", "rev-parse", "--verify", "--quiet", ...args],
+        args: ["-c", "safe.directory=*", "-c", "safe.bareRepository=all", "rev-parse", "--verify", "--quiet", ...args],
         cwd: worktree,
       });
       if (result.exitCode !== 0 && result.exitCode !== 1) throw failureOf(result);
