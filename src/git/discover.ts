@@ -38,7 +38,8 @@ export function isAtLeast(version: string, wanted: { major: number; minor: numbe
 export async function discover(run: GitRunner, dir: string): Promise<Layout | undefined> {
   if (!existsSync(dir)) return undefined;
   // The operator named this path, so another user may own it, as in a container.
-  const revParse = ["-c", "safe.directory=*", "rev-parse", "--path-format=absolute"];
+  // For the same reason it may be bare, which a git built or set to want `--git-dir` for that would refuse.
+  const revParse = ["-c", "safe.directory=*", "-c", "safe.bareRepository=all", "rev-parse", "--path-format=absolute"];
   const facts = ["--git-dir", "--git-common-dir", "--git-path", "objects", "--show-object-format"];
   const [found, top] = await Promise.all([
     run({ args: [...revParse, ...facts], cwd: dir }),

@@ -108,6 +108,8 @@ export class Mirror {
       inside(dirname(dir), (name) => name !== basename(dir)),
       inside(dir, (name) => isLock(name) || name === "packed-refs.new"),
       inside(join(dir, "refs"), isLock, true),
+      // The user's config may have made this the mirror's way of keeping refs.
+      inside(join(dir, "reftable"), isLock),
       inside(join(dir, "objects", "pack"), (name) => name.startsWith("tmp_")),
     ]);
     await Promise.all(leftovers.flat().map((path) => rm(path, { recursive: true, force: true })));

@@ -1,11 +1,13 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer as createWebServer } from "node:http";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
+import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { GIT_ENV, type TestRepo } from "../support/repo.js";
+import { GIT_ENV, type TestRepo, tempDir } from "../support/repo.js";
 import { startService } from "../support/service.js";
 
 /** A service whose timer never fires unless `args` say so. */
@@ -39,6 +41,39 @@ export async function daemonFor(repo: TestRepo): Promise<string> {
     daemon.stdout.pipe(socket);
   });
   return `git://${await onLoopback(server)}/app`;
+}
+
+/** Runs `sshd` for each connection. `command` is an ssh that has its key, and reads nothing of the user's. */
+export async function sshServerFor(repo: TestRepo, sshd: string) {
+  const dir = tempDir();
+  const tool = (name: string) => [join(dirname(sshd), name)].find(existsSync) ?? name;
+  for (const name of ["host", "user"])
+    execFileSync(tool("ssh-keygen"), ["-q", "-t", "ed25519", "-N", "", "-f", join(dir, name)]);
+  const settings = [
+    `HostKey ${dir}/host`,
+    `AuthorizedKeysFile ${dir}/user.pub`,
+    "AuthenticationMethods publickey",
+    "StrictModes no",
+    "PermitUserRC no",
+    `SetEnv "PATH=${GIT_ENV.PATH}" GIT_CONFIG_GLOBAL=/dev/null`,
+  ];
+  writeFileSync(join(dir, "config"), `${settings.join("\n")}\n`);
+  const args = ["-e", "-f", join(dir, "config")];
+  // Run by root, it wants an empty folder that its init script would have made.
+  const [, wanted] = /separation directory: (\S+)/.exec(spawnSync(sshd, ["-t", ...args]).stderr.toString()) ?? [];
+  if (wanted) mkdirSync(wanted, { recursive: true, mode: 0o755 });
+  const server = createServer((socket) => {
+    const daemon = spawn(sshd, ["-i", ...args], { stdio: ["pipe", "pipe", "ignore"] });
+    socket.pipe(daemon.stdin.on("error", () => {}));
+    socket.on("close", () => daemon.stdin.destroy());
+    daemon.stdout.pipe(socket);
+  });
+  const options = ["IdentityAgent=none", `UserKnownHostsFile=${dir}/known`, "GlobalKnownHostsFile=/dev/null"];
+  return {
+    url: `ssh://${userInfo().username}@${await onLoopback(server)}${repo.path}`,
+    command: `${tool("ssh")} -F /dev/null -i ${dir}/user ${options.map((option) => `-o ${option}`).join(" ")}`,
+    trustHost: () => writeFileSync(join(dir, "known"), `* ${readFileSync(join(dir, "host.pub"))}`),
+  };
 }
 
 export async function silentServer(): Promise<string> {
