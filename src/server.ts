@@ -1,6 +1,7 @@
 import type { DestinationStream, Logger } from "pino";
 import { CompletionsFolder } from "./adapters/files/completions-dir.js";
 import { EscalationWriter } from "./adapters/files/escalations.js";
+import { Neighbours } from "./adapters/files/neighbours.js";
 import { TasksFileFollower } from "./adapters/files/tasks-file.js";
 import { createForge } from "./adapters/forges/registry.js";
 import { createApp } from "./adapters/http/app.js";
@@ -32,12 +33,13 @@ interface Follower {
 }
 
 /** The Redis client and BullMQ are loaded only for those who use them. */
-async function redisFollowers(config: Config, services: Services, log: Log) {
+async function redisFollowers(config: Config, url: string, services: Services, log: Log) {
   if (config.redisUrl === undefined) return undefined;
-  const [{ RedisServer }, { RedisPublisher }, { RedisConsumer }] = await Promise.all([
+  const [{ RedisServer }, { RedisPublisher }, { RedisConsumer }, { RollCall }] = await Promise.all([
     import("./adapters/redis/connections.js"),
     import("./adapters/redis/publisher.js"),
     import("./adapters/redis/consumer.js"),
+    import("./adapters/redis/roll-call.js"),
   ]);
   const server = new RedisServer(config.redisUrl, log);
   const offering = hasCommands(config.repos) ? await import("./adapters/redis/run-offers.js") : undefined;
@@ -45,12 +47,13 @@ async function redisFollowers(config: Config, services: Services, log: Log) {
     offers: offering && new offering.RunOffers(server, services.dispatch),
     publisher: new RedisPublisher(server, services.feed, log),
     consumer: new RedisConsumer(server, { shared: config.redisShared }, { services, log }),
+    rollCall: new RollCall(server, { repos: services.repos.all.map(({ name }) => name), url }, log),
   };
 }
 
 /** In the order they start: the ways out, so that they miss no event; then tasks; then the signals about those. */
 async function followersOf(config: Config, url: string, services: Services, log: Log): Promise<Follower[]> {
-  const redis = await redisFollowers(config, services, log);
+  const redis = await redisFollowers(config, url, services, log);
   const escalation = {
     ...config.escalation,
     publicUrl: config.escalation.publicUrl ?? url,
@@ -68,6 +71,8 @@ async function followersOf(config: Config, url: string, services: Services, log:
       dir ? new CompletionsFolder({ repo, dir }, { services, log }) : undefined,
     ),
     redis?.consumer,
+    redis?.rollCall,
+    new Neighbours({ url, data_dir: config.dataDir, pid: process.pid }, { services, log }),
   ];
   return followers.filter((follower) => follower !== undefined);
 }
