@@ -1,6 +1,7 @@
-import { type Flags, loadConfig } from "../../config.js";
+import { type Config, type Flags, loadConfig } from "../../config.js";
 import { DeconflictError } from "../../model/errors.js";
 import { TimeRange } from "../../model/time-range.js";
+import { requireSqlite } from "../../store/addon.js";
 import { archive } from "../../store/archive.js";
 import { checkArchive } from "../../store/archive-file.js";
 import { backUp, restore } from "../../store/backup.js";
@@ -9,8 +10,11 @@ import { counted, print, printable } from "./terminal.js";
 
 const say = (line: string) => print(printable(line));
 
-// Nothing listens here, so a configured host must not call for a token.
-const configOf = (flags: Flags) => loadConfig({ ...flags, host: "127.0.0.1" }, undefined, undefined, false);
+function configOf(flags: Flags): Promise<Config> {
+  requireSqlite();
+  // Nothing listens here, so a configured host must not call for a token.
+  return loadConfig({ ...flags, host: "127.0.0.1" }, undefined, undefined, false);
+}
 
 async function dataDirOf(flags: Flags): Promise<string> {
   return (await configOf(flags)).dataDir;
