@@ -1,8 +1,8 @@
 // Installs and builds what is missing or stale. It runs before any dependency exists, so it uses none.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -12,6 +12,8 @@ const read = (path) => (existsSync(inRoot(path)) ? readFileSync(inRoot(path), "u
 const readJson = (path) => JSON.parse(read(path) ?? "{}");
 
 const STAMP = "dist/.inputs";
+const TSC = inRoot("node_modules/typescript/bin/tsc");
+const BUILD_FILES = ["tsconfig.json", "package-lock.json", "scripts/setup.mjs", "scripts/bundle.mjs"];
 const PAGE_FILES = ["index.html", "icon.svg"];
 const SWAGGER_FILES = ["swagger-ui-bundle.js", "swagger-ui.css", "LICENSE", "NOTICE"];
 
@@ -59,18 +61,28 @@ export function install() {
 function hashOfInputs() {
   const sources = readdirSync(inRoot("src"), { recursive: true }).map((path) => join("src", path));
   const hash = createHash("sha256");
-  for (const path of [...sources.sort(), "tsconfig.json", "package-lock.json", "scripts/setup.mjs"]) {
+  for (const path of [...sources.sort(), ...BUILD_FILES]) {
     if (statSync(inRoot(path)).isFile()) hash.update(`${path}\0${read(path)}\0`);
   }
   return hash.digest("hex");
+}
+
+/** tsc declares every module, but a user of the library can reach only those that its entry's types import. */
+function dropUnreachedDeclarations() {
+  const args = [TSC, "--ignoreConfig", "--listFilesOnly", "--module", "nodenext", inRoot("dist/index.d.ts")];
+  const listing = execFileSync(process.execPath, args, { cwd: ROOT, encoding: "utf8" });
+  const reached = new Set(listing.split("\n").map((path) => resolve(ROOT, path)));
+  for (const path of readdirSync(inRoot("dist"), { recursive: true })) {
+    if (path.endsWith(".d.ts") && !reached.has(inRoot("dist", path))) rmSync(inRoot("dist", path));
+  }
 }
 
 export function build() {
   const inputs = hashOfInputs();
   if (read(STAMP) === inputs && existsSync(inRoot("dist/main.js"))) return;
   rmSync(inRoot("dist"), { recursive: true, force: true });
-  const tsc = inRoot("node_modules/typescript/bin/tsc");
-  step("building", process.execPath, [tsc]);
+  step("building", process.execPath, [TSC]);
+  dropUnreachedDeclarations();
   step("bundling the check command and the dashboard", process.execPath, [inRoot("scripts/bundle.mjs")]);
   for (const file of PAGE_FILES) cpSync(inRoot("src/dashboard", file), inRoot("dist/dashboard", file));
   for (const file of SWAGGER_FILES)
