@@ -22,6 +22,8 @@ COPY migrations /app/migrations
 # On 0.0.0.0 the service starts only with DECONFLICT_TOKEN or DECONFLICT_ALLOW_UNAUTHENTICATED.
 ENV NODE_ENV=production DECONFLICT_HOST=0.0.0.0 DECONFLICT_PORT=7420 DECONFLICT_DATA_DIR=/data
 USER node
+# git records the host's paths, so a repository with linked worktrees cannot be served from /repo.
+# Mount it and them where the host has them: -v /srv/code:/srv/code:ro -w /srv/code/app
 WORKDIR /repo
 VOLUME /data
 EXPOSE 7420

@@ -1,5 +1,6 @@
 # REPO=/path/to/repo DECONFLICT_TOKEN=ROLE:NAME:SECRET docker compose up --build
-# With a worker, also set CONFIG (a file with the verifiers), WORKER_SECRET and REDIS_PASSWORD, and add --profile workers.
+# If its linked worktrees are not inside it, also set WORKTREES to a folder that holds them.
+# With a worker, also set CONFIG (a file with top-level verifiers), WORKER_SECRET and REDIS_PASSWORD, and add --profile workers.
 services:
   deconflict:
     build: .
@@ -7,7 +8,7 @@ services:
     # Requests in progress get the git time limit plus 5 s to finish.
     stop_grace_period: 40s
     environment:
-      DECONFLICT_REPO: ${REPO_NAME:-app}=/repo
+      DECONFLICT_REPO: ${REPO_NAME:-app}=${REPO}
       DECONFLICT_TOKEN: ${DECONFLICT_TOKEN:?set DECONFLICT_TOKEN to ROLE:NAME:SECRET}${WORKER_SECRET:+,worker:compose:${WORKER_SECRET}}
       DECONFLICT_REDIS_URL: &redis redis://${REDIS_PASSWORD:+:${REDIS_PASSWORD}@}redis:6379
       DECONFLICT_CONFIG: ${CONFIG:+/etc/deconflict.yaml}
@@ -16,7 +17,11 @@ services:
     ports:
       - 127.0.0.1:7420:7420
     volumes:
-      - ${REPO:?set REPO to the absolute path of a git repository}:/repo:ro
+      # git records the host's paths, and hooks send them, so each folder is at the same path as on the host.
+      - ${REPO:?set REPO to the absolute path of a git repository}:${REPO}:ro
+      - ${WORKTREES:-${REPO}}:${WORKTREES:-${REPO}}:ro
+      # For paths in the config file.
+      - ${REPO}:/repo:ro
       - ${CONFIG:-/dev/null}:/etc/deconflict.yaml:ro
       - data:/data
     depends_on:

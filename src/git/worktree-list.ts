@@ -87,12 +87,27 @@ export function findWorktree(all: LinkedWorktree[], ref: string): LinkedWorktree
 export function requireSettled({ label, gitDir, path, isMain }: LinkedWorktree): void {
   const link = path && lineOf(join(path, ".git")).replace(/^gitdir: /, "");
   const target = isMain ? gitDir : link && resolve(path, link);
-  if (!existsSync(target) || realpathSync(target) !== realpathSync(gitDir)) {
-    throw new DeconflictError("worktree_missing", `the folder of '${label}' is gone, or is no longer that worktree`, {
-      hint: "run `git worktree repair` or `git worktree prune`",
-    });
-  }
+  if (!existsSync(target) || realpathSync(target) !== realpathSync(gitDir)) throw missing(label, path, target);
   requireNoOperation(label, (name) => existsSync(join(gitDir, name)));
+}
+
+/** git records absolute paths, so what is mounted elsewhere, or not at all, looks the same as what was deleted. */
+function missing(label: string, path: string, target: string): DeconflictError {
+  const repair = "run `git worktree repair` or `git worktree prune`";
+  const error = (fault: string, hint: string) =>
+    new DeconflictError("worktree_missing", `the folder of '${label}' ${fault}`, { hint });
+  const mount = (what: string) => `in a container, mount ${what}, its path on the host; otherwise ${repair}`;
+  if (path && !existsSync(path)) {
+    return error("is gone, or is not mounted at the path that git recorded", mount(`it at ${path}`));
+  }
+  if (target && !existsSync(target)) {
+    const repository = dirname(dirname(target)).replace(/\/\.git$/, "");
+    return error(
+      "points to a repository that moved, or is mounted elsewhere",
+      mount(`the repository at ${repository}`),
+    );
+  }
+  return error("is gone, or is no longer that worktree", repair);
 }
 
 /** `exists` tells whether git keeps a file or a ref of that name for the worktree. */
