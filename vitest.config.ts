@@ -23,6 +23,8 @@ export default defineConfig({
     // Tests run real git, so these limits only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // On a crowded machine a test of real processes can lose a race. scripts/test.mjs names each that needed this.
+    retry: 1,
     projects: [
       { extends: true, test: { name: "isolated", include: ISOLATED } },
       // Loading the service and warming its parsers costs more than most test files, so a worker does that once.

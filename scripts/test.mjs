@@ -23,7 +23,10 @@ function summary({ numPassedTests, numFailedTests, testResults }) {
   const brokenFiles = testResults.filter(
     (file) => file.status === "failed" && !file.assertionResults.some((test) => test.status === "failed"),
   );
-  return { passed: numPassedTests, failed: numFailedTests + brokenFiles.length };
+  const flaky = testResults
+    .flatMap((file) => file.assertionResults)
+    .filter(({ status, failureMessages }) => status === "passed" && failureMessages.length > 0);
+  return { passed: numPassedTests, failed: numFailedTests + brokenFiles.length, flaky };
 }
 
 /** Tests make and remove thousands of repositories, which is much faster in memory, where there is room to run from. */
@@ -53,11 +56,12 @@ const env = { GLIBC_TUNABLES: "glibc.malloc.hugetlb=1", ...process.env, TMPDIR: 
 const bubblewrap = find(BUBBLEWRAP);
 if (bubblewrap && !env.PATH.split(delimiter).includes(dirname(bubblewrap))) env.PATH += delimiter + dirname(bubblewrap);
 const { status } = spawnSync(process.execPath, [...vitest, ...reporters], { cwd: ROOT, env, stdio: "inherit" });
-const { passed, failed } = existsSync(report)
+const { passed, failed, flaky } = existsSync(report)
   ? summary(JSON.parse(readFileSync(report, "utf8")))
-  : { passed: 0, failed: 0 };
+  : { passed: 0, failed: 0, flaky: [] };
 rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 
+for (const { fullName, failureMessages } of flaky) console.log(`FLAKY: ${fullName}\n${failureMessages[0]}`);
 if (missing.length > 0) console.log(`${advice}\nThe tests that need it were SKIPPED.`);
 const refusal = missing.includes(BUBBLEWRAP) ? undefined : bubblewrapRefusal();
 if (refusal) console.log(`deconflict: ${refusal}\nThe tests of the sandbox were SKIPPED.`);
