@@ -23,8 +23,6 @@ import { ServedRepo } from "../work/served-repo.js";
 import { NO_COMPLETIONS, noMemory } from "../work/survey.js";
 import type { CheckContext } from "./checks/context.js";
 
-export type { GitCall, GitResult, GitRunner } from "../git/index.js";
-
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
 const scratchDirs = new Set<string>();
 
