@@ -30,5 +30,5 @@ export { Repository, type View } from "./repository.js";
 export { type RefRequest, type Resolved, requestFor } from "./resolve.js";
 export { createGitRunner, type GitCall, type GitRunner } from "./runner.js";
 export type { Commit } from "./shadow.js";
-export { isLocked, THIS_WORKTREE, WORKTREE } from "./worktree-list.js";
+export { mayBeUnmounted, THIS_WORKTREE, WORKTREE } from "./worktree-list.js";
 export type { Checkout } from "./worktrees.js";

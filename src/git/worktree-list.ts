@@ -50,9 +50,9 @@ export function mainWorktree({ commonDir, bare }: Layout): LinkedWorktree[] {
   return [{ label: WORKTREE + path, gitDir: commonDir, path, isMain: true }];
 }
 
-/** A locked worktree may be on a drive that is not mounted. */
-export function isLocked({ gitDir }: LinkedWorktree): boolean {
-  return existsSync(join(gitDir, "locked"));
+/** A locked worktree may be on a drive that is not mounted. So may one whose parent folder is gone too. */
+export function mayBeUnmounted({ gitDir, path }: LinkedWorktree): boolean {
+  return existsSync(join(gitDir, "locked")) || (path !== "" && !existsSync(dirname(path)));
 }
 
 export function matchingWorktrees(all: LinkedWorktree[], pattern: string): LinkedWorktree[] {

@@ -1,6 +1,6 @@
 import { extended, zip } from "../base/collections.js";
 import type { Checkout, View } from "../git/index.js";
-import { isLocked, WORKTREE } from "../git/index.js";
+import { mayBeUnmounted, WORKTREE } from "../git/index.js";
 import { DeconflictError, failed } from "../model/errors.js";
 import type { WorkState } from "../model/work.js";
 import { handedOver } from "./handover.js";
@@ -156,7 +156,7 @@ async function inWorktree(
   if (failed(snapshot)) {
     const warning = unreadWorktree(snapshot);
     if (snapshot.code !== "worktree_missing") return { warnings: [warning], isUnread: true };
-    return isLocked(checkout)
+    return mayBeUnmounted(checkout)
       ? { warnings: [{ ...warning, code: "worktree_unreadable" }], isUnread: true }
       : { warnings: [warning] };
   }

@@ -68,15 +68,15 @@ describeRedis("a trimmed stream", () => {
     });
   });
 
-  test("is still read by a user who may run no script, with one warning", async () => {
+  test.each(["-@scripting", "-xgroup|setid"])("is still read by a user with %s, with one warning", async (denied) => {
     const redis = await TestRedis.start();
-    await redis.client.call("ACL", "SETUSER", "plain", "on", ">pw", "~*", "&*", "+@all", "-@scripting");
+    await redis.client.call("ACL", "SETUSER", "plain", "on", ">pw", "~*", "&*", "+@all", denied);
     const service = await serveWith({ url: `redis://plain:pw@127.0.0.1:${redis.port}` }, TestRepo.create());
-    for (const name of "ab") {
+    for (const name of "abc") {
       await burst(redis, name, 1);
       await drained(redis);
     }
-    expect(await service.received()).toEqual(["app/a", "app/b"]);
-    expect(service.warnings()).toMatchObject([{ problem: expect.stringContaining("NOPERM") }]);
+    expect(await service.received()).toEqual(["app/a", "app/b", "app/c"]);
+    expect(service.warnings()).toMatchObject([{ problem: expect.stringMatching(/NOPERM|can't run this command/) }]);
   });
 });

@@ -38,6 +38,11 @@ describe("a fault in one piece of work", () => {
     expect(whileAway).toMatchObject([{ ref: "b", code: "worktree_unreadable" }]);
     await expectUntouched(...conflicts);
 
+    renameSync(dirname(moved), `${dirname(moved)}-away`);
+    await service.looked();
+    renameSync(`${dirname(moved)}-away`, dirname(moved));
+    await expectUntouched(...conflicts);
+
     rmSync(moved, { recursive: true });
     await service.open("x y");
     expect(await gaps()).toMatchObject([{ ref: "a", code: "worktree_missing" }]);

@@ -6,7 +6,7 @@ import { addSettingFlags, flagsOf, positiveCount, withExamples } from "./flags.j
 import { addLocalCommands, LOCAL_SETTINGS, spellOutLogical } from "./local-commands.js";
 import { addRemoteCommands } from "./remote-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
-import { EXIT, loggable } from "./terminal.js";
+import { EXIT, loggable, print } from "./terminal.js";
 import { addWorkerCommand } from "./worker-command.js";
 
 /** One line. The value of a misspelt `--flag=VALUE` is left out, since it may be a secret. */
@@ -25,7 +25,10 @@ export function createProgram(): Command {
     .description("Finds collisions between coding agents that share a git repository, before their work lands")
     .version(VERSION)
     .exitOverride()
-    .configureOutput({ outputError: (message, write) => write(usageError(message)) });
+    .configureOutput({
+      writeOut: (text) => print(text.trimEnd()),
+      outputError: (message, write) => write(usageError(message)),
+    });
 
   withExamples(addSettingFlags(program.command("serve")), ["serve --repo api=../api --repo web=../web --port 8080"])
     .description("run the HTTP service")

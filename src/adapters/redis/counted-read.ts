@@ -60,7 +60,8 @@ local oldest = info.length > 0 and info['first-entry'][1] or last
 if lost > 0 and recorded < 0 then return { after, removed, lost, before, oldest } end
 if read ~= counted then settle(after, read) end
 local reply = redis.call('XREADGROUP', 'GROUP', group, consumer, 'COUNT', count, 'STREAMS', stream, '>')
-if reply then settle(place()) end
+-- A failure from here on would strand the entries, since Redis undoes nothing.
+if reply then pcall(function() settle(place()) end) end
 return { after, removed, lost, before, oldest, reply and reply[1][2] or {} }
 `;
 
