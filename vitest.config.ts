@@ -7,9 +7,17 @@ const ISOLATED = [
   "test/code/adding-a-language.test.ts",
   "test/library.test.ts",
   "test/judge/moves.property.test.ts",
-  "test/scenarios/faults-{repository,processes}.test.ts",
+  "test/scenarios/faults-processes.test.ts",
   "test/verify/typescript-processes.test.ts",
   "test/http/event-stream.test.ts",
+];
+
+/** Each takes a minute or so by itself. `npm run test:long` runs these alone. */
+const LONG = [
+  "test/forges/gitea.test.ts",
+  "test/release/package.test.ts",
+  "test/http/generated-client.test.ts",
+  "test/scenarios/faults-repository.test.ts",
 ];
 
 /** As the service does. */
@@ -25,10 +33,15 @@ export default defineConfig({
     hookTimeout: 120_000,
     // On a crowded machine a test of real processes can lose a race. scripts/test.mjs names each that needed this.
     retry: 1,
-    projects: [
-      { extends: true, test: { name: "isolated", include: ISOLATED } },
-      // Loading the service and warming its parsers costs more than most test files, so a worker does that once.
-      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
-    ],
+    projects: process.env.LONG_TESTS
+      ? [{ extends: true, test: { name: "long", include: LONG } }]
+      : [
+          { extends: true, test: { name: "isolated", include: ISOLATED, exclude: LONG } },
+          // Loading the service and warming its parsers costs more than most test files, so a worker does that once.
+          {
+            extends: true,
+            test: { name: "shared", include: ["test/**/*.test.ts"], exclude: [...ISOLATED, ...LONG], isolate: false },
+          },
+        ],
   },
 });

@@ -3,17 +3,15 @@ import { z } from "zod";
 import { Standalone } from "./app/standalone.js";
 import { embeddedConfig, embeddedLogical } from "./config.js";
 // biome-ignore lint/style/noRestrictedImports: through `app`, these types would publish some 90 internal declarations
-import type { GitCall, GitRunner } from "./git/runner.js";
+import type { GitCall, GitResult, GitRunner } from "./git/runner.js";
 import { type GateVerdict, LogicalMode, type PredispatchVerdict } from "./model/check.js";
 import { DeconflictError } from "./model/errors.js";
 import { LIMITS } from "./model/limits.js";
 
 export type { Outcome } from "./model/check.js";
 export type { Evidence, Finding, Severity, Warning } from "./model/finding.js";
-export type { GateVerdict, GitCall, GitRunner, LogicalMode, PredispatchVerdict };
+export type { GateVerdict, GitCall, GitResult, GitRunner, LogicalMode, PredispatchVerdict };
 export { DeconflictError };
-
-export type GitResult = Awaited<ReturnType<GitRunner>>;
 
 export interface MergeOptions {
   /** Whether logical findings are skipped, listed, or counted as conflicts; by default `DECONFLICT_LOGICAL`, else listed. */

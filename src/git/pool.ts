@@ -24,7 +24,8 @@ export class Pool {
     for (const [child, childKey] of this.#idle) {
       if (childKey !== key) continue;
       this.#idle.delete(child);
-      if (child.alive) return child;
+      if (child.alive && !child.hasComplainedSince) return child;
+      child.stop();
     }
     return undefined;
   }

@@ -69,17 +69,21 @@ export class GitProcess {
     for (const stream of child.stdio ?? []) (stream as Socket | null)?.unref();
   }
 
+  /** The two streams arrive in no fixed order, so a complaint can come after the answer that it belongs to. */
+  get hasComplainedSince(): boolean {
+    return this.#stderr !== "";
+  }
+
   /** Without `end`, the answer is everything that it prints until it exits. */
   ask(input: string | Buffer, timeoutMs: number, end?: AnswerEnd): Promise<GitResult> {
     return new Promise((resolve) => {
       const timer = setTimeout(() => this.stop(`git did not finish within ${timeoutMs / 1000} s`, true), timeoutMs);
-      this.#stderr = "";
       this.#exchange = {
         end,
         finish: (exitCode, timedOut = false) => {
           clearTimeout(timer);
           resolve({ stdout: Buffer.concat(this.#chunks), stderr: this.#stderr, exitCode, timedOut });
-          [this.#exchange, this.#chunks, this.#tail, this.#bytes] = [undefined, [], "", 0];
+          [this.#exchange, this.#chunks, this.#tail, this.#bytes, this.#stderr] = [undefined, [], "", 0, ""];
         },
       };
       if (end) this.#child.stdin?.write(input);

@@ -4,6 +4,8 @@ import { canLaunch, launch } from "./launcher.js";
 import { Pool } from "./pool.js";
 import { GitProcess, type GitResult } from "./process.js";
 
+export type { GitResult };
+
 export interface GitCall {
   args: string[];
   cwd: string;

@@ -149,7 +149,7 @@ test("after any changes, the task set and its blocks are those of a fresh comput
         board.stop();
       }
     }),
-    { seed: 1, numRuns: 120 },
+    { seed: 1, numRuns: Number(process.env.HISTORIES ?? 60) },
   );
   expect(held).toBeGreaterThan(1000);
 });

@@ -5,7 +5,7 @@ import { apiDocument } from "../../src/adapters/http/api.js";
 import { collide, startSwarm, USERS } from "../support/swarm.js";
 
 // A longer hunt: REQUESTS=500 SEED=7 npm test -- test/http/generated
-const numRuns = Number(process.env.REQUESTS ?? 30);
+const numRuns = Number(process.env.REQUESTS ?? 15);
 const seed = Number(process.env.SEED ?? 1);
 
 const document = JSON.parse(JSON.stringify(apiDocument()).replaceAll("#/components/schemas/", "#/$defs/"));

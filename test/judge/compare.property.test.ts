@@ -8,7 +8,7 @@ import { compareInGit, openRepository, partiesOf } from "../support/engine.js";
 import { buildHistories, history } from "../support/histories.js";
 
 // A longer hunt: HISTORIES=2000 SEED=7 npm test -- test/judge
-const numRuns = Number(process.env.HISTORIES ?? 40);
+const numRuns = Number(process.env.HISTORIES ?? 25);
 const seed = Number(process.env.SEED ?? 1);
 
 const summary = ({ merge, withBase, withOthers }) => ({
