@@ -12,7 +12,7 @@ const ISOLATED = [
   "test/http/event-stream.test.ts",
 ];
 
-/** Each takes a minute or so by itself. `npm run test:long` runs these alone. */
+/** With these, `npm test` would pass ten minutes on two cores. `npm run test:long` runs these alone. */
 const LONG = [
   "test/forges/gitea.test.ts",
   "test/release/package.test.ts",

@@ -315,3 +315,20 @@ export function Folded({ summary, children }: { summary: ComponentChildren; chil
     </details>
   );
 }
+
+/** Named values, without the empty ones. */
+export function FactList({ facts }: { facts: Record<string, ComponentChildren> }) {
+  return (
+    <dl>
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

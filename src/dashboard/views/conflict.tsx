@@ -6,7 +6,18 @@ import type { TaskView } from "../../model/task.js";
 import { ApiError, get, getAll } from "../api.js";
 import { ConflictList } from "../conflict-table.js";
 import { useLive } from "../live.js";
-import { Loaded, PullLink, Quiet, Section, SeverityBadge, Some, stateOf, Time, Uncommitted } from "../parts.js";
+import {
+  FactList,
+  Loaded,
+  PullLink,
+  Quiet,
+  Section,
+  SeverityBadge,
+  Some,
+  stateOf,
+  Time,
+  Uncommitted,
+} from "../parts.js";
 import { href, type ViewProps } from "../route.js";
 import { BlockedTasks } from "./conflict-blocks.js";
 import { describeEvent } from "./event-text.js";
@@ -66,19 +77,7 @@ function Facts({ conflict, tasks }: { conflict: Conflict; tasks: TaskView[] }) {
     "Last seen": <Time iso={conflict.last_seen} />,
     Id: conflict.conflict_id,
   };
-  return (
-    <dl>
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  return <FactList facts={facts} />;
 }
 
 function Head({ conflict, tasks }: { conflict: Conflict; tasks: TaskView[] }) {

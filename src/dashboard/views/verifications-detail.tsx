@@ -2,7 +2,18 @@ import type { Finding } from "../../model/finding.js";
 import type { CulpritSearch, Verification, VerifyVerdict } from "../../model/verification.js";
 import { get } from "../api.js";
 import { useLive } from "../live.js";
-import { ConflictLink, CoverageNote, Loaded, plural, Quiet, Section, SeverityBadge, Time, Warnings } from "../parts.js";
+import {
+  ConflictLink,
+  CoverageNote,
+  FactList,
+  Loaded,
+  plural,
+  Quiet,
+  Section,
+  SeverityBadge,
+  Time,
+  Warnings,
+} from "../parts.js";
 import { href } from "../route.js";
 import { ShortList } from "./work-parts.js";
 import { ranNothing } from "./work-verification.js";
@@ -139,17 +150,7 @@ function Summary({ of }: { of: Verification }) {
       }
     >
       {of.error && <p class="banner note">{of.error}</p>}
-      <dl>
-        {Object.entries(facts).map(
-          ([name, value]) =>
-            value && (
-              <div key={name}>
-                <dt>{name}</dt>
-                <dd>{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <FactList facts={facts} />
       {/* A clean search may hold refs that conflict in git, so it says only what was compared. */}
       {of.finished_at && <CoverageNote of={"topic_ref" in of ? of : { ...of, outcome: "conflict" }} />}
       <Warnings warnings={of.warnings} />
