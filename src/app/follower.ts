@@ -6,8 +6,8 @@ import type { ReconcileScope } from "../conflicts/reconciler.js";
 import { Reconciler } from "../conflicts/reconciler.js";
 import type { View } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
+import { inStretches } from "../judge/stretches.js";
 import type { CompletionRecord } from "../model/completion.js";
-import { everySide } from "../model/conflict.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
 import { isVerifierRule } from "../model/rules.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
@@ -19,6 +19,7 @@ import { pendingLandings } from "../work/landing.js";
 import type { ServedRepo } from "../work/served-repo.js";
 import type { TrackedWork } from "../work/tracked.js";
 import { hasCommit } from "../work/work.js";
+import type { Turns } from "./checks/turns.js";
 import type { TaskBoard } from "./tasks/board.js";
 import type { StoredWork } from "./work/memory.js";
 
@@ -29,6 +30,7 @@ const LONGEST_REST_MS = 10_000;
 const SETTLE_MS = 250;
 /** Everything is looked at again this often, whatever has moved. */
 const FULL_PASS_MS = 50_000;
+const READ_IN_A_STRETCH = 32;
 
 /** A base and the refs that dispatchers check against it. */
 interface Habit {
@@ -41,6 +43,7 @@ interface Habit {
 /** The parts of a repository's runtime that following it keeps up to date. */
 interface Runtime {
   repo: ServedRepo;
+  turns: Turns;
   board: TaskBoard;
   work: StoredWork;
   queue: { follow(view: View, live: CompletionRecord[]): Promise<void> };
@@ -114,10 +117,8 @@ export class Follower {
   async catchUp(view: View, ref: string, clashesWithBase: boolean): Promise<void> {
     if (!this.#hasNews && this.#settled && (!this.#settled.hadWork || view.refs.listing === this.#settled.listing))
       return;
-    const open = this.deps.ledger.open(this.runtime.repo.name);
-    const conflicts = open.filter(
-      ({ scanned, subject }) => (clashesWithBase || !scanned) && everySide(subject).some((side) => side.ref === ref),
-    );
+    const open = this.deps.ledger.openOn(this.runtime.repo.name, ref);
+    const conflicts = open.filter(({ scanned }) => clashesWithBase || !scanned);
     await this.#reconcile(view, { conflicts });
   }
 
@@ -178,7 +179,7 @@ export class Follower {
     await this.#inView(async (view) => {
       if (view && (await this.#isTorn(view))) return this.#poller.wake();
       if (view && view.refs.listing !== last?.listing) board.useDirectories(await repo.directories(view));
-      const context = this.runtime.context();
+      const context = { ...this.runtime.context(), giveWay: this.runtime.turns.bulk() };
       const tracking = view && (await trackingOf(context, view, { inBackground: true }));
       if (tracking) work.save(tracking.works);
       if (tracking) await this.runtime.background.observe(tracking);
@@ -225,7 +226,9 @@ async function prefetch(context: RepoContext, view: View, { base: name, refs, re
     .filter(succeeds)
     .flatMap((landing) => landing ?? []);
   if (readsNames)
-    await context.analysers.attempt(view.engine, context.repo.settings, (analyser, signal) =>
-      analyser.stakesOf(landings, signal, () => {}),
+    await inStretches(context, landings, READ_IN_A_STRETCH, (stretch) =>
+      context.analysers.attempt(view.engine, context.repo.settings, (analyser, signal) =>
+        analyser.stakesOf(stretch, signal, () => {}),
+      ),
     );
 }

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { slices, zip } from "../base/collections.js";
+import { pace } from "../base/pace.js";
 import { isTest } from "../code/api/hints.js";
 import { isUnsupportedSource, isVendored, sourceKindOf } from "../code/languages/registry.js";
 import type { Commit, Engine, TreeEntry } from "../git/index.js";
-import { changedFiles, changesBefore, pacer } from "../git/index.js";
+import { changedFiles, changesBefore } from "../git/index.js";
 import { orThrow } from "../model/errors.js";
 import { contentsOf } from "../tasks/predict/contents.js";
 import { FileIndex } from "../tasks/predict/file-index.js";
@@ -28,7 +29,6 @@ export class Predictor {
     if (cached?.every((each) => each !== undefined)) return Promise.resolve(cached);
     const answer = this.#turn.then(async () => {
       const index = await this.#indexAt(engine, tip);
-      const pace = pacer();
       const all: Prediction[][] = [];
       for (const text of texts) {
         const predictions = this.#byText.get(text) ?? predict(text, index);
@@ -62,7 +62,6 @@ export class Predictor {
     } else await addFiles(engine, index, await engine.objects.files(tip.tree));
     // A partial clone may lack old trees, and paths and symbols still say much.
     const history = await changesBefore(engine, tip.sha, PREDICTION_LIMITS.commits, from?.tip.sha).catch(() => []);
-    const pace = pacer();
     for (const change of history) {
       index.history.add(change);
       await pace();
@@ -78,7 +77,6 @@ async function canAdvance({ graph }: Engine, index: FileIndex, from: Commit, to:
 }
 
 async function addFiles({ objects }: Engine, index: FileIndex, entries: TreeEntry[]): Promise<void> {
-  const pace = pacer();
   const sources: TreeEntry[] = [];
   const others: TreeEntry[] = [];
   for (const entry of entries) {

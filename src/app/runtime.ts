@@ -9,6 +9,7 @@ import type { Directories } from "../tasks/task-set.js";
 import type { Runs } from "../verify/runs.js";
 import type { ServedRepo } from "../work/served-repo.js";
 import type { CheckContext } from "./checks/context.js";
+import { Turns } from "./checks/turns.js";
 import { Follower } from "./follower.js";
 import { ForgeLink } from "./forge/link.js";
 import { ScanQueue } from "./scans/queue.js";
@@ -31,6 +32,7 @@ export interface RuntimeDeps {
 /** All that one repository has while the service runs. */
 export class RepoRuntime {
   readonly name: string;
+  readonly turns = new Turns();
   readonly policy: Policy;
   readonly work: StoredWork;
   readonly board: TaskBoard;

@@ -93,6 +93,10 @@ export class ConflictLedger {
     return this.#store.conflicts.open(repo, "work", taskId);
   }
 
+  openOn(repo: string, ref: string): KeptConflict[] {
+    return this.#store.conflicts.openOn(repo, ref);
+  }
+
   openBetweenClaims(repo: string): KeptConflict[] {
     return this.#store.conflicts.open(repo, "claims");
   }

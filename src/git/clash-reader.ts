@@ -1,10 +1,10 @@
 import { BatchCache, MEGABYTE } from "../base/batch.js";
+import { pace } from "../base/pace.js";
 import { orThrow } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
 import { LineIndex } from "./line-index.js";
 import { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 import type { Objects } from "./objects.js";
-import { pacer } from "./pacer.js";
 import { isMarker, type MarkedFile, parseRegions, splitLines } from "./regions.js";
 
 /** Lines as they stand in one side's own commit. `line` counts from 1; with no lines, it is where they were removed. */
@@ -67,7 +67,6 @@ export class ClashReader {
     await load(
       requests.filter(({ file }) => hasLines(file)).flatMap((request) => [mergedName(request), ...sources(request)]),
     );
-    const pace = pacer();
     const files: { request: ClashRequest; marked: MarkedFile }[] = [];
     for (const request of requests) {
       const merged = hasLines(request.file) ? blobs.get(mergedName(request)) : undefined;

@@ -1,4 +1,5 @@
 import { append, perOwner, zip } from "../base/collections.js";
+import { pace } from "../base/pace.js";
 import { type Attempt, failed } from "../model/errors.js";
 import { changesAttributes } from "./attributes.js";
 import type { Change } from "./diffs.js";
@@ -8,7 +9,6 @@ import { hidesHistory } from "./graph.js";
 import { type BlobPair, type LineRanges, linesMeet } from "./hunks.js";
 import type { Reach } from "./landing-reach.js";
 import { hasLines } from "./merge-output.js";
-import { pacer } from "./pacer.js";
 import type { Landing } from "./projector.js";
 import { mayAlterRenames } from "./rename-risk.js";
 
@@ -136,7 +136,6 @@ interface SharedFile {
 
 /** For each candidate, its `CONTACT` with each landing. The landings have one tip. */
 export async function contactsOf(engine: Engine, landings: Landing[], candidates: Reach[]): Promise<Uint8Array[]> {
-  const pace = pacer();
   const index = new Contacts(landings, candidates.length === 1 ? candidates[0] : undefined);
   const contacts: Uint8Array[] = [];
   const shared = new Map<string, SharedFile>();
@@ -181,10 +180,10 @@ export async function contactsOf(engine: Engine, landings: Landing[], candidates
       pairs += landed.length + file.candidates.length;
     }
     if (pairs < PAIRS_AT_ONCE) continue;
-    await markMeetings(engine, group, pace);
+    await markMeetings(engine, group);
     [group, pairs] = [[], 0];
   }
-  await markMeetings(engine, group, pace);
+  await markMeetings(engine, group);
   for (const contact of contacts) {
     await pace();
     for (let place = 0; place < contact.length; place += 1)
@@ -194,7 +193,7 @@ export async function contactsOf(engine: Engine, landings: Landing[], candidates
 }
 
 /** Marks the pairs whose lines meet in one of these files, or cannot be read. */
-async function markMeetings({ hunks }: Engine, files: SharedFile[], pace: () => Promise<void>): Promise<void> {
+async function markMeetings({ hunks }: Engine, files: SharedFile[]): Promise<void> {
   const pairsOf = ({ before, candidates, landed }: SharedFile): BlobPair[] =>
     [...landed, ...candidates].map(({ after }) => ({ before, after }));
   const answers = await hunks.many(files.flatMap(pairsOf));

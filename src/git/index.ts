@@ -17,7 +17,6 @@ export { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 export { Mirror, noticingMisses } from "./mirror.js";
 export { Remote } from "./mirror-fetcher.js";
 export { Objects, type TreeEntry } from "./objects.js";
-export { pacer } from "./pacer.js";
 export { changesBefore } from "./past-changes.js";
 export { mergesBefore, type PastMerge } from "./past-merges.js";
 export type { GitResult } from "./process.js";

@@ -1,7 +1,7 @@
+import { pace } from "../base/pace.js";
 import { Cursor } from "./bytes.js";
 import type { Engine } from "./engine.js";
 import { outputOf } from "./failure.js";
-import { pacer } from "./pacer.js";
 
 export interface PastChange {
   subject: string;
@@ -22,7 +22,6 @@ export async function changesBefore(
   const range = [`--max-count=${most}`, tip, ...(known ? [`^${known}`] : []), "--"];
   const cursor = new Cursor(outputOf(await shadow.git(["log", ...format, ...range])));
   const changes: PastChange[] = [];
-  const pace = pacer();
   // No status is empty, so an empty field starts a commit.
   for (let field = cursor.until("\0"); field !== undefined; field = cursor.until("\0")) {
     if (field !== "") {

@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { append, compareText, groupBy, slices, zip } from "../base/collections.js";
+import { pace } from "../base/pace.js";
 import type { Landing, Reach } from "../git/index.js";
 import { contactsOf } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
@@ -15,17 +15,19 @@ import { clashesWithBase, laterSide } from "./clashes.js";
 import type { GitInquiry, Pairing } from "./inquiry.js";
 import { inDoubt, markUncommitted, toConfirm } from "./inquiry.js";
 import type { Inspection } from "./inspection.js";
-import type { BasePair, Screen, WorkPair } from "./pairs.js";
+import type { BasePair, MergedPair, Screen, WorkPair } from "./pairs.js";
 import { needsMerge, PairJudge } from "./pairs.js";
 import { explainStacks } from "./stacks.js";
+import { inStretches } from "./stretches.js";
 
 /** A request that is given up stops after this many refs. */
 const REFS_AT_ONCE = 250;
 /** Pairs are taken between two groups of this size at a time, so that memory does not grow with their number. */
 const GROUP = 100;
-/** The time limit of the logical rules applies to each stretch of this much work, and other requests get a turn between two. */
+/** The time limit of the logical rules applies to each stretch of this much work. */
 const REFS_IN_A_STRETCH = 8;
 const PAIRS_IN_A_STRETCH = 100;
+const MERGED_IN_A_STRETCH = 400;
 
 /** Only the pairings with something to say. */
 export interface AllPairings {
@@ -83,20 +85,20 @@ async function compareAsGiven(inquiry: GitInquiry, works: Work[], wanted: Wanted
   const readsNames = inquiry.inspection.logical !== "off";
   const entries = await enter(inquiry, works.toSorted(byName));
   const judge = new PairJudge(inquiry);
-  const inStretches = async <Item>(items: Item[], size: number, analyse: (stretch: Item[]) => Promise<void>) => {
-    for (const stretch of readsNames ? slices(items, size) : []) await nextTurn().then(() => analyse(stretch));
-  };
   const alone = entries.filter(({ work }) => isWantedAlone(work));
-  await inStretches(alone, REFS_IN_A_STRETCH, (stretch) => judge.analyse(stretch, []));
+  if (readsNames) await inStretches(inquiry, alone, REFS_IN_A_STRETCH, (stretch) => judge.analyse(stretch, []));
   const withBase = alone.map((entry) => judge.withBase(entry));
 
   const pairs: Pairing[] = [];
   const failures: Pairing[] = [];
   for (const group of pairsAmong(entries, await judge.screen(entries, REFS_IN_A_STRETCH), isWanted)) {
     if (pairs.length > limit) break;
-    await nextTurn();
-    const merged = await judge.merge(group);
-    await inStretches(merged, PAIRS_IN_A_STRETCH, (stretch) => judge.analyse([], stretch));
+    await pace();
+    const merged: MergedPair[] = [];
+    await inStretches(inquiry, group, MERGED_IN_A_STRETCH, async (stretch) =>
+      merged.push(...(await judge.merge(stretch))),
+    );
+    if (readsNames) await inStretches(inquiry, merged, PAIRS_IN_A_STRETCH, (stretch) => judge.analyse([], stretch));
     for (const pairing of merged.map((pair) => judge.between(pair))) {
       if (pairing.error) failures.push(pairing);
       else if (hasNews(pairing)) pairs.push(pairing);

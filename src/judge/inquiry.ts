@@ -25,6 +25,8 @@ export interface RepoContext extends Omit<Survey, "git"> {
   runs: Runs;
   /** Asks for the runs that would show whether a stored conflict still holds. */
   wishRetrial?(conflictId: string, retrial: Retrial): void;
+  /** Waits a little for the checks that are running, and says whether checks keep coming. Absent within a check. */
+  giveWay?(): Promise<boolean>;
   /** Spares the second comparison that tells which findings are `uncommitted`. */
   ignoresCommitment?: boolean;
   /** What was wrong with the stored task set as it was given. */

@@ -1,4 +1,4 @@
-import { append, compareText, slices, zip } from "../base/collections.js";
+import { append, compareText, zip } from "../base/collections.js";
 import type { StakesSignature } from "../code/analysis/signature.js";
 import { CONTACT, type Landing } from "../git/index.js";
 import type { DeconflictError } from "../model/errors.js";
@@ -16,6 +16,7 @@ import { NOTHING_FOUND, onceEach } from "./names/findings.js";
 import { reportUnfinished, UnreadFiles } from "./names/gaps.js";
 import type { MergedOrder, Order } from "./orders.js";
 import { mergeOrders } from "./orders.js";
+import { inStretches } from "./stretches.js";
 
 /** Work against the base. */
 export interface BasePair {
@@ -43,7 +44,7 @@ export function needsMerge(contact: number | undefined, meets: boolean): boolean
 /** Tells whether the logical rules have to look at two landings, given their places. */
 export type Screen = (first: number, second: number) => boolean;
 
-type MergedPair = Omit<WorkPair, "orders"> & { merged: (MergedOrder | undefined)[]; error?: DeconflictError };
+export type MergedPair = Omit<WorkPair, "orders"> & { merged: (MergedOrder | undefined)[]; error?: DeconflictError };
 
 /**
  * The one path from two pieces of work to their findings: git, then the logical rules, then the policy.
@@ -58,17 +59,16 @@ export class PairJudge {
   constructor(private readonly inquiry: GitInquiry) {}
 
   /** Reads each landing once, so that most pairs are settled by a few look-ups. One that could not be read in time meets none. */
-  async screen(entrants: Pick<BasePair, "work" | "landing">[], inAStretch = entrants.length): Promise<Screen> {
+  async screen(entrants: Pick<BasePair, "work" | "landing">[], inAStretch = Number.POSITIVE_INFINITY): Promise<Screen> {
     const changing = entrants.filter(({ landing }) => landing.changes.length > 0);
     if (this.inquiry.inspection.logical === "off" || changing.length < 2) return () => false;
     const found = new Map<Landing, StakesSignature | undefined>();
-    for (const stretch of slices(
-      changing.map(({ landing }) => landing),
-      inAStretch,
-    ))
-      await this.#attempt((analyser, late) =>
+    const landings = changing.map(({ landing }) => landing);
+    await inStretches(this.inquiry, landings, inAStretch, (stretch) =>
+      this.#attempt((analyser, late) =>
         analyser.stakesOf(stretch, late, (landing, stakes) => found.set(landing, stakes)),
-      );
+      ),
+    );
     for (const { work, landing } of changing)
       this.#gaps.add(found.get(landing)?.gaps.map((gap) => ({ ...gap, ref: work.name })) ?? []);
     const all = entrants.map(({ landing }) => found.has(landing) && (found.get(landing) ?? true));

@@ -1,4 +1,4 @@
-import { type Conflict, type ConflictSource, ConflictStatus, type Subject } from "../model/conflict.js";
+import { type Conflict, type ConflictSource, ConflictStatus, everySide, type Subject } from "../model/conflict.js";
 import type { ConflictFilter } from "../model/conflict-query.js";
 import type { Finding } from "../model/finding.js";
 import { type ConflictRow, fromRow, type StoredConflict, toConflict, toRow } from "./conflict-row.js";
@@ -127,6 +127,18 @@ export class ConflictTable {
        AND c.source ${between === "claims" ? "=" : "!="} 'tasks' ORDER BY t.first_seen, t.position`,
       { repo: encodeText(repo), field: taskId === undefined ? "repo" : "task_id", value: encodeText(taskId ?? repo) },
     );
+  }
+
+  /** The open conflicts between work that have a side with this ref, oldest first. */
+  openOn(repo: string, ref: string): KeptConflict[] {
+    // Most subjects are passed over by their text alone.
+    const spelt = JSON.stringify(ref);
+    return this.#kept(
+      `conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
+       WHERE t.field = 'repo' AND t.value = :repo AND t.status = 'open' AND c.source != 'tasks'
+       AND instr(c.subject, :spelt) ORDER BY t.first_seen, t.position`,
+      { repo: encodeText(repo), spelt },
+    ).filter(({ subject }) => everySide(subject).some((side) => side.ref === ref));
   }
 
   /** Those that cleared because a side had gone, and were last seen no earlier than `since`. */

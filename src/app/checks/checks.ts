@@ -1,4 +1,3 @@
-import { perOwner } from "../../base/collections.js";
 import type {
   CheckKind,
   CheckRecord,
@@ -15,12 +14,9 @@ import type { CheckLog } from "./check-log.js";
 import type { Inspected } from "./context.js";
 import { inspectGate } from "./gate.js";
 import { inspectPredispatch } from "./predispatch.js";
-import { takingTurns } from "./turns.js";
 
 /** Runs checks and keeps their record. */
 export class Checks {
-  readonly #turnsIn = perOwner((_runtime: RepoRuntime) => takingTurns());
-
   constructor(private readonly deps: { repos: Repos; log: CheckLog; metrics: Metrics; gitVersion: string }) {}
 
   gate(request: GateRequest): Promise<GateVerdict> {
@@ -34,7 +30,7 @@ export class Checks {
   predispatch(request: PredispatchRequest): Promise<PredispatchVerdict> {
     return this.deps.metrics.judged("predispatch", async () => {
       const { runtime, worktree } = await this.deps.repos.locate(request);
-      const inspected = await this.#turnsIn(runtime)(() => inspectPredispatch(runtime.context(worktree), request));
+      const inspected = await runtime.turns.take(() => inspectPredispatch(runtime.context(worktree), request));
       const { coverage } = inspected.verdict;
       runtime.follower.expect({
         base: request.base_ref,

@@ -3,26 +3,65 @@ import pLimit from "p-limit";
 const AT_ONCE = 4;
 /** A check that takes longer goes on beside the next ones, so that a slow one holds up none for more than this. */
 const TURN_MS = 1000;
+/** Work about the whole fleet runs for this long between two waits, and waits this long for each check that is ahead. */
+const BULK = { runsMs: 10, waitsMs: 100, longestWaitMs: 1000 };
+/** For this long after a check, another is expected. */
+const BUSY_MS = 1000;
 
 /**
  * Lets a few checks run at a time. Hundreds side by side would each hold another tip of the base, push each other out
  * of the caches, and all finish late.
  */
-export function takingTurns(): <T>(check: () => Promise<T>) => Promise<T> {
-  const limit = pLimit(AT_ONCE);
-  return (check) =>
-    new Promise((resolve) => {
-      void limit(
-        () =>
-          new Promise<void>((endTurn) => {
-            const timer = setTimeout(endTurn, TURN_MS);
-            resolve(
-              check().finally(() => {
-                clearTimeout(timer);
-                endTurn();
-              }),
-            );
-          }),
-      );
+export class Turns {
+  readonly #limit = pLimit(AT_ONCE);
+  readonly #waiting = new Set<() => void>();
+  #checks = 0;
+  #lastEnded = Number.NEGATIVE_INFINITY;
+
+  take<T>(check: () => Promise<T>): Promise<T> {
+    this.#checks++;
+    return new Promise((resolve) => {
+      const turn = () =>
+        new Promise<void>((endTurn) => {
+          const timer = setTimeout(endTurn, TURN_MS);
+          resolve(
+            check().finally(() => {
+              clearTimeout(timer);
+              endTurn();
+            }),
+          );
+        });
+      void this.#limit(turn).then(() => this.#end());
     });
+  }
+
+  /** A `giveWay` for one run of work about the whole fleet, which no agent waits for as it does for its check. */
+  bulk(): () => Promise<boolean> {
+    let resumed = performance.now();
+    return async () => {
+      if (this.#checks > 0 && performance.now() - resumed >= BULK.runsMs) {
+        await this.#lull();
+        resumed = performance.now();
+      }
+      return this.#checks > 0 || performance.now() - this.#lastEnded < BUSY_MS;
+    };
+  }
+
+  #lull(): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        // The check that has just ended is answered first.
+        setImmediate(resolve);
+      };
+      const timer = setTimeout(wake, Math.min(this.#checks * BULK.waitsMs, BULK.longestWaitMs));
+      this.#waiting.add(wake);
+    });
+  }
+
+  #end(): void {
+    this.#lastEnded = performance.now();
+    if (--this.#checks === 0) for (const wake of this.#waiting) wake();
+  }
 }

@@ -30,6 +30,6 @@ export class Fleet {
 
   async #context(selector: RepoSelector, signal: AbortSignal): Promise<FleetContext> {
     const { runtime, worktree } = await this.repos.locate(selector);
-    return { ...runtime.context(worktree), signal };
+    return { ...runtime.context(worktree), signal, giveWay: runtime.turns.bulk() };
   }
 }

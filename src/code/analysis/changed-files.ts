@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { pace } from "../../base/pace.js";
 import type { TreeChange } from "./change.js";
 import { isReadable, type Sources, type Unreadable } from "./session.js";
 import { IN_CONFLICT } from "./snapshot.js";
@@ -36,6 +37,7 @@ export class ChangedFiles<Summary extends object> {
     const [before, after] = await Promise.all(blobs.map((blob) => blob && this.sources.text(blob)));
     if (before !== undefined && !isReadable(before)) return before;
     if (after !== undefined && !isReadable(after)) return after;
+    await pace();
     // A copy, since slices would keep the whole file in memory.
     const summary = structuredClone(await this.summarise({ path, before, after, blobs }));
     this.#known.set(key, { summary });

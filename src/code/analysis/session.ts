@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { pace } from "../../base/pace.js";
 import type { Facts } from "../facts.js";
 
 /** Why a file gave no text or no facts. */
@@ -25,9 +25,6 @@ export interface Sources {
 /** Thrown by a read that has to wait. It is no Error, since a stack trace would cost more than the work that it interrupts. */
 const NOT_LOADED = Symbol("not loaded");
 
-/** How long the analysis may keep other requests waiting. */
-const SLICE_MS = 15;
-
 /** Lets analysis be written as if every file were in memory: what it misses is loaded in one batch, and it runs again. */
 export class Session {
   hasMetUnparsable = false;
@@ -51,17 +48,15 @@ export class Session {
   async map<Item, Result>(items: readonly Item[], work: (item: Item) => Result): Promise<Result[]> {
     const results = new Array<Result>(items.length);
     let waiting = items.map((_, index) => index);
-    let pauseAt = performance.now() + SLICE_MS;
     while (waiting.length > 0) {
       const again: number[] = [];
       for (const index of waiting) {
+        const pause = pace();
+        if (pause) await pause;
         const attempt = () => {
           results[index] = work(items[index] as Item);
         };
         if (!completes(attempt)) again.push(index);
-        if (performance.now() < pauseAt) continue;
-        await nextTurn();
-        pauseAt = performance.now() + SLICE_MS;
       }
       if (again.length > 0) await Promise.all(this.#loading.values());
       waiting = again;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { perOwner } from "../../base/collections.js";
+import { pace } from "../../base/pace.js";
 import type { Detector, DetectorSettings } from "../../code/analysis/change.js";
 import { StakesSignature } from "../../code/analysis/signature.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
@@ -30,9 +31,12 @@ export async function eachChange<Item>(
 ): Promise<void> {
   const queue = items.values();
   const worker = async () => {
-    for (const item of queue) if (!signal.aborted) await work(item);
+    for (const item of queue) {
+      await pace();
+      if (!signal.aborted) await work(item);
+    }
   };
-  await Promise.all(Array.from({ length: CHANGES_AT_ONCE }, worker));
+  await Promise.all(Array.from({ length: Math.min(items.length, CHANGES_AT_ONCE) }, worker));
 }
 
 /** Two landings on one tip. `both` is the later one merged onto the earlier, unless they are known to be independent. */

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { pace } from "../../base/pace.js";
 import { isReadable, type Sources } from "../../code/analysis/session.js";
 import { lockCommandOf } from "../../code/generated.js";
 import { isVendored } from "../../code/languages/registry.js";
@@ -172,9 +173,11 @@ export class DropFinder {
           [change.before, change.after, ours.before, ours.after].map((blob) => this.#lines(blob)),
         );
         if (!earlier || !theirs || !start || !result) return [];
+        await pace();
         const edits = undoneEditsOf({ earlier, landed: theirs, own: result }).filter(undoneIn(start, result));
         if (edits.length === 0) return [];
-        const isWhole = newLines(result, newLines(earlier, theirs)).length === newLines(earlier, theirs).length;
+        const arrived = newLines(earlier, theirs);
+        const isWhole = newLines(result, arrived).length === arrived.length;
         const hasMore = newLines([...earlier, ...start], result).length > 0;
         return [{ landed: change, result: ours.after, edits: structuredClone(edits), isWhole, hasMore }];
       }),
@@ -190,6 +193,7 @@ export class DropFinder {
   async #lines(blob: string): Promise<string[] | undefined> {
     if (blob === "") return [];
     const text = await this.sources.text(blob);
+    await pace();
     return isReadable(text) ? linesOf(text) : undefined;
   }
 }

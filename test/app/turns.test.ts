@@ -1,0 +1,34 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Turns } from "../../src/app/checks/turns.js";
+
+beforeEach(() => vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setImmediate", "performance"] }));
+afterEach(() => vi.useRealTimers());
+
+/** Starts a check that ends when it is told to, and then work about the fleet that has had its time. */
+async function behindACheck() {
+  const turns = new Turns();
+  const check = {};
+  const ended = turns.take(() => new Promise((resolve, reject) => Object.assign(check, { resolve, reject })));
+  const giveWay = turns.bulk();
+  await vi.advanceTimersByTimeAsync(20);
+  const resumed = vi.fn();
+  void giveWay().then(resumed);
+  await vi.advanceTimersByTimeAsync(20);
+  return { check, ended: ended.catch(() => {}), giveWay, resumed };
+}
+
+test.for(["resolve", "reject"])("work about the fleet goes on once the running check has come to %s", async (end) => {
+  const { check, giveWay, resumed } = await behindACheck();
+  expect(resumed).not.toHaveBeenCalled();
+  check[end]();
+  await vi.advanceTimersByTimeAsync(2);
+  expect(resumed).toHaveBeenCalledWith(true);
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(await giveWay()).toBe(false);
+});
+
+test("a check that never ends does not stop work about the fleet", async () => {
+  const { resumed } = await behindACheck();
+  await vi.advanceTimersByTimeAsync(200);
+  expect(resumed).toHaveBeenCalledWith(true);
+});
