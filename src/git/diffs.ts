@@ -15,6 +15,7 @@ export interface Change {
   after: string;
   /** As git writes it, after the change. */
   mode: string;
+  oldMode: string;
 }
 
 /** Two commits or two trees. */
@@ -26,6 +27,8 @@ export interface Span {
 
 const KINDS: Record<string, Change["kind"]> = { "040000": "directory", "120000": "symlink", "160000": "submodule" };
 
+const NO_FILE = "000000";
+
 /** git echoes a line that is no object id, which marks where each answer ends. */
 const END = "#\n";
 
@@ -34,7 +37,7 @@ export class Diffs {
     key: ({ from, to }) => `${from} ${to}`,
     compute: (spans) => inChunks(spans, { min: 100, max: 500 }, (chunk) => this.#batch(chunk)),
     sizeOf: sizeOfChanges,
-    maxBytes: 24 * MEGABYTE,
+    maxBytes: 12 * MEGABYTE,
   });
 
   constructor(private readonly shadow: Shadow) {}
@@ -84,21 +87,27 @@ export function changedFiles(changes: Change[]): Change[] {
   return changes.filter((change) => change.kind !== "directory");
 }
 
+/** What stands between the two versions of one path. */
+export function changeOf({ path, oldMode, mode, before, after }: Omit<Change, "status" | "kind">): Change {
+  const status = oldMode === NO_FILE ? "A" : mode === NO_FILE ? "D" : KINDS[oldMode] === KINDS[mode] ? "M" : "T";
+  const kind = KINDS[status === "D" ? oldMode : mode] ?? "file";
+  return {
+    path,
+    status,
+    kind,
+    mode,
+    oldMode,
+    before: status === "A" ? "" : before,
+    after: status === "D" ? "" : after,
+  };
+}
+
 function readChanges(cursor: Cursor): Change[] {
   const changes: Change[] = [];
   while (cursor.skip(":")) {
-    const [oldMode = "", newMode = "", before = "", after = "", status = ""] = (cursor.until("\0") ?? "").split(" ");
-    const path = cursor.until("\0") ?? "";
-    const kind = KINDS[status === "D" ? oldMode : newMode] ?? "file";
-    if (kind === "directory" && status !== "D") continue;
-    changes.push({
-      path,
-      status,
-      kind,
-      mode: newMode,
-      before: status === "A" ? "" : before,
-      after: status === "D" ? "" : after,
-    });
+    const [oldMode = "", mode = "", before = "", after = ""] = (cursor.until("\0") ?? "").split(" ");
+    const change = changeOf({ path: cursor.until("\0") ?? "", oldMode, mode, before, after });
+    if (change.kind !== "directory" || change.status === "D") changes.push(change);
   }
   return changes;
 }

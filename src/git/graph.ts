@@ -25,6 +25,8 @@ export interface Divergence {
 
 type Pair = { tip: string; sha: string };
 
+const TIPS_TRIED = 8;
+
 export class Graph {
   readonly #divergences = new BatchCache<Pair, Divergence>({
     key: ({ tip, sha }) => `${tip} ${sha}`,
@@ -96,17 +98,39 @@ export class Graph {
 
   /** A commit with one parent, which is the tip or has own history, hangs on the tip as that parent tells. */
   async #fromParents(pairs: Pair[]): Promise<Attempt<Divergence>[]> {
-    const commits = boundaryOf(this.shadow) ? [] : await this.objects.commits(pairs.map(({ sha }) => sha));
+    const shas = boundaryOf(this.shadow) ? [] : [...pairs.map(({ sha }) => sha), (pairs[0] as Pair).tip];
+    const commits = await this.objects.commits(shas);
+    const tips = this.#latestTips(commits.at(-1));
     const derived = pairs.map(({ tip, sha }, index): Divergence | undefined => {
-      const commit = commits[index];
-      const parent = commit && !failed(commit) && commit.parents.length === 1 ? commit.parents[0] : undefined;
+      const parent = onlyParentOf(commits[index]);
       if (parent === tip) return { roots: [sha], forks: [tip] };
-      const known = parent ? this.#divergences.peek({ tip, sha: parent }) : undefined;
-      return known?.roots.length ? known : undefined;
+      const ofParent = parent ? this.#knownOn(tips, parent) : undefined;
+      return ofParent?.roots.length ? ofParent : this.#knownOn(tips, sha);
     });
     const rest = pairs.filter((_, index) => !derived[index]);
     const walked = new Map(zip(rest, await isolating(rest, (batch) => this.#walk(batch))));
     return pairs.map((pair, index) => derived[index] ?? (walked.get(pair) as Attempt<Divergence>));
+  }
+
+  /** A tip, and the straight history before it as far as that is known. */
+  #latestTips(tip: Attempt<Commit> | undefined): string[] {
+    if (!tip || failed(tip)) return [];
+    this.#listed.set(tip.sha, tip);
+    const tips = [tip.sha];
+    for (const sha of tips) {
+      const parent = onlyParentOf(this.#listed.get(sha));
+      if (parent && tips.length < TIPS_TRIED) tips.push(parent);
+    }
+    return tips;
+  }
+
+  /** A commit hangs on the newest of `tips` as it did on an older one, unless the base has moved into its own history. */
+  #knownOn(tips: string[], sha: string): Divergence | undefined {
+    for (const tip of tips) {
+      const known = this.#divergences.peek({ tip, sha });
+      if (known) return known.roots.some((root) => tips.includes(root)) ? undefined : known;
+    }
+    return undefined;
   }
 
   async #list(args: string[]): Promise<string[]> {
@@ -130,6 +154,10 @@ export class Graph {
       return divergence;
     });
   }
+}
+
+function onlyParentOf(commit: Attempt<Commit> | undefined): string | undefined {
+  return commit && !failed(commit) && commit.parents.length === 1 ? commit.parents[0] : undefined;
 }
 
 function divergenceOf(sha: string, own: Map<string, string[]>): Divergence {

@@ -1,4 +1,4 @@
-import { zip } from "../base/collections.js";
+import { perOwner, zip } from "../base/collections.js";
 import { failed, orThrow } from "../model/errors.js";
 import { type Change, changedFiles } from "./diffs.js";
 import type { Engine } from "./engine.js";
@@ -10,6 +10,9 @@ import type { Landing, OwnChange } from "./projector.js";
 /** How many base commits after a fork are searched for a squash or rebase, and how many of those are merged to confirm it. */
 const MAX_SEARCHED = 2000;
 const MAX_TRIES = 100;
+/** How much is read to spare those merges. */
+const MAX_READ_BYTES = 256 * 1024;
+const LINES_SOUGHT = 20;
 
 const known = new WeakMap<Landing, boolean>();
 /** The latest tip that was searched in vain. A landing keeps its merge for as long as it has the same fork. */
@@ -56,7 +59,17 @@ async function isUntouchedSinceSearch(engine: Engine, landing: Landing): Promise
   );
 }
 
-async function changesSince(engine: Engine, since: string, tip: Commit): Promise<[Commit, Change[]][]> {
+/** Most work was last searched on the same tip, so they share the answer while it is being read. */
+const reading = perOwner((_engine: Engine) => new Map<string, Promise<[Commit, Change[]][]>>());
+
+function changesSince(engine: Engine, since: string, tip: Commit): Promise<[Commit, Change[]][]> {
+  const [running, key] = [reading(engine), `${since} ${tip.sha}`];
+  const changes = running.get(key) ?? readChangesSince(engine, since, tip).finally(() => running.delete(key));
+  running.set(key, changes);
+  return changes;
+}
+
+async function readChangesSince(engine: Engine, since: string, tip: Commit): Promise<[Commit, Change[]][]> {
   const all = await engine.graph.commitsSince(since, tip.sha);
   const commits = all.filter(({ parents }) => parents.length > 0).slice(0, MAX_SEARCHED);
   const diffs = await engine.diffs.many(commits.map(({ sha, parents }) => ({ from: parents[0] as string, to: sha })));
@@ -65,7 +78,8 @@ async function changesSince(engine: Engine, since: string, tip: Commit): Promise
 
 async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: OwnChange): Promise<boolean> {
   if (!bases[0]) return false;
-  const suspects = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
+  const covering = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
+  const suspects = await holdingNewLines(engine, covering, own);
   const attributes = await engine.attributes.of(tip.tree);
   const merges = await engine.merger.many(suspects.map(({ sha }) => ({ ours: sha, theirs: work.sha, attributes })));
   const squashed = zip(suspects, merges).some(
@@ -85,4 +99,23 @@ async function commitsCovering(engine: Engine, fork: string, tip: Commit, paths:
     return touched.length > 0 && untouched.size === 0;
   });
   return covering.slice(0, MAX_TRIES).map(([commit]) => commit);
+}
+
+/** A commit that has one of the work's edited files without the lines that the work wrote there cannot hold the work. */
+async function holdingNewLines({ objects }: Engine, commits: Commit[], own: Change[]): Promise<Commit[]> {
+  const edit = own.find(({ status, kind }) => status === "M" && kind === "file");
+  if (!edit || commits.length === 0) return commits;
+  const names = [edit.before, edit.after, ...commits.map(({ tree }) => `${tree}:${edit.path}`)];
+  const [before, after, ...versions] = await objects.blobs(names, MAX_READ_BYTES);
+  if (!before || !after) return commits;
+  const linesOf = (content: Buffer) =>
+    content
+      .toString("latin1")
+      .split("\n")
+      .map((line) => line.trim());
+  const old = new Set(linesOf(before));
+  const written = linesOf(after)
+    .filter((line) => !old.has(line))
+    .slice(0, LINES_SOUGHT);
+  return commits.filter((_, index) => written.every((line) => versions[index]?.includes(line, 0, "latin1") ?? true));
 }

@@ -13,6 +13,7 @@ import type { Merge } from "./merge-output.js";
 import type { MergeRequest, Merger } from "./merger.js";
 import type { Commit, Objects } from "./objects.js";
 import type { Shadow } from "./shadow.js";
+import { Upstreams } from "./upstreams.js";
 
 /** One piece of work merged into the base tip, with conflict markers if it does not merge cleanly. */
 export interface Landing extends Divergence {
@@ -63,14 +64,17 @@ export class Projector {
     key: ({ tip, work }) => `${tip.sha} ${work.sha}`,
     compute: (pairs) => this.#land(pairs),
     sizeOf: (landing) => 600 + landing.merge.conflicts.length * 500 + sizeOfChanges(landing.changes),
-    maxBytes: 16 * MEGABYTE,
+    maxBytes: 8 * MEGABYTE,
   });
   /** Each commit's latest landing on a real tip, which may hold on the next tip too. */
   readonly #latest = new LRUCache<string, Landing>({ max: 10_000 });
   readonly #reaches = new WeakMap<Merge, Reach>();
   readonly #scratchCommits = new WeakMap<Landing, Commit>();
+  readonly #upstreams: Upstreams;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    this.#upstreams = new Upstreams(parts.diffs);
+  }
 
   /** The merge of `work` into `tip` alone. */
   async merge(tip: Commit, work: Commit): Promise<Merge> {
@@ -82,8 +86,15 @@ export class Projector {
     return this.parts.merger.many(works.map(({ sha }) => ({ ours: tip.sha, theirs: sha, attributes })));
   }
 
-  land(tip: Commit, works: Commit[]): Promise<Attempt<Landing>[]> {
-    return this.#landings.many(works.map((work) => ({ tip, work })));
+  async land(tip: Commit, works: Commit[]): Promise<Attempt<Landing>[]> {
+    // One request asks several times about all the work, and this look-up needs no key to be made.
+    const known = works.map(({ sha }) => {
+      const latest = this.#latest.get(sha);
+      return latest?.tip.sha === tip.sha ? latest : undefined;
+    });
+    const rest = await this.#landings.many(works.filter((_, index) => !known[index]).map((work) => ({ tip, work })));
+    let next = 0;
+    return known.map((landing) => landing ?? (rest[next++] as Attempt<Landing>));
   }
 
   /** Measured from the first merge base, when there are several. */
@@ -94,7 +105,7 @@ export class Projector {
   async forks(tip: Commit, works: Commit[]): Promise<Attempt<Fork>[]> {
     const owns = await this.ownChanges(tip, works);
     const bases = [...new Set(owns.filter(succeeds).flatMap(({ bases }) => bases[0] ?? []))];
-    const upstreams = new Map(zip(bases, await this.parts.diffs.many(bases.map((from) => ({ from, to: tip.sha })))));
+    const upstreams = new Map(zip(bases, await this.#upstreams.many(bases, tip)));
     return owns.map((own) => {
       if (failed(own)) return own;
       const upstream = upstreams.get(own.bases[0] ?? "") ?? [];

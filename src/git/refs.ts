@@ -34,6 +34,8 @@ export interface ForgeRefs {
 
 /** Every ref of a repository at one moment. */
 export class RefTable {
+  /** By line. Few lines change from one table to the next. */
+  readonly #fields = new Map<string, string[]>();
   readonly #targets = new Map<string, string>();
   readonly #symbolic = new Map<string, string>();
   readonly #upstreams = new Map<string, string>();
@@ -44,9 +46,14 @@ export class RefTable {
     /** Equal for two tables exactly when no ref moved. */
     readonly listing: string,
     readonly forge?: ForgeRefs,
+    previous?: RefTable,
   ) {
+    const known = previous ? previous.#fields : undefined;
     for (const line of listing.split("\n")) {
-      const [oid = "", name, target, upstream, mark] = line.split(" ");
+      // A copy, since a slice that is cached somewhere would keep the whole listing in memory.
+      const fields = known?.get(line) ?? (JSON.parse(JSON.stringify(line.split(" "))) as string[]);
+      this.#fields.set(line, fields);
+      const [oid = "", name, target, upstream, mark] = fields;
       if (!name) continue;
       this.#targets.set(name, oid);
       if (target) this.#symbolic.set(name, target);
@@ -67,7 +74,7 @@ export class RefTable {
     // A damaged ref is listed as pointing nowhere, so that it is an error rather than a branch that does not exist.
     const damaged = [...result.stderr.matchAll(/ignoring broken ref (\S+)/g)].map(([, name]) => `${NOWHERE} ${name}\n`);
     const listing = decodePath(outputOf(result)) + damaged.join("") + (forge?.listing ?? "");
-    return previous?.listing === listing ? previous : new RefTable(listing, forge);
+    return previous?.listing === listing ? previous : new RefTable(listing, forge, previous);
   }
 
   oid(fullName: string): string | undefined {

@@ -1,4 +1,4 @@
-import { zip } from "../base/collections.js";
+import { perOwner, zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { PULL } from "../model/forge.js";
@@ -102,7 +102,17 @@ function splitSteps(name: string): [stem: string, steps: string] {
   return [stem, name.slice(stem.length)];
 }
 
+/** Only the names that were found, so that requests cannot make it grow. */
+const readingsIn = perOwner((_refs: RefTable) => new Map<string, Reading>());
+
 function read(refs: RefTable, name: string): Reading | undefined {
+  const known = readingsIn(refs);
+  const reading = known.get(name) ?? lookUp(refs, name);
+  if (reading?.fullName) known.set(name, reading);
+  return reading;
+}
+
+function lookUp(refs: RefTable, name: string): Reading | undefined {
   const isHex = HEX.test(name);
   if (isHex && (name.length === 40 || name.length === 64)) return { oid: name.toLowerCase() };
   const places = [

@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/collections.js";
 import { shellLine, someOf } from "../../base/wording.js";
 import type { Sources } from "../../code/analysis/session.js";
-import type { Engine, Excerpt, Landing, OwnChange } from "../../git/index.js";
+import type { Engine, Excerpt, Landing, Merge, OwnChange } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";
 import { LIMITS } from "../../model/limits.js";
@@ -15,7 +15,8 @@ import { MarkerFinder } from "./markers.js";
 export class Slips {
   readonly #markers: MarkerFinder;
   readonly #drops: DropFinder;
-  readonly #known = new WeakMap<Landing, [Excerpt[], DroppedEdits[]]>();
+  /** A landing keeps its merge for as long as the base's moves leave it as it is. */
+  readonly #known = new WeakMap<Merge, [Excerpt[], DroppedEdits[]]>();
 
   constructor(
     private readonly engine: Engine,
@@ -26,8 +27,9 @@ export class Slips {
   }
 
   async of(landing: Landing, base: Work, work: Work): Promise<Finding[]> {
-    const found = this.#known.get(landing) ?? (await Promise.all([this.#markersOf(landing), this.#drops.of(landing)]));
-    this.#known.set(landing, found);
+    const found =
+      this.#known.get(landing.merge) ?? (await Promise.all([this.#markersOf(landing), this.#drops.of(landing)]));
+    this.#known.set(landing.merge, found);
     const [markers, dropped] = found;
     const findings = [
       ...[...groupBy(markers, ({ path }) => path)].map(([path, sets]) => markersLeft(work, path, sets)),

@@ -1,0 +1,79 @@
+import { LRUCache } from "lru-cache";
+import { MEGABYTE } from "../base/batch.js";
+import { compareText, perOwner, zip } from "../base/collections.js";
+import { type Attempt, failed } from "../model/errors.js";
+import { type Change, changeOf, type Diffs, sizeOfChanges } from "./diffs.js";
+import { parentsOf } from "./footprint.js";
+import type { Commit } from "./objects.js";
+
+interface Upstream {
+  /** The tree of the tip. */
+  tip: string;
+  changes: Change[];
+  bytes: number;
+}
+
+/** A change that comes from a move of the base is one object for all forks. */
+const SHARED_BYTES = 40;
+
+/** What the base has changed since each fork. That grows with every landing, so it is brought up to date and not read anew. */
+export class Upstreams {
+  readonly #latest = new LRUCache<string, Upstream>({ maxSize: 24 * MEGABYTE, sizeCalculation: ({ bytes }) => bytes });
+
+  constructor(private readonly diffs: Diffs) {}
+
+  async many(forks: string[], tip: Commit): Promise<Attempt<Change[]>[]> {
+    const known = forks.map((fork) => this.#latest.get(fork));
+    const earlier = [...new Set(known.flatMap((each) => (each && each.tip !== tip.tree ? each.tip : [])))];
+    const moves = new Map(
+      zip(earlier, await this.diffs.many(earlier.map((from) => ({ from, to: tip.tree, trees: true })))),
+    );
+    const found = new Map<string, Attempt<Change[]>>();
+    const keep = (fork: string, changes: Change[], bytes: number) => {
+      const meanwhile = this.#latest.get(fork);
+      const upstream = meanwhile?.tip === tip.tree ? meanwhile : { tip: tip.tree, changes, bytes };
+      this.#latest.set(fork, upstream);
+      found.set(fork, upstream.changes);
+    };
+    for (const [fork, last] of zip(forks, known)) {
+      const move = last && moves.get(last.tip);
+      if (last?.tip === tip.tree) found.set(fork, last.changes);
+      if (!last || !move || failed(move)) continue;
+      const changes = followedBy(last.changes, move);
+      if (changes) keep(fork, changes, Math.min(sizeOfChanges(changes), last.bytes + move.length * SHARED_BYTES));
+    }
+    const rest = forks.filter((fork) => !found.has(fork));
+    for (const [fork, changes] of zip(rest, await this.diffs.many(rest.map((from) => ({ from, to: tip.sha }))))) {
+      if (failed(changes)) found.set(fork, changes);
+      else keep(fork, changes, sizeOfChanges(changes));
+    }
+    return forks.map((fork) => found.get(fork) as Attempt<Change[]>);
+  }
+}
+
+/** git sorts a directory as if its name ended in a slash, which also tells it from a file that takes its place. */
+const keyOf = ({ path, kind }: Change) => (kind === "directory" ? `${path}/` : path);
+
+const indexOf = perOwner((move: Change[]) => ({
+  byKey: new Map(move.map((change) => [keyOf(change), change])),
+  filled: new Set(move.flatMap(({ status, path }) => (status === "A" ? parentsOf(path) : []))),
+  removed: move.filter(({ kind }) => kind === "directory").map(keyOf),
+}));
+
+/** Two changes, one after the other, as one. Undefined where the second removes a directory that the first has changed. */
+export function followedBy(first: Change[], second: Change[]): Change[] | undefined {
+  const { byKey, filled, removed } = indexOf(second);
+  if (removed.some((folder) => first.some(({ path }) => path.startsWith(folder)))) return undefined;
+  const rest = new Map(byKey);
+  const changes: Change[] = [];
+  for (const change of first) {
+    const { path, kind, oldMode, before } = change;
+    const later = kind === "directory" ? undefined : byKey.get(path);
+    if (!later && (kind !== "directory" || !filled.has(path))) changes.push(change);
+    if (!later) continue;
+    rest.delete(path);
+    if (later.mode !== oldMode || later.after !== before)
+      changes.push(changeOf({ path, oldMode, before, mode: later.mode, after: later.after }));
+  }
+  return [...changes, ...rest.values()].sort((a, b) => compareText(keyOf(a), keyOf(b)));
+}

@@ -1,0 +1,96 @@
+import { chmodSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Graph } from "../../src/git/graph.js";
+import { Upstreams } from "../../src/git/upstreams.js";
+import { openRepository, runGit } from "../support/engine.js";
+import { buildHistories, history } from "../support/histories.js";
+import { TestRepo } from "../support/repo.js";
+
+// A longer hunt: HISTORIES=500 SEED=7 npm test -- test/git/moving-tip
+const numRuns = Number(process.env.HISTORIES ?? 20);
+const seed = Number(process.env.SEED ?? 1);
+
+const commitsOf = (repo, branches) => repo.git("rev-list", "--topo-order", "--reverse", ...branches).split("\n");
+
+/** Takes each commit as the tip in turn, and returns how many answers needed no diff of their own. */
+async function expectUpstreamsAsGit({ diffs, objects }, shas) {
+  let asked = 0;
+  const counted = (spans) => {
+    asked += spans.filter(({ trees }) => !trees).length;
+    return diffs.many(spans);
+  };
+  const upstreams = new Upstreams({ many: counted });
+  for (const tip of await objects.commits(shas))
+    expect(await upstreams.many(shas, tip), tip.sha).toEqual(
+      await diffs.many(shas.map((from) => ({ from, to: tip.sha }))),
+    );
+  return shas.length ** 2 - asked;
+}
+
+test(
+  "what the base has changed since a fork is git's diff, however the tip moves",
+  async () => {
+    const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns }));
+    await (await openRepository(repo)).view(async ({ engine }) => {
+      let spared = 0;
+      for (const branches of names) spared += await expectUpstreamsAsGit(engine, commitsOf(repo, branches));
+      expect(spared).toBeGreaterThan(numRuns * 20);
+    });
+  },
+  numRuns * 5000,
+);
+
+test("a file that changes its mode or type, and changes back, is told as git tells it", async () => {
+  const repo = TestRepo.create({ tool: "target", other: "1" });
+  const file = join(repo.path, "tool");
+  const steps = [
+    () => chmodSync(file, 0o755),
+    () => [rmSync(file), symlinkSync("target", file)],
+    () => rmSync(file),
+    () => repo.write({ tool: "target" }),
+  ];
+  for (const step of steps) {
+    step();
+    repo.git("add", "-A");
+    repo.git("commit", "-q", "-m", "next");
+  }
+  await (await openRepository(repo)).view(async ({ engine }) =>
+    expect(await expectUpstreamsAsGit(engine, commitsOf(repo, ["main"]))).toBe(20),
+  );
+});
+
+test(
+  "how a commit hangs on the tip is the same when it is taken from an earlier tip",
+  async () => {
+    const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns: Math.ceil(numRuns / 2) }));
+    const sorted = (all) => all.map(({ roots, forks }) => [roots.toSorted(), forks.toSorted()]);
+    await (await openRepository(repo)).view(async ({ engine }) => {
+      for (const branches of names) {
+        const shas = commitsOf(repo, branches);
+        for (const tip of shas) {
+          const fresh = await new Graph(engine.shadow, engine.objects).divergences(tip, shas);
+          expect(sorted(await engine.graph.divergences(tip, shas)), tip).toEqual(sorted(fresh));
+        }
+      }
+    });
+  },
+  numRuns * 5000,
+);
+
+test("a base that moves on by a commit of its own costs no walk of the history", async () => {
+  const repo = TestRepo.create({ file: "1" });
+  repo.branch("work", { own: "1" });
+  const calls = [];
+  const run = (call) => calls.push(call.args) && runGit(call);
+  await (await openRepository(repo, { run })).view(async ({ engine }) => {
+    const [work, fork] = ["work", "main"].map((name) => repo.git("rev-parse", name));
+    for (const text of ["2", "3", "4"]) {
+      repo.commit({ file: text });
+      const tip = repo.git("rev-parse", "main");
+      expect(await engine.graph.divergences(tip, [work])).toEqual([{ roots: [work], forks: [fork] }]);
+    }
+  });
+  expect(calls.filter((args) => args.includes("rev-list"))).toHaveLength(1);
+});
