@@ -83,6 +83,12 @@ export function spell(expr: Expr | undefined): string {
   return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}${expr.is === "parameter" ? expr.index : ""}`}`;
 }
 
+export function rootOf({ target }: Use): Expr {
+  let root = target;
+  while ("of" in root) root = root.of;
+  return root;
+}
+
 /** A name of several words is unlikely to be also a built-in's or a library's. */
 export const isDistinctive = (name: string): boolean => /[a-z\d](?:_[a-z]|[A-Z])/.test(name);
 

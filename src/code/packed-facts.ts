@@ -1,25 +1,27 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { definitionsIn } from "./analysis/values.js";
 import type { Facts, Scope, Use } from "./facts.js";
+import { rootOf } from "./facts-builder.js";
+import { expand, squeeze, whileHeld } from "./packing.js";
 
 /** A file's uses, for a reader that compares all of them and needs few whole. */
 export interface UseTable {
   keys: string[];
   /** How each passes its arguments; empty for one that is no call. */
   calls: string[];
+  /** The import that each keeps in use, of those that must be; empty for the others. */
+  imports: string[];
   at(index: number): Use;
 }
 
 const packed = new WeakMap<Facts, { bytes: number; table(): UseTable }>();
 
-const squeeze = (text: string) => deflateRawSync(text, { level: 1 }).toString("base64");
-const expand = (bytes: Buffer) => inflateRawSync(bytes, { chunkSize: 65_536 }).toString();
-
 /** Facts as one text, to cross between threads and to be kept on disk. */
 export function packFacts(facts: Facts): string {
   const { uses, scopes, ...rest } = facts;
-  const { keys, calls } = useTableOf(facts);
+  const { keys, calls, imports } = useTableOf(facts);
+  const heads = JSON.stringify([keys, calls, imports]);
   const bodies = uses.map(({ key: _key, ...body }) => JSON.stringify(body)).join("\n");
-  const parts = [JSON.stringify(rest), JSON.stringify(scopes), squeeze(JSON.stringify([keys, calls])), squeeze(bodies)];
+  const parts = [JSON.stringify(rest), JSON.stringify(scopes), squeeze(heads), squeeze(bodies)];
   return parts.join("\n");
 }
 
@@ -43,12 +45,22 @@ export function unpackFacts(text: string): Facts {
 export function useTableOf(facts: Facts): UseTable {
   const table = packed.get(facts)?.table();
   if (table) return table;
-  const { uses } = facts;
+  const { uses, scopes } = facts;
+  const hasAny = scopes.some(({ definitions }) => definitions.some(({ mustBeUsed }) => mustBeUsed));
   return {
     keys: uses.map(({ key }) => key),
     calls: uses.map(({ call }) => (call ? `${call.positional} ${call.keywords ?? ""} ${call.results}` : "")),
+    imports: hasAny ? uses.map((use) => importUsedBy(use, scopes)) : [],
     at: (index) => uses[index] as Use,
   };
+}
+
+function importUsedBy(use: Use, scopes: Scope[]): string {
+  const root = rootOf(use);
+  if (root.is !== "name") return "";
+  let scope = scopes[root.scope];
+  while (scope && definitionsIn(scope, root).length === 0) scope = scopes[scope.parent ?? -1];
+  return scope && definitionsIn(scope, root)[0]?.mustBeUsed ? root.name : "";
 }
 
 /** Roughly, in bytes of memory. */
@@ -64,20 +76,11 @@ function scopesFrom(source: Buffer | Scope[]): () => Scope[] {
 }
 
 function tableFrom(heads: Buffer, bodies: Buffer): UseTable {
-  const [keys, calls] = JSON.parse(expand(heads)) as [string[], string[]];
+  const [keys, calls, imports] = JSON.parse(expand(heads)) as [string[], string[], string[]];
   let lines: string[] | undefined;
   const at = (index: number): Use => {
     lines ??= expand(bodies).split("\n");
     return Object.assign(JSON.parse(lines[index] as string), { key: keys[index] });
   };
-  return { keys, calls, at };
-}
-
-function whileHeld<Value extends object>(make: () => Value): () => Value {
-  let held: WeakRef<Value> | undefined;
-  return () => {
-    const value = held?.deref() ?? make();
-    held = new WeakRef(value);
-    return value;
-  };
+  return { keys, calls, imports, at };
 }

@@ -20,6 +20,8 @@ const DEFAULTS: PoolOptions = {
   heapMb: 512,
 };
 const IDLE_MS = 5 * 60_000;
+/** By default each thread would come to hold 48 MB for new objects. */
+const YOUNG_MB = 12;
 
 type Threads = Piscina<object, string | undefined>;
 
@@ -86,7 +88,7 @@ export class ParserPool {
       maxThreads: this.threads,
       idleTimeout: IDLE_MS,
       recordTiming: false,
-      resourceLimits: { maxOldGenerationSizeMb: this.#options.heapMb },
+      resourceLimits: { maxOldGenerationSizeMb: this.#options.heapMb, maxYoungGenerationSizeMb: YOUNG_MB },
     });
     // A thread died while it held no file, as when it cannot start. Files would wait for it in vain.
     return pool.on("error", (error) => {

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import * as manifests from "../../src/code/analysis/manifests.js";
 import { StakesSignature } from "../../src/code/analysis/signature.js";
+import { Snapshot } from "../../src/code/analysis/snapshot.js";
 import { SymbolDetector } from "../../src/code/rules/symbols.js";
 import { Contacts } from "../../src/git/contacts.js";
 import { Convoy } from "../../src/git/convoy.js";
@@ -184,4 +185,82 @@ test("what the logical rules keep across moves and restarts changes no answer", 
     kept.close();
   }
   expect(breaks).toBeGreaterThan(0);
+});
+
+/** In each, one branch renames a method that the other begins to call, and only a search of the tree tells what that breaks. */
+const SEARCHES = {
+  py: {
+    home: (type, name) => `class ${type}:\n    def ${name}(self):\n        return 1\n`,
+    call: "def run(store):\n    return store.load_items()\n",
+  },
+  rb: {
+    home: (type, name) => `class ${type}\n  def ${name}\n    1\n  end\nend\n`,
+    call: "def run(store)\n  store.load_items\nend\n",
+  },
+};
+
+function searchedRepo(extension) {
+  const { home, call } = SEARCHES[extension];
+  const repo = TestRepo.create({
+    [`store.${extension}`]: home("Store", "load_items"),
+    [`lib/old.${extension}`]: home("Old", "other_things"),
+  });
+  repo.branch("renames", { [`store.${extension}`]: home("Store", "fetch_items") });
+  repo.branch("calls", { [`run.${extension}`]: call });
+  return repo;
+}
+
+test.for(Object.keys(SEARCHES))(
+  "a search of the %s files holds only on tips that would answer it alike",
+  async (extension) => {
+    const { home } = SEARCHES[extension];
+    const repo = searchedRepo(extension);
+    const moves = [
+      { [`lib/new.${extension}`]: home("New", "load_items") },
+      { [`lib/new.${extension}`]: null, "notes.md": "1" },
+      { [`lib/old.${extension}`]: home("Old", "load_items") },
+      { [`lib/old.${extension}`]: home("Old", "more_things") },
+    ];
+    const tips = ["", ...moves].map((move) => {
+      if (move) repo.commit(move);
+      return repo.git("rev-parse", "main");
+    });
+    const analysersAfresh = () => new Analysers({ logicalTimeoutMs: 60_000, parserThreads: 0 });
+    const expected = [];
+    for (const tip of tips)
+      expected.push(await withoutShortcuts(repo, [tip, "calls", "renames"], "warn", analysersAfresh()));
+    expect(expected.map(({ findings }) => findings.flat().length)).toEqual([1, 0, 1, 0, 1]);
+
+    // A tip on which one branch was read alone is taken in before any search is made.
+    const visits = fc.array(fc.tuple(fc.nat(tips.length - 1), fc.boolean()), { minLength: 8, maxLength: 8 });
+    for (const order of fc.sample(visits, { seed, numRuns: Math.ceil(numRuns / 2) })) {
+      const [warm, analysers] = [await openRepository(repo), analysersAfresh()];
+      for (const [at, isAlone] of order) {
+        if (isAlone) for (const name of ["calls", "renames"]) await readAlone(warm, [tips[at], name], analysers);
+        else
+          expect(await matrixOf(warm, [tips[at], "calls", "renames"], "warn", analysers)).toMatchObject(expected[at]);
+      }
+      await warm.close();
+    }
+  },
+);
+
+function readAlone(repository, names, analysers) {
+  return repository.view(async (view) => {
+    const [base, work] = await partiesOf(view, names);
+    const landings = await view.engine.projector.land(base.commit, [work.commit]);
+    await analysers.attempt(view.engine, {}, (analyser, signal) => analyser.stakesOf(landings, signal, () => {}));
+  });
+}
+
+test("a pair that took a search is not read again when the base changes files without the word", async () => {
+  const repo = searchedRepo("py");
+  const [warm, analysers] = [await openRepository(repo), new Analysers({ logicalTimeoutMs: 60_000, parserThreads: 0 })];
+  const { findings } = await matrixOf(warm, ["main", "calls", "renames"], "warn", analysers);
+  repo.commit({ "lib/old.py": SEARCHES.py.home("Old", "more_things"), "lib/new.py": "VALUE = 1\n" });
+  const searches = vi.spyOn(Snapshot.prototype, "filesSpelling");
+  expect(await matrixOf(warm, ["main", "calls", "renames"], "warn", analysers)).toMatchObject({ findings });
+  expect(findings.flat()).toHaveLength(1);
+  expect(searches).not.toHaveBeenCalled();
+  searches.mockRestore();
 });

@@ -1,8 +1,8 @@
 import { append, groupBy } from "../../base/collections.js";
-import type { Definition, Expr, Facts, Scope, Use } from "../facts.js";
-import { isDistinctive, spell } from "../facts-builder.js";
+import type { Definition, Facts, Scope, Use } from "../facts.js";
+import { isDistinctive, rootOf, spell } from "../facts-builder.js";
 import { type UseTable, useTableOf } from "../packed-facts.js";
-import { definitionsIn, nameKey } from "./values.js";
+import { nameKey } from "./values.js";
 
 /** What a change did to one source file. Names are `nameKey`s. */
 export interface Delta {
@@ -89,33 +89,24 @@ function keysSet(old: Facts, now: Facts): string[] {
   return (now.literalKeys ?? []).flatMap(([key, digest]) => (digests.get(key) === digest ? [] : key));
 }
 
-/** The uses of each import that must have one. */
-export function mustBeUsed(facts: Facts): Map<string, Use[]> {
-  const { scopes } = facts;
-  const imports = scopes.flatMap(({ definitions }) => definitions.filter((definition) => definition.mustBeUsed));
-  const byName = new Map(imports.map(({ name }): [string, Use[]] => [name, []]));
-  for (const use of imports.length > 0 ? facts.uses : []) {
-    const root = rootOf(use);
-    if (root.is !== "name" || !byName.has(root.name)) continue;
-    let scope = scopes[root.scope];
-    while (scope && definitionsIn(scope, root).length === 0) scope = scopes[scope.parent ?? -1];
-    if (scope && definitionsIn(scope, root)[0]?.mustBeUsed) byName.get(root.name)?.push(use);
-  }
+/** The places in the `UseTable` of the uses of each import that must have one. */
+export function mustBeUsed(facts: Facts): Map<string, number[]> {
+  const imports = facts.scopes.flatMap(({ definitions }) => definitions.filter((definition) => definition.mustBeUsed));
+  const byName = new Map(imports.map(({ name }): [string, number[]] => [name, []]));
+  if (imports.length > 0)
+    for (const [place, name] of useTableOf(facts).imports.entries()) byName.get(name)?.push(place);
   return byName;
 }
 
 function lessUsed(old: Facts, now: Facts): string[] {
   const after = mustBeUsed(now);
-  const keysOf = (uses: Use[] = []) => uses.map(({ key }) => key);
+  const keysIn = (facts: Facts, places: number[] = []) => {
+    const { keys } = useTableOf(facts);
+    return places.map((place) => keys[place] as string);
+  };
   return [...mustBeUsed(old)]
-    .filter(([name, uses]) => without(keysOf(uses), keysOf(after.get(name))).length > 0)
+    .filter(([name, places]) => without(keysIn(old, places), keysIn(now, after.get(name))).length > 0)
     .map(([name]) => name);
-}
-
-function rootOf({ target }: Use): Expr {
-  let root = target;
-  while ("of" in root) root = root.of;
-  return root;
 }
 
 function isRebound({ scopes }: Facts, use: Use, disturbed: Set<string>): boolean {

@@ -3,37 +3,28 @@ import { sha256 } from "../../base/canonical.js";
 import { groupBy, zip } from "../../base/collections.js";
 import type { Facts, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
-import type { UseStatus } from "../rules/status.js";
 import { statusOf } from "../rules/status.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
 import { deltaOf } from "./delta.js";
 import type { Sources } from "./session.js";
 import { isReadable, mapAll, Session } from "./session.js";
+import { Sites, type UseSite } from "./sites.js";
 import type { SourceFile } from "./tree.js";
 import { answersOf, Tree } from "./tree.js";
-
-/** A use that a change added, and that holds in that change alone. */
-export interface UseSite {
-  path: string;
-  key: string;
-  status: UseStatus;
-  /** The names on which that depends. */
-  names: string[];
-}
 
 /** What a change does in one file. It holds no facts, so it is small. */
 export interface FileProfile {
   delta: Omit<Delta, "uses">;
   cause?: FileGap["cause"];
-  sites: UseSite[];
+  sites: Sites;
   /** The `DEPENDS` keys that its sites used. */
   dependencies: Set<string>;
   /** A digest of the tree's answers to those. The profile holds in every tree that answers alike. */
   answers: string;
 }
 
-const CACHE_BYTES = 32 * 1024 * 1024;
+const CACHE_BYTES = 24 * 1024 * 1024;
 /** One file is read as it forked and as it lands, and the two trees may answer differently. */
 const VERSIONS_KEPT = 2;
 
@@ -44,7 +35,7 @@ export class FileProfiles {
     sizeCalculation: (profiles) =>
       profiles.reduce(
         (sum, { delta, sites, dependencies }) =>
-          sum + 1000 + sites.length * 400 + (dependencies.size + delta.names.size * 2) * 80,
+          sum + 1000 + sites.size + dependencies.size * 40 + delta.names.size * 160,
         1,
       ),
   });
@@ -96,8 +87,8 @@ export class FileProfiles {
     const made = await session.map(read, ({ path, tree: { dependencies }, delta, cause }) => ({
       delta,
       cause,
-      sites: sitesOf.get(path) ?? [],
-      dependencies,
+      sites: Sites.of(sitesOf.get(path) ?? []),
+      dependencies: shared(dependencies),
       answers: answersOf(change.after, dependencies, session),
     }));
     for (const [{ path, key, others }, profile] of zip(missing, made)) {
@@ -118,22 +109,32 @@ export class FileProfiles {
   }
 }
 
-function toStored({ delta, dependencies, ...rest }: FileProfile) {
+/** Files ask mostly the same, by long paths, so all profiles hold one copy of each key. */
+const keys = new LRUCache<string, string>({ max: 50_000, memoMethod: (key) => key });
+const shared = (dependencies: Iterable<string>) => new Set(Array.from(dependencies, (key) => keys.memo(key)));
+
+function toStored({ delta, sites, dependencies, ...rest }: FileProfile) {
   const { names, added, disturbed } = delta;
   return {
     ...rest,
+    sites: sites.toJSON(),
     dependencies: [...dependencies],
     delta: { ...delta, names: [...names], added: [...added], disturbed: [...disturbed] },
   };
 }
 
-function fromStored({ delta, dependencies, ...rest }: ReturnType<typeof toStored>): FileProfile {
+function fromStored({ delta, sites, dependencies, ...rest }: ReturnType<typeof toStored>): FileProfile {
   const [names, added, disturbed] = [new Set(delta.names), new Set(delta.added), new Set(delta.disturbed)];
-  return { ...rest, dependencies: new Set(dependencies), delta: { ...delta, names, added, disturbed } };
+  return {
+    ...rest,
+    sites: new Sites(...sites),
+    dependencies: shared(dependencies),
+    delta: { ...delta, names, added, disturbed },
+  };
 }
 
 function wanted({ scopes }: Facts, uses: Use[], words: string[] | undefined): Use[] {
-  if (!words) return uses;
+  if (!words || uses.length === 0) return uses;
   const spells = (text: string, among: string[]) => among.some((word) => text.includes(word));
   const aliases = scopes.flatMap(({ definitions }) => definitions.filter(({ value }) => spells(spell(value), words)));
   const all = [...new Set([...words, ...aliases.map(({ name }) => name)])];

@@ -43,7 +43,8 @@ export function concernOf(small: TreeChange, profile: ChangeProfile): Concern {
 }
 
 /** Which blobs spell one of some words. Work is asked about again and again with the same words. */
-const spelling = new LRUCache<string, boolean>({ max: 60_000 });
+const spelling = new LRUCache<string, Map<string, boolean>>({ max: 300, memoMethod: () => new Map() });
+const BLOBS_KNOWN = 2000;
 
 function focusOf(small: TreeChange, profile: ChangeProfile): Concern {
   const words = wordsOf(small, profile);
@@ -55,23 +56,24 @@ function focusOf(small: TreeChange, profile: ChangeProfile): Concern {
   );
   const [elsewhere, inPackage] = [words, [...words, ...added]].map((sought) => ({
     sought,
-    id: sha256(sought.join("\0")).slice(0, 16),
+    known: spelling.memo(sha256(sought.join("\0"))),
   })) as [Sought, Sought];
   return (path, { after }, session) => {
     if (profile.deltas.has(path) || profile.dependencies.has(DEPENDS.onFacts(path))) return true;
-    const { sought, id } = packages.has(folderOf(path)) ? inPackage : elsewhere;
+    const { sought, known } = packages.has(folderOf(path)) ? inPackage : elsewhere;
     const blob = sought.length > 0 && after.blob(path);
     if (!blob || blob === IN_CONFLICT) return false;
-    let spells = spelling.get(id + blob);
+    let spells = known.get(blob);
     if (spells !== undefined) return spells;
     const text = session.text(blob);
     spells = isReadable(text) && sought.some((word) => text.includes(word));
-    spelling.set(id + blob, spells);
+    if (known.size >= BLOBS_KNOWN) known.clear();
+    known.set(blob, spells);
     return spells;
   };
 }
 
-type Sought = { sought: string[]; id: string };
+type Sought = { sought: string[]; known: Map<string, boolean> };
 
 function wordsOf(change: TreeChange, { deltas }: ChangeProfile): string[] {
   const words = new Set<string>();

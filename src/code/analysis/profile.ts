@@ -1,9 +1,10 @@
 import { isTestFile, isUnsupportedSource, lightLanguageOf, sourceKindOf } from "../languages/registry.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
-import type { FileProfile, FileProfiles, UseSite } from "./file-profile.js";
+import type { FileProfile, FileProfiles } from "./file-profile.js";
 import { changesAsManifest } from "./manifests.js";
 import { Session } from "./session.js";
+import type { UseSite } from "./sites.js";
 import { folderOf, foldersAbove, nameOf } from "./snapshot.js";
 import { DEPENDS } from "./tree.js";
 
@@ -47,7 +48,7 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
     named: [...deltas].flatMap(([path, { names }]) =>
       names.size > 0 ? keysOf(path).map((key) => ({ key, names })) : [],
     ),
-    users: files.map(([, file]) => file).filter(({ sites }) => sites.length > 0),
+    users: files.map(([, file]) => file).filter(({ sites }) => !sites.isEmpty),
     dependencies: new Set(files.flatMap(([, { dependencies }]) => [...dependencies])),
     gaps: [
       ...unsupported.map((path): FileGap => ({ path, cause: "unsupported" })),
@@ -108,10 +109,10 @@ export function sitesAtRisk(own: ChangeProfile, other: ChangeProfile): UseSite[]
   const read = other.named.filter(({ key }) => own.dependencies.has(key));
   if (touched.length + read.length === 0) return [];
   return own.users.flatMap(({ sites, dependencies }) => {
-    if (touched.some((key) => dependencies.has(key))) return sites;
+    if (touched.some((key) => dependencies.has(key))) return sites.all();
     const changed = read.filter(({ key }) => dependencies.has(key));
-    return changed.length === 0
-      ? []
-      : sites.filter(({ names }) => names.some((name) => changed.some((each) => each.names.has(name))));
+    const isAtRisk = ({ names }: { names: string[] }) =>
+      names.some((name) => changed.some((each) => each.names.has(name)));
+    return changed.length > 0 && isAtRisk(sites) ? sites.all().filter(isAtRisk) : [];
   });
 }

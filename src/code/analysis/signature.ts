@@ -9,6 +9,9 @@ type Offers = [first: number, seconds: number[]][];
 export class StakesSignature {
   readonly #offers: Offers;
   readonly #needs: Int32Array;
+  /** One bit for the low end of each need, which turns most offers away without a search. */
+  readonly #marks: Uint8Array;
+  readonly #firsts: Int32Array;
   readonly size: number;
 
   /** Takes what `toJSON` gives. */
@@ -19,7 +22,10 @@ export class StakesSignature {
   ) {
     this.#offers = offers;
     this.#needs = Int32Array.from(needs).sort();
-    this.size = offers.reduce((sum, [, seconds]) => sum + 20 + seconds.length, needs.length);
+    this.#firsts = Int32Array.from(offers, ([first]) => first);
+    this.#marks = new Uint8Array(2 ** Math.ceil(Math.log2(2 * needs.length + 1)));
+    for (const hash of needs) (this.#marks[(hash >> 3) & (this.#marks.length - 1)] as number) |= 1 << (hash & 7);
+    this.size = offers.reduce((sum, [, seconds]) => sum + 20 + seconds.length, 2 * needs.length);
   }
 
   static of({ offers, needs, gaps }: Stakes): StakesSignature {
@@ -36,12 +42,19 @@ export class StakesSignature {
   }
 
   meets(other: StakesSignature): boolean {
-    return this.#offersTo(other.#needs) || other.#offersTo(this.#needs);
+    return this.#offersTo(other) || other.#offersTo(this);
   }
 
-  #offersTo(needs: Int32Array): boolean {
-    if (needs.length === 0) return false;
-    return this.#offers.some(([first, seconds]) => holds(needs, first) && seconds.some((hash) => holds(needs, hash)));
+  #offersTo(other: StakesSignature): boolean {
+    const firsts = this.#firsts;
+    const marks = other.#marks;
+    for (let at = 0; at < firsts.length; at++) {
+      const first = firsts[at] as number;
+      const isMarked = (marks[(first >> 3) & (marks.length - 1)] as number) & (1 << (first & 7));
+      if (isMarked && holds(other.#needs, first) && this.#offers[at]?.[1].some((hash) => holds(other.#needs, hash)))
+        return true;
+    }
+    return false;
   }
 }
 

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/collections.js";
 import { partitionPoint } from "../../tasks/claims/sorted.js";
+import type { Reads, Speller } from "./reads.js";
 
 /** Stands for the blob of a file that a merge left in conflict. It exists, and nothing can be read from it. */
 export const IN_CONFLICT = "!";
@@ -21,20 +22,35 @@ const NONE: string[] = [];
 export class Listing {
   readonly blobs: ReadonlyMap<string, string>;
   readonly #sorted: string[];
-  readonly #groups: Map<(path: string) => string, Map<string, string[]>>;
+  readonly #groups = new Map<(path: string) => string, Map<string, string[]>>();
 
   /** With `before`, the `files` are changes to it, in which an empty id removes one. */
   constructor(files: Iterable<{ path: string; oid: string }>, before?: Listing) {
     const blobs = new Map(before?.blobs);
-    let hasSamePaths = before !== undefined;
+    const turned = new Set<string>();
     for (const { path, oid } of files) {
-      hasSamePaths &&= blobs.has(path) === (oid !== "");
+      if (blobs.has(path) !== (oid !== "")) turned.add(path);
       if (oid) blobs.set(path, oid);
       else blobs.delete(path);
     }
     this.blobs = blobs;
-    this.#sorted = before && hasSamePaths ? before.#sorted : [...blobs.keys()].sort();
-    this.#groups = before && hasSamePaths ? before.#groups : new Map();
+    const adjusted = (paths: string[], changed: Iterable<string>) =>
+      [...new Set([...paths, ...changed])].filter((path) => blobs.has(path)).sort();
+    if (before && turned.size === 0) {
+      [this.#sorted, this.#groups] = [before.#sorted, before.#groups];
+      return;
+    }
+    this.#sorted = adjusted(before ? before.#sorted : [], turned);
+    // The lists that stay the same are shared, and so is all that is remembered of them.
+    for (const [keyOf, earlier] of before ? before.#groups : []) {
+      const groups = new Map(earlier);
+      for (const [key, changed] of groupBy(turned, keyOf)) {
+        const paths = adjusted(groups.get(key) ?? [], changed);
+        if (paths.length > 0) groups.set(key, paths);
+        else groups.delete(key);
+      }
+      this.#groups.set(keyOf, groups);
+    }
   }
 
   below(folder: string): Generator<string> {
@@ -61,43 +77,6 @@ const ASKED = {
   filesBelow: (folder: string) => `\0b${folder}`,
   filesNamed: (name: string) => `\0n${name}`,
 };
-
-/** Past this many answers that differ between its trees, starting afresh is cheaper than remembering them. */
-const MOST_DIFFERING = 2000;
-
-/** What was asked of several trees that are taken for one. Whatever was worked out from them holds for all, unless it is spoilt. */
-export class Reads {
-  /** Something was asked on which the trees differ. */
-  isSpoilt = false;
-  readonly #asked: Set<string>;
-  readonly #differing = new Set<string>();
-
-  /** Takes what `toJSON` gives. */
-  constructor(asked: string[] = []) {
-    this.#asked = new Set(asked);
-  }
-
-  toJSON(): string[] {
-    return [...this.#asked];
-  }
-
-  get size(): number {
-    return this.#asked.size;
-  }
-
-  note(key: string): void {
-    this.#asked.add(key);
-    if (this.#differing.has(key)) this.isSpoilt = true;
-  }
-
-  /** Takes in one more tree, unless it differs from one of the others in something that was asked. */
-  extend(differing: string[]): boolean {
-    if (this.isSpoilt || this.#differing.size + differing.length > MOST_DIFFERING) return false;
-    if (differing.some((key) => this.#asked.has(key))) return false;
-    for (const key of differing) this.#differing.add(key);
-    return true;
-  }
-}
 
 /** Changes to a tree, in which an empty blob id removes the file. Each index is made when it is first asked for. */
 class Layer {
@@ -206,6 +185,17 @@ export class Snapshot {
   filesBelow(folder: string): string[] {
     this.reads?.note(ASKED.filesBelow(folder));
     return this.#adjust([...this.listing.below(folder)], this.#changedBelow(folder));
+  }
+
+  /** The files that hold a word, among those for which `kindOf` gives `kind`. That function must be the same each time. */
+  filesSpelling(word: string, kindOf: (path: string) => string, kind: string, spells: Speller): string[] {
+    this.reads?.noteSearch(word, spells);
+    const paths = this.#group(kindOf, kind);
+    const verdicts = spells(
+      paths.map((path) => this.#blob(path) as string),
+      word,
+    );
+    return paths.filter((_, index) => verdicts[index]);
   }
 
   #blob(path: string): string | undefined {

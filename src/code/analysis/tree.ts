@@ -7,6 +7,7 @@ import { sourceKindOf } from "../languages/registry.js";
 import { manifestIn } from "./manifests.js";
 import { isReadable, mapAll, type Session, type Unreadable } from "./session.js";
 import { IN_CONFLICT, type Snapshot } from "./snapshot.js";
+import { spellerIn } from "./spelling.js";
 
 export interface SourceFile {
   path: string;
@@ -44,6 +45,8 @@ export function answersOf(snapshot: Snapshot, keys: Iterable<string>, session: S
   return sha256(all);
 }
 
+const languageNameOf = (path: string) => sourceKindOf(path)?.language.name ?? "";
+
 const outlines = new LRUCache<string, Set<string>>({ maxSize: 1_000_000, sizeCalculation: (words) => words.size + 5 });
 
 /** Reads one snapshot, and notes everything that it was asked. */
@@ -78,11 +81,9 @@ export class Tree implements Project {
     return this.#ask(DEPENDS.onFilesNamed(name), () => this.snapshot.filesNamed(name));
   }
 
-  /** The paths of all the files of one language. */
-  sourcesIn(language: Language | undefined): string[] {
-    return this.remember(`\0s${language?.name}`, () =>
-      this.filesBelow("").filter((path) => sourceKindOf(path)?.language === language),
-    );
+  /** Searches all the files of one language. No `DEPENDS` key tells of that, so it is not for making profiles. */
+  search(language: Language | undefined, word: string): string[] {
+    return this.snapshot.filesSpelling(word, languageNameOf, language?.name ?? "", spellerIn(this.session));
   }
 
   manifest(path: string): string | undefined {

@@ -1,4 +1,6 @@
 import { LRUCache } from "lru-cache";
+import { perOwner } from "../../base/collections.js";
+import { pace } from "../../base/pace.js";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import {
@@ -31,7 +33,7 @@ interface Files {
 /** A change with more such files is read only where the other side can matter. */
 const READ_WHOLE = 30;
 const FILES_AT_ONCE = 200;
-const CACHE_BYTES = 12 * 1024 * 1024;
+const CACHE_BYTES = 8 * 1024 * 1024;
 
 /** One setting that the two sides gave different values where git does not notice. */
 export class SettingsDetector implements Detector {
@@ -202,6 +204,7 @@ export class SettingsDetector implements Detector {
     if (!parsed) {
       const text = await this.sources.text(blob);
       if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
+      await pace();
       // A copy, since slices would keep the whole file in memory.
       parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(nameOf(path), text)) };
       this.#parsed.set(key, parsed);
@@ -225,9 +228,12 @@ function driftingWords(edits: SettingEdit[]): string[] {
   return [...new Set(edits.filter(mayDrift).map(({ lastWord }) => lastWord))];
 }
 
+const patternOf = perOwner(
+  (words: string[]) => new RegExp(words.map((word) => word.replace(/\W/g, "\\$&")).join("|"), "i"),
+);
+
 function spells(text: string | Unreadable | undefined, words: string[]): boolean {
-  const lower = isReadable(text) ? text.toLowerCase() : "";
-  return words.some((word) => lower.includes(word));
+  return isReadable(text) && words.length > 0 && patternOf(words).test(text);
 }
 
 /** Bounds how many texts are in memory at once. */

@@ -1,14 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
-import {
-  type Concern,
-  cacheKeyOf,
-  type Detector,
-  type FileGap,
-  type RuleReport,
-  type Stakes,
-  type TreeChange,
-} from "../analysis/change.js";
+import type { Concern, Detector, FileGap, RuleReport, Stakes, TreeChange } from "../analysis/change.js";
 import { isReadable, Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { lightLanguageOf } from "../languages/registry.js";
@@ -18,17 +10,14 @@ import { type NameDelta, nameDeltaOf } from "./profile.js";
 import { wordPattern } from "./search.js";
 import { brokenUses, type NamedSide } from "./uses.js";
 
-const CACHE_BYTES = 16 * 1024 * 1024;
+const CACHE_BYTES = 12 * 1024 * 1024;
 
 /** The rules about names, for the languages in which they are matched by spelling across the tree. */
 export class LightDetector implements Detector {
-  readonly #deltas = new LRUCache<string, NameDelta[]>({
+  /** By a file's two versions. */
+  readonly #deltas = new LRUCache<string, NameDelta>({
     maxSize: CACHE_BYTES,
-    sizeCalculation: (deltas) =>
-      deltas.reduce(
-        (sum, { uses, defined, disturbed }) => sum + 500 + uses.length * 200 + (defined.size + disturbed.size) * 60,
-        1,
-      ),
+    sizeCalculation: ({ uses, defined, disturbed }) => 800 + uses.length * 200 + (defined.size + disturbed.size) * 60,
   });
 
   constructor(private readonly sources: Sources) {}
@@ -63,7 +52,7 @@ export class LightDetector implements Detector {
         return companions.some((files) => files.test(path)) && large.before.has(path) !== large.after.has(path);
       if (paths.has(path) || spells(disturbed)) return true;
       if (!spells(spelling)) return false;
-      const delta = nameDeltaOf(large, path, session);
+      const delta = this.#deltaOf(large, path, session);
       return [...delta.disturbed, ...delta.defined].some((name) => used.has(name));
     };
   }
@@ -84,18 +73,23 @@ export class LightDetector implements Detector {
   async #read(change: TreeChange): Promise<NamedSide & { gaps: FileGap[] }> {
     const paths = change.paths.filter(lightLanguageOf);
     if (paths.length === 0) return { change, deltas: [], gaps: [] };
-    // The paths of a large change depend on what it is compared with.
-    const key = [cacheKeyOf(change), ...paths].join("\0");
-    let deltas = this.#deltas.get(key);
-    if (!deltas) {
-      const session = new Session(this.sources);
-      deltas = await session.map(paths.slice(0, LIMITS.analysedFiles), (path) => nameDeltaOf(change, path, session));
-      if (!session.hasMetUnparsable) this.#deltas.set(key, deltas);
-    }
+    const session = new Session(this.sources);
+    const deltas = await session.map(paths.slice(0, LIMITS.analysedFiles), (path) =>
+      this.#deltaOf(change, path, session),
+    );
     const gaps = [
       ...deltas.flatMap(({ path, cause }) => (cause ? { path, cause } : [])),
       ...paths.slice(LIMITS.analysedFiles).map((path): FileGap => ({ path, cause: "too_many" })),
     ];
     return { change, deltas, gaps };
+  }
+
+  #deltaOf(change: Pick<TreeChange, "before" | "after">, path: string, session: Session): NameDelta {
+    const key = `${change.before.blob(path)} ${change.after.blob(path)} ${path}`;
+    const known = this.#deltas.get(key);
+    if (known) return known;
+    const delta = nameDeltaOf(change, path, session);
+    if (!session.hasMetUnparsable) this.#deltas.set(key, delta);
+    return delta;
   }
 }

@@ -53,7 +53,7 @@ export async function brokenUses(
     const byName = groupBy(added, ({ use }) => use.name);
     const renewed = new Set(other.deltas.flatMap(({ path, defined }) => (defined.size > 0 ? folderOf(path) : [])));
     const merge = { own: own.change, other: other.change, merged: merged(), session, renewed };
-    const search = new NameSearch(session, lightLanguageOf(added[0].path) as LightLanguage, byName.keys());
+    const search = new NameSearch(session, lightLanguageOf(added[0].path) as LightLanguage);
     const sides = [own.change.after, other.change.after];
     const trees = await Promise.all([...sides, merge.merged].map((tree) => search.in(tree, sides)));
     for (const [name, sites] of byName) {

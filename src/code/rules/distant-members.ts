@@ -16,7 +16,7 @@ export function isAddedElsewhere(tree: Tree, file: SourceFile, target: Expr): bo
   const receiver = new Resolver(tree, file).evaluate(file, target.of);
   if (!("parts" in receiver)) return false;
   const filesWith = (word: string) => {
-    const paths = tree.mentioning(tree.sourcesIn(file.language), [word]).slice(0, FILES_TRIED);
+    const paths = tree.search(file.language, word).slice(0, FILES_TRIED);
     return mapAll(paths, (path) => tree.source(path) ?? []).flat();
   };
   const naming = filesWith(`fn ${target.name}`);

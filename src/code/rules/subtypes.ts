@@ -15,8 +15,7 @@ export function isLeftToSubtype(tree: Tree, file: SourceFile, target: Expr): boo
   const receiver = new Resolver(tree, file).evaluate(file, target.of);
   const owner = receiver.is === "instance" ? receiver.parts.find((part) => part.file === file)?.scope : undefined;
   if (!owner?.type?.name) return false;
-  const sources = tree.sourcesIn(file.language);
-  const paths = new Set([file.path, ...tree.mentioning(sources, [owner.type.name]).slice(0, FILES_TRIED)]);
+  const paths = new Set([file.path, ...tree.search(file.language, owner.type.name).slice(0, FILES_TRIED)]);
   const files = mapAll([...paths], (path) => tree.source(path)).filter((each) => each !== undefined);
   const types = files.flatMap((each) =>
     each.facts.scopes.filter(({ type }) => type?.bases.length).map((scope) => ({ file: each, scope })),

@@ -10,12 +10,12 @@ import {
   type Stakes,
   type TreeChange,
 } from "../analysis/change.js";
-import type { UseSite } from "../analysis/file-profile.js";
 import { FileProfiles } from "../analysis/file-profile.js";
 import { concernOf, focusOn } from "../analysis/focus.js";
 import type { ChangeProfile } from "../analysis/profile.js";
 import { profileOf, sitesAtRisk, sourcePathsOf } from "../analysis/profile.js";
 import { Session, type Sources } from "../analysis/session.js";
+import type { UseSite } from "../analysis/sites.js";
 import { folderOf, type Snapshot } from "../analysis/snapshot.js";
 import { Tree } from "../analysis/tree.js";
 import { duplicatesOf, suspectsOf } from "./duplicates.js";
@@ -24,16 +24,14 @@ import { methodsAtRisk, untracedBreaksOf } from "./untraced-calls.js";
 import { unusedImportOf, weakenedImports } from "./unused-imports.js";
 import { breaksAt } from "./uses.js";
 
-const CACHE_BYTES = 24 * 1024 * 1024;
+const CACHE_BYTES = 12 * 1024 * 1024;
 
 /** The rules about names: signatures, missing and duplicate symbols, unimplemented members. */
 export class SymbolDetector implements Detector {
   readonly #profiles = new LRUCache<string, ChangeProfile, TreeChange>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ users, dependencies, touches }) =>
-      1000 +
-      users.reduce((sum, { sites }) => sum + sites.length, 0) * 200 +
-      (dependencies.size + touches.length * 4) * 100,
+      1000 + users.reduce((sum, { sites }) => sum + sites.size, 0) + (dependencies.size + touches.length * 4) * 100,
     // A profile that is evicted while it is being made is still wanted by its caller.
     ignoreFetchAbort: true,
     fetchMethod: (_id, _stale, { context }) => this.#profile(context),
@@ -56,7 +54,7 @@ export class SymbolDetector implements Detector {
       [...deltas.values()].flatMap((delta) => delta[which].map((name) => `.${name}`));
     const needs = new Set([...mutual, ...methods("methodsCalled")]);
     for (const key of users.length > 0 ? dependencies : []) needs.add(key);
-    for (const { sites } of users) for (const { names } of sites) for (const name of names) needs.add(`=${name}`);
+    for (const { sites } of users) for (const name of sites.names) needs.add(`=${name}`);
     const redefined = named.flatMap(({ key, names }) => [...names].map((name): [string, string] => [key, `=${name}`]));
     return { offers: [...touches, ...redefined, ...mutual, ...methods("methodsChanged")], needs, gaps };
   }

@@ -7,6 +7,7 @@ import { definitionsIn, type FoundDefinition } from "../analysis/values.js";
 import type { Call, Use } from "../facts.js";
 import type { Language } from "../language.js";
 import { isTestFile, sourceKindOf } from "../languages/registry.js";
+import { useTableOf } from "../packed-facts.js";
 import { misfit } from "./fit.js";
 import type { MergeTrees } from "./pair.js";
 import { statusOf } from "./status.js";
@@ -45,9 +46,12 @@ function definitionsOf(files: (SourceFile | undefined)[], name: string): FoundDe
 }
 
 function callsOf(file: SourceFile | undefined, name: string): MemberCall[] {
-  return (file?.facts.uses ?? []).filter(
-    (use): use is MemberCall => !!use.call && use.target.is === "member" && use.target.name === name,
-  );
+  if (!file) return [];
+  const { keys, calls, at } = useTableOf(file.facts);
+  // A key spells the member's name, so most uses are passed over without being unpacked.
+  return keys
+    .flatMap((key, place) => (calls[place] && key.includes(name) ? at(place) : []))
+    .filter((use): use is MemberCall => !!use.call && use.target.is === "member" && use.target.name === name);
 }
 
 function fits({ call }: MemberCall, found: FoundDefinition[]): boolean {
@@ -65,9 +69,9 @@ function isUntraced(tree: Tree, file: SourceFile, use: Use): boolean {
 /** Undefined where they are too many, or one cannot be read. */
 function filesSpelling(tree: Tree, language: Language, name: string): SourceFile[] | undefined {
   const word = new RegExp(`(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`);
-  const paths = tree
-    .mentioning(tree.sourcesIn(language), [name])
-    .filter((path) => word.test(tree.text(path) ?? (tree.snapshot.conflicted ? name : "")));
+  const paths = mapAll(tree.search(language, name), (path) =>
+    word.test(tree.text(path) ?? (tree.snapshot.conflicted ? name : "")) ? path : [],
+  ).flat();
   if (paths.length > MOST_FILES) return undefined;
   const files = mapAll(paths, (path) => tree.source(path));
   return files.every((file): file is SourceFile => !!file && !file.facts.damaged) ? files : undefined;

@@ -3,6 +3,7 @@ import { mustBeUsed } from "../analysis/delta.js";
 import type { ChangeProfile } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { Tree } from "../analysis/tree.js";
+import { useTableOf } from "../packed-facts.js";
 import type { MergeTrees, SideTree } from "./pair.js";
 
 export interface FileImport {
@@ -44,6 +45,6 @@ export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] 
 
 function usageIn(tree: Tree, { path, name }: FileImport) {
   const facts = tree.source(path)?.facts;
-  const uses = facts && !facts.damaged ? mustBeUsed(facts).get(name) : undefined;
-  return uses && { uses };
+  const places = facts && !facts.damaged ? mustBeUsed(facts).get(name) : undefined;
+  return facts && places && { uses: places.map(useTableOf(facts).at) };
 }

@@ -1,7 +1,7 @@
 import { groupBy, perOwner } from "../../base/collections.js";
 import type { Break, Quote } from "../analysis/change.js";
-import type { UseSite } from "../analysis/file-profile.js";
 import { mapAll } from "../analysis/session.js";
+import type { UseSite } from "../analysis/sites.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
@@ -103,8 +103,7 @@ function signatureChanged(before: UseStatus, after: UseStatus): boolean {
 /** Where a language lets calls fall short, a side that leaves its own calls short has made the parameter optional. */
 function isTolerated({ other: { tree } }: MergeTrees, path: string, callee: Callee): boolean {
   if (!callee.call.lenient && !callee.signatures.every(({ lenient }) => lenient)) return false;
-  const sources = tree.sourcesIn(sourceKindOf(path)?.language);
-  const callers = tree.mentioning(sources, [`${callee.name}(`]).slice(0, CALLERS_TRIED);
+  const callers = tree.search(sourceKindOf(path)?.language, `${callee.name}(`).slice(0, CALLERS_TRIED);
   return mapAll([...new Set([path, callee.path, ...callers])], (each) => tree.source(each)).some((file) =>
     file?.facts.uses.some((use) => {
       const status = use.call && symbolOf(use.target) === callee.name ? statusOf(tree, file, use).status : undefined;

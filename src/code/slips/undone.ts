@@ -55,8 +55,10 @@ export function undoneEditsOf({ earlier, landed, own }: LandedVersions): LineEdi
 
 /** The lines of `after` that `before` lacks. */
 export function newLines(before: string[], after: string[]): string[] {
-  const inBefore = counter(before);
-  return telling(after).filter((line) => !inBefore(line));
+  const unchanged = new Set(before);
+  const changed = telling(after.filter((line) => !unchanged.has(line)));
+  const inBefore = counter(changed.length > 0 ? before : []);
+  return changed.filter((line) => !inBefore(line));
 }
 
 /** Whether the work has much of what an edit added after all, moved or reworded, among the lines that it wrote. */

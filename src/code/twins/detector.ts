@@ -1,9 +1,10 @@
+import { LRUCache } from "lru-cache";
 import { groupBy } from "../../base/collections.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Break, Concern, Detector, Quote, RuleReport, Stakes, TreeChange } from "../analysis/change.js";
 import { mutualStakes } from "../analysis/change.js";
 import { ChangedFiles, type TextChange } from "../analysis/changed-files.js";
-import { isReadable, Session, type Sources } from "../analysis/session.js";
+import { isReadable, mapAll, Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
 import { isSample } from "../contradictions/keys.js";
 import { isTestFile, isVendored, sourceKindOf } from "../languages/registry.js";
@@ -107,17 +108,32 @@ function concernFor(functions: NewFunction[]): Concern {
   const vocabularies = functions.map(({ vocabulary }) => vocabulary.filter((word) => !word.startsWith('"')));
   return (path, { before, after }, session) => {
     if (functions.length === 0 || !isOwnCode(path)) return false;
-    const [old, now] = [before, after].map((snapshot) => {
-      const blob = snapshot.blob(path);
-      const text = blob && blob !== IN_CONFLICT ? session.text(blob) : "";
-      return linesOf(isReadable(text) ? text : "");
-    }) as [string[], string[]];
-    const isHeld = (lines: string[]) => {
-      const words = new Set(lines.join("\n").match(/[\p{L}\p{N}_$]+/gu));
-      return vocabularies.some((all) => all.filter((word) => words.has(word)).length >= 0.7 * all.length);
-    };
-    return isHeld(newLines(old, now)) || isHeld(newLines(now, old));
+    return changedWordsOf([before.blob(path), after.blob(path)], session).some((words) =>
+      vocabularies.some((all) => all.filter((word) => words.has(word)).length >= 0.7 * all.length),
+    );
   };
+}
+
+/** The base's changes are held against every piece of work. */
+const changedWords = new LRUCache<string, Set<string>[]>({
+  maxSize: 200_000,
+  sizeCalculation: (sides) => sides.reduce((sum, { size }) => sum + size, 20),
+});
+
+/** The words of the lines that a file gains, and of those that it loses. */
+function changedWordsOf(blobs: (string | undefined)[], session: Session): Set<string>[] {
+  const known = changedWords.get(blobs.join());
+  if (known) return known;
+  const [old = [], now = []] = mapAll(blobs, (blob) => {
+    const text = blob && blob !== IN_CONFLICT ? session.text(blob) : "";
+    return linesOf(isReadable(text) ? text : "");
+  });
+  const sides = [newLines(old, now), newLines(now, old)].map(
+    // A copy, since slices would keep the whole file in memory.
+    (lines) => structuredClone(new Set(lines.join("\n").match(/[\p{L}\p{N}_$]+/gu))),
+  );
+  changedWords.set(blobs.join(), sides);
+  return sides;
 }
 
 type AddedBy = [side: TreeChange, added: NewFunction];

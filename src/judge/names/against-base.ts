@@ -3,8 +3,8 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
 import type { Concern, Detector, TreeChange } from "../../code/analysis/change.js";
 import { sourcePathsOf } from "../../code/analysis/profile.js";
+import { Reads } from "../../code/analysis/reads.js";
 import { Session, type Sources } from "../../code/analysis/session.js";
-import { Reads } from "../../code/analysis/snapshot.js";
 import type { Landing, Merge } from "../../git/index.js";
 import type { Analysis } from "./findings.js";
 import { LARGE, type Meeting, type Trees } from "./trees.js";
@@ -27,7 +27,7 @@ export class AgainstBase {
   readonly #known = new WeakMap<Landing, Promise<Analysis>>();
   readonly #standing = new LRUCache<Merge, Standing>({
     maxSize: STANDING_BYTES,
-    sizeCalculation: ({ reads, analysis }) => 15_000 + reads.size * 100 + analysis.findings.length * 4000,
+    sizeCalculation: ({ reads, analysis }) => 15_000 + reads.size * 25 + analysis.findings.length * 4000,
   });
 
   constructor(
@@ -53,7 +53,7 @@ export class AgainstBase {
     const move = await this.trees.move(standing.tip, tip);
     if (move.paths.length > standing.spare || (await this.#concerning(move, standing.concerns)).length > 0)
       return undefined;
-    if (!standing.reads.extend(move.differing)) return undefined;
+    if (!(await this.trees.extend(standing.reads, move.difference))) return undefined;
     standing.tip = tip.tree;
     standing.spare -= move.paths.length;
     return standing.analysis;

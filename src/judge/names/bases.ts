@@ -3,9 +3,9 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
 import { digestOf } from "../../base/canonical.js";
 import type { DetectorSettings } from "../../code/analysis/change.js";
+import { Reads } from "../../code/analysis/reads.js";
 import type { KeptTexts } from "../../code/analysis/session.js";
 import { StakesSignature } from "../../code/analysis/signature.js";
-import { Reads } from "../../code/analysis/snapshot.js";
 import type { Landing, Merge } from "../../git/index.js";
 
 /** One piece of work as the rules have read it, on every tip that agrees on what they read. */
@@ -19,7 +19,11 @@ export interface Basis {
   reading?: Promise<unknown>;
 }
 
-type Stored = { tip: string; reads: string[]; stakes: ConstructorParameters<typeof StakesSignature> };
+type Stored = {
+  tip: string;
+  reads: ConstructorParameters<typeof Reads>;
+  stakes: ConstructorParameters<typeof StakesSignature>;
+};
 
 export function newBasis(tip: string): Basis {
   return { id: randomUUID(), reads: new Reads(), tip };
@@ -28,8 +32,8 @@ export function newBasis(tip: string): Basis {
 /** The latest basis of each landing. Those with stakes are also kept on disk, so that a restart need not read the work again. */
 export class Bases {
   readonly #known = new LRUCache<Merge, Basis>({
-    maxSize: 32 * MEGABYTE,
-    sizeCalculation: ({ reads, stakes }) => 2000 + reads.size * 100 + (stakes?.size ?? 0) * 4,
+    maxSize: 16 * MEGABYTE,
+    sizeCalculation: ({ reads, stakes }) => 2000 + reads.size * 25 + (stakes?.size ?? 0) * 4,
   });
 
   constructor(
@@ -42,7 +46,7 @@ export class Bases {
     const text = known ? undefined : this.kept?.get(this.#keyOf(landing));
     if (!text) return known;
     const { tip, reads, stakes } = JSON.parse(text) as Stored;
-    const basis = { ...newBasis(tip), reads: new Reads(reads), stakes: new StakesSignature(...stakes) };
+    const basis = { ...newBasis(tip), reads: new Reads(...reads), stakes: new StakesSignature(...stakes) };
     this.set(landing, basis);
     return basis;
   }

@@ -2,8 +2,10 @@ import { LRUCache } from "lru-cache";
 import { perOwner } from "../../base/collections.js";
 import type { TreeChange } from "../../code/analysis/change.js";
 import { changesAsManifest } from "../../code/analysis/manifests.js";
+import { Difference, type Reads } from "../../code/analysis/reads.js";
 import { Session, type Sources } from "../../code/analysis/session.js";
-import { IN_CONFLICT, Listing, type Reads, Snapshot } from "../../code/analysis/snapshot.js";
+import { IN_CONFLICT, Listing, Snapshot } from "../../code/analysis/snapshot.js";
+import { spellerIn } from "../../code/analysis/spelling.js";
 import { isAnalysed } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
 import type { Change, Commit, Engine, Landing, Merge } from "../../git/index.js";
@@ -31,14 +33,13 @@ export const LARGE = { inOnePair: 30, amongMany: 300 };
 
 /** From one tree to another. */
 export interface Move extends Pick<TreeChange, "before" | "after" | "paths"> {
-  /** The questions that the two trees may answer differently. */
-  differing: string[];
+  difference: Difference;
 }
 
 /** Describes git's trees and merges as the analysis reads them. */
 export class Trees {
   readonly #listings = new LRUCache<string, Snapshot>({
-    max: 8,
+    max: 6,
     ignoreFetchAbort: true,
     fetchMethod: (tree) => this.#list(tree),
   });
@@ -75,10 +76,12 @@ export class Trees {
     const earlier = this.bases.get(landing);
     const from = earlier?.tip ?? tip.tree;
     // A basis from before a restart may be of a tree that is no more.
-    const move = from === tip.tree ? { differing: [] } : await this.move(from, tip).catch(() => undefined);
+    const move =
+      from === tip.tree ? { difference: new Difference() } : await this.move(from, tip).catch(() => undefined);
+    const holds = move && earlier && (await this.extend(earlier.reads, move.difference));
     const meanwhile = this.knownLanded(landing);
     if (meanwhile) return meanwhile;
-    const basis = move && earlier?.reads.extend(move.differing) ? earlier : newBasis(tip.tree);
+    const basis = holds ? earlier : newBasis(tip.tree);
     basis.tip = tip.tree;
     this.bases.set(landing, basis);
     const entries = entriesOf(changes, merge);
@@ -199,9 +202,20 @@ export class Trees {
       changesAsManifest(path, change, session) ? [path] : [],
     );
     const hadFiles = new Map(changes.map((each) => [each.path, hadFile(each)]));
-    const move = moves.get(from) ?? { ...change, differing: snapshot.differingFrom(hadFiles, manifests.flat()) };
+    const blobs = changes.flatMap((each) => [
+      hadFile(each) ? each.before : [],
+      (each.kind === "file" && each.after) || [],
+    ]);
+    const difference = new Difference(snapshot.differingFrom(hadFiles, manifests.flat()), blobs.flat());
+    const move = moves.get(from) ?? { ...change, difference };
     moves.set(from, move);
     return move;
+  }
+
+  /** Takes `reads` on to another tree, if they hold there. A version that cannot be read any more may have held anything. */
+  extend(reads: Reads, difference: Difference): Promise<boolean> {
+    const session = new Session(this.sources);
+    return session.run(() => reads.extend(difference, spellerIn(session))).catch(() => false);
   }
 
   /** Trees that are read one after the other differ little, so each is listed from the one before. */
