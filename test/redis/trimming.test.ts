@@ -77,6 +77,8 @@ describeRedis("a trimmed stream", () => {
       await drained(redis);
     }
     expect(await service.received()).toEqual(["app/a", "app/b", "app/c"]);
-    expect(service.warnings()).toMatchObject([{ problem: expect.stringMatching(/NOPERM|can't run this command/) }]);
+    expect(service.warnings()).toMatchObject([
+      { problem: expect.stringMatching(/NOPERM|can't run this command|no permissions to run/) },
+    ]);
   });
 });
