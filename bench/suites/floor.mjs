@@ -4,12 +4,11 @@ import { ParserPool } from "../../dist/code/pool.js";
 import { Fleet } from "../support/fleet.mjs";
 import { generateFleet } from "../support/generate.mjs";
 import { git } from "../support/git.mjs";
-import { median, repeat, report, timed } from "../support/measure.mjs";
-import { withService } from "../support/service.mjs";
+import { report, timed } from "../support/measure.mjs";
 import { baseline } from "./predispatch-baseline.mjs";
 
-/** Two costs that the `day` case cannot go below: parsing what the fleet changed, and a check that only git answers. */
-export async function floor({ fleet: source, branches, repetitions }) {
+/** What a first check cannot go below while it reads all the work: parsing what the fleet changed. */
+export async function floor({ fleet: source, branches }) {
   const fleet = new Fleet(source ?? generateFleet(branches));
   const versions = new Map();
   for (const branch of fleet.branches) {
@@ -24,15 +23,8 @@ export async function floor({ fleet: source, branches, repetitions }) {
   const parsing = await timed(() => Promise.all(files.map((file) => pool.parse(...file))));
   await pool.close();
 
-  const checks = await withService(fleet.path, (service) =>
-    repeat(repetitions * 5, async () => {
-      const request = { topic_ref: fleet.newCandidate(), in_flight_refs: ["agent/*"], logical: "off" };
-      return (await timed(() => service.post("/predispatch", request))).ms;
-    }),
-  );
   const plain = (await timed(() => baseline(fleet, fleet.branches[0]))).ms;
   const against = (ms) => `${ms.toFixed(0)} ms: ${(plain / ms).toFixed(1)} times as fast`;
   const megabytes = files.reduce((sum, [text]) => sum + text.length, 0) / 1e6;
   report("parsing alone", `${files.length} versions, ${megabytes.toFixed(0)} MB, ${against(parsing.ms)}`);
-  report("new candidate, git alone", against(median(checks)));
 }

@@ -39,7 +39,7 @@ function reportSpeed(name, times, plain, least) {
 }
 
 /** One service from its first check to a restart. */
-async function day({ fleet: source, branches, repetitions }) {
+async function day({ fleet: source, branches, repetitions, flags }) {
   const fleet = new Fleet(source ?? generateFleet(branches));
   const count = fleet.branches.length;
   report("fleet", `${source ?? "generated"}, ${count} branches`);
@@ -64,8 +64,9 @@ async function day({ fleet: source, branches, repetitions }) {
       return { first, fresh, landed, matrices, peak: service.peakMegabytes() };
     },
     dataDir,
+    flags,
   );
-  const restarted = [await withService(fleet.path, check, dataDir)];
+  const restarted = [await withService(fleet.path, check, dataDir, flags)];
 
   const plain = (await repeat(repetitions, () => timed(() => baseline(fleet, fleet.branches[0])))).map(({ ms }) => ms);
   const [one, all] = [median(plain), (median(plain) * (count - 1)) / 2];

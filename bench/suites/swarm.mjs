@@ -144,11 +144,11 @@ class Swarm {
 
 const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 
-export async function swarm({ fleet: source, branches, seconds }) {
+export async function swarm({ fleet: source, branches, seconds, flags }) {
   const fleet = new Fleet(source ?? generateFleet(branches));
   report("swarm", `${source ?? "generated"}, ${fleet.branches.length} agents, ${seconds} s`);
   const pairMs = (await timed(() => baseline(fleet, fleet.branches[0]))).ms / fleet.branches.length;
-  await withService(fleet.path, async (service) => {
+  const drive = async (service) => {
     const run = new Swarm(fleet.path, service);
     const agents = [];
     for (const branch of fleet.branches) agents.push(await run.hire(branch));
@@ -201,5 +201,6 @@ export async function swarm({ fleet: source, branches, seconds }) {
       met: missed.length + invented.length === 0,
     });
     report("medians by thirds", `checks ${thirds(check).join(", ")} ms; memory ${thirds(run.memory).join(", ")} MB`);
-  });
+  };
+  await withService(fleet.path, drive, undefined, flags);
 }
