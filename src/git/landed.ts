@@ -79,7 +79,8 @@ async function readChangesSince(engine: Engine, since: string, tip: Commit): Pro
 async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: OwnChange): Promise<boolean> {
   if (!bases[0]) return false;
   const covering = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
-  const suspects = await holdingNewLines(engine, covering, own);
+  // With several merge bases, `own` also has lines that another of them wrote.
+  const suspects = bases.length === 1 ? await holdingNewLines(engine, covering, own) : covering;
   const attributes = await engine.attributes.of(tip.tree);
   const merges = await engine.merger.many(suspects.map(({ sha }) => ({ ours: sha, theirs: work.sha, attributes })));
   const squashed = zip(suspects, merges).some(

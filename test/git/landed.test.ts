@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { hasLanded } from "../../src/git/landed.js";
+import { openRepository, partiesOf } from "../support/engine.js";
+import { lines, TestRepo } from "../support/repo.js";
+
+/** Whether `work` is in `main`, and how many merges the search for a squash took. */
+async function search(repo) {
+  return (await openRepository(repo)).view(async (view) => {
+    const { engine } = view;
+    const [base, work] = await partiesOf(view, ["main", "work"]);
+    const landings = await engine.projector.land(base.commit, [work.commit]);
+    const before = engine.merger.count;
+    const [landed] = await hasLanded(engine, landings);
+    return { landed, merges: engine.merger.count - before };
+  });
+}
+
+test.for(["\n", "\r\n"])(
+  "only the commits that have the work's lines, ended by %j, are merged with it",
+  async (end) => {
+    const file = (edits) => ({ "a.txt": lines(edits).replaceAll("\n", end) });
+    const repo = TestRepo.create(file({}));
+    repo.branch("work", file({ 2: "  größer" }));
+    for (const text of ["one", "two", "three"]) repo.commit(file({ 15: text }));
+    expect(await search(repo)).toEqual({ landed: false, merges: 0 });
+    repo.squash("work");
+    repo.commit(file({ 2: "rewritten", 15: "three" }));
+    expect(await search(repo)).toEqual({ landed: true, merges: 1 });
+  },
+);
+
+test("squashed work with two merge bases has landed, though the base rewrote what they brought", async () => {
+  const repo = TestRepo.create({ "a.txt": lines(), "b.txt": lines(), "w.txt": lines() });
+  repo.branch("other", { "b.txt": lines({ 2: "other" }) });
+  repo.commit({ "a.txt": lines({ 2: "main" }) });
+  repo.branch("work", { "w.txt": lines({ 2: "work" }) });
+  for (const name of ["work", "main"]) {
+    repo.git("checkout", "-q", name);
+    repo.git("merge", "-q", "--no-edit", "other");
+  }
+  repo.commit({ "a.txt": lines({ 2: "again" }), "b.txt": lines({ 2: "again" }) });
+  repo.squash("work");
+  repo.commit({ "w.txt": lines({ 2: "later" }) });
+  expect((await search(repo)).landed).toBe(true);
+});
