@@ -240,6 +240,8 @@ test.for(Object.keys(SEARCHES))(
         else
           expect(await matrixOf(warm, [tips[at], "calls", "renames"], "warn", analysers)).toMatchObject(expected[at]);
       }
+      const atOnce = order.map(([at]) => matrixOf(warm, [tips[at], "calls", "renames"], "warn", analysers));
+      expect(await Promise.all(atOnce)).toMatchObject(order.map(([at]) => expected[at]));
       await warm.close();
     }
   },
@@ -263,4 +265,21 @@ test("a pair that took a search is not read again when the base changes files wi
   expect(findings.flat()).toHaveLength(1);
   expect(searches).not.toHaveBeenCalled();
   searches.mockRestore();
+});
+
+test("a search still answers where a partial clone lacks a file that the base has changed", async () => {
+  const origin = searchedRepo("py");
+  origin.git("config", "uploadpack.allowFilter", "true");
+  const clone = origin.clone("--filter=blob:none");
+  for (const name of ["calls", "renames"]) clone.git("checkout", "-q", name);
+  const [warm, analysers] = [
+    await openRepository(clone),
+    new Analysers({ logicalTimeoutMs: 60_000, parserThreads: 0 }),
+  ];
+  for (const name of ["calls", "renames"]) await readAlone(warm, ["origin/main", name], analysers);
+  origin.commit({ "notes.md": "never fetched" });
+  clone.git("fetch", "-q");
+  const { findings, coverage } = await matrixOf(warm, ["origin/main", "calls", "renames"], "warn", analysers);
+  expect(findings.flat()).toMatchObject([{ rule: "missing_symbol" }]);
+  expect(coverage.complete).toBe(true);
 });

@@ -1,7 +1,7 @@
 import { fnv1a } from "../../base/canonical.js";
 
 /** For each blob, whether its text holds a word. One that cannot be read may hold anything. It reads within a `Session`. */
-export type Speller = (blobs: string[], word: string) => boolean[];
+export type Speller = (blobs: string[], word: string, mayBeGone?: boolean) => boolean[];
 
 /** Questions are kept as hashes, small enough for V8 to keep unboxed. Two with one hash only cost needless work. */
 const hashOf = (question: string) => fnv1a(question) >>> 2;
@@ -56,7 +56,7 @@ export class Reads {
   noteSearch(word: string, spells: Speller): void {
     if (this.#words.includes(word)) return;
     const blobs = this.#differences.flatMap((difference) => difference.blobs);
-    this.isSpoilt ||= spells(blobs, word).includes(true);
+    this.isSpoilt ||= spells(blobs, word, true).includes(true);
     this.#words.push(word);
   }
 
@@ -65,7 +65,7 @@ export class Reads {
     const { hashes, blobs } = difference;
     if (this.isSpoilt || this.#differing + hashes.size > MOST_DIFFERING) return false;
     for (const hash of hashes) if (this.#asked.has(hash)) return false;
-    if (this.#words.some((word) => spells(blobs, word).includes(true))) return false;
+    if (this.#words.some((word) => spells(blobs, word, true).includes(true))) return false;
     if (hashes.size > 0) this.#differences.push(difference);
     this.#differing += hashes.size;
     return true;

@@ -38,6 +38,14 @@ export class Session {
     return this.#read(blob, () => this.sources.text(blob));
   }
 
+  /** Undefined where git cannot give it, as for an earlier version that is pruned, or was never fetched. */
+  textIfAny(blob: string): string | Unreadable | undefined {
+    return this.#read(`?${blob}`, () => {
+      const text = this.sources.text(blob);
+      return text instanceof Promise ? text.catch(() => undefined) : text;
+    });
+  }
+
   facts(blob: string, extension: string): Facts | Unreadable {
     const facts = this.#read(blob + extension, () => this.sources.facts(blob, extension));
     this.hasMetUnparsable ||= !isReadable(facts) && facts.unreadable === "unparsable";

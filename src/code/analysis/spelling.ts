@@ -15,12 +15,13 @@ const isNew = (blob: string) => !places.has(blob);
 
 /** Whole trees are searched for the same few words again and again, so each blob is read for a word once. */
 export function spellerIn(session: Session): Speller {
-  const read = (blob: string, word: string) => {
-    const text = blob === IN_CONFLICT ? undefined : session.text(blob);
-    return !isReadable(text) || text.includes(word);
-  };
-  return (blobs, word) => {
-    if (blobs.length > BLOBS_KNOWN) return mapAll(blobs, (blob) => read(blob, word));
+  return (blobs, word, mayBeGone) => {
+    const read = (blob: string) => {
+      const text = blob === IN_CONFLICT ? undefined : mayBeGone ? session.textIfAny(blob) : session.text(blob);
+      if (text === undefined) return UNREAD;
+      return isReadable(text) && !text.includes(word) ? LACKS : HOLDS;
+    };
+    if (blobs.length > BLOBS_KNOWN) return mapAll(blobs, (blob) => read(blob) !== LACKS);
     if (places.size + blobs.length > BLOBS_KNOWN && places.size + blobs.filter(isNew).length > BLOBS_KNOWN) {
       places.clear();
       verdictsByWord.clear();
@@ -29,8 +30,8 @@ export function spellerIn(session: Session): Speller {
     verdictsByWord.set(word, verdicts);
     return mapAll(blobs, (blob) => {
       const place = places.get(blob) ?? places.set(blob, places.size).size - 1;
-      if (verdicts[place] === UNREAD) verdicts[place] = read(blob, word) ? HOLDS : LACKS;
-      return verdicts[place] === HOLDS;
+      if (verdicts[place] === UNREAD) verdicts[place] = read(blob);
+      return verdicts[place] !== LACKS;
     });
   };
 }

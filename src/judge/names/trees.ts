@@ -212,10 +212,10 @@ export class Trees {
     return move;
   }
 
-  /** Takes `reads` on to another tree, if they hold there. A version that cannot be read any more may have held anything. */
+  /** Takes `reads` on to another tree, if they hold there. */
   extend(reads: Reads, difference: Difference): Promise<boolean> {
     const session = new Session(this.sources);
-    return session.run(() => reads.extend(difference, spellerIn(session))).catch(() => false);
+    return session.run(() => reads.extend(difference, spellerIn(session)));
   }
 
   /** Trees that are read one after the other differ little, so each is listed from the one before. */
