@@ -226,9 +226,7 @@ async function prefetch(context: RepoContext, view: View, { base: name, refs, re
     .filter(succeeds)
     .flatMap((landing) => landing ?? []);
   if (readsNames)
-    await inStretches(context, landings, READ_IN_A_STRETCH, (stretch) =>
-      context.analysers.attempt(view.engine, context.repo.settings, (analyser, signal) =>
-        analyser.stakesOf(stretch, signal, () => {}),
-      ),
+    await context.analysers.attempt(view.engine, context.repo.settings, (analyser, signal) =>
+      inStretches(context, landings, READ_IN_A_STRETCH, (stretch) => analyser.stakesOf(stretch, signal, () => {})),
     );
 }

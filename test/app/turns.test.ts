@@ -32,3 +32,18 @@ test("a check that never ends does not stop work about the fleet", async () => {
   await vi.advanceTimersByTimeAsync(200);
   expect(resumed).toHaveBeenCalledWith(true);
 });
+
+test("checks that never let up leave work about the fleet a fifth of the time", async () => {
+  const turns = new Turns();
+  const check = () => new Promise((resolve) => setTimeout(resolve, 300));
+  const ask = () => turns.take(check).then(() => void ask());
+  for (let agent = 0; agent < 12; agent++) void ask();
+  const giveWay = turns.bulk();
+  let worked = 0;
+  const work = async () => {
+    for (; ; worked += 12) await giveWay().then(() => new Promise((resolve) => setTimeout(resolve, 12)));
+  };
+  void work();
+  await vi.advanceTimersByTimeAsync(20_000);
+  expect(worked / 20_000).toBeCloseTo(0.2, 1);
+});

@@ -3,8 +3,11 @@ import pLimit from "p-limit";
 const AT_ONCE = 4;
 /** A check that takes longer goes on beside the next ones, so that a slow one holds up none for more than this. */
 const TURN_MS = 1000;
-/** Work about the whole fleet runs for this long between two waits, and waits this long for each check that is ahead. */
-const BULK = { runsMs: 10, waitsMs: 100, longestWaitMs: 1000 };
+/**
+ * Work about the whole fleet waits this long for each check that is ahead. It then runs for a part of that time, so that
+ * checks which never let up still leave it a fifth of the service.
+ */
+const BULK = { waitsMs: 100, longestWaitMs: 1000, runsPerWait: 0.25, shortestRunMs: 10 };
 /** For this long after a check, another is expected. */
 const BUSY_MS = 1000;
 
@@ -37,11 +40,13 @@ export class Turns {
 
   /** A `giveWay` for one run of work about the whole fleet, which no agent waits for as it does for its check. */
   bulk(): () => Promise<boolean> {
-    let resumed = performance.now();
+    let runsUntil = performance.now() + BULK.shortestRunMs;
     return async () => {
-      if (this.#checks > 0 && performance.now() - resumed >= BULK.runsMs) {
+      const stopped = performance.now();
+      if (this.#checks > 0 && stopped >= runsUntil) {
         await this.#lull();
-        resumed = performance.now();
+        const resumed = performance.now();
+        runsUntil = resumed + Math.max(BULK.shortestRunMs, (resumed - stopped) * BULK.runsPerWait);
       }
       return this.#checks > 0 || performance.now() - this.#lastEnded < BUSY_MS;
     };
