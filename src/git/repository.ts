@@ -11,6 +11,7 @@ import { type ForgeRefs, RefTable } from "./refs.js";
 import { type RefRequest, type Resolved, resolveRefs } from "./resolve.js";
 import type { GitRunner } from "./runner.js";
 import { Shadow } from "./shadow.js";
+import { packLoose, spaceOf } from "./shadow-space.js";
 import { linkedWorktrees, mainWorktree, WORKTREE } from "./worktree-list.js";
 import { WorktreeReader, Worktrees } from "./worktrees.js";
 
@@ -42,11 +43,14 @@ interface Generation {
   objectFormat: string;
   /** The merge count at which the shadow's size is measured next. */
   measureAt: number;
+  packing?: Promise<void>;
 }
 
 /** A read of the refs that hangs keeps the next one waiting no longer. */
 const READ_AWAITED_MS = 200;
 const MERGES_BETWEEN_MEASURES = 200;
+/** Every git process opens each pack. */
+const MOST_PACKS = 50;
 
 /** A served repository, which is only ever read, and its current shadow. */
 export class Repository {
@@ -129,6 +133,7 @@ export class Repository {
   async close(): Promise<void> {
     this.#worktrees.onChange = undefined;
     this.#worktrees.keepOnly([]);
+    await this.#current?.packing;
     const last = this.#current;
     this.#current = undefined;
     if (last?.users === 0) await last.engine.shadow.remove();
@@ -150,7 +155,23 @@ export class Repository {
     if (!shadow.intact || JSON.stringify(shadow.inputs) !== JSON.stringify(inputs)) return false;
     if (merger.count < generation.measureAt) return true;
     generation.measureAt = merger.count + MERGES_BETWEEN_MEASURES;
-    return shadow.diskBytes() <= (this.options.maxShadowBytes ?? 512 * MEGABYTE);
+    const { looseBytes, packedBytes, packs } = spaceOf(shadow);
+    const most = this.options.maxShadowBytes ?? 512 * MEGABYTE;
+    if (looseBytes + packedBytes > most || packs > MOST_PACKS) return false;
+    if (looseBytes > most / 4) generation.packing ??= this.#pack(generation);
+    return true;
+  }
+
+  /** After a failure it is not tried again, and the shadow is replaced when it is full. */
+  async #pack(generation: Generation): Promise<void> {
+    generation.users += 1;
+    const isPacked = await packLoose(generation.engine.shadow).then(
+      () => true,
+      () => false,
+    );
+    if (isPacked) generation.packing = undefined;
+    generation.users -= 1;
+    this.#removeIfUnused(generation);
   }
 
   #removeIfUnused(generation: Generation): void {

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
@@ -67,7 +67,8 @@ export class Shadow {
 
   #create(): void {
     const { layout, inputs } = this;
-    for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(this.#gitDir, folder), { recursive: true });
+    for (const folder of ["objects/info", "objects/pack", "refs", "info"])
+      mkdirSync(join(this.#gitDir, folder), { recursive: true });
     const config = [
       "[core]",
       "repositoryformatversion = 1",
@@ -145,16 +146,6 @@ export class Shadow {
   /** False once something else has removed the scratch folder or the borrowed objects. */
   get intact(): boolean {
     return !this.#cutOff && existsSync(join(this.#gitDir, "HEAD"));
-  }
-
-  /** Estimated from two of the 256 object folders, which fill evenly. */
-  diskBytes(): number {
-    let bytes = 0;
-    for (const folder of ["17", "a3"].map((name) => join(this.#gitDir, "objects", name)).filter(existsSync)) {
-      for (const name of readdirSync(folder))
-        bytes += (statSync(join(folder, name), { throwIfNoEntry: false })?.blocks ?? 0) * 512;
-    }
-    return bytes * 128;
   }
 
   remove(): Promise<void> {
