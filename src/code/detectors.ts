@@ -1,4 +1,4 @@
-import type { Detector, DetectorSettings } from "./analysis/change.js";
+import type { Concern, Detector, DetectorSettings } from "./analysis/change.js";
 import type { Sources } from "./analysis/session.js";
 import { nameOf } from "./analysis/snapshot.js";
 import { mayHoldApi } from "./api/catalogue.js";
@@ -47,14 +47,18 @@ export function createRules(sources: Sources, settings: DetectorSettings): Detec
       };
     },
     async concernOf(change) {
-      const all = await Promise.all(detectors.map((detector) => detector.concernOf(change)));
-      return (...asked) => all.some((concerns) => concerns(...asked));
+      return anyOf(await Promise.all(detectors.map((detector) => detector.concernOf(change))));
     },
     async compare(first, second, merged) {
       const reports = await Promise.all(detectors.map((detector) => detector.compare(first, second, merged)));
       return { breaks: reports.flatMap(({ breaks }) => breaks), gaps: reports.flatMap(({ gaps }) => gaps) };
     },
   };
+}
+
+/** A concern is kept for long. Made beside a closure over its change, it would hold the listing of that tip too. */
+function anyOf(all: Concern[]): Concern {
+  return (...asked) => all.some((concerns) => concerns(...asked));
 }
 
 /** Whether any logical rule reads this file: as source, a manifest, settings, an API document, a schema or a migration. */
