@@ -29,3 +29,8 @@ export function fnv1a(text: string): number {
   }
   return hash >>> 0;
 }
+
+/** The same in 30 bits, which V8 keeps unboxed. */
+export function smallHash(text: string): number {
+  return fnv1a(text) >>> 2;
+}

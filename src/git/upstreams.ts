@@ -61,7 +61,7 @@ const indexOf = perOwner((move: Change[]) => ({
 }));
 
 /** Two changes, one after the other, as one. Undefined where the second removes a directory that the first has changed. */
-export function followedBy(first: Change[], second: Change[]): Change[] | undefined {
+function followedBy(first: Change[], second: Change[]): Change[] | undefined {
   const { byKey, filled, removed } = indexOf(second);
   if (removed.some((folder) => first.some(({ path }) => path.startsWith(folder)))) return undefined;
   const rest = new Map(byKey);

@@ -27,6 +27,7 @@ const GROUP = 100;
 /** The time limit of the logical rules applies to each stretch of this much work. */
 const REFS_IN_A_STRETCH = 8;
 const PAIRS_IN_A_STRETCH = 100;
+/** Checks can go first between two batches of this many pairs to merge. */
 const MERGED_IN_A_STRETCH = 400;
 
 /** Only the pairings with something to say. */

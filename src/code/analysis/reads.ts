@@ -1,12 +1,9 @@
-import { fnv1a } from "../../base/canonical.js";
+import { smallHash } from "../../base/canonical.js";
 
 /** For each blob, whether its text holds a word. One that cannot be read may hold anything. It reads within a `Session`. */
 export type Speller = (blobs: string[], word: string, mayBeGone?: boolean) => boolean[];
 
-/** Questions are kept as hashes, small enough for V8 to keep unboxed. Two with one hash only cost needless work. */
-const hashOf = (question: string) => fnv1a(question) >>> 2;
-
-/** How two trees differ. */
+/** How two trees differ. Questions are kept as hashes, and two with one hash only cost needless work. */
 export class Difference {
   readonly hashes: ReadonlySet<number>;
 
@@ -15,7 +12,7 @@ export class Difference {
     questions: string[] = [],
     readonly blobs: string[] = [],
   ) {
-    this.hashes = new Set(questions.map(hashOf));
+    this.hashes = new Set(questions.map(smallHash));
   }
 }
 
@@ -46,7 +43,7 @@ export class Reads {
   }
 
   note(question: string): void {
-    const hash = hashOf(question);
+    const hash = smallHash(question);
     if (this.#asked.has(hash)) return;
     this.#asked.add(hash);
     for (const { hashes } of this.#differences) this.isSpoilt ||= hashes.has(hash);

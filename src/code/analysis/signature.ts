@@ -1,4 +1,4 @@
-import { fnv1a } from "../../base/canonical.js";
+import { smallHash } from "../../base/canonical.js";
 import { groupBy } from "../../base/collections.js";
 import type { FileGap, Stakes } from "./change.js";
 
@@ -31,10 +31,10 @@ export class StakesSignature {
   static of({ offers, needs, gaps }: Stakes): StakesSignature {
     const pairs = offers.map((offer) => (typeof offer === "string" ? ([offer, offer] as const) : offer));
     const hashed = [...groupBy(pairs, ([first]) => first)].map(([first, group]): Offers[number] => [
-      hashOf(first),
-      group.map(([, second]) => hashOf(second)),
+      smallHash(first),
+      group.map(([, second]) => smallHash(second)),
     ]);
-    return new StakesSignature(hashed, [...new Set(needs)].map(hashOf), gaps);
+    return new StakesSignature(hashed, [...new Set(needs)].map(smallHash), gaps);
   }
 
   toJSON(): ConstructorParameters<typeof StakesSignature> {
@@ -56,11 +56,6 @@ export class StakesSignature {
     }
     return false;
   }
-}
-
-/** Small enough for V8 to keep unboxed. */
-function hashOf(key: string): number {
-  return fnv1a(key) >>> 2;
 }
 
 function holds(sorted: Int32Array, hash: number): boolean {
