@@ -38,3 +38,8 @@ export function* filledLines(text: string): Generator<{ line: number; content: s
 export function endsLine(text: string, index: number): boolean {
   return text[index] === "\n" || (text[index] === "\r" && text[index + 1] !== "\n");
 }
+
+/** A pattern that matches just this text. */
+export function literally(text: string): string {
+  return text.replace(/\W/g, "\\$&");
+}

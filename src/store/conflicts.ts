@@ -121,24 +121,15 @@ export class ConflictTable {
 
   /** The open conflicts between claims, or between work, oldest first; with `taskId`, only that task's. */
   open(repo: string, between: "claims" | "work", taskId?: string): KeptConflict[] {
-    return this.#kept(
-      `conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-       WHERE t.field = :field AND t.value = :value AND t.status = 'open' AND c.repo = :repo
-       AND c.source ${between === "claims" ? "=" : "!="} 'tasks' ORDER BY t.first_seen, t.position`,
-      { repo: encodeText(repo), field: taskId === undefined ? "repo" : "task_id", value: encodeText(taskId ?? repo) },
-    );
+    return this.#open(repo, between, taskId, "");
   }
 
   /** The open conflicts between work that have a side with this ref, oldest first. */
   openOn(repo: string, ref: string): KeptConflict[] {
     // Most subjects are passed over by their text alone.
-    const spelt = JSON.stringify(ref);
-    return this.#kept(
-      `conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-       WHERE t.field = 'repo' AND t.value = :repo AND t.status = 'open' AND c.source != 'tasks'
-       AND instr(c.subject, :spelt) ORDER BY t.first_seen, t.position`,
-      { repo: encodeText(repo), spelt },
-    ).filter(({ subject }) => everySide(subject).some((side) => side.ref === ref));
+    return this.#open(repo, "work", undefined, JSON.stringify(ref)).filter(({ subject }) =>
+      everySide(subject).some((side) => side.ref === ref),
+    );
   }
 
   /** Those that cleared because a side had gone, and were last seen no earlier than `since`. */
@@ -161,6 +152,16 @@ export class ConflictTable {
     const sql = `SELECT * FROM conflicts INDEXED BY conflicts_of_verifiers
       WHERE repo = :repo AND status = 'open' AND finding ->> 'rule' IN ('type_error', 'verification_failed')`;
     return this.#db.all<ConflictRow>(sql, { repo: encodeText(repo) }).map(fromRow);
+  }
+
+  #open(repo: string, between: "claims" | "work", taskId: string | undefined, spelt: string): KeptConflict[] {
+    const term = { field: taskId === undefined ? "repo" : "task_id", value: encodeText(taskId ?? repo) };
+    return this.#kept(
+      `conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
+       WHERE t.field = :field AND t.value = :value AND t.status = 'open' AND c.repo = :repo
+       AND c.source ${between === "claims" ? "=" : "!="} 'tasks' AND instr(c.subject, :spelt) ORDER BY t.first_seen, t.position`,
+      { repo: encodeText(repo), spelt, ...term },
+    );
   }
 
   #kept(from: string, bindings: Bindings): KeptConflict[] {

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { perOwner } from "../../base/collections.js";
 import { pace } from "../../base/pace.js";
+import { literally } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import {
@@ -228,9 +229,7 @@ function driftingWords(edits: SettingEdit[]): string[] {
   return [...new Set(edits.filter(mayDrift).map(({ lastWord }) => lastWord))];
 }
 
-const patternOf = perOwner(
-  (words: string[]) => new RegExp(words.map((word) => word.replace(/\W/g, "\\$&")).join("|"), "i"),
-);
+const patternOf = perOwner((words: string[]) => new RegExp(words.map(literally).join("|"), "i"));
 
 function spells(text: string | Unreadable | undefined, words: string[]): boolean {
   return isReadable(text) && words.length > 0 && patternOf(words).test(text);

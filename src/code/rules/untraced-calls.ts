@@ -1,3 +1,4 @@
+import { literally } from "../../base/text.js";
 import type { Break, Quote } from "../analysis/change.js";
 import type { ChangeProfile } from "../analysis/profile.js";
 import { Resolver } from "../analysis/resolver.js";
@@ -68,7 +69,7 @@ function isUntraced(tree: Tree, file: SourceFile, use: Use): boolean {
 
 /** Undefined where they are too many, or one cannot be read. */
 function filesSpelling(tree: Tree, language: Language, name: string): SourceFile[] | undefined {
-  const word = new RegExp(`(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`);
+  const word = new RegExp(`(?<![\\w$])${literally(name)}(?![\\w$])`);
   const paths = mapAll(tree.search(language, name), (path) =>
     word.test(tree.text(path) ?? (tree.snapshot.conflicted ? name : "")) ? path : [],
   ).flat();
