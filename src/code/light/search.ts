@@ -1,7 +1,8 @@
 import { perOwner } from "../../base/collections.js";
+import { literally } from "../../base/text.js";
 import { isReadable, type Session } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
-import { spellerIn } from "../analysis/spelling.js";
+import { matching, spellerIn } from "../analysis/spelling.js";
 import { lightLanguageOf } from "../languages/registry.js";
 import { familyOf, type LightLanguage } from "./language.js";
 import type { PlacedDefinition, PlacedUse } from "./meaning.js";
@@ -27,7 +28,7 @@ const MOST_FILES = 400;
 const GLOBAL_IMPORT = /^\W*global\s/m;
 
 export function wordPattern(names: Iterable<string>): RegExp {
-  const escaped = [...names].map((name) => name.replace(/\W/g, "\\$&"));
+  const escaped = [...names].map(literally);
   return new RegExp(`(?<!\\w)(?:${escaped.join("|") || "(?!)"})(?!\\w)`, "g");
 }
 
@@ -84,11 +85,8 @@ export class NameSearch {
     const versions = paths.flatMap((path) =>
       (tree.blob(path) === IN_CONFLICT ? sides : [tree]).map((each) => ({ path, tree: each })),
     );
-    const matching = await session.map(versions, (version) => {
-      const blob = version.tree.blob(version.path);
-      const text = blob && blob !== IN_CONFLICT ? session.text(blob) : undefined;
-      return isReadable(text) && text.search(pattern) >= 0 ? version : [];
-    });
-    return matching.flat();
+    const blobs = versions.map((version) => version.tree.blob(version.path) ?? IN_CONFLICT);
+    const matches = await session.run(() => matching(session, blobs, pattern));
+    return versions.filter((_, index) => matches[index]);
   }
 }
