@@ -65,7 +65,9 @@ test("large bodies that do not end make room for a check", async () => {
   const service = await startService(TestRepo.create());
   const start = Buffer.alloc(LIMITS.taskSetBytes - 1, " ");
   const count = LIMITS.arrivingBytes / LIMITS.taskSetBytes + 1;
-  const uploads = await Promise.all(Array.from({ length: count }, () => begin(`${service.url}/tasks`, "PUT", start)));
+  const uploads = [];
+  // One by one: a client that is dropped while it still writes may see a broken pipe before the answer.
+  while (uploads.length < count) uploads.push(await begin(`${service.url}/tasks`, "PUT", start));
   expect(await Promise.race(uploads.map(({ answer }) => answer))).toMatchObject({ status: 503 });
   expect((await service.post("/merge-gate", GATE)).body.clean).toBe(true);
 });
