@@ -60,9 +60,9 @@ export class ClashReader {
     };
     const sources = ({ merge, file, oursSource }: ClashRequest, marked?: MarkedFile) => [
       `${oursSource}:${marked?.oursPath ?? file.path}`,
-      `${merge.theirs}:${marked?.theirsPath ?? file.path}`,
+      `${merge.theirs}:${marked?.theirsPath ?? file.storedAs ?? file.path}`,
     ];
-    const mergedName = ({ merge, file }: ClashRequest) => `${merge.tree}:${file.path}`;
+    const mergedName = ({ merge, file }: ClashRequest) => `${merge.tree}:${file.storedAs ?? file.path}`;
 
     await load(
       requests.filter(({ file }) => hasLines(file)).flatMap((request) => [mergedName(request), ...sources(request)]),

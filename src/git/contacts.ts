@@ -2,7 +2,7 @@ import { append, perOwner, zip } from "../base/collections.js";
 import { pace } from "../base/pace.js";
 import { type Attempt, failed } from "../model/errors.js";
 import { changesAttributes } from "./attributes.js";
-import type { Change } from "./diffs.js";
+import { type Change, isEdit } from "./diffs.js";
 import type { Engine } from "./engine.js";
 import { Footprint, parentsOf } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
@@ -62,7 +62,7 @@ export class Contacts {
       if (merge.conflicts.length > 0 || changes.some(({ status }) => status !== "M")) this.#reshaping.push(place);
       if (!merge.conflicts.every(hasLines)) this.#displacing.push(place);
       for (const root of roots) enter(this.#byRoot, root, place);
-      if (only && merge.conflicts.length === 0 && !isNear(only, changes)) continue;
+      if (only && !isNear(only, changes) && !merge.conflicts.some(({ path }) => isAt(only, path))) continue;
       // Where a conflict can have no markers, the landing shows no change, and the work has made one.
       for (const change of [...changes, ...merge.conflicts]) {
         if ("status" in change && isEdit(change)) append(this.#edits, change.path, { place, after: change.after });
@@ -109,14 +109,13 @@ export class Contacts {
 
 const footprintOf = perOwner((changes: Change[]) => new Footprint(changes));
 
-function isNear({ own, destinations }: Reach, changes: Change[]): boolean {
+function isNear({ footprint, destinations }: Reach, changes: Change[]): boolean {
   if (destinations && changes.some(({ path }) => destinations.has(path))) return true;
-  return footprintOf(changes).meets(footprintOf(own));
+  return footprintOf(changes).meets(footprint);
 }
 
-/** A plain file that stays one. It takes no part in a rename, and its two possible modes cannot conflict. */
-function isEdit({ status, kind }: Change): boolean {
-  return status === "M" && kind === "file";
+function isAt({ footprint, destinations }: Reach, path: string): boolean {
+  return destinations !== undefined || footprint.touches(path);
 }
 
 function enter(index: Index, key: string, place: number): void {

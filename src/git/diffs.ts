@@ -87,6 +87,11 @@ export function changedFiles(changes: Change[]): Change[] {
   return changes.filter((change) => change.kind !== "directory");
 }
 
+/** A plain file that stays one. It takes no part in a rename, and its two possible modes cannot conflict. */
+export function isEdit({ status, kind }: Change): boolean {
+  return status === "M" && kind === "file";
+}
+
 /** What stands between the two versions of one path. */
 export function changeOf({ path, oldMode, mode, before, after }: Omit<Change, "status" | "kind">): Change {
   const status = oldMode === NO_FILE ? "A" : mode === NO_FILE ? "D" : KINDS[oldMode] === KINDS[mode] ? "M" : "T";

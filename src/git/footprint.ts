@@ -32,7 +32,13 @@ export class Footprint {
   /** Two paths touch when they are equal or one is a directory above the other. */
   touches(path: string): boolean {
     if (this.#changes.has(path) || this.#parents.has(path)) return true;
-    return parentsOf(path).some((parent) => this.#changes.has(parent));
+    // Below a folder that holds no change, there is none.
+    for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
+      const parent = path.slice(0, slash);
+      if (this.#changes.has(parent)) return true;
+      if (!this.#parents.has(parent)) break;
+    }
+    return false;
   }
 }
 

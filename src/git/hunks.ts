@@ -74,14 +74,7 @@ export class Hunks {
       pairs.push(pair);
       bytes += pair.bytes;
     }
-    const trees = (["before", "after"] as const).map((side) => {
-      // Padded, since a tree's names must be sorted.
-      const entries = pairs.flatMap((pair, index) => [
-        Buffer.from(`100644 ${String(index).padStart(4, "0")}\0`),
-        Buffer.from(pair[side], "hex"),
-      ]);
-      return this.shadow.write("tree", Buffer.concat(entries));
-    });
+    const trees = (["before", "after"] as const).map((side) => this.shadow.flatTree(pairs.map((pair) => pair[side])));
     // With no line of context, git drops the files' common tail first, and may then find other hunks than a merge does.
     const asInMerge = ["-U1", `--diff-algorithm=${this.#algorithm}`, "--no-indent-heuristic"];
     const args = ["diff-tree", "--stdin", "-p", "--no-renames", "--full-index", ...asInMerge];

@@ -1,9 +1,9 @@
+import { LRUCache } from "lru-cache";
+import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { perOwner, zip } from "../base/collections.js";
-import { failed, orThrow } from "../model/errors.js";
+import { asDeconflictError, failed, orThrow } from "../model/errors.js";
 import { type Change, changedFiles } from "./diffs.js";
 import type { Engine } from "./engine.js";
-import type { Reach } from "./landing-reach.js";
-import type { Merge } from "./merge-output.js";
 import type { Commit } from "./objects.js";
 import type { Landing, OwnChange } from "./projector.js";
 
@@ -15,8 +15,23 @@ const MAX_READ_BYTES = 256 * 1024;
 const LINES_SOUGHT = 20;
 
 const known = new WeakMap<Landing, boolean>();
-/** The latest tip that was searched in vain. A landing keeps its merge for as long as it has the same fork. */
-const searched = new WeakMap<Merge, string>();
+/** By commit and merge bases, the latest tip that was searched in vain. */
+const searchedIn = perOwner((_engine: Engine) => new LRUCache<string, string>({ max: 10_000 }));
+
+type BaseCommits = [Commit, Change[]][];
+
+/** Most work was last searched on the same tip, so they share what has come since. */
+const historyIn = perOwner(
+  (engine: Engine) =>
+    new BatchCache<{ since: string; tip: Commit }, BaseCommits>({
+      key: ({ since, tip }) => `${since} ${tip.sha}`,
+      compute: (spans) =>
+        Promise.all(spans.map(({ since, tip }) => readHistory(engine, since, tip).catch(asDeconflictError))),
+      // The changes are those of the cache of diffs.
+      sizeOf: ({ length }) => 200 + length * 200,
+      maxBytes: MEGABYTE / 2,
+    }),
+);
 
 /**
  * Whether each piece of work is in the base: as an ancestor, or because merging it into the tip, or into a base
@@ -27,21 +42,9 @@ export async function hasLanded(engine: Engine, landings: Landing[]): Promise<bo
   const open = landings.filter(
     (landing) => !known.has(landing) && !inTip(landing) && !landing.forks.includes(landing.tip.sha),
   );
-  const untouched = await Promise.all(
-    open.map((landing) => isUntouchedSinceSearch(engine, landing).catch(() => false)),
-  );
-  const settle = (landing: Landing, squashed: boolean) => {
-    known.set(landing, squashed);
-    if (!squashed) searched.set(landing.merge, landing.tip.sha);
-  };
-  for (const landing of open.filter((_, index) => untouched[index])) settle(landing, false);
-  const rest = open.filter((_, index) => !untouched[index]);
-  const commits = rest.map(({ work }) => work);
-  const forks = rest[0] ? await engine.projector.ownChanges(rest[0].tip, commits) : [];
-  for (const [landing, fork] of zip(rest, forks)) {
-    const squashed = failed(fork) ? undefined : await wasSquashed(engine, landing, fork).catch(() => undefined);
-    if (squashed !== undefined) settle(landing, squashed);
-  }
+  const works = open.map(({ work }) => work);
+  for (const [landing, squashed] of zip(open, open[0] ? await wereSquashed(engine, open[0].tip, works) : []))
+    if (squashed !== undefined) known.set(landing, squashed);
   return landings.map((landing) => inTip(landing) || known.get(landing) === true);
 }
 
@@ -49,38 +52,50 @@ function inTip({ changes, merge, roots }: Landing): boolean {
   return roots.length === 0 || (merge.conflicts.length === 0 && changes.length === 0);
 }
 
-async function isUntouchedSinceSearch(engine: Engine, landing: Landing): Promise<boolean> {
-  const since = searched.get(landing.merge);
-  if (!since) return false;
-  const [{ footprint }] = (await engine.projector.reaches([landing])).map(orThrow) as [Reach];
-  const commits = await changesSince(engine, since, landing.tip);
-  return (
-    commits.length < MAX_SEARCHED && commits.every(([, changes]) => changes.every(({ path }) => !footprint.at(path)))
-  );
+/** Whether a base commit that changed the files of each of `works` holds it. Undefined where that cannot be told. */
+export async function wereSquashed(engine: Engine, tip: Commit, works: Commit[]): Promise<(boolean | undefined)[]> {
+  const searched = searchedIn(engine);
+  const forks = await engine.projector.ownChanges(tip, works);
+  const keys = zip(works, forks).map(([{ sha }, fork]) => `${sha} ${failed(fork) ? "" : fork.bases}`);
+  const earlier = keys.map((key) => searched.get(key));
+  const spans = [...new Set(earlier)].flatMap((since) => (since ? [{ since, tip }] : []));
+  const news = new Map(zip(spans, await historyIn(engine).many(spans)).map(([{ since }, commits]) => [since, commits]));
+  const answers: (boolean | undefined)[] = [];
+  for (const [index, [work, fork]] of zip(works, forks).entries()) {
+    const since = news.get(earlier[index] ?? "");
+    const unseen = failed(since) || (since && since.length >= MAX_SEARCHED) ? undefined : since;
+    const squashed = failed(fork)
+      ? undefined
+      : await wasSquashed(engine, tip, work, fork, unseen).catch(() => undefined);
+    if (squashed === false) searched.set(keys[index] as string, tip.sha);
+    answers.push(squashed);
+  }
+  return answers;
 }
 
-/** Most work was last searched on the same tip, so they share the answer while it is being read. */
-const reading = perOwner((_engine: Engine) => new Map<string, Promise<[Commit, Change[]][]>>());
-
-function changesSince(engine: Engine, since: string, tip: Commit): Promise<[Commit, Change[]][]> {
-  const [running, key] = [reading(engine), `${since} ${tip.sha}`];
-  const changes = running.get(key) ?? readChangesSince(engine, since, tip).finally(() => running.delete(key));
-  running.set(key, changes);
-  return changes;
-}
-
-async function readChangesSince(engine: Engine, since: string, tip: Commit): Promise<[Commit, Change[]][]> {
+async function readHistory(engine: Engine, since: string, tip: Commit): Promise<BaseCommits> {
   const all = await engine.graph.commitsSince(since, tip.sha);
   const commits = all.filter(({ parents }) => parents.length > 0).slice(0, MAX_SEARCHED);
   const diffs = await engine.diffs.many(commits.map(({ sha, parents }) => ({ from: parents[0] as string, to: sha })));
   return zip(commits, diffs.map(orThrow));
 }
 
-async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own }: OwnChange): Promise<boolean> {
-  if (!bases[0]) return false;
-  const covering = await commitsCovering(engine, bases[0], tip, new Set(changedFiles(own).map(({ path }) => path)));
+/** With `unseen`, all other base commits have been searched before. */
+async function wasSquashed(
+  engine: Engine,
+  tip: Commit,
+  work: Commit,
+  { bases, own }: OwnChange,
+  unseen: BaseCommits | undefined,
+): Promise<boolean> {
+  const paths = new Set(changedFiles(own).map(({ path }) => path));
+  const touching = unseen?.flatMap(([{ sha }, changes]) => (changes.some(({ path }) => paths.has(path)) ? sha : []));
+  if (!bases[0] || touching?.length === 0) return false;
+  const history = orThrow(await historyIn(engine).one({ since: bases[0], tip }));
+  const covering = commitsCovering(history, paths).filter(({ sha }) => touching?.includes(sha) ?? true);
+  const tried = covering.filter((_, index) => index < MAX_TRIES || index === covering.length - 1);
   // With several merge bases, `own` also has lines that another of them wrote.
-  const suspects = bases.length === 1 ? await holdingNewLines(engine, covering, own) : covering;
+  const suspects = bases.length === 1 ? await holdingNewLines(engine, tried, own) : tried;
   const attributes = await engine.attributes.of(tip.tree);
   const merges = await engine.merger.many(suspects.map(({ sha }) => ({ ours: sha, theirs: work.sha, attributes })));
   const squashed = zip(suspects, merges).some(
@@ -92,14 +107,13 @@ async function wasSquashed(engine: Engine, { tip, work }: Landing, { bases, own 
 }
 
 /** The base commits that change one of `paths`, from the point where the base has changed them all. No other can be the first to hold the work. */
-async function commitsCovering(engine: Engine, fork: string, tip: Commit, paths: Set<string>): Promise<Commit[]> {
+function commitsCovering(history: BaseCommits, paths: Set<string>): Commit[] {
   const untouched = new Set(paths);
-  const covering = (await changesSince(engine, fork, tip)).filter(([, changes]) => {
+  return history.flatMap(([commit, changes]) => {
     const touched = changes.filter(({ path }) => paths.has(path));
     for (const { path } of touched) untouched.delete(path);
-    return touched.length > 0 && untouched.size === 0;
+    return touched.length > 0 && untouched.size === 0 ? commit : [];
   });
-  return covering.slice(0, MAX_TRIES).map(([commit]) => commit);
 }
 
 /** A commit that has one of the work's edited files without the lines that the work wrote there cannot hold the work. */

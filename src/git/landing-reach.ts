@@ -6,7 +6,9 @@ import type { Renaming } from "./rename-risk.js";
 
 /** Where a piece of work can meet other changes. */
 export interface Reach {
-  /** What it changed since its fork. */
+  /** Its fork: the first merge base, where there are several. */
+  base: string;
+  /** What it changed since. */
   own: Change[];
   footprint: Footprint;
   roots: string[];
@@ -32,8 +34,9 @@ export function reachOf({
   const footprint = new Footprint(own);
   const isHarmless = ({ path, status }: Change) =>
     !footprint.touches(path) || (status === "M" && footprint.at(path)?.status === "M");
+  const [base = ""] = bases;
   const hasOneBase = bases.length === 1 && !hidesHistory(roots);
-  if (!hasOneBase || upstream.every(isHarmless)) return { own, footprint, roots, isInPlace: hasOneBase };
+  if (!hasOneBase || upstream.every(isHarmless)) return { base, own, footprint, roots, isInPlace: hasOneBase };
   const destinations = new Set(
     upstream.filter(({ status }) => status !== "M" && status !== "D").map(({ path }) => path),
   );
@@ -43,7 +46,7 @@ export function reachOf({
     upstream,
     upstream.filter((change) => !isHarmless(change)),
   );
-  return { own, footprint, roots, isInPlace: false, destinations, renaming };
+  return { base, own, footprint, roots, isInPlace: false, destinations, renaming };
 }
 
 /** Undefined where directories play a part: one may have moved, or stands in a file's way. */

@@ -11,6 +11,8 @@ export interface FileConflict {
   theirs?: string;
   submodule: boolean;
   symlink: boolean;
+  /** Its name in the trees of a merge of some files alone. */
+  storedAs?: string;
 }
 
 export interface Merge {
@@ -20,6 +22,8 @@ export interface Merge {
   tree: string;
   /** Sorted by path, and empty exactly when the merge is clean. */
   conflicts: FileConflict[];
+  /** Set where only these files were merged. The two commits and `tree` then hold nothing else, each under its `flatName`. */
+  only?: string[];
 }
 
 /** Whether git could mark the conflict in the file's text. */

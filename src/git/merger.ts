@@ -4,7 +4,7 @@ import { type Attempt, failed } from "../model/errors.js";
 import type { AttributeSet } from "./attributes.js";
 import { failureOf, missingObjects, succeeded } from "./failure.js";
 import { type Merge, parseMerges } from "./merge-output.js";
-import type { Shadow } from "./shadow.js";
+import { END_MARK, type Shadow } from "./shadow.js";
 import { boundaryOf } from "./shallow.js";
 
 export interface MergeRequest {
@@ -25,6 +25,7 @@ export class Merger {
     sizeOf: (merge) => 400 + merge.conflicts.length * 500,
     maxBytes: 3 * MEGABYTE,
   });
+  #last: Omit<Merge, "conflicts"> | undefined;
 
   constructor(private readonly shadow: Shadow) {}
 
@@ -51,11 +52,15 @@ export class Merger {
   }
 
   async #batch(pairs: MergeRequest[], attributes: AttributeSet): Promise<Attempt<Merge>[]> {
-    const input = pairs.map(({ ours, theirs }) => `${ours} ${theirs}\n`).join("");
-    // Without --messages, git 2.39 lets the first merge decide whether all of them print any.
+    const last = this.#lastMerge();
+    const input = [...pairs, last].map(({ ours, theirs }) => `${ours} ${theirs}\n`).join("");
+    // Without --messages, git 2.39 lets the first merge decide whether all of them print any, and holds its output back.
     const args = ["merge-tree", "--stdin", "--messages", "-z", ...this.shadow.inputs.mergeOptions];
-    const result = await this.shadow.git(args, { input, attributesDir: attributes.dir });
-    const merges = parseMerges(result.stdout, pairs).map((merge) => trusted(merge, attributes));
+    const call = { input, attributesDir: attributes.dir, answerEnd: `${last.tree}\0\0`, withComplaints: true };
+    const result = await this.shadow.git(args, call);
+    // Before 2.49 the last byte of an answer comes only with the next.
+    const records = result.stdout.subarray(result.stdout[0] === 0 ? 1 : 0);
+    const merges = parseMerges(records, pairs).map((merge) => trusted(merge, attributes));
     if (succeeded(result) && merges.length === pairs.length) return merges;
 
     const failure = failureOf(result);
@@ -63,6 +68,18 @@ export class Merger {
     const gaveUp = result.exitCode === 128 && !/^error: /m.test(result.stderr) && merges.length < pairs.length;
     if (gaveUp) return [...merges, failure];
     throw failure;
+  }
+
+  /** A merge with a result that is known, and no other's. It marks the end of an answer. */
+  #lastMerge(): Omit<Merge, "conflicts"> {
+    if (!this.#last) {
+      const { sha, tree } = this.shadow.commit(
+        this.shadow.flatTree([this.shadow.write("blob", Buffer.from(END_MARK))]),
+        [],
+      );
+      this.#last = { ours: sha, theirs: sha, tree };
+    }
+    return this.#last;
   }
 }
 

@@ -18,8 +18,11 @@ export interface ProcessCommand {
 
 /** The text that ends an answer on each stream, for a process that goes on running. */
 export interface AnswerEnd {
+  /** A few more bytes may follow it, in this answer or ahead of the next. */
   stdout: string;
   stderr?: string;
+  /** The answer comes with all that git complained of before it ended. */
+  withComplaints?: boolean;
 }
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -104,9 +107,13 @@ export class GitProcess {
   }
 
   #finishIfAnswered(): void {
-    const end = this.#exchange?.end;
+    const exchange = this.#exchange;
+    const end = exchange?.end;
+    const isAnswered = end && this.#tail.includes(end.stdout) && this.#stderr.endsWith(end.stderr ?? "");
+    const finish = () => this.#exchange === exchange && exchange?.finish(0);
     if (this.#bytes > MAX_OUTPUT_BYTES) this.stop(`git printed more than ${MAX_OUTPUT_BYTES} bytes`);
-    else if (end && this.#tail.endsWith(end.stdout) && this.#stderr.endsWith(end.stderr ?? ""))
-      this.#exchange?.finish(0);
+    // The complaints are in their pipe by now, and the event loop reads every pipe between two immediates.
+    else if (isAnswered && end.withComplaints) setImmediate(() => setImmediate(finish));
+    else if (isAnswered) finish();
   }
 }

@@ -43,6 +43,7 @@ export interface Turn {
 }
 
 const GRAFTED_AT_MOST = 4;
+const SPARE_LANDINGS = 200;
 
 type Target = Omit<MergeRequest, "theirs">;
 
@@ -71,9 +72,15 @@ export class Projector {
   readonly #reaches = new WeakMap<Merge, Reach>();
   readonly #scratchCommits = new WeakMap<Landing, Commit>();
   readonly #upstreams: Upstreams;
+  #mostAtOnce = 0;
 
   constructor(private readonly parts: Parts) {
     this.#upstreams = new Upstreams(parts.diffs);
+  }
+
+  /** Every commit of an agent leaves the last one behind, so a cache by landing need not hold many more than are in flight. */
+  keepFew(cache: { size: number; pop(): unknown }): void {
+    while (cache.size > SPARE_LANDINGS + this.#mostAtOnce * 1.5) cache.pop();
   }
 
   /** The merge of `work` into `tip` alone. */
@@ -87,12 +94,14 @@ export class Projector {
   }
 
   async land(tip: Commit, works: Commit[]): Promise<Attempt<Landing>[]> {
+    this.#mostAtOnce = Math.max(this.#mostAtOnce, works.length);
     // One request asks several times about all the work, and this look-up needs no key to be made.
     const known = works.map(({ sha }) => {
       const latest = this.#latest.get(sha);
       return latest?.tip.sha === tip.sha ? latest : undefined;
     });
     const rest = await this.#landings.many(works.filter((_, index) => !known[index]).map((work) => ({ tip, work })));
+    this.keepFew(this.#latest);
     let next = 0;
     return known.map((landing) => landing ?? (rest[next++] as Attempt<Landing>));
   }

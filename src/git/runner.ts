@@ -15,6 +15,8 @@ export interface GitCall {
    * A runner may then keep the process for the next call with the same arguments.
    */
   answerEnd?: string;
+  /** Such an answer is worthless without what git complained of meanwhile, so the runner has to wait for that too. */
+  withComplaints?: boolean;
 }
 
 /** Runs one git command. Every failure is a result, never a rejection. */
@@ -46,9 +48,9 @@ export function createGitRunner({ gitPath, env, gitTimeoutMs = 30_000, gitConcur
   const childEnv = { ...Object.fromEntries(inherited), ...FIXED_ENV };
   const limit = pLimit(gitConcurrency);
   const pool = new Pool(gitTimeoutMs);
-  const run = async ({ args, cwd, input = "", answerEnd }: GitCall): Promise<GitResult> => {
+  const run = async ({ args, cwd, input = "", answerEnd, withComplaints }: GitCall): Promise<GitResult> => {
     const command = { program: gitPath, args, cwd, env: childEnv };
-    if (answerEnd !== undefined) return pool.ask(command, input, { stdout: answerEnd });
+    if (answerEnd !== undefined) return pool.ask(command, input, { stdout: answerEnd, withComplaints });
     return canLaunch(command, input) ? launch(pool, command, input) : new GitProcess(command).ask(input, gitTimeoutMs);
   };
   // Node throws some failures to start, such as a folder that is a file, instead of emitting them.

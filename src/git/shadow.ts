@@ -24,6 +24,9 @@ export const END_MARK = `#${randomUUID()}`;
 // and would read all of it before reaching a commit with an old date.
 const SCRATCH_SIGNATURE = "Deconflict <deconflict@invalid> 4102444800 +0000";
 
+/** Padded, since a tree's names must be sorted. */
+export const flatName = (place: number): string => String(place).padStart(6, "0");
+
 /** Whether git found no such folder when it started. Its words for that differ by version. */
 function isAway(objectsDir: string, stderr: string): boolean {
   const complaints = [`alternate object path: ${objectsDir}\n`, `object directory ${objectsDir} does not exist`];
@@ -93,7 +96,7 @@ export class Shadow {
   /** A bare repository ignores `.gitattributes`; git reads them from `attributesDir` only when that is the current folder. */
   async git(
     args: string[],
-    { attributesDir, ...call }: Pick<GitCall, "input" | "answerEnd"> & { attributesDir?: string } = {},
+    { attributesDir, ...call }: Omit<GitCall, "args" | "cwd"> & { attributesDir?: string } = {},
   ): Promise<GitResult> {
     const workTree = attributesDir ? ["--work-tree=."] : [];
     const cwd = attributesDir ?? this.dir;
@@ -114,6 +117,15 @@ export class Shadow {
     const commit = { sha, tree, parents };
     this.#made.add(commit);
     return commit;
+  }
+
+  /** A tree without folders. Each file is named by its place. */
+  flatTree(blobs: string[]): string {
+    const entries = blobs.flatMap((blob, place) => [
+      Buffer.from(`100644 ${flatName(place)}\0`),
+      Buffer.from(blob, "hex"),
+    ]);
+    return this.write("tree", Buffer.concat(entries));
   }
 
   /** Stores an object, and returns its id. */

@@ -1,6 +1,6 @@
 import { zip } from "../base/collections.js";
-import type { Change, ClashText, Commit, Engine, FileConflict, Landing, Merge } from "../git/index.js";
-import { hasLines } from "../git/index.js";
+import type { ClashText, Commit, Engine, FileConflict, Landing, Merge, Reach } from "../git/index.js";
+import { hasLines, mergeDirectly } from "../git/index.js";
 import { type Attempt, failed } from "../model/errors.js";
 
 /** One file that two sides cannot merge. */
@@ -21,14 +21,17 @@ export interface LaterSide {
   commit: Commit;
   /** The tip on which it was merged alone. On every tip since, it has landed in the same way. */
   since: string;
-  /** The paths that it changed since its fork. */
-  own: Set<string>;
+  reach: Reach;
   /** Its clashes with the base alone. Every merge after other work repeats them, through no fault of that work. */
   withBase: Clash[];
 }
 
-export function laterSide(commit: Commit, alone: Merge, own: Change[], withBase: Clash[]): LaterSide {
-  return { commit, since: alone.ours, own: new Set(own.map(({ path }) => path)), withBase };
+export function laterSide({ work, merge }: Landing, reach: Reach, withBase: Clash[]): LaterSide {
+  return { commit: work, since: merge.ours, reach, withBase };
+}
+
+export function sequenceOf({ landing, candidate }: Omit<Sequel, "merge">) {
+  return { landing, later: candidate.commit, reach: candidate.reach };
 }
 
 /** `merge` is the candidate merged onto the landing. */
@@ -73,14 +76,13 @@ export async function clashesAfter(engine: Engine, pairs: Sequel[]): Promise<Att
  */
 async function correctStaleFiles(engine: Engine, found: [Sequel, Attempt<Clash[]>][]): Promise<Attempt<Clash[]>[]> {
   const mayHide = ({ landing, candidate }: Sequel) =>
-    landing.merge.conflicts.some((file) => !hasLines(file) && candidate.own.has(file.path));
+    landing.merge.conflicts.some((file) => !hasLines(file) && candidate.reach.footprint.at(file.path));
   const doubtful = found.flatMap(([pair, clashes]) =>
     !failed(clashes) && (clashes.some(({ stale }) => stale) || mayHide(pair)) ? [pair] : [],
   );
-  const turns = doubtful.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
-  const direct = new Map(zip(doubtful, await engine.projector.directly(turns)));
+  const direct = new Map(zip(doubtful, await mergeDirectly(engine, doubtful.map(sequenceOf))));
   return found.map(([pair, clashes]) => {
-    const { own } = pair.candidate;
+    const { footprint } = pair.candidate.reach;
     const merge = direct.get(pair);
     if (!merge || failed(clashes)) return clashes;
     if (failed(merge)) return merge;
@@ -89,7 +91,7 @@ async function correctStaleFiles(engine: Engine, found: [Sequel, Attempt<Clash[]
     );
     const suspected = new Set(clashes.map(({ file }) => file.path));
     const unmarked = merge.conflicts
-      .filter((file) => !hasLines(file) && (own.has(file.path) || suspected.has(file.path)))
+      .filter((file) => !hasLines(file) && (footprint.at(file.path) || suspected.has(file.path)))
       .filter((file) => !confirmed.some((clash) => clash.file.path === file.path))
       .map((file) => ({ file, text: { regions: [] }, stale: true }));
     return [...confirmed, ...unmarked].sort((a, b) => (a.file.path < b.file.path ? -1 : 1));

@@ -158,7 +158,7 @@ async function enter({ git, inspection, signal }: GitInquiry, works: Work[]): Pr
     return {
       place,
       contact: contacts[place] as Uint8Array,
-      later: laterSide(entry.work.commit, entry.landing.merge, reach.own, entry.clashes),
+      later: laterSide(entry.landing, reach, entry.clashes),
       ...entry,
     };
   });

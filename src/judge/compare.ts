@@ -49,13 +49,13 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   );
   const againstBase = { work: candidate, clashes, landing: own };
   const judge = new PairJudge(inquiry);
-  const later = laterSide(candidate.commit, own.merge, reach?.own ?? [], clashes);
+  const later = reach && laterSide(own, reach, clashes);
   const pairOf = (
     { work, landing }: (typeof pending)[number],
     contact: number | undefined,
     meets: boolean,
   ): WorkPair[] => {
-    const order = needsMerge(contact, meets) ? { landing, candidate: later } : undefined;
+    const order = later && needsMerge(contact, meets) ? { landing, candidate: later } : undefined;
     return order || meets ? [{ first: work, second: candidate, landings: [landing, own], orders: [order], meets }] : [];
   };
   const contacts = contactsOf(

@@ -2,10 +2,11 @@ import pLimit from "p-limit";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { perOwner, slices, zip } from "../base/collections.js";
 import type { Commit, Engine, Landing, Merge } from "../git/index.js";
+import { mergeAfter } from "../git/index.js";
 import type { Attempt } from "../model/errors.js";
 import { failed } from "../model/errors.js";
 import type { Clash, LaterSide } from "./clashes.js";
-import { clashesAfter } from "./clashes.js";
+import { clashesAfter, sequenceOf } from "./clashes.js";
 
 /** One landing order: a candidate that lands after other work. */
 export interface Order {
@@ -33,8 +34,7 @@ const cacheOf = perOwner((engine: Engine) => {
     key: ({ landing, candidate }) =>
       `${landing.merge.ours} ${landing.work.sha} ${candidate.since} ${candidate.commit.sha}`,
     async compute(orders) {
-      const turns = orders.map(({ landing, candidate }) => ({ landing, later: candidate.commit }));
-      const inTurn = () => engine.projector.inTurn(turns);
+      const inTurn = () => mergeAfter(engine, orders.map(sequenceOf));
       const merges = await (orders[0]?.bulk ? oneAtATime(inTurn) : inTurn());
       const sequels = zip(orders, merges).map(([order, merge]) => ({ merge, ...order }));
       return zip(merges, await clashesAfter(engine, sequels)).map(([merge, clashes]) => {

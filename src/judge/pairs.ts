@@ -166,7 +166,8 @@ function meetingsOf(pair: MergedPair): (TipMeeting & { pair: MergedPair })[] {
   const [forward, backward] = merged;
   const asGiven = { pair, earlier: a, later: b, both: forward, sides: [first, second] as WorkSides };
   // The rules look both ways, so the other order says nothing new unless it ends in another tree.
-  if (merged.length < 2 || forward?.merge.tree === backward?.merge.tree) return [asGiven];
+  const endOf = (order: MergedOrder | undefined) => order && `${order.merge.tree} ${order.merge.only}`;
+  if (merged.length < 2 || endOf(forward) === endOf(backward)) return [asGiven];
   return [asGiven, { pair, earlier: b, later: a, both: backward, sides: [second, first] }];
 }
 

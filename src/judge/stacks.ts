@@ -1,8 +1,9 @@
 import { zip } from "../base/collections.js";
 import { shellLine, someOf } from "../base/wording.js";
 import type { Commit, Landing, Merge } from "../git/index.js";
+import { mergeAfter, wereSquashed } from "../git/index.js";
 import { failed, orThrow, succeeds } from "../model/errors.js";
-import { lowerOf } from "../model/finding.js";
+import { type Finding, lowerOf } from "../model/finding.js";
 import { landedAmong } from "../work/landing.js";
 import type { BaseView } from "../work/survey.js";
 import type { Work } from "../work/work.js";
@@ -21,17 +22,17 @@ interface Stack {
   rebased: Commit;
 }
 
-/** Work with no squashed parent gets one only by a move of the base that touches its files. */
-const unstacked = new WeakSet<Merge>();
-const known = new WeakMap<Landing, Promise<Omit<Stack, "work"> | undefined>>();
+/** Whether work has a squashed parent changes only by a move of the base that touches its files, and so gives it another merge. */
+const known = new WeakMap<Merge, Promise<Omit<Stack, "work"> | undefined>>();
+
+const isMergeConflict = ({ rule }: Finding) => rule === "merge_conflict";
 
 /** Lowers a merge conflict that only comes from a squashed parent, so that it blocks nobody, and says how to rebase. */
 export async function explainStacks(git: BaseView, pairings: Pairing[]): Promise<void> {
-  for (const pairing of pairings) {
-    const at = pairing.findings.findIndex(({ rule }) => rule === "merge_conflict");
-    const finding = pairing.findings[at];
-    const stacks = finding ? await stacksBehind(git, pairing).catch(() => []) : [];
-    if (!finding || stacks.length === 0) continue;
+  const clashing = pairings.filter(({ findings }) => findings.some(isMergeConflict));
+  for (const [pairing, stacks] of await stacksBehind(git, clashing)) {
+    const at = pairing.findings.findIndex(isMergeConflict);
+    const finding = pairing.findings[at] as Finding;
     const names = someOf(stacks.map(({ work }) => work.name));
     const onto = git.base.label ? git.base.name : git.base.commit.sha;
     const actions = stacks.map(({ work, parent }) => ({
@@ -49,30 +50,53 @@ export async function explainStacks(git: BaseView, pairings: Pairing[]): Promise
   }
 }
 
-/** The sides that are stacked on squashed work, if rebasing them would end the conflict. */
-async function stacksBehind(git: BaseView, { first, second }: Pairing): Promise<Stack[]> {
-  const { projector } = git.view.engine;
-  const sides = first === git.base ? [second] : [first, second];
-  const stacks = await Promise.all(sides.map((work) => stackOf(git, work)));
-  const found = stacks.filter((stack) => stack !== undefined);
-  if (found.length === 0 || first === git.base) return found;
-  const [earlier, later] = zip(sides, stacks).map(([work, stack]) => stack?.rebased ?? work.commit) as [Commit, Commit];
-  const [landing] = (await projector.land(git.base.commit, [earlier])).map(orThrow) as [Landing];
-  const [merge] = (await projector.inTurn([{ landing, later }])).map(orThrow) as [Merge];
-  return merge.conflicts.length + landing.merge.conflicts.length === 0 ? found : [];
+/** The pairings whose conflict would end by rebasing, each with its sides that are stacked on squashed work. */
+async function stacksBehind(git: BaseView, pairings: Pairing[]): Promise<[Pairing, Stack[]][]> {
+  const stacks = new Map<Work, Stack | undefined>([[git.base, undefined]]);
+  for (const work of pairings.flatMap(({ first, second }) => [first, second]))
+    if (!stacks.has(work)) stacks.set(work, await stackOf(git, work).catch(() => undefined));
+  const stacksOf = ({ first, second }: Pairing) => [first, second].flatMap((work) => stacks.get(work) ?? []);
+  const stacked = pairings.filter((pairing) => stacksOf(pairing).length > 0);
+  const pairs = stacked.filter(({ first }) => first !== git.base);
+  const rebased = (work: Work) => stacks.get(work)?.rebased ?? work.commit;
+  const merging = await mergeCleanly(
+    git,
+    pairs.map(({ first, second }) => [rebased(first), rebased(second)]),
+  ).catch((): boolean[] => []);
+  const remaining = new Set(pairs.filter((_, index) => !merging[index]));
+  return stacked.flatMap((pairing) => (remaining.has(pairing) ? [] : [[pairing, stacksOf(pairing)]]));
+}
+
+/** Whether each two commits can land, one after the other. */
+async function mergeCleanly({ view: { engine }, base }: BaseView, pairs: [Commit, Commit][]): Promise<boolean[]> {
+  const landings = (await engine.projector.land(base.commit, [...new Set(pairs.flat())])).filter(succeeds);
+  const sides = new Map(
+    zip(landings, await engine.projector.reaches(landings)).flatMap(([landing, reach]) =>
+      failed(reach) || landing.merge.conflicts.length > 0 ? [] : [[landing.work.sha, { landing, reach }]],
+    ),
+  );
+  const turns = pairs.map(([earlier, later]) => {
+    const [first, second] = [sides.get(earlier.sha), sides.get(later.sha)];
+    return first && second && { landing: first.landing, later, reach: second.reach };
+  });
+  const open = turns.filter((turn) => turn !== undefined);
+  const merges = new Map(zip(open, await mergeAfter(engine, open)));
+  return turns.map((turn) => {
+    const merge = turn && merges.get(turn);
+    return merge !== undefined && !failed(merge) && merge.conflicts.length === 0;
+  });
 }
 
 async function stackOf(git: BaseView, work: Work): Promise<Stack | undefined> {
   const [landing] = (await git.view.engine.projector.land(git.base.commit, [work.commit])).map(orThrow) as [Landing];
-  if (landing.forks.includes(landing.tip.sha) || landing.roots.includes(work.commit.sha)) return undefined;
-  if (unstacked.has(landing.merge)) return undefined;
-  if (!known.has(landing)) {
+  const { forks, roots, tip, merge } = landing;
+  if (forks.includes(tip.sha) || roots.includes(work.commit.sha)) return undefined;
+  if (!known.has(merge)) {
     const search = findParent(git, work.commit);
-    known.set(landing, search);
-    search.catch(() => known.delete(landing));
+    known.set(merge, search);
+    search.catch(() => known.delete(merge));
   }
-  const stack = await known.get(landing);
-  if (!stack) unstacked.add(landing.merge);
+  const stack = await known.get(merge);
   return stack && { ...stack, work };
 }
 
@@ -84,17 +108,23 @@ async function findParent(git: BaseView, commit: Commit): Promise<Omit<Stack, "w
     own,
     upstream,
   } = await projector.fork(tip, commit);
-  const taken = new Set(upstream.map(({ path }) => path));
+  const taken = new Map(upstream.map(({ path, status }) => [path, status]));
   if (!from || !own.some(({ path }) => taken.has(path))) return undefined;
   const below = (await graph.commitsSince(from, commit.sha)).slice(-COMMITS_SEARCHED - 1, -1);
   const changes = (await diffs.many(below.map(({ sha }) => ({ from, to: sha })))).map(orThrow);
-  const suspects = zip(below, changes)
-    .filter(([, changed]) => changed.length > 0 && changed.every(({ path }) => taken.has(path)))
+  const suspects = zip(below, changes).filter(
+    ([, changed]) => changed.length > 0 && changed.every(({ path }) => taken.has(path)),
+  );
+  const commits = suspects.map(([each]) => each);
+  const squashed = await wereSquashed(git.view.engine, tip, commits);
+  // Where the base has moved a file, only a merge shows whether it holds an edit to it.
+  const moved = suspects
+    .filter(([, changed]) => changed.some(({ path }) => taken.get(path) === "D"))
     .map(([each]) => ({ name: each.sha, commit: each }));
-  const landed = await landedAmong(git, suspects);
-  const whole = suspects.findLast((suspect) => landed.has(suspect));
-  const revised = whole === suspects.at(-1) ? [] : await forksFromLanded(git, commit);
-  const parent = below.findLast(({ sha }) => sha === whole?.name || revised.includes(sha))?.sha;
+  const landed = [...(await landedAmong(git, moved))];
+  const whole = commits.findLast((each, index) => squashed[index] || landed.some(({ commit }) => commit === each));
+  const revised = whole === commits.at(-1) ? [] : await forksFromLanded(git, commit);
+  const parent = below.findLast(({ sha }) => sha === whole?.sha || revised.includes(sha))?.sha;
   if (!parent) return undefined;
   const merge = await projector.merge(shadow.commit(tip.tree, [tip.sha, parent]), commit);
   return merge.conflicts.length === 0 ? { parent, rebased: shadow.commit(merge.tree, [tip.sha]) } : undefined;

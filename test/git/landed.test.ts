@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { hasLanded } from "../../src/git/landed.js";
+import { expect, test, vi } from "vitest";
+import { hasLanded, wereSquashed } from "../../src/git/landed.js";
 import { openRepository, partiesOf } from "../support/engine.js";
 import { lines, TestRepo } from "../support/repo.js";
 
@@ -42,4 +42,30 @@ test("squashed work with two merge bases has landed, though the base rewrote wha
   repo.squash("work");
   repo.commit({ "w.txt": lines({ 2: "later" }) });
   expect((await search(repo)).landed).toBe(true);
+});
+
+test("each base commit is searched once, and a squash is found however many came before it", async () => {
+  const repo = TestRepo.create({ "a.txt": lines() });
+  // It writes no line, so only merges can tell.
+  repo.branch("work", { "a.txt": lines().replace(/^.*\n/, "") });
+  await (await openRepository(repo)).view(async ({ engine }) => {
+    const asked = vi.spyOn(engine.merger, "many");
+    const search = async () => {
+      const [tip, work] = await engine.objects.commits([repo.sha("main"), repo.sha("work")]);
+      asked.mockClear();
+      const [squashed] = await wereSquashed(engine, tip, [work]);
+      return [squashed, asked.mock.calls.flat(2).length];
+    };
+    for (const text of ["one", "two", "three"]) {
+      repo.commit({ "a.txt": lines({ 15: text }) });
+      expect(await search()).toEqual([false, 1]);
+    }
+    repo.commit({ "b.txt": "elsewhere" });
+    expect(await search()).toEqual([false, 0]);
+    repo.squash("work");
+    repo.commit({ "a.txt": lines({ 1: "back" }) });
+    expect(await search()).toEqual([true, 2]);
+    repo.git("reset", "-q", "--hard", "HEAD~2");
+    expect(await search()).toEqual([false, 0]);
+  });
 });

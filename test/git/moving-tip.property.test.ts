@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Graph } from "../../src/git/graph.js";
+import { wereSquashed } from "../../src/git/landed.js";
 import { Upstreams } from "../../src/git/upstreams.js";
 import { openRepository, runGit } from "../support/engine.js";
 import { buildHistories, history } from "../support/histories.js";
@@ -94,3 +95,28 @@ test("a base that moves on by a commit of its own costs no walk of the history",
   });
   expect(calls.filter((args) => args.includes("rev-list"))).toHaveLength(1);
 });
+
+test(
+  "whether work was squashed is the same when only the newest base commits are searched",
+  async () => {
+    const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns: Math.ceil(numRuns / 2) }));
+    let found = 0;
+    await (await openRepository(repo)).view(async ({ engine }) => {
+      const { shadow, objects, projector } = engine;
+      for (const branches of names) {
+        const [start, ...works] = await objects.commits(branches.map((branch) => repo.sha(branch)));
+        let tip = start;
+        for (const work of works) {
+          const [merge] = await projector.merges(tip, [work]);
+          tip = shadow.commit(merge.tree ?? work.tree, [tip.sha]);
+          const answers = await wereSquashed(engine, tip, works);
+          // All that was searched is remembered by engine.
+          expect(answers, tip.sha).toEqual(await wereSquashed({ ...engine }, tip, works));
+          found += answers.filter(Boolean).length;
+        }
+      }
+    });
+    expect(found).toBeGreaterThan(numRuns);
+  },
+  numRuns * 5000,
+);

@@ -1,5 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { expect, test } from "vitest";
 import { createGitRunner } from "../../src/git/runner.js";
 import { compareInGit, openRepository, partiesOf, runGit } from "../support/engine.js";
@@ -79,4 +81,51 @@ test("arguments, input and folder names reach the program as text", async () => 
     timedOut: false,
   });
   expect(readdirSync(cwd)).toEqual([]);
+});
+
+test("one git process does merge after merge", async () => {
+  const repo = TestRepo.create({ file: "0" });
+  for (const name of ["one", "two", "three"]) repo.branch(name, name === "two" ? { other: name } : { file: name });
+  repo.commit({ file: "main" });
+  const [git, starts] = ["git", "starts"].map((name) => `${tempDir()}/${name}`);
+  writeFileSync(git, `#!/bin/sh\ncase "$*" in *merge-tree*) echo >> '${starts}';; esac\nexec git "$@"\n`, {
+    mode: 0o755,
+  });
+  const run = createGitRunner({ gitPath: git, env: GIT_ENV });
+  await (await openRepository(repo, { run })).view(async (view) => {
+    const [base, ...works] = await partiesOf(view, ["main", "one", "two", "three"]);
+    const counts = [];
+    for (const { commit } of works)
+      counts.push((await view.engine.projector.merge(base.commit, commit)).conflicts.length);
+    expect(counts).toEqual([1, 0, 1]);
+  });
+  expect(readFileSync(starts, "utf8")).toBe("\n");
+});
+
+test("a kept process's answer can be made to wait for its complaints", async () => {
+  const run = createGitRunner({ gitPath: "sh", env: GIT_ENV });
+  // The answer begins first, so its pipe is the first to be read.
+  const script = "while read line; do printf begun; echo $line >&2; echo end; done";
+  const call = { args: ["-c", script], cwd: tempDir(), answerEnd: "end\n", withComplaints: true };
+  for (let round = 0; round < 20; round++) {
+    const answer = run({ ...call, input: `${round}\n` });
+    await new Promise((resolve) => setImmediate(resolve));
+    execFileSync("sleep", ["0.01"]);
+    expect((await answer).stderr).toBe(`${round}\n`);
+  }
+});
+
+test("of a branch that keeps gaining commits, only the latest landings are kept", async () => {
+  const { repo } = fleet(1);
+  await (await openRepository(repo)).view(async ({ engine }) => {
+    const cache = new LRUCache({ max: 10_000 });
+    const kept = async (inFlight) => {
+      const [tip] = await engine.objects.commits([repo.sha("main")]);
+      await engine.projector.land(tip, Array(inFlight).fill(tip));
+      for (let key = 0; key < 5000; key++) cache.set(key, true);
+      engine.projector.keepFew(cache);
+      return cache.size;
+    };
+    expect([await kept(200), await kept(2000), await kept(1)]).toEqual([500, 3200, 3200]);
+  });
 });

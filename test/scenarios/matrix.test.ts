@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { flatName } from "../../src/git/shadow.js";
 import { compareAll } from "../../src/judge/compare-all.js";
 import { DeconflictError } from "../../src/model/errors.js";
 import { inquiryOf, openRepository, partiesOf } from "../support/engine.js";
@@ -81,7 +82,7 @@ async function withRivals(use) {
   const repository = await openRepository(rivals());
   await repository.view(async (view) => {
     const [base, ...works] = await partiesOf(view, ["main", ...RIVALS]);
-    await use((logical) => inquiryOf(view, base, logical), works, view.engine.projector);
+    await use((logical) => inquiryOf(view, base, logical), works, view.engine);
   });
 }
 
@@ -92,22 +93,26 @@ test("stops at the limit, and says so", () =>
   }));
 
 test("merges no pair once the client has left", () =>
-  withRivals(async (inquiry, works, projector) => {
+  withRivals(async (inquiry, works, { merger }) => {
     const controller = new AbortController();
-    const merging = vi.spyOn(projector, "inTurn");
     const running = compareAll({ ...inquiry(), signal: controller.signal }, works);
     controller.abort();
     await expect(running).rejects.toMatchObject({ name: "AbortError" });
-    expect(merging).not.toHaveBeenCalled();
+    expect(merger.count).toBe(0);
   }));
 
 test("gives up on the ref whose merges fail, and answers for the rest", () =>
-  withRivals(async (inquiry, works, projector) => {
+  withRivals(async (inquiry, works, { merger, objects }) => {
     const [a, b, c] = works;
     const error = new DeconflictError("timeout", "git took too long");
-    const inTurn = projector.inTurn.bind(projector);
-    projector.inTurn = async (turns) =>
-      (await inTurn(turns)).map((merge, index) => (turns[index].later.sha === b.commit.sha ? error : merge));
+    const many = merger.many.bind(merger);
+    merger.many = async (requests) => {
+      const texts = await objects.blobs(
+        requests.map(({ theirs }) => `${theirs}:${flatName(0)}`),
+        1000,
+      );
+      return (await many(requests)).map((merge, index) => (texts[index]?.includes(b.name) ? error : merge));
+    };
     const asked = inquiry();
     expect((await compareAll(asked, works)).pairs).toMatchObject([{ first: a, second: c }]);
     expect(asked.inspection.unchecked).toEqual(new Set([b.name]));

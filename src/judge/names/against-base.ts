@@ -5,7 +5,7 @@ import type { Concern, Detector, TreeChange } from "../../code/analysis/change.j
 import { sourcePathsOf } from "../../code/analysis/profile.js";
 import { Reads } from "../../code/analysis/reads.js";
 import { Session, type Sources } from "../../code/analysis/session.js";
-import type { Landing, Merge } from "../../git/index.js";
+import type { Engine, Landing, Merge } from "../../git/index.js";
 import type { Analysis } from "./findings.js";
 import { LARGE, type Meeting, type Trees } from "./trees.js";
 
@@ -31,6 +31,7 @@ export class AgainstBase {
   });
 
   constructor(
+    private readonly projector: Engine["projector"],
     private readonly trees: Trees,
     private readonly rules: Detector,
     private readonly sources: Sources,
@@ -79,6 +80,7 @@ export class AgainstBase {
     const first = { ...noted.first, id: randomUUID(), paths };
     const analysis = await this.analyse({ ...noted, first, second: { ...own, isLarge: false } }, shas);
     this.#standing.set(landing.merge, { analysis, tip: landing.tip.tree, reads, concerns, spare: spare - 1 });
+    this.projector.keepFew(this.#standing);
     return analysis;
   }
 

@@ -6,7 +6,8 @@ import { StakesSignature } from "../../code/analysis/signature.js";
 import type { Snapshot } from "../../code/analysis/snapshot.js";
 import { createRules } from "../../code/detectors.js";
 import { sourceKindOf } from "../../code/languages/registry.js";
-import type { Change, Commit, Engine, Landing, Merge, OwnChange } from "../../git/index.js";
+import type { Commit, Engine, Landing, Merge, OwnChange } from "../../git/index.js";
+import { resultsOf } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
 import type { MeasuredWork } from "../../work/work.js";
 import { Slips } from "../slips/slips.js";
@@ -74,11 +75,13 @@ export class Analyser {
     settings: DetectorSettings = {},
   ) {
     this.#sources = new BlobSources(engine.objects, cache);
-    this.#bases = new Bases(cache.kept, settings);
+    this.#bases = new Bases(engine.projector, cache.kept, settings);
     this.#trees = new Trees(engine, this.#sources, this.#bases);
     this.#slips = new Slips(engine, this.#sources);
     this.#rules = createRules(this.#sources, settings);
-    this.#againstBase = new AgainstBase(this.#trees, this.#rules, this.#sources, (...args) => this.#analyse(...args));
+    this.#againstBase = new AgainstBase(engine.projector, this.#trees, this.#rules, this.#sources, (...args) =>
+      this.#analyse(...args),
+    );
   }
 
   async withBase(landing: Landing, sides: WorkSides): Promise<Analysis> {
@@ -122,7 +125,10 @@ export class Analyser {
       return !first || !second || !this.#after(first.basis).analyses.has(second.basis);
     });
     // One call to git for all of them.
-    await this.#changesOf(fresh.flatMap(({ both }) => both ?? []));
+    await resultsOf(
+      this.engine,
+      fresh.flatMap(({ both }) => both ?? []),
+    );
     await eachChange(meetings, signal, async (meeting) =>
       found(meeting, withNames(await this.#onTip(meeting), meeting.sides)),
     );
@@ -188,16 +194,11 @@ export class Analyser {
     { earlier, later, both }: TipMeeting,
     sides: [LandedChange, LandedChange],
   ): Promise<Analysis | undefined> {
-    const [changes = []] = await this.#changesOf(both ? [both] : []);
+    const [changes = []] = await resultsOf(this.engine, both ? [both] : []);
     const merged = both && { merge: both.merge, changes };
     const meeting = this.#trees.onTip(sides, earlier, later, merged);
     const analysis = await this.#analyse(meeting, [earlier.work.sha, later.work.sha]);
     return sides.some(({ basis }) => basis.reads.isSpoilt) ? undefined : analysis;
-  }
-
-  async #changesOf(merges: NonNullable<TipMeeting["both"]>[]): Promise<Change[][]> {
-    const spans = merges.map(({ tip, merge }) => ({ from: tip.tree, to: merge.tree, trees: true }));
-    return (await this.engine.diffs.many(spans)).map(orThrow);
   }
 
   async #analyse(meeting: Meeting, shas: [string, string]): Promise<Analysis> {

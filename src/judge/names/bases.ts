@@ -6,7 +6,7 @@ import type { DetectorSettings } from "../../code/analysis/change.js";
 import { Reads } from "../../code/analysis/reads.js";
 import type { KeptTexts } from "../../code/analysis/session.js";
 import { StakesSignature } from "../../code/analysis/signature.js";
-import type { Landing, Merge } from "../../git/index.js";
+import type { Engine, Landing, Merge } from "../../git/index.js";
 
 /** One piece of work as the rules have read it, on every tip that agrees on what they read. */
 export interface Basis {
@@ -37,6 +37,7 @@ export class Bases {
   });
 
   constructor(
+    private readonly projector: Engine["projector"],
     private readonly kept: KeptTexts | undefined,
     private readonly settings: DetectorSettings,
   ) {}
@@ -53,6 +54,7 @@ export class Bases {
 
   set({ merge }: Landing, basis: Basis): void {
     this.#known.set(merge, basis);
+    this.projector.keepFew(this.#known);
   }
 
   setStakes(landing: Landing, basis: Basis, stakes: StakesSignature, isLasting: boolean): void {

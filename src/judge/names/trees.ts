@@ -130,7 +130,7 @@ export class Trees {
     };
   }
 
-  /** Two landings on one tip. `both` is their merge and what it changes in the tip, unless they are known to be independent. */
+  /** Two landings on one tip. `both` is their merge with its `resultsOf`, unless they are known to be independent. */
   onTip(
     [first, second]: [TreeChange, TreeChange],
     earlier: Landing,
@@ -138,10 +138,11 @@ export class Trees {
     both?: { merge: Merge; changes: Change[] },
   ): Meeting {
     if (!both) return { first, second, merged: () => first.after.with(entriesOf(later.changes, later.merge)) };
+    const changes = both.merge.only ? [...earlier.changes, ...later.changes, ...both.changes] : both.changes;
     return {
       first,
       second,
-      merged: () => first.before.with(entriesOf(both.changes, both.merge, earlier.merge, later.merge)),
+      merged: () => first.before.with(entriesOf(changes, both.merge, earlier.merge, later.merge)),
     };
   }
 
