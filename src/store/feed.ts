@@ -17,6 +17,8 @@ export type Deliver = (event: HistoryEvent, stopping: AbortSignal) => Promise<vo
 
 export interface FollowOptions {
   types?: readonly string[];
+  /** Narrows those types further. It may throw, as a delivery does. */
+  wants?(event: HistoryEvent): boolean;
   /** Where a name that has no cursor yet begins: at the log's `start` (the default), or at its `head`. */
   from?: "start" | "head";
 }
@@ -30,6 +32,7 @@ interface Cursor {
   name: string;
   seq: number;
   saved: number;
+  wants(event: HistoryEvent): boolean;
   stopping: AbortSignal;
 }
 
@@ -49,10 +52,10 @@ export class Feed {
   }
 
   /** Delivers each event in order and at least once, across restarts. */
-  follow(name: string, deliver: Deliver, { types, from = "start" }: FollowOptions = {}): Following {
+  follow(name: string, deliver: Deliver, { types, wants = () => true, from = "start" }: FollowOptions = {}): Following {
     const controller = new AbortController();
     const seq = this.store.cursors.get(name) ?? this.#begin(name, from === "head" ? this.#head() : 0);
-    const cursor = { name, seq, saved: seq, stopping: controller.signal };
+    const cursor = { name, seq, saved: seq, wants, stopping: controller.signal };
     const filters = types ? [...new Set(types)].map((type) => ({ type })) : [{}];
     const running = this.#run(cursor, filters, deliver);
     const following = {
@@ -171,10 +174,11 @@ export class Feed {
     const { events, through } = this.#read(filters, cursor.seq);
     for (const event of events) {
       if (cursor.stopping.aborted) return;
+      const isIgnored = !event.damaged && !cursor.wants(event);
       if (event.damaged) this.log.error({ follower: cursor.name, seq: event.seq }, "skipped a damaged event");
-      else await deliver(event);
+      else if (!isIgnored) await deliver(event);
       cursor.seq = event.seq;
-      this.#save(cursor);
+      if (!isIgnored) this.#save(cursor);
     }
     cursor.seq = through;
     if (cursor.seq - cursor.saved >= IGNORED_BEFORE_SAVING) this.#save(cursor);

@@ -36,11 +36,16 @@ export class EscalationWriter {
 
   /** Each folder has a cursor of its own, so that one which cannot be written does not hold up the other. */
   async start(): Promise<void> {
-    const { feed } = this.deps.services;
-    const types = [ESCALATED, ...ESCALATION_CHANGES];
+    const { feed, conflicts } = this.deps.services;
+    const options = {
+      types: [ESCALATED, ...ESCALATION_CHANGES],
+      // A conflict that watching or a check has reopened waits for nobody, so its files stay as they ended.
+      wants: ({ type, conflict_id }: HistoryEvent) =>
+        type === ESCALATED || (!!conflict_id && conflicts.get(conflict_id).blocking),
+    };
     this.#following = [
-      feed.follow("escalation.reports", (event) => this.#writeReport(event), { types }),
-      feed.follow("escalation.notes", (event) => this.#writeNote(event), { types }),
+      feed.follow("escalation.reports", (event) => this.#writeReport(event), options),
+      feed.follow("escalation.notes", (event) => this.#writeNote(event), options),
     ];
   }
 
@@ -71,9 +76,6 @@ export class EscalationWriter {
   /** The latest escalation of the event's conflict, up to and including the event. */
   #escalationBefore(event: HistoryEvent): HistoryEvent | undefined {
     if (event.type === ESCALATED) return event;
-    if (!event.conflict_id) return undefined;
-    // A conflict that watching or a check has reopened waits for nobody, so its files stay as they ended.
-    if (!this.deps.services.conflicts.get(event.conflict_id).blocking) return undefined;
     const escalations = this.deps.services.history.stream({ type: ESCALATED, conflict_id: event.conflict_id });
     return [...escalations].findLast(({ seq }) => seq < event.seq);
   }
