@@ -1,14 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { sha256 } from "../../base/canonical.js";
 import { groupBy, zip } from "../../base/collections.js";
-import type { Facts, Use } from "../facts.js";
-import { spell } from "../facts-builder.js";
 import { statusOf } from "../rules/status.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
-import { deltaOf } from "./delta.js";
+import { FileEdits, usesOf } from "./file-edits.js";
 import type { Sources } from "./session.js";
-import { isReadable, mapAll, Session } from "./session.js";
+import { Session } from "./session.js";
 import { Sites, type UseSite } from "./sites.js";
 import type { SourceFile } from "./tree.js";
 import { answersOf, Tree } from "./tree.js";
@@ -40,11 +38,7 @@ export class FileProfiles {
       ),
   });
 
-  /** A file is profiled again for other words, and when something that it read has changed, mostly with the same two versions. */
-  readonly #deltas = new LRUCache<string, Delta>({
-    maxSize: CACHE_BYTES / 4,
-    sizeCalculation: ({ uses, names }) => 1000 + uses.length * 400 + names.size * 160,
-  });
+  readonly #edits = new FileEdits();
 
   constructor(readonly sources: Sources) {}
 
@@ -52,27 +46,22 @@ export class FileProfiles {
   async of(change: TreeChange, paths: string[], words?: string[]): Promise<Map<string, FileProfile>> {
     const session = new Session(this.sources);
     const profiles = new Map<string, FileProfile | undefined>();
-    const missing: { path: string; key: string; others: FileProfile[] }[] = [];
+    const missing: { path: string; key: string; others: FileProfile[]; targets?: string[] }[] = [];
     await session.map(paths, (path) => {
-      const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), words]));
+      // Other work has other words, which mostly pick the same uses.
+      const targets = words && this.#edits.targetsSpelling(words, change, path, session);
+      const key = sha256(JSON.stringify([path, change.before.blob(path), change.after.blob(path), targets]));
       const others = this.#known.get(key) ?? (words ? [] : this.#load(key));
       const profile = others.find((each) => each.answers === answersOf(change.after, each.dependencies, session));
       profiles.set(path, profile);
-      if (!profile) missing.push({ path, key, others });
+      if (!profile) missing.push({ path, key, others, targets });
     });
 
-    const before = new Tree(change.before, session);
-    const read = await session.map(missing, ({ path }) => {
+    const read = await session.map(missing, ({ path, targets }) => {
+      const edit = this.#edits.of(change, path, session);
       // Each file has a tree of its own, which notes what that file's uses ask.
       const tree = new Tree(change.after, session);
-      const versions = `${change.before.blob(path)} ${change.after.blob(path)} ${path}`;
-      const known = this.#deltas.get(versions);
-      const [now, old] = mapAll(known ? [tree] : [tree, before], (each) => each.factsOf(path));
-      const whole = known ?? deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
-      if (!known && !session.hasMetUnparsable) this.#deltas.set(versions, whole);
-      const { uses, ...delta } = whole;
-      const cause = isReadable(now) ? (now.damaged ? ("unparsable" as const) : undefined) : now?.unreadable;
-      return { path, tree, delta, cause, uses: isReadable(now) ? wanted(now, uses, words) : [] };
+      return { path, tree, delta: edit.delta, cause: edit.cause, uses: targets ? usesOf(edit, targets) : edit.uses };
     });
     const sites = await session.map(
       read.flatMap(({ path, tree, uses }) => uses.map((use) => ({ path, tree, use }))),
@@ -131,12 +120,4 @@ function fromStored({ delta, sites, dependencies, ...rest }: ReturnType<typeof t
     dependencies: shared(dependencies),
     delta: { ...delta, names, added, disturbed },
   };
-}
-
-function wanted({ scopes }: Facts, uses: Use[], words: string[] | undefined): Use[] {
-  if (!words || uses.length === 0) return uses;
-  const spells = (text: string, among: string[]) => among.some((word) => text.includes(word));
-  const aliases = scopes.flatMap(({ definitions }) => definitions.filter(({ value }) => spells(spell(value), words)));
-  const all = [...new Set([...words, ...aliases.map(({ name }) => name)])];
-  return uses.filter(({ target, implementer }) => implementer || spells(spell(target), all));
 }
