@@ -37,7 +37,7 @@ export class Diffs {
     key: ({ from, to }) => `${from} ${to}`,
     compute: (spans) => inChunks(spans, { min: 100, max: 500 }, (chunk) => this.#batch(chunk)),
     sizeOf: sizeOfChanges,
-    maxBytes: 12 * MEGABYTE,
+    maxBytes: 8 * MEGABYTE,
   });
 
   constructor(private readonly shadow: Shadow) {}

@@ -13,12 +13,13 @@ interface Upstream {
   bytes: number;
 }
 
-/** A change that comes from a move of the base is one object for all forks. */
+/** Most changes are the same since many forks, and are one object for all of them. */
 const SHARED_BYTES = 40;
 
 /** What the base has changed since each fork. That grows with every landing, so it is brought up to date and not read anew. */
 export class Upstreams {
-  readonly #latest = new LRUCache<string, Upstream>({ maxSize: 24 * MEGABYTE, sizeCalculation: ({ bytes }) => bytes });
+  readonly #latest = new LRUCache<string, Upstream>({ maxSize: 16 * MEGABYTE, sizeCalculation: ({ bytes }) => bytes });
+  readonly #shared = new LRUCache<string, Change>({ max: 5000 });
 
   constructor(private readonly diffs: Diffs) {}
 
@@ -45,9 +46,19 @@ export class Upstreams {
     const rest = forks.filter((fork) => !found.has(fork));
     for (const [fork, changes] of zip(rest, await this.diffs.many(rest.map((from) => ({ from, to: tip.sha }))))) {
       if (failed(changes)) found.set(fork, changes);
-      else keep(fork, changes, sizeOfChanges(changes));
+      else keep(fork, ...this.#share(changes));
     }
     return forks.map((fork) => found.get(fork) as Attempt<Change[]>);
+  }
+
+  #share(fresh: Change[]): [changes: Change[], bytes: number] {
+    const changes = fresh.map((change) => {
+      const key = `${change.oldMode} ${change.mode} ${change.before} ${change.after} ${change.path}`;
+      if (!this.#shared.has(key)) this.#shared.set(key, change);
+      return this.#shared.get(key) as Change;
+    });
+    const own = changes.filter((change, index) => change === fresh[index]);
+    return [changes, sizeOfChanges(own) + changes.length * SHARED_BYTES];
   }
 }
 

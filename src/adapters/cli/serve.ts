@@ -1,16 +1,10 @@
-import { availableParallelism } from "node:os";
-import { setFlagsFromString } from "node:v8";
 import { type Flags, loadConfig } from "../../config.js";
 import { startServer } from "../../server.js";
 import { stopSignal } from "./stop-signal.js";
+import { tuneV8 } from "./tune-v8.js";
 
 export async function serve(flags: Flags): Promise<void> {
-  // V8 lets the heap grow to four times what is live before it collects, which the caches would make a gigabyte.
-  setFlagsFromString("--heap-growing-percent=35");
-  // Node 20 optimises a function early, and on two cores its compiler then takes more than it gives. Later ones lack the flag.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
-  // With no core to spare, the threads that would help to collect garbage mostly wait for each other.
-  if (availableParallelism() <= 2) setFlagsFromString("--no-parallel-scavenge");
+  tuneV8();
   const config = await loadConfig(flags);
   const stopped = stopSignal();
   const server = await startServer(config);

@@ -16,6 +16,9 @@ export interface TreeChange {
   isLarge?: boolean;
 }
 
+/** How many changes a cache by `cacheKeyOf` holds, however small. Each commit of each agent is another. */
+export const CHANGES_KEPT = 3000;
+
 /** The key for what is cached about a change. */
 export function cacheKeyOf({ id, before, after, paths }: TreeChange): string {
   return before.conflicted || after.conflicted

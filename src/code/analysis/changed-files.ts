@@ -13,7 +13,7 @@ export interface TextChange {
   blobs: [before: string | undefined, after: string | undefined];
 }
 
-const CACHE_BYTES = 8 * 1024 * 1024;
+const CACHE_BYTES = 4 * 1024 * 1024;
 
 /** Remembers what a rule makes of a file's two versions. */
 export class ChangedFiles<Summary extends object> {

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../model/limits.js";
 import {
   type Break,
+  CHANGES_KEPT,
   type Concern,
   cacheKeyOf,
   type Detector,
@@ -39,6 +40,7 @@ interface ApiProfile {
  */
 export class ApiDetector implements Detector {
   readonly #profiles = new LRUCache<string, ApiProfile>({
+    max: CHANGES_KEPT,
     maxSize: 200_000,
     sizeCalculation: ({ paths }) => 20 + paths.length,
   });

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { groupBy } from "../../base/collections.js";
 import {
   type Break,
+  CHANGES_KEPT,
   type Concern,
   cacheKeyOf,
   type Detector,
@@ -69,6 +70,7 @@ function concernOf({ paths }: TreeChange, routes: Registration[]): Concern {
 /** The rule `duplicate_definition` for routes: both sides register one method and path on one router. */
 export class DoubledRouteDetector implements Detector {
   readonly #added = new LRUCache<string, Registration[], TreeChange>({
+    max: CHANGES_KEPT,
     maxSize: 50_000,
     sizeCalculation: ({ length }) => 1 + length,
     ignoreFetchAbort: true,

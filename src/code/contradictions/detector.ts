@@ -5,6 +5,7 @@ import { literally } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import {
+  CHANGES_KEPT,
   type Concern,
   cacheKeyOf,
   type Detector,
@@ -34,16 +35,18 @@ interface Files {
 /** A change with more such files is read only where the other side can matter. */
 const READ_WHOLE = 30;
 const FILES_AT_ONCE = 200;
-const CACHE_BYTES = 8 * 1024 * 1024;
+const CACHE_BYTES = 4 * 1024 * 1024;
 
 /** One setting that the two sides gave different values where git does not notice. */
 export class SettingsDetector implements Detector {
   readonly #groups: ((path: string) => boolean)[];
   readonly #files = new LRUCache<string, Files>({
+    max: CHANGES_KEPT,
     maxSize: 500_000,
     sizeCalculation: ({ repeatable, comparable }) => 10 + repeatable.size + comparable.length,
   });
   readonly #edits = new LRUCache<string, SettingEdit[]>({
+    max: CHANGES_KEPT,
     maxSize: 50_000,
     sizeCalculation: ({ length }) => 1 + length,
   });

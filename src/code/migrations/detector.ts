@@ -4,6 +4,7 @@ import { shellLine } from "../../base/wording.js";
 import {
   type Advice,
   type Break,
+  CHANGES_KEPT,
   type Concern,
   cacheKeyOf,
   type Detector,
@@ -37,6 +38,7 @@ const graphFolderOf = (path: string) => sourceKindOf(path)?.language.migrations?
 /** One migration number taken twice, and a migration graph that the merge forks. */
 export class MigrationDetector implements Detector {
   readonly #touched = new LRUCache<string, Touched>({
+    max: CHANGES_KEPT,
     maxSize: 200_000,
     sizeCalculation: ({ added, graphs }) => 5 + added.size + graphs.size,
   });

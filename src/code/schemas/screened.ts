@@ -1,5 +1,12 @@
 import { LRUCache } from "lru-cache";
-import { type Break, cacheKeyOf, type Detector, type FileGap, type TreeChange } from "../analysis/change.js";
+import {
+  type Break,
+  CHANGES_KEPT,
+  cacheKeyOf,
+  type Detector,
+  type FileGap,
+  type TreeChange,
+} from "../analysis/change.js";
 import type { Session } from "../analysis/session.js";
 import type { Snapshot } from "../analysis/snapshot.js";
 
@@ -39,6 +46,7 @@ const meets = (one: PlainStakes, two: PlainStakes) => [...one.offers].some((key)
 /** A detector that runs `rule` only where the stakes meet, so that screening and comparing cannot disagree. */
 export function screened(rule: ScreenedRule): Detector {
   const known = new LRUCache<string, PlainStakes>({
+    max: CHANGES_KEPT,
     maxSize: 200_000,
     sizeCalculation: ({ offers, needs, gaps }) => 5 + offers.size + needs.size + gaps.length,
   });

@@ -21,11 +21,11 @@ const BLOBS_AT_ONCE = 200;
 export class BlobCache {
   hasGivenUp = false;
   readonly texts = new LRUCache<string, string | Unreadable>({
-    maxSize: 24 * MEGABYTE,
+    maxSize: 16 * MEGABYTE,
     sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
   });
   readonly facts = new LRUCache<string, Facts | Unreadable>({
-    maxSize: 56 * MEGABYTE,
+    maxSize: 44 * MEGABYTE,
     sizeCalculation: (facts) => 100 + (isReadable(facts) ? sizeOfFacts(facts) : 0),
   });
 
