@@ -75,23 +75,23 @@ export class BatchCache<Item, Value extends object> {
 
   async many(items: readonly Item[]): Promise<Attempt<Value>[]> {
     const keys = items.map((item) => this.options.key(item));
-    const found = new Map<string, Attempt<Value>>();
+    const known = keys.map((key) => counting("git", this.#done.get(key)));
+    if (!known.includes(undefined)) return known as Value[];
     const missing = new Map<string, Item>();
     const awaited = new Set<Promise<Map<string, Attempt<Value>>>>();
-    for (const [key, item] of zip(keys, items)) {
-      const value = counting("git", this.#done.get(key));
+    for (const [index, key] of keys.entries()) {
+      if (known[index]) continue;
       const running = this.#running.get(key);
-      if (value) found.set(key, value);
-      else if (running) awaited.add(running);
-      else missing.set(key, item);
+      if (running) awaited.add(running);
+      else missing.set(key, items[index] as Item);
     }
     if (missing.size > 0) {
       const running = this.#compute(missing);
       for (const key of missing.keys()) this.#running.set(key, running);
       awaited.add(running);
     }
-    for (const answers of await Promise.all(awaited)) for (const [key, value] of answers) found.set(key, value);
-    return keys.map((key) => found.get(key) as Attempt<Value>);
+    const found = new Map((await Promise.all(awaited)).flatMap((answers) => [...answers]));
+    return keys.map((key, index) => known[index] ?? (found.get(key) as Attempt<Value>));
   }
 
   async #compute(missing: Map<string, Item>): Promise<Map<string, Attempt<Value>>> {
