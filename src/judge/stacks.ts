@@ -22,8 +22,10 @@ interface Stack {
   rebased: Commit;
 }
 
-/** Whether work has a squashed parent changes only by a move of the base that touches its files, and so gives it another merge. */
-const known = new WeakMap<Merge, Promise<Omit<Stack, "work"> | undefined>>();
+/** Work with no squashed parent gets one only by a move of the base that touches its files. */
+const unstacked = new WeakSet<Merge>();
+/** Rebasing can change other files than the work does, so a stack holds on one tip only. */
+const known = new WeakMap<Landing, Promise<Omit<Stack, "work"> | undefined>>();
 
 const isMergeConflict = ({ rule }: Finding) => rule === "merge_conflict";
 
@@ -90,13 +92,14 @@ async function mergeCleanly({ view: { engine }, base }: BaseView, pairs: [Commit
 async function stackOf(git: BaseView, work: Work): Promise<Stack | undefined> {
   const [landing] = (await git.view.engine.projector.land(git.base.commit, [work.commit])).map(orThrow) as [Landing];
   const { forks, roots, tip, merge } = landing;
-  if (forks.includes(tip.sha) || roots.includes(work.commit.sha)) return undefined;
-  if (!known.has(merge)) {
+  if (forks.includes(tip.sha) || roots.includes(work.commit.sha) || unstacked.has(merge)) return undefined;
+  if (!known.has(landing)) {
     const search = findParent(git, work.commit);
-    known.set(merge, search);
-    search.catch(() => known.delete(merge));
+    known.set(landing, search);
+    search.catch(() => known.delete(landing));
   }
-  const stack = await known.get(merge);
+  const stack = await known.get(landing);
+  if (!stack) unstacked.add(merge);
   return stack && { ...stack, work };
 }
 

@@ -118,3 +118,15 @@ test("no answer about renames and their callers depends on earlier requests", {
   const steps = [null, 1].map((amended) => ({ ...again, amended }));
   await expectNoMemory(repo, service, branches, [...steps, ...fc.sample(request, { seed, numRuns: numRuns * 2 })]);
 });
+
+test("a conflict that a rebase would have ended is high once the base makes the rebase clash", async () => {
+  const repo = TestRepo.create({ "a.txt": lines(), "x.txt": lines() });
+  repo.branch("parent", { "a.txt": lines({ 5: "parent" }), "x.txt": lines({ 5: "parent" }) });
+  repo.branch("child", { "a.txt": lines({ 5: "child" }), "x.txt": lines() }, "parent");
+  repo.squash("parent");
+  const service = await startService(repo);
+  const findings = async () => (await service.post("/merge-gate", { topic_ref: "child" })).body.findings;
+  expect(await findings()).toMatchObject([{ severity: "medium" }]);
+  repo.commit({ "x.txt": lines({ 5: "main" }) });
+  expect(await findings()).toMatchObject([{ severity: "high" }]);
+});
