@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
-import { perOwner, zip } from "../base/collections.js";
+import { perOwner, slices, zip } from "../base/collections.js";
 import { asDeconflictError, failed, orThrow } from "../model/errors.js";
-import { type Change, changedFiles } from "./diffs.js";
+import { type Change, changedFiles, isEdit, sizeOfChanges } from "./diffs.js";
 import type { Engine } from "./engine.js";
 import type { Commit } from "./objects.js";
 import type { Landing, OwnChange } from "./projector.js";
 
-/** How many base commits after a fork are searched for a squash or rebase, and how many of those are merged to confirm it. */
+/** How many base commits after a fork are searched for a squash or rebase, and how many of those are merged where no line tells. */
 const MAX_SEARCHED = 2000;
 const MAX_TRIES = 100;
 /** How much is read to spare those merges. */
@@ -15,7 +15,7 @@ const MAX_READ_BYTES = 256 * 1024;
 const LINES_SOUGHT = 20;
 
 const known = new WeakMap<Landing, boolean>();
-/** By commit and merge bases, the latest tip that was searched in vain. */
+/** By commit, merge bases and attributes, the latest tip that was searched in vain. */
 const searchedIn = perOwner((_engine: Engine) => new LRUCache<string, string>({ max: 10_000 }));
 
 type BaseCommits = [Commit, Change[]][];
@@ -27,9 +27,8 @@ const historyIn = perOwner(
       key: ({ since, tip }) => `${since} ${tip.sha}`,
       compute: (spans) =>
         Promise.all(spans.map(({ since, tip }) => readHistory(engine, since, tip).catch(asDeconflictError))),
-      // The changes are those of the cache of diffs.
-      sizeOf: ({ length }) => 200 + length * 200,
-      maxBytes: MEGABYTE / 2,
+      sizeOf: (commits) => commits.reduce((sum, [, changes]) => sum + sizeOfChanges(changes), 200),
+      maxBytes: 4 * MEGABYTE,
     }),
 );
 
@@ -56,7 +55,8 @@ function inTip({ changes, merge, roots }: Landing): boolean {
 export async function wereSquashed(engine: Engine, tip: Commit, works: Commit[]): Promise<(boolean | undefined)[]> {
   const searched = searchedIn(engine);
   const forks = await engine.projector.ownChanges(tip, works);
-  const keys = zip(works, forks).map(([{ sha }, fork]) => `${sha} ${failed(fork) ? "" : fork.bases}`);
+  const attributes = await engine.attributes.of(tip.tree).catch(() => undefined);
+  const keys = zip(works, forks).map(([{ sha }, fork]) => `${sha} ${failed(fork) ? "" : fork.bases} ${attributes?.id}`);
   const earlier = keys.map((key) => searched.get(key));
   const spans = [...new Set(earlier)].flatMap((since) => (since ? [{ since, tip }] : []));
   const news = new Map(zip(spans, await historyIn(engine).many(spans)).map(([{ since }, commits]) => [since, commits]));
@@ -92,10 +92,12 @@ async function wasSquashed(
   const touching = unseen?.flatMap(([{ sha }, changes]) => (changes.some(({ path }) => paths.has(path)) ? sha : []));
   if (!bases[0] || touching?.length === 0) return false;
   const history = orThrow(await historyIn(engine).one({ since: bases[0], tip }));
-  const covering = commitsCovering(history, paths).filter(({ sha }) => touching?.includes(sha) ?? true);
-  const tried = covering.filter((_, index) => index < MAX_TRIES || index === covering.length - 1);
+  const covering = commitsCovering(history, paths);
+  const unsearched = covering.filter(({ sha }) => touching?.includes(sha) ?? true);
+  const untestable = new Set([...covering.slice(0, MAX_TRIES), ...covering.slice(-1)]);
   // With several merge bases, `own` also has lines that another of them wrote.
-  const suspects = bases.length === 1 ? await holdingNewLines(engine, tried, own) : tried;
+  const holding = bases.length === 1 ? await holdingNewLines(engine, unsearched, own) : undefined;
+  const suspects = unsearched.filter((commit) => holding?.get(commit) ?? untestable.has(commit));
   const attributes = await engine.attributes.of(tip.tree);
   const merges = await engine.merger.many(suspects.map(({ sha }) => ({ ours: sha, theirs: work.sha, attributes })));
   const squashed = zip(suspects, merges).some(
@@ -116,13 +118,13 @@ function commitsCovering(history: BaseCommits, paths: Set<string>): Commit[] {
   });
 }
 
-/** A commit that has one of the work's edited files without the lines that the work wrote there cannot hold the work. */
-async function holdingNewLines({ objects }: Engine, commits: Commit[], own: Change[]): Promise<Commit[]> {
-  const edit = own.find(({ status, kind }) => status === "M" && kind === "file");
-  if (!edit || commits.length === 0) return commits;
-  const names = [edit.before, edit.after, ...commits.map(({ tree }) => `${tree}:${edit.path}`)];
-  const [before, after, ...versions] = await objects.blobs(names, MAX_READ_BYTES);
-  if (!before || !after) return commits;
+/** A commit that has one of the work's edited files without the lines that the work wrote there cannot hold the work. Leaves out those of which it cannot tell. */
+async function holdingNewLines({ objects }: Engine, commits: Commit[], own: Change[]): Promise<Map<Commit, boolean>> {
+  const holding = new Map<Commit, boolean>();
+  const edit = own.find(isEdit);
+  if (!edit || commits.length === 0) return holding;
+  const [before, after] = await objects.blobs([edit.before, edit.after], MAX_READ_BYTES);
+  if (!before || !after) return holding;
   const linesOf = (content: Buffer) =>
     content
       .toString("latin1")
@@ -130,7 +132,19 @@ async function holdingNewLines({ objects }: Engine, commits: Commit[], own: Chan
       .map((line) => line.trim());
   const old = new Set(linesOf(before));
   const written = linesOf(after)
-    .filter((line) => !old.has(line))
+    .filter((line) => line !== "" && !old.has(line))
     .slice(0, LINES_SOUGHT);
-  return commits.filter((_, index) => written.every((line) => versions[index]?.includes(line, 0, "latin1") ?? true));
+  for (const some of written.length > 0 ? slices(commits, MAX_TRIES) : []) {
+    const versions = await objects.blobs(
+      some.map(({ tree }) => `${tree}:${edit.path}`),
+      MAX_READ_BYTES,
+    );
+    for (const [commit, version] of zip(some, versions))
+      if (version)
+        holding.set(
+          commit,
+          written.every((line) => version.includes(line, 0, "latin1")),
+        );
+  }
+  return holding;
 }

@@ -69,3 +69,33 @@ test("each base commit is searched once, and a squash is found however many came
     expect(await search()).toEqual([false, 0]);
   });
 });
+
+async function landedIn(repository) {
+  return repository.view(async (view) => {
+    const [base, work] = await partiesOf(view, ["main", "work"]);
+    return (await hasLanded(view.engine, await view.engine.projector.land(base.commit, [work.commit])))[0];
+  });
+}
+
+test("a squash is found after more than a hundred other commits to its file, with or without earlier searches", async () => {
+  const repo = TestRepo.create({ "a.txt": lines() });
+  repo.branch("work", { "a.txt": lines({ 2: "work" }) });
+  for (let version = 0; version <= 100; version++) repo.commit({ "a.txt": lines({ 15: `v${version}` }) });
+  const running = await openRepository(repo);
+  expect(await landedIn(running)).toBe(false);
+  repo.squash("work");
+  repo.commit({ "a.txt": lines({ 2: "later", 15: "v100" }) });
+  expect([await landedIn(running), await landedIn(await openRepository(repo))]).toEqual([true, true]);
+});
+
+test("a search in vain is made again under other attributes", async () => {
+  const repo = TestRepo.create({ "a.txt": lines() });
+  repo.branch("work", { "a.txt": lines({ 2: "work" }) });
+  repo.commit({ "a.txt": lines({ 15: "main" }) });
+  repo.squash("work");
+  repo.commit({ "a.txt": lines({ 2: "later", 15: "main" }), ".gitattributes": "a.txt -merge\n" });
+  const running = await openRepository(repo);
+  expect(await landedIn(running)).toBe(false);
+  repo.commit({ ".gitattributes": null });
+  expect(await landedIn(running)).toBe(true);
+});
