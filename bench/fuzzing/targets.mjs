@@ -63,7 +63,7 @@ const hook = (name, client) => ({
 /** Stands in for a git that prints this text. */
 const printing = (text) => ({
   inputs: { config: [], mergeOptions: [], infoAttributes: "", configuredAttributes: "" },
-  write: () => TREE,
+  flatTree: () => TREE,
   git: async () => ({ exitCode: 0, stdout: encodePath(text), stderr: "" }),
 });
 

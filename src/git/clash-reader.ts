@@ -31,7 +31,7 @@ export interface ClashRequest {
 export class ClashReader {
   readonly #cache = new BatchCache<ClashRequest, ClashText>({
     key: ({ merge, file, oursSource }) =>
-      `${merge.ours} ${merge.theirs} ${merge.tree} ${oursSource} ${hasLines(file)} ${file.path}`,
+      `${merge.ours} ${merge.theirs} ${merge.tree} ${oursSource} ${hasLines(file)} ${file.storedAs} ${file.path}`,
     compute: (requests) => this.#read(requests),
     sizeOf: ({ regions }) => regions.reduce((sum, { marked }) => sum + 400 + marked.length * 3, 200),
     maxBytes: 3 * MEGABYTE,

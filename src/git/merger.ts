@@ -25,7 +25,6 @@ export class Merger {
     sizeOf: (merge) => 400 + merge.conflicts.length * 500,
     maxBytes: 3 * MEGABYTE,
   });
-  #last: Omit<Merge, "conflicts"> | undefined;
 
   constructor(private readonly shadow: Shadow) {}
 
@@ -72,14 +71,9 @@ export class Merger {
 
   /** A merge with a result that is known, and no other's. It marks the end of an answer. */
   #lastMerge(): Omit<Merge, "conflicts"> {
-    if (!this.#last) {
-      const { sha, tree } = this.shadow.commit(
-        this.shadow.flatTree([this.shadow.write("blob", Buffer.from(END_MARK))]),
-        [],
-      );
-      this.#last = { ours: sha, theirs: sha, tree };
-    }
-    return this.#last;
+    const { shadow } = this;
+    const { sha, tree } = shadow.commit(shadow.flatTree([shadow.write("blob", Buffer.from(END_MARK))]), []);
+    return { ours: sha, theirs: sha, tree };
   }
 }
 

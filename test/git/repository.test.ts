@@ -129,3 +129,20 @@ test("of a branch that keeps gaining commits, only the latest landings are kept"
     expect([await kept(200), await kept(2000), await kept(1)]).toEqual([500, 3200, 3200]);
   });
 });
+
+test("merges go on after the shadow has lost its loose objects", async () => {
+  const repo = TestRepo.create();
+  for (const name of ["one", "two"]) repo.branch(name, { "a.txt": lines({ 2: name }) });
+  repo.commit({ "a.txt": lines({ 15: "main" }) });
+  // No process is kept, as after a pause.
+  const run = ({ answerEnd, ...call }) => runGit(call);
+  await (await openRepository(repo, { run })).view(async (view) => {
+    const { projector, shadow } = view.engine;
+    const [base, ...works] = await partiesOf(view, ["main", "one", "two"]);
+    for (const { commit } of works) {
+      expect((await projector.merge(base.commit, commit)).conflicts).toEqual([]);
+      for (const name of readdirSync(shadow.objectsDir))
+        if (name.length === 2) rmSync(join(shadow.objectsDir, name), { recursive: true });
+    }
+  });
+});
