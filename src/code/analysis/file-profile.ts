@@ -45,7 +45,8 @@ export class FileProfiles {
   /** With `words`, only uses that spell one of them, directly or through an alias, are followed. */
   async of(change: TreeChange, paths: string[], words?: string[]): Promise<Map<string, FileProfile>> {
     const session = new Session(this.sources);
-    const profiles = new Map<string, FileProfile | undefined>();
+    // In the order given, and not that in which they load.
+    const profiles = new Map<string, FileProfile | undefined>(paths.map((path) => [path, undefined]));
     const missing: { path: string; key: string; others: FileProfile[]; targets?: string[] }[] = [];
     await session.map(paths, (path) => {
       // Other work has other words, which mostly pick the same uses.
