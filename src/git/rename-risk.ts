@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
-import { fnv1a } from "../base/canonical.js";
+import { smallHash } from "../base/canonical.js";
 import { perOwner, zip } from "../base/collections.js";
 import { failed } from "../model/errors.js";
 import type { Change } from "./diffs.js";
@@ -66,7 +66,7 @@ function piecesOf(content: Buffer | undefined): Pieces {
     .toString("latin1")
     .replaceAll("\r\n", "\n")
     .matchAll(/[^\n]{64}|[^\n]*\n|[^\n]+$/g)) {
-    const hash = fnv1a(piece) >>> 2;
+    const hash = smallHash(piece);
     bytes.set(hash, (bytes.get(hash) ?? 0) + piece.length);
   }
   return { size: content.length, bytes };
