@@ -22,7 +22,12 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 
 /** The first item with each key, in order. */
 export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
-  return [...groupBy(items, keyOf).values()].map(([first]) => first as Item);
+  const firsts = new Map<unknown, Item>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
 }
 
 export function compareText(a: string, b: string): number {
@@ -33,8 +38,24 @@ export function compareText(a: string, b: string): number {
 export function perOwner<Owner extends object, Value>(create: (owner: Owner) => Value): (owner: Owner) => Value {
   const values = new WeakMap<Owner, Value>();
   return (owner) => {
-    if (!values.has(owner)) values.set(owner, create(owner));
-    return values.get(owner) as Value;
+    const known = values.get(owner);
+    if (known !== undefined || values.has(owner)) return known as Value;
+    const value = create(owner);
+    values.set(owner, value);
+    return value;
+  };
+}
+
+/** For a pure function of a path, which is asked about the same few thousand all the time. It starts afresh when it is full. */
+export function memoized<Value>(compute: (path: string) => Value, most = 10_000): (path: string) => Value {
+  const values = new Map<string, Value>();
+  return (path) => {
+    const known = values.get(path);
+    if (known !== undefined || values.has(path)) return known as Value;
+    if (values.size >= most) values.clear();
+    const value = compute(path);
+    values.set(path, value);
+    return value;
   };
 }
 

@@ -33,15 +33,16 @@ export class Cursor {
   until(delimiter: "\0" | "\n"): string | undefined {
     const end = this.bytes.indexOf(delimiter.charCodeAt(0), this.#at);
     if (end < 0) return undefined;
-    const field = this.bytes.subarray(this.#at, end);
+    const start = this.#at;
     this.#at = end + 1;
-    return decodePath(field);
+    const text = this.bytes.toString("utf8", start, end);
+    return text.includes("\ufffd") ? decodePath(this.bytes.subarray(start, end)) : text;
   }
 
   /** Steps over `expected` if it comes next. */
   skip(expected: string | Buffer): boolean {
     const wanted = typeof expected === "string" ? Buffer.from(expected) : expected;
-    if (!this.bytes.subarray(this.#at, this.#at + wanted.length).equals(wanted)) return false;
+    for (let at = 0; at < wanted.length; at++) if (this.bytes[this.#at + at] !== wanted[at]) return false;
     this.#at += wanted.length;
     return true;
   }

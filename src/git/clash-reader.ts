@@ -25,16 +25,18 @@ export interface ClashRequest {
   file: FileConflict;
   /** The commit to quote for our side: the landed work, rather than the scratch commit that holds it. */
   oursSource: string;
+  /** The file in that commit, where no rename can have moved it. The text then holds for every commit with that file. */
+  oursBlob?: string;
 }
 
 /** Finds the clashing lines of conflicted files in each side's own version of them. */
 export class ClashReader {
   readonly #cache = new BatchCache<ClashRequest, ClashText>({
-    key: ({ merge, file, oursSource }) =>
-      `${merge.ours} ${merge.theirs} ${merge.tree} ${oursSource} ${hasLines(file)} ${file.storedAs} ${file.path}`,
+    key: ({ merge, file, oursSource, oursBlob }) =>
+      `${merge.ours} ${merge.theirs} ${merge.tree} ${oursBlob ?? oursSource} ${hasLines(file)} ${file.storedAs} ${file.path}`,
     compute: (requests) => this.#read(requests),
     sizeOf: ({ regions }) => regions.reduce((sum, { marked }) => sum + 400 + marked.length * 3, 200),
-    maxBytes: 3 * MEGABYTE,
+    maxBytes: 6 * MEGABYTE,
   });
 
   constructor(private readonly objects: Objects) {}
@@ -58,9 +60,9 @@ export class ClashReader {
       const contents = await this.objects.blobs(wanted, LIMITS.quotedFileBytes);
       for (const [index, name] of wanted.entries()) blobs.set(name, contents[index]);
     };
-    const sources = ({ merge, file, oursSource }: ClashRequest, marked?: MarkedFile) => [
-      `${oursSource}:${marked?.oursPath ?? file.path}`,
-      `${merge.theirs}:${marked?.theirsPath ?? file.storedAs ?? file.path}`,
+    const sources = ({ merge, file, oursSource, oursBlob }: ClashRequest, marked?: MarkedFile) => [
+      oursBlob ?? `${oursSource}:${marked?.oursPath ?? file.path}`,
+      (merge.only && file.theirs) || `${merge.theirs}:${marked?.theirsPath ?? file.path}`,
     ];
     const mergedName = ({ merge, file }: ClashRequest) => `${merge.tree}:${file.storedAs ?? file.path}`;
 

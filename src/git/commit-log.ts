@@ -20,7 +20,7 @@ export class CommitLog {
   readonly #cache = new BatchCache<string, LogEntry>({
     key: (sha) => sha,
     compute: async (shas) =>
-      zip(shas, await this.objects.blobs(shas, Number.POSITIVE_INFINITY)).map(([sha, body]) =>
+      zip(shas, await this.objects.bodies(shas)).map(([sha, body]) =>
         body ? entryOf(sha, body) : missingObjects(`cannot read commit ${sha}`),
       ),
     sizeOf: ({ message }) => 800 + message.length,

@@ -58,13 +58,15 @@ export class Contacts {
     for (const [place, { roots, changes, merge }] of landings.entries()) {
       if (roots.length === 0) continue;
       this.#pending.push(place);
-      if (changesAttributes(changes) || hidesHistory(roots)) this.#reachingAll.push(place);
-      if (merge.conflicts.length > 0 || changes.some(({ status }) => status !== "M")) this.#reshaping.push(place);
+      const { hasAttributes, reshapes } = extentOf(changes);
+      if (hasAttributes || hidesHistory(roots)) this.#reachingAll.push(place);
+      if (merge.conflicts.length > 0 || reshapes) this.#reshaping.push(place);
       if (!merge.conflicts.every(hasLines)) this.#displacing.push(place);
-      for (const root of roots) enter(this.#byRoot, root, place);
+      for (const root of roots) if (only?.roots.includes(root) ?? true) enter(this.#byRoot, root, place);
       if (only && !isNear(only, changes) && !merge.conflicts.some(({ path }) => isAt(only, path))) continue;
       // Where a conflict can have no markers, the landing shows no change, and the work has made one.
       for (const change of [...changes, ...merge.conflicts]) {
+        if (only && !isAt(only, change.path)) continue;
         if ("status" in change && isEdit(change)) append(this.#edits, change.path, { place, after: change.after });
         else enter(this.#at, change.path, place);
         for (const parent of parentsOf(change.path)) enter(this.#below, parent, place);
@@ -107,6 +109,10 @@ export class Contacts {
   }
 }
 
+const extentOf = perOwner((changes: Change[]) => ({
+  hasAttributes: changesAttributes(changes),
+  reshapes: changes.some(({ status }) => status !== "M"),
+}));
 const footprintOf = perOwner((changes: Change[]) => new Footprint(changes));
 
 function isNear({ footprint, destinations }: Reach, changes: Change[]): boolean {

@@ -21,12 +21,11 @@ export class Footprint {
   }
 
   meets(other: Footprint): boolean {
-    return this.#reaches(other) || other.#reaches(this);
-  }
-
-  #reaches(other: Footprint): boolean {
-    for (const path of this.#changes.keys()) if (other.#changes.has(path) || other.#parents.has(path)) return true;
-    return false;
+    return (
+      overlap(this.#changes, other.#changes) ||
+      overlap(this.#changes, other.#parents) ||
+      overlap(this.#parents, other.#changes)
+    );
   }
 
   /** Two paths touch when they are equal or one is a directory above the other. */
@@ -40,6 +39,14 @@ export class Footprint {
     }
     return false;
   }
+}
+
+type Paths = Pick<ReadonlySet<string>, "size" | "has" | "keys">;
+
+function overlap(one: Paths, other: Paths): boolean {
+  if (one.size > other.size) return overlap(other, one);
+  for (const path of one.keys()) if (other.has(path)) return true;
+  return false;
 }
 
 export function parentsOf(path: string): string[] {

@@ -16,7 +16,7 @@ export async function graft(
 ): Promise<string> {
   const byFolder = groupBy(changes, ({ path }) => parentsOf(path).at(-1) ?? "");
   const folders = [...new Set(changes.flatMap(({ path }) => parentsOf(path)))].sort((a, b) => b.length - a.length);
-  const bodies = await objects.trees([...folders.map((folder) => `${root}:${folder}`), root]);
+  const bodies = await objects.bodies([...folders.map((folder) => `${root}:${folder}`), root]);
   const made = new Map<string, { path: string; mode: string; after: string }[]>();
   let id = root;
   for (const [folder, body] of zip([...folders, ""], bodies)) {
@@ -46,7 +46,7 @@ export async function entryAt(
   let found = { mode: FOLDER, oid: root };
   for (const step of [...parentsOf(path), path]) {
     if (found.mode !== FOLDER) return "inTheWay";
-    const [body] = await objects.trees([found.oid]);
+    const [body] = await objects.bodies([found.oid]);
     const entry = entriesOf(body, root.length / 2).get(entryNameOf(step));
     if (!entry) return undefined;
     found = { mode: entry.mode, oid: entry.oid.toString("hex") };

@@ -88,8 +88,12 @@ export class Hunks {
 }
 
 /** Undefined where the settings let a merge see other lines than a diff does. */
-function algorithmOf({ config, mergeOptions, infoAttributes, configuredAttributes }: MergeInputs): string | undefined {
-  const renormalizes = config.some((setting) => /^merge\.renormalize=(?!false$)/.test(setting));
+function algorithmOf({
+  renormalizes,
+  mergeOptions,
+  infoAttributes,
+  configuredAttributes,
+}: MergeInputs): string | undefined {
   // With this attribute a diff takes a binary file for text, and a merge still does not.
   const forcesText = /[\s"]diff(?!\S)/.test(`${infoAttributes}\n${configuredAttributes}`);
   if (renormalizes || forcesText || mergeOptions.some((option) => !option.startsWith(ALGORITHM_OPTION)))

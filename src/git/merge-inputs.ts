@@ -13,6 +13,7 @@ export interface MergeInputs {
   config: string[];
   /** Options of `merge-tree`, for the settings that only `git merge` reads. */
   mergeOptions: string[];
+  renormalizes: boolean;
   /** `merge.default`, when it names a program. */
   customDefaultDriver: string;
   /** One for each setting that can make `git merge` answer otherwise, and that the shadow cannot follow. */
@@ -24,7 +25,10 @@ export interface MergeInputs {
 }
 
 /** What the config alone decides. */
-type MergeSettings = Pick<MergeInputs, "config" | "mergeOptions" | "customDefaultDriver" | "warnings"> & {
+type MergeSettings = Pick<
+  MergeInputs,
+  "config" | "mergeOptions" | "renormalizes" | "customDefaultDriver" | "warnings"
+> & {
   /** Empty when none is set, and undefined when git cannot expand its path. */
   attributesFile: string | undefined;
 };
@@ -102,6 +106,7 @@ export class MergeInputsReader {
     return {
       config: [...values].filter(([key]) => forwarded.test(key)).map(([key, value]) => `${key}=${value}`),
       mergeOptions,
+      renormalizes,
       customDefaultDriver: builtIn ? "" : driver,
       warnings,
       attributesFile: values.has("core.attributesfile") ? await this.#attributesFile() : "",

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { BatchCache, isolating, MEGABYTE } from "../base/batch.js";
 import { zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
@@ -19,6 +20,9 @@ interface RawObject {
   content: Buffer;
 }
 
+/** A longer list is a search, and would only push out what is about to be read again. */
+const KEPT_FROM_ONE_READ = 50;
+
 /** Reads commits, trees and blobs. */
 export class Objects {
   readonly #commits = new BatchCache<string, Commit>({
@@ -26,6 +30,13 @@ export class Objects {
     compute: (revisions) => this.#readCommits(revisions),
     sizeOf: () => 400,
     maxBytes: 6 * MEGABYTE,
+  });
+
+  /** A new file is read in turn for its names, its markers and its clashes, and each read takes two calls to git. */
+  readonly #recent = new LRUCache<string, Buffer>({
+    maxSize: 8 * MEGABYTE,
+    maxEntrySize: MEGABYTE / 4,
+    sizeCalculation: ({ length }) => 300 + length,
   });
 
   constructor(private readonly shadow: Shadow) {}
@@ -45,17 +56,29 @@ export class Objects {
     return (await this.blobsOrSizes(names, maxBytes)).map((blob) => (typeof blob === "number" ? undefined : blob));
   }
 
-  /** The raw content of each tree; undefined where it is missing. */
-  async trees(names: string[]): Promise<(Buffer | undefined)[]> {
+  /** The raw content of each tree or commit; undefined where it is missing. */
+  async bodies(names: string[]): Promise<(Buffer | undefined)[]> {
     return (await this.#catFile("contents", names)).map((object) => object?.content);
   }
 
   /** Like `blobs`, but tells a file that is too large from a missing one by giving its size. */
   async blobsOrSizes(names: string[], maxBytes: number): Promise<(Buffer | number | undefined)[]> {
-    const sizes = await this.#catFile("info", names);
+    const found = new Map<string, Buffer | number | undefined>(names.map((name) => [name, this.#recent.get(name)]));
+    const unread = [...found.keys()].filter((name) => !found.get(name));
+    const sizes = await this.#catFile("info", unread);
     const wanted = [...new Set(sizes.flatMap((object) => (object && object.size <= maxBytes ? [object.oid] : [])))];
-    const contents = new Map(zip(wanted, await this.#catFile("contents", wanted)));
-    return sizes.map((object) => object && (object.size > maxBytes ? object.size : contents.get(object.oid)?.content));
+    const contents = new Map(zip(wanted, await this.bodies(wanted)));
+    for (const [name, object] of zip(unread, sizes)) {
+      const content = object && (object.size > maxBytes ? object.size : contents.get(object.oid));
+      found.set(name, content);
+      // A copy, since a part of git's answer would keep all of it in memory.
+      if (typeof content === "object" && unread.length <= KEPT_FROM_ONE_READ)
+        this.#recent.set(name, Buffer.from(content));
+    }
+    return names.map((name) => {
+      const content = found.get(name);
+      return typeof content === "object" && content.length > maxBytes ? content.length : content;
+    });
   }
 
   /** Every file of a tree. */

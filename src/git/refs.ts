@@ -32,10 +32,30 @@ export interface ForgeRefs {
   problem?: string;
 }
 
+/** One line of the listing. */
+interface Ref {
+  oid: string;
+  fullName: string;
+  target: string;
+  upstream: string;
+  isHead: boolean;
+  /** The name of a local branch, where that cannot be read as anything else but a tag. */
+  branch: string | undefined;
+}
+
+function refOf(line: string): Ref {
+  // A copy, since a slice that is cached somewhere would keep the whole listing in memory.
+  const fields = JSON.parse(JSON.stringify(line.split(" "))) as string[];
+  const [oid = "", fullName = "", target = "", upstream = "", mark] = fields;
+  const branch = target ? undefined : /^refs\/heads\/(?!refs\/|[0-9a-fA-F]{40})(.+)/s.exec(fullName)?.[1];
+  return { oid, fullName, target, upstream, isHead: mark === "*", branch };
+}
+
 /** Every ref of a repository at one moment. */
 export class RefTable {
   /** By line. Few lines change from one table to the next. */
-  readonly #fields = new Map<string, string[]>();
+  readonly #byLine = new Map<string, Ref>();
+  readonly #branches = new Map<string, Ref>();
   readonly #targets = new Map<string, string>();
   readonly #symbolic = new Map<string, string>();
   readonly #upstreams = new Map<string, string>();
@@ -48,18 +68,21 @@ export class RefTable {
     readonly forge?: ForgeRefs,
     previous?: RefTable,
   ) {
-    const known = previous ? previous.#fields : undefined;
+    const known = previous ? previous.#byLine : undefined;
+    const tags: string[] = [];
     for (const line of listing.split("\n")) {
-      // A copy, since a slice that is cached somewhere would keep the whole listing in memory.
-      const fields = known?.get(line) ?? (JSON.parse(JSON.stringify(line.split(" "))) as string[]);
-      this.#fields.set(line, fields);
-      const [oid = "", name, target, upstream, mark] = fields;
-      if (!name) continue;
-      this.#targets.set(name, oid);
-      if (target) this.#symbolic.set(name, target);
-      if (upstream) this.#upstreams.set(name, upstream);
-      if (mark === "*") this.#head = name;
+      const ref = known?.get(line) ?? refOf(line);
+      this.#byLine.set(line, ref);
+      const { oid, fullName, target, upstream, isHead, branch } = ref;
+      if (!fullName) continue;
+      this.#targets.set(fullName, oid);
+      if (target) this.#symbolic.set(fullName, target);
+      if (upstream) this.#upstreams.set(fullName, upstream);
+      if (isHead) this.#head = fullName;
+      if (branch) this.#branches.set(branch, ref);
+      else if (fullName.startsWith(TAGS)) tags.push(fullName);
     }
+    for (const tag of tags) this.#branches.delete(tag.slice(TAGS.length));
   }
 
   /** Reads afresh. `previous` only saves parsing the same listing again. */
@@ -79,6 +102,11 @@ export class RefTable {
 
   oid(fullName: string): string | undefined {
     return this.#targets.get(fullName);
+  }
+
+  /** The local branch with this name, unless the name can mean anything else. */
+  plainBranch(name: string): Pick<Ref, "oid" | "fullName"> | undefined {
+    return this.#branches.get(name);
   }
 
   /** What a local branch follows: the remote branch that it is set to, else its namesake on `origin`; then the forge's. */

@@ -50,9 +50,27 @@ const HEX = /^[0-9a-f]{4,64}$/i;
 const PSEUDO = /^(?:@|(?:FETCH_|ORIG_|MERGE_)?HEAD)$/;
 
 export async function resolveRefs(source: RefSource, requests: RefRequest[]): Promise<Attempt<Resolved>[]> {
-  const committed = requests.filter(({ name }) => !name.startsWith(WORKTREE));
-  const found = new Map(zip(committed, await resolveCommitted(source, committed)));
-  return Promise.all(requests.map((request) => found.get(request) ?? source.worktrees.resolve(request.name)));
+  const found = await resolvePlain(source, requests);
+  const rest = requests.filter((_, index) => !found[index]);
+  const committed = rest.filter(({ name }) => !name.startsWith(WORKTREE));
+  const others = new Map(zip(committed, await resolveCommitted(source, committed)));
+  const ofRest = await Promise.all(rest.map((each) => others.get(each) ?? source.worktrees.resolve(each.name)));
+  let next = 0;
+  return found.map((resolved) => resolved ?? (ofRest[next++] as Attempt<Resolved>));
+}
+
+/** Nearly every name is just that of a sound local branch, and each check asks about hundreds. Undefined for the others. */
+async function resolvePlain({ refs, objects }: RefSource, requests: RefRequest[]): Promise<(Resolved | undefined)[]> {
+  const tips = requests.map(({ name, fullName }) => {
+    const branch = PSEUDO.test(name) ? undefined : refs.plainBranch(name);
+    return (fullName ?? branch?.fullName) === branch?.fullName ? branch?.oid : undefined;
+  });
+  const commits = await objects.commits(tips.filter((tip) => tip !== undefined));
+  let next = 0;
+  return requests.map(({ name }, index) => {
+    const commit = tips[index] === undefined ? undefined : commits[next++];
+    return commit && !failed(commit) ? { name, commit, label: name } : undefined;
+  });
 }
 
 async function resolveCommitted(source: RefSource, requests: RefRequest[]): Promise<Attempt<Resolved>[]> {
@@ -106,6 +124,8 @@ function splitSteps(name: string): [stem: string, steps: string] {
 const readingsIn = perOwner((_refs: RefTable) => new Map<string, Reading>());
 
 function read(refs: RefTable, name: string): Reading | undefined {
+  const branch = refs.plainBranch(name);
+  if (branch) return branch;
   const known = readingsIn(refs);
   const reading = known.get(name) ?? lookUp(refs, name);
   if (reading?.fullName) known.set(name, reading);

@@ -1,4 +1,5 @@
-import { extended, zip } from "../base/collections.js";
+import { LRUCache } from "lru-cache";
+import { extended, perOwner, zip } from "../base/collections.js";
 import { pace } from "../base/pace.js";
 import { type Attempt, failed, orThrow } from "../model/errors.js";
 import { changesAttributes } from "./attributes.js";
@@ -9,7 +10,7 @@ import type { Reach } from "./landing-reach.js";
 import { type FileConflict, hasLines, type Merge } from "./merge-output.js";
 import type { MergeRequest } from "./merger.js";
 import type { Turn } from "./projector.js";
-import { type Commit, flatName } from "./shadow.js";
+import { type Commit, flatName, type Shadow } from "./shadow.js";
 
 /** Work that is merged after other work. */
 interface Sequence extends Turn {
@@ -75,6 +76,12 @@ function sharedEdit({ path, before }: Change, ours: Change, theirs: Change): Sha
   return { path, base: before, ours: ours.after, theirs: theirs.after };
 }
 
+/** By their blobs and parent. Most of a branch's files stay as they are from one of its commits to the next. */
+const flatCommitsIn = perOwner(
+  (_shadow: Shadow) =>
+    new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: (_sha, key) => 200 + key.length }),
+);
+
 /** Where two sides only edit the same files, git merges those alone, at a cost that does not grow with the repository. */
 async function mergeEach(
   { attributes, drivers, merger, shadow }: Engine,
@@ -84,24 +91,24 @@ async function mergeEach(
 ): Promise<Attempt<Merge>[]> {
   if (!turns[0]) return [];
   // Attributes go by a file's name, so under its other name it must merge alike.
-  const renormalizes = shadow.inputs.config.some((setting) => setting.startsWith("merge.renormalize="));
   const ofTip = await attributes.of(turns[0].landing.tip.tree);
   const namesOf = (edits: SharedEdit[] = []) => edits.flatMap(({ path }, place) => [path, flatName(place)]);
-  const names = renormalizes ? [] : [...new Set(shared.flatMap(namesOf))];
+  const names = shadow.inputs.renormalizes ? [] : [...new Set(shared.flatMap(namesOf))];
   const driverOf = new Map(zip(names, await drivers.of(ofTip, names)));
   const narrow = zip(turns, shared).flatMap(([turn, edits]) =>
     edits?.length && namesOf(edits).every((name) => driverOf.get(name) === "text") ? [{ turn, edits }] : [],
   );
 
-  const commits = new Map<string, string>();
+  const commits = flatCommitsIn(shadow);
   const requests: MergeRequest[] = [];
   for (const { edits } of narrow) {
     await pace();
     const commitOf = (side: "base" | "ours" | "theirs", parents: string[]) => {
       const blobs = edits.map((edit) => edit[side]);
       const key = `${blobs} ${parents}`;
-      if (!commits.has(key)) commits.set(key, shadow.commit(shadow.flatTree(blobs), parents).sha);
-      return commits.get(key) as string;
+      const sha = commits.get(key) ?? shadow.commit(shadow.flatTree(blobs), parents).sha;
+      commits.set(key, sha);
+      return sha;
     };
     const base = commitOf("base", []);
     requests.push({ ours: commitOf("ours", [base]), theirs: commitOf("theirs", [base]), attributes: ofTip });

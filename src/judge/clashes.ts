@@ -45,10 +45,12 @@ interface Sequel {
 export async function clashesAfter(engine: Engine, pairs: Sequel[]): Promise<Attempt<Clash[]>[]> {
   const repeated = ({ withBase }: LaterSide, file: FileConflict) =>
     withBase.find((clash) => sameFile(clash.file, file));
-  const requests = pairs.flatMap(({ candidate, landing, merge }) => {
+  const earlier = await engine.projector.reaches(pairs.map(({ landing }) => landing));
+  const requests = zip(pairs, earlier).flatMap(([{ candidate, landing, merge }, reach]) => {
     if (failed(merge)) return [];
+    const blobAt = (path: string) => (merge.only && !failed(reach) && reach.footprint.at(path)?.after) || undefined;
     const fresh = merge.conflicts.filter((file) => !sameBlobs(file, repeated(candidate, file)?.file));
-    return fresh.map((file) => ({ merge, file, oursSource: landing.work.sha }));
+    return fresh.map((file) => ({ merge, file, oursSource: landing.work.sha, oursBlob: blobAt(file.path) }));
   });
   const texts = new Map(
     zip(

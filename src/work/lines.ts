@@ -22,10 +22,10 @@ export interface WorkLine {
 
 /** Gathers what the sources mention into lines of change. The base is none, but a worktree that has it checked out is one. */
 export async function linesOfWork(survey: Survey, { view, base }: BaseView): Promise<WorkLine[]> {
-  const mentions = SOURCES.flatMap((source) => source(survey, view)).map((mention) => ({
-    ...mention,
-    name: presentName(survey, view, mention.name),
-  }));
+  const mentions = ([] as Mention[]).concat(...SOURCES.map((source) => source(survey, view))).map((mention) => {
+    const name = presentName(survey, view, mention.name);
+    return name === mention.name ? mention : { ...mention, name };
+  });
   if (mentions.length === 0) return [];
   const checkouts = await view.worktrees.checkouts();
   const byRef = new Map<string, Checkout>();
@@ -85,7 +85,7 @@ export async function linesOfWork(survey: Survey, { view, base }: BaseView): Pro
     const place = { name, label: ref, branch: checkout?.branch === base.label ? undefined : checkout?.branch };
     line.work = failed(commit) ? { ...place, commit: undefined, error: commit } : { ...place, commit };
   }
-  await Promise.all([...lines.values()].map((line) => catchUpWithPull(view, line)));
+  if (view.refs.forge) await Promise.all([...lines.values()].map((line) => catchUpWithPull(view, line)));
   return [...lines.values()];
 }
 

@@ -1,7 +1,9 @@
+import { perOwner } from "../base/collections.js";
 import type { OpenPull, View } from "../git/index.js";
 import { requestFor, WORKTREE } from "../git/index.js";
 import { isAbandoned, isActive } from "../model/task.js";
 import { ENDED_WORK_KEPT_MS } from "../model/work.js";
+import type { TaskSet } from "../tasks/task-set.js";
 import { whyDropped } from "./completions.js";
 import { lastNameOf, presentName, refExists } from "./names.js";
 import type { Survey } from "./survey.js";
@@ -29,10 +31,12 @@ export interface Mention {
 /** Says what work of one kind there is. The first mention with a task says whose a piece of work is. */
 export type WorkSource = (survey: Survey, view: View) => Mention[];
 
-const activeTasks: WorkSource = ({ tasks }) =>
-  tasks.active.flatMap(({ id, branch, owner }) =>
-    branch ? [{ name: branch, taskId: id, agent: owner, heldBy: "task" as const }] : [],
-  );
+const ofActive = perOwner((tasks: TaskSet) =>
+  tasks.active.flatMap(({ id, branch, owner }): Mention[] =>
+    branch ? [{ name: branch, taskId: id, agent: owner, heldBy: "task" }] : [],
+  ),
+);
+const activeTasks: WorkSource = ({ tasks }) => ofActive(tasks);
 
 const completions: WorkSource = (survey) =>
   survey.completions
@@ -47,29 +51,26 @@ const completions: WorkSource = (survey) =>
 /** A task's branch outlives its lease and its completion. */
 const earlierTasks: WorkSource = (survey, view) => {
   const { tasks, memory } = survey;
-  const named = tasks.finished.filter((task) => task.branch && !memory.branches.has(task.id));
-  const all = [
-    ...memory.branches,
-    ...named.map(({ id, branch = "", owner }) => [id, { branch, agent: owner }] as const),
-  ];
-  return all.flatMap(([taskId, { branch, agent }]) => {
-    if (!branch.startsWith(WORKTREE) && !refExists(view, presentName(survey, view, branch))) return [];
+  const mentions: Mention[] = [];
+  const mention = (taskId: string, branch: string, agent: string | undefined) => {
+    if (!branch.startsWith(WORKTREE) && !refExists(view, presentName(survey, view, branch))) return;
     const task = tasks.get(taskId);
-    return task && isActive(task) && task.branch
-      ? []
-      : [{ name: branch, taskId, agent, isAbandoned: task && isAbandoned(task) }];
-  });
+    if (!(task && isActive(task) && task.branch))
+      mentions.push({ name: branch, taskId, agent, isAbandoned: task && isAbandoned(task) });
+  };
+  for (const [taskId, { branch, agent }] of memory.branches) mention(taskId, branch, agent);
+  for (const { id, branch, owner } of tasks.finished)
+    if (branch && !memory.branches.has(id)) mention(id, branch, owner);
+  return mentions;
 };
 
 const openPulls: WorkSource = (_survey, { refs }) => refs.forge?.pulls.map((pull) => ({ name: pull.work, pull })) ?? [];
 
 /** A branch outlives its pull request, and is then listed as landed or gone. */
 const closedPulls: WorkSource = ({ memory }, view) =>
-  [...memory.records.values()].flatMap((record) => {
+  [...(view.refs.forge ? memory.records.values() : [])].flatMap((record) => {
     const name = record.pull && memory.now - record.moved_at < ENDED_WORK_KEPT_MS && lastNameOf(record);
-    return name && view.refs.forge && !view.refs.pullOf(name) && refExists(view, name)
-      ? [{ name, isClosed: true }]
-      : [];
+    return name && !view.refs.pullOf(name) && refExists(view, name) ? [{ name, isClosed: true }] : [];
   });
 
 const watched: WorkSource = ({ repo }, view) =>
@@ -80,14 +81,16 @@ const watched: WorkSource = ({ repo }, view) =>
 
 /** A branch with commits stays in sight when its worktree is removed, or goes on to another branch. */
 const onceWatched: WorkSource = ({ repo, memory }, { refs }) =>
-  [...memory.records.values()].flatMap((record) => {
-    const { watched_by: pattern, own, sha } = record;
-    const name = lastNameOf(record);
-    if (!pattern?.startsWith(WORKTREE) || name.startsWith(WORKTREE) || !repo.settings.watch?.includes(pattern))
-      return [];
-    const tip = refs.oid(requestFor(refs, name, "in-flight").fullName ?? "");
-    return own || (tip && tip !== sha) ? [{ name, pattern }] : [];
-  });
+  [...memory.records.values()]
+    .filter(({ watched_by }) => watched_by)
+    .flatMap((record) => {
+      const { watched_by: pattern, own, sha } = record;
+      const name = lastNameOf(record);
+      if (!pattern?.startsWith(WORKTREE) || name.startsWith(WORKTREE) || !repo.settings.watch?.includes(pattern))
+        return [];
+      const tip = refs.oid(requestFor(refs, name, "in-flight").fullName ?? "");
+      return own || (tip && tip !== sha) ? [{ name, pattern }] : [];
+    });
 
 export const SOURCES: WorkSource[] = [
   activeTasks,

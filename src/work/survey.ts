@@ -1,4 +1,3 @@
-import { zip } from "../base/collections.js";
 import type { RefRequest, View } from "../git/index.js";
 import { WORKTREE } from "../git/index.js";
 import type { CompletionRecord } from "../model/completion.js";
@@ -71,9 +70,11 @@ export const NO_COMPLETIONS: CompletionLog = {
 
 /** A name that does not resolve gives work with an `error`. */
 export async function resolveWork(view: View, requests: RefRequest[]): Promise<AnyWork[]> {
-  return zip(requests, await view.resolve(requests)).map(([{ name, fullName }, found]) =>
-    failed(found) ? { name, commit: undefined, error: found } : { matched: fullName, ...found },
-  );
+  return (await view.resolve(requests)).map((found, index) => {
+    const { name, fullName } = requests[index] as RefRequest;
+    if (failed(found)) return { name, commit: undefined, error: found };
+    return fullName === undefined ? found : { matched: fullName, ...found };
+  });
 }
 
 /** The work that a request's names and patterns stand for, each once, in order. */

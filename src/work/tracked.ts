@@ -9,6 +9,7 @@ import type { WorkLine } from "./lines.js";
 import { linesOfWork } from "./lines.js";
 import { identify, isOver, lastNameOf, refExists } from "./names.js";
 import type { Mention } from "./sources.js";
+import { StillWork } from "./still.js";
 import type { BaseView, KeptWork, Survey } from "./survey.js";
 import { unreadWorktree } from "./survey.js";
 import { byTarget, otherTarget } from "./targets.js";
@@ -55,6 +56,30 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
   const { view } = git;
   const lines = await linesOfWork(survey, git);
   const ids = identify(survey, view, lines);
+  const still = new StillWork<TrackedWork>(
+    survey,
+    git,
+    options.thorough || options.inBackground ? undefined : await view.worktrees.checkouts(),
+  );
+  const known = lines.map((line, index) => still.get(line, ids[index] as string));
+  const isOpen = (_: unknown, index: number) => !known[index];
+  const [open, openIds] = [lines.filter(isOpen), ids.filter(isOpen)];
+  const fresh = await trackLines(survey, git, open, openIds, unmentioned(survey, view, new Set(ids)), options);
+  for (const [index, line] of open.entries()) still.set(line, openIds[index] as string, fresh[index] as TrackedWork);
+  let next = 0;
+  return known.map((work) => work ?? (fresh[next++] as TrackedWork)).concat(fresh.slice(next));
+}
+
+/** The work of each line, and then that which is `lost`. */
+async function trackLines(
+  survey: Survey,
+  git: BaseView,
+  lines: WorkLine[],
+  ids: string[],
+  lost: TrackedWork[],
+  options: TrackOptions,
+): Promise<TrackedWork[]> {
+  const { view } = git;
   const remembered = await withoutUndoneLandings(
     git,
     ids.map((id) => survey.memory.records.get(id)),
@@ -80,7 +105,7 @@ export async function trackWork(survey: Survey, git: BaseView, options: TrackOpt
       withRecord(each.work, each.work.commit ? await recordOf(survey, view, each, committedAt) : missing(survey, each)),
     ),
   );
-  const all = [...mentioned, ...unmentioned(survey, view, new Set(ids))].map((work) => {
+  const all = [...mentioned, ...lost].map((work) => {
     const target = otherTarget(work.record, git.base);
     return target ? extended(work, { target }) : work;
   });
@@ -254,11 +279,15 @@ function asGone({ memory }: Survey, before: KeptWork): KeptWork {
 
 /** What is remembered, and nothing mentions any more. A branch that still exists has only stopped being work. */
 function unmentioned(survey: Survey, view: View, mentioned: Set<string>): TrackedWork[] {
-  return [...survey.memory.records].flatMap(([id, before]) => {
-    const ref = lastNameOf(before);
-    if (mentioned.has(id) || refExists(view, ref)) return [];
-    return [withRecord({ id, ref, name: ref, commit: undefined, isActive: false }, asGone(survey, before))];
-  });
+  const { records } = survey.memory;
+  return [...records.keys()]
+    .filter((id) => !mentioned.has(id))
+    .flatMap((id) => {
+      const before = records.get(id) as KeptWork;
+      const ref = lastNameOf(before);
+      if (refExists(view, ref)) return [];
+      return [withRecord({ id, ref, name: ref, commit: undefined, isActive: false }, asGone(survey, before))];
+    });
 }
 
 function mayHaveLanded({ memory }: Survey, { state, commit, record }: TrackedWork, { thorough }: TrackOptions) {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
-import { uniqueBy } from "../../base/collections.js";
+import { uniqueBy, zip } from "../../base/collections.js";
 import type { Definition, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
 import type { FileGap, TreeChange } from "./change.js";
@@ -56,11 +56,23 @@ export class FileEdits {
     const { targets, values, names } = spelling;
     const spelt = words.filter((word) => targets.includes(word) || values.includes(word));
     if (spelt.length === 0) return [];
-    const spells = (text: string | undefined, among: string[]) => among.some((word) => text?.includes(word));
-    const byPlace = values.split("\0");
-    const sought = [...spelt, ...names.split("\0").filter((_, place) => spells(byPlace[place], spelt))];
-    return targets.split("\0").filter((target) => spells(target, sought));
+    const aliases = spelt.some((word) => values.includes(word)) ? zip(names.split("\0"), values.split("\0")) : [];
+    const standIns = aliases.filter(([, value]) => spelt.some((word) => value.includes(word))).map(([name]) => name);
+    return itemsWith([...spelt, ...standIns], targets);
   }
+}
+
+/** The items of a list, which is joined by NUL, that hold one of `words`. */
+function itemsWith(words: string[], list: string): string[] {
+  const ends = new Map<number, number>();
+  for (const word of words) {
+    for (let at = list.indexOf(word); at >= 0; ) {
+      const end = list.indexOf("\0", at);
+      ends.set(at === 0 ? 0 : list.lastIndexOf("\0", at - 1) + 1, end < 0 ? list.length : end);
+      at = end < 0 ? -1 : list.indexOf(word, end + 1);
+    }
+  }
+  return [...ends].sort(([a], [b]) => a - b).map(([start, end]) => list.slice(start, end));
 }
 
 function spellingOf({ uses, aliases }: FileEdit): Spelling {

@@ -1,11 +1,10 @@
-import { LRUCache } from "lru-cache";
-import { sha256 } from "../../base/canonical.js";
 import { holdsModuleSettings, importNameOf, isUnsupportedSource, sourceKindOf } from "../languages/registry.js";
 import type { Concern, TreeChange } from "./change.js";
 import { changesAsManifest } from "./manifests.js";
 import { type ChangeProfile, type Focus, keysOfPresence, sourcePathsOf } from "./profile.js";
-import { isReadable, type Session } from "./session.js";
-import { folderOf, foldersAbove, IN_CONFLICT } from "./snapshot.js";
+import type { Session } from "./session.js";
+import { folderOf, foldersAbove } from "./snapshot.js";
+import { spellingAny } from "./spelling.js";
 import { DEPENDS } from "./tree.js";
 
 /** The files of a large change that a small one reads, shares, or could break: those that spell what it disturbed. */
@@ -42,10 +41,6 @@ export function concernOf(small: TreeChange, profile: ChangeProfile): Concern {
   };
 }
 
-/** Which blobs spell one of some words. Work is asked about again and again with the same words. */
-const spelling = new LRUCache<string, Map<string, boolean>>({ max: 300, memoMethod: () => new Map() });
-const BLOBS_KNOWN = 2000;
-
 function focusOf(small: TreeChange, profile: ChangeProfile): Concern {
   const words = wordsOf(small, profile);
   const packages = new Set(
@@ -54,26 +49,12 @@ function focusOf(small: TreeChange, profile: ChangeProfile): Concern {
   const added = [...profile.deltas.values()].flatMap((delta) =>
     [...delta.added].filter((name) => !name.includes("\0")),
   );
-  const [elsewhere, inPackage] = [words, [...words, ...added]].map((sought) => ({
-    sought,
-    known: spelling.memo(sha256(sought.join("\0"))),
-  })) as [Sought, Sought];
+  const [elsewhere, inPackage] = [spellingAny(words), spellingAny([...words, ...added])];
   return (path, { after }, session) => {
     if (profile.deltas.has(path) || profile.dependencies.has(DEPENDS.onFacts(path))) return true;
-    const { sought, known } = packages.has(folderOf(path)) ? inPackage : elsewhere;
-    const blob = sought.length > 0 && after.blob(path);
-    if (!blob || blob === IN_CONFLICT) return false;
-    let spells = known.get(blob);
-    if (spells !== undefined) return spells;
-    const text = session.text(blob);
-    spells = isReadable(text) && sought.some((word) => text.includes(word));
-    if (known.size >= BLOBS_KNOWN) known.clear();
-    known.set(blob, spells);
-    return spells;
+    return (packages.has(folderOf(path)) ? inPackage : elsewhere)(after, path, session);
   };
 }
-
-type Sought = { sought: string[]; known: Map<string, boolean> };
 
 function wordsOf(change: TreeChange, { deltas }: ChangeProfile): string[] {
   const words = new Set<string>();

@@ -1,3 +1,4 @@
+import { memoized } from "../../base/collections.js";
 import { isTestFile, isUnsupportedSource, lightLanguageOf, sourceKindOf } from "../languages/registry.js";
 import type { FileGap, TreeChange } from "./change.js";
 import type { Delta } from "./delta.js";
@@ -42,6 +43,8 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
     DEPENDS.onFacts(path),
     ...(byNameOnly.has(path) ? [DEPENDS.onFilesIn(folderOf(path))] : []),
   ];
+  const dependencies = new Set<string>();
+  for (const [, file] of files) for (const key of file.dependencies) dependencies.add(key);
   return {
     deltas,
     touches: [...manifests.flat(), ...touchesOf(change, deltas, byNameOnly)],
@@ -49,7 +52,7 @@ export async function profileOf(profiles: FileProfiles, change: TreeChange, focu
       names.size > 0 ? keysOf(path).map((key) => ({ key, names })) : [],
     ),
     users: files.map(([, file]) => file).filter(({ sites }) => !sites.isEmpty),
-    dependencies: new Set(files.flatMap(([, { dependencies }]) => [...dependencies])),
+    dependencies,
     gaps: [
       ...unsupported.map((path): FileGap => ({ path, cause: "unsupported" })),
       ...files.flatMap(([path, { cause }]) => (cause ? [{ path, cause }] : [])),
@@ -63,10 +66,10 @@ export function sourcePathsOf({ paths }: TreeChange): string[] {
 }
 
 /** The `DEPENDS` keys whose answers always change when this file is added or removed. */
-export function keysOfPresence(path: string): string[] {
+export const keysOfPresence = memoized((path) => {
   const lists = [DEPENDS.onFilesIn(folderOf(path)), DEPENDS.onFilesNamed(nameOf(path))];
   return [DEPENDS.onFile(path), ...lists, ...foldersAbove(path).map(DEPENDS.onFilesBelow)];
-}
+});
 
 /**
  * Whether a file joins a package that has others. Such a file is only ever sought by a name that it declares.

@@ -1,19 +1,30 @@
 import { smallHash } from "../../base/canonical.js";
+import { memoized } from "../../base/collections.js";
+
+const hashOf = memoized(smallHash, 30_000);
+const question = (kind: number) => (path: string) => hashOf(path) ^ kind;
+
+/** What a tree can be asked. Questions are kept as hashes, and two with one hash only cost needless work. */
+export const ASKED = {
+  blob: question(0),
+  has: question(1),
+  manifest: question(2),
+  isFolder: question(3),
+  filesIn: question(4),
+  filesBelow: question(5),
+  filesNamed: question(6),
+};
 
 /** For each blob, whether its text holds a word. One that cannot be read may hold anything. It reads within a `Session`. */
 export type Speller = (blobs: string[], word: string, mayBeGone?: boolean) => boolean[];
 
-/** How two trees differ. Questions are kept as hashes, and two with one hash only cost needless work. */
+/** How two trees differ. */
 export class Difference {
-  readonly hashes: ReadonlySet<number>;
-
-  /** `questions` are those that the trees may answer differently, and `blobs` both versions of each file that differs. */
+  /** `hashes` are the questions that the trees may answer differently, and `blobs` both versions of each file that differs. */
   constructor(
-    questions: string[] = [],
+    readonly hashes: ReadonlySet<number> = new Set(),
     readonly blobs: string[] = [],
-  ) {
-    this.hashes = new Set(questions.map(smallHash));
-  }
+  ) {}
 }
 
 /** Past this many answers that differ between its trees, starting afresh is cheaper than remembering them. */
@@ -42,8 +53,7 @@ export class Reads {
     return this.#asked.size;
   }
 
-  note(question: string): void {
-    const hash = smallHash(question);
+  note(hash: number): void {
     if (this.#asked.has(hash)) return;
     this.#asked.add(hash);
     for (const { hashes } of this.#differences) this.isSpoilt ||= hashes.has(hash);

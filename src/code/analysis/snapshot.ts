@@ -1,11 +1,11 @@
-import { groupBy } from "../../base/collections.js";
+import { groupBy, memoized } from "../../base/collections.js";
 import { partitionPoint } from "../../tasks/claims/sorted.js";
-import type { Reads, Speller } from "./reads.js";
+import { ASKED, type Reads, type Speller } from "./reads.js";
 
 /** Stands for the blob of a file that a merge left in conflict. It exists, and nothing can be read from it. */
 export const IN_CONFLICT = "!";
 
-export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+export const folderOf = memoized((path) => path.slice(0, Math.max(0, path.lastIndexOf("/"))));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 export const pathIn = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 
@@ -68,16 +68,6 @@ export class Listing {
   }
 }
 
-/** The questions that a snapshot can be asked besides a file's content, whose key is its path. */
-const ASKED = {
-  has: (path: string) => `\0e${path}`,
-  manifest: (path: string) => `\0m${path}`,
-  isFolder: (folder: string) => `\0d${folder}`,
-  filesIn: (folder: string) => `\0i${folder}`,
-  filesBelow: (folder: string) => `\0b${folder}`,
-  filesNamed: (name: string) => `\0n${name}`,
-};
-
 /** Changes to a tree, in which an empty blob id removes the file. Each index is made when it is first asked for. */
 class Layer {
   readonly blobs: ReadonlyMap<string, string>;
@@ -123,24 +113,26 @@ export class Snapshot {
   }
 
   /** The questions that an earlier tree may answer otherwise, given each path at which it differs and whether it had a file there. `manifests` are those that differ as such. */
-  differingFrom(differences: ReadonlyMap<string, boolean>, manifests: string[]): string[] {
-    const keys = new Set([...differences.keys(), ...manifests.map(ASKED.manifest)]);
+  differingFrom(differences: ReadonlyMap<string, boolean>, manifests: string[]): Set<number> {
+    const keys = new Set([...Array.from(differences.keys(), ASKED.blob), ...manifests.map(ASKED.manifest)]);
+    const folders = new Set<string>();
     for (const [path, had] of differences) {
       if (had === (this.#blob(path) !== undefined)) continue;
       keys
         .add(ASKED.has(path))
         .add(ASKED.filesIn(folderOf(path)))
         .add(ASKED.filesNamed(nameOf(path)));
-      for (const folder of foldersAbove(path).filter((each) => !keys.has(ASKED.filesBelow(each)))) {
-        keys.add(ASKED.filesBelow(folder));
-        if (!this.#holds(folder, (file) => differences.get(file) !== false)) keys.add(ASKED.isFolder(folder));
-      }
+      for (const folder of foldersAbove(path)) folders.add(folder);
     }
-    return [...keys];
+    for (const folder of folders) {
+      keys.add(ASKED.filesBelow(folder));
+      if (!this.#holds(folder, (file) => differences.get(file) !== false)) keys.add(ASKED.isFolder(folder));
+    }
+    return keys;
   }
 
   blob(path: string): string | undefined {
-    this.reads?.note(path);
+    this.reads?.note(ASKED.blob(path));
     return this.#blob(path);
   }
 

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
+import { sha256 } from "../../base/canonical.js";
+import { literally } from "../../base/text.js";
 import type { Speller } from "./reads.js";
 import { isReadable, mapAll, type Session, type Unreadable } from "./session.js";
-import { IN_CONFLICT } from "./snapshot.js";
+import { IN_CONFLICT, type Snapshot } from "./snapshot.js";
 
 const BLOBS_KNOWN = 65_536;
 const WORDS_KNOWN = 128;
@@ -49,4 +51,26 @@ function passing(
     if (verdicts[place] === UNREAD) verdicts[place] = read(blob);
     return verdicts[place] !== LACKS;
   });
+}
+
+/** Which blobs spell one of some words. Work is asked about again and again with the same words. */
+const verdictsByWords = new LRUCache<string, Map<string, boolean>>({ max: 500, memoMethod: () => new Map() });
+const VERDICTS_KEPT = 1500;
+
+/** Tells whether a file holds one of `words`. One that cannot be read does not. */
+export function spellingAny(words: string[], flags: "" | "i" = "") {
+  if (words.length === 0) return () => false;
+  const known = verdictsByWords.memo(sha256([flags, ...words].join("\0")));
+  const pattern = flags && new RegExp(words.map(literally).join("|"), flags);
+  return (tree: Snapshot, path: string, session: Session): boolean => {
+    const blob = tree.blob(path);
+    if (!blob || blob === IN_CONFLICT) return false;
+    let spells = known.get(blob);
+    if (spells !== undefined) return spells;
+    const text = session.text(blob);
+    spells = isReadable(text) && (pattern ? pattern.test(text) : words.some((word) => text.includes(word)));
+    if (known.size >= VERDICTS_KEPT) known.clear();
+    known.set(blob, spells);
+    return spells;
+  };
 }

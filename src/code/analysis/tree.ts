@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { sha256 } from "../../base/canonical.js";
-import { perOwner } from "../../base/collections.js";
+import { memoized, perOwner } from "../../base/collections.js";
 import type { Facts } from "../facts.js";
 import type { Language, Project } from "../language.js";
 import { sourceKindOf } from "../languages/registry.js";
@@ -15,15 +15,19 @@ export interface SourceFile {
   facts: Facts;
 }
 
+/** A text that is made anew has to be hashed anew, so each key is made once. */
+const keyOf = (kind: string) => memoized((path) => kind + path);
+const pathOf = memoized((key) => key.slice(1), 30_000);
+
 /** The ways in which an answer can depend on a tree. A change that touches none of those it used leaves it as it is. */
 export const DEPENDS = {
-  onFile: (path: string) => `e${path}`,
-  onFolder: (folder: string) => `d${folder}`,
-  onFilesIn: (folder: string) => `i${folder}`,
-  onFilesBelow: (folder: string) => `b${folder}`,
-  onFilesNamed: (name: string) => `n${name}`,
-  onManifest: (path: string) => `m${path}`,
-  onFacts: (path: string) => `f${path}`,
+  onFile: keyOf("e"),
+  onFolder: keyOf("d"),
+  onFilesIn: keyOf("i"),
+  onFilesBelow: keyOf("b"),
+  onFilesNamed: keyOf("n"),
+  onManifest: keyOf("m"),
+  onFacts: keyOf("f"),
 };
 
 /** Snapshots give the same list for as long as its files stay the same. */
@@ -41,7 +45,7 @@ export function answersOf(snapshot: Snapshot, keys: Iterable<string>, session: S
     return paths.length && digestOfList(paths);
   };
   let all = "";
-  for (const key of keys) all += `${answer(key[0], key.slice(1))} `;
+  for (const key of keys) all += `${answer(key[0], pathOf(key))} `;
   return sha256(all);
 }
 

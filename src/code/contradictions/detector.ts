@@ -1,7 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { perOwner } from "../../base/collections.js";
 import { pace } from "../../base/pace.js";
-import { literally } from "../../base/text.js";
 import { LIMITS } from "../../model/limits.js";
 import { claimMatcher } from "../../tasks/claims/matcher.js";
 import {
@@ -15,8 +13,9 @@ import {
   type Stakes,
   type TreeChange,
 } from "../analysis/change.js";
-import { isReadable, type Sources, type Unreadable } from "../analysis/session.js";
+import { isReadable, Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
+import { spellingAny } from "../analysis/spelling.js";
 import { constantsOf } from "../languages/registry.js";
 import { isConfig } from "../settings.js";
 import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
@@ -74,12 +73,11 @@ export class SettingsDetector implements Detector {
   async concernOf(change: TreeChange): Promise<Concern> {
     const { repeatable } = this.#filesOf(change);
     const edits = await this.#whole(change);
-    const words = driftingWords(edits);
+    const hadWord = spellingAny(driftingWords(edits), "i");
     return (path, { before }, session) => {
       if (repeatable.has(path)) return true;
       if (edits.length === 0 || !holdsSettings(path)) return false;
-      const blob = words.length > 0 && before.blob(path);
-      return this.#groupsOf(path).length > 0 || (!!blob && blob !== IN_CONFLICT && spells(session.text(blob), words));
+      return this.#groupsOf(path).length > 0 || hadWord(before, path, session);
     };
   }
 
@@ -183,14 +181,12 @@ export class SettingsDetector implements Detector {
   }
 
   /** The edits in grouped files, and in those that may have held what the other side changed. */
-  #near(change: TreeChange, others: SettingEdit[]): Promise<SettingEdit[]> {
-    const words = driftingWords(others);
-    return inBatches(this.#filesOf(change).comparable, async (path) => {
-      if (this.#groupsOf(path).length > 0) return this.#editsIn(change, path);
-      const blob = change.before.blob(path);
-      const text = words.length > 0 && blob && blob !== IN_CONFLICT ? await this.sources.text(blob) : undefined;
-      return spells(text, words) ? this.#editsIn(change, path) : [];
-    });
+  async #near(change: TreeChange, others: SettingEdit[]): Promise<SettingEdit[]> {
+    const [hadWord, session] = [spellingAny(driftingWords(others), "i"), new Session(this.sources)];
+    const near = await session.map(this.#filesOf(change).comparable, (path) =>
+      this.#groupsOf(path).length > 0 || hadWord(change.before, path, session) ? path : [],
+    );
+    return inBatches(near.flat(), (path) => this.#editsIn(change, path));
   }
 
   async #editsIn(side: TreeChange, path: string): Promise<SettingEdit[]> {
@@ -230,12 +226,6 @@ function withoutValues(text: string, file: Assignment[]): string {
 
 function driftingWords(edits: SettingEdit[]): string[] {
   return [...new Set(edits.filter(mayDrift).map(({ lastWord }) => lastWord))];
-}
-
-const patternOf = perOwner((words: string[]) => new RegExp(words.map(literally).join("|"), "i"));
-
-function spells(text: string | Unreadable | undefined, words: string[]): boolean {
-  return isReadable(text) && words.length > 0 && patternOf(words).test(text);
 }
 
 /** Bounds how many texts are in memory at once. */

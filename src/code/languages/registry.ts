@@ -1,3 +1,4 @@
+import { memoized } from "../../base/collections.js";
 import { folderOf, nameOf } from "../analysis/snapshot.js";
 import type { Constants, Language } from "../language.js";
 import { asLanguage } from "../light/as-language.js";
@@ -24,28 +25,28 @@ const BY_EXTENSION = new Map(
   ALL_LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, { language, extension }])),
 );
 
-export function sourceKindOf(path: string): { language: Language; extension: string } | undefined {
+export const sourceKindOf = memoized((path): { language: Language; extension: string } | undefined => {
   const last = path.lastIndexOf(".");
   return (
     BY_EXTENSION.get(path.slice(Math.max(0, path.lastIndexOf(".", last - 1)))) ??
     BY_EXTENSION.get(path.slice(Math.max(0, last)))
   );
-}
+});
 
 export const lightLanguageOf = (path: string): LightLanguage | undefined => sourceKindOf(path)?.language.light;
 
-export function isUnsupportedSource(path: string): boolean {
-  return UNSUPPORTED.test(path) && !sourceKindOf(path);
-}
+export const isUnsupportedSource = (path: string): boolean => !sourceKindOf(path) && UNSUPPORTED.test(path);
 
-export const constantsOf = (path: string): Constants | undefined =>
-  LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants;
+export const constantsOf = memoized(
+  (path): Constants | undefined => LANGUAGES.find(({ constants }) => constants.files.test(path))?.constants,
+);
 
-export const essenceOf = (path: string): Language["essence"] =>
-  LANGUAGES.find(({ essence }) => essence?.files.test(path))?.essence;
+export const essenceOf = memoized(
+  (path): Language["essence"] => LANGUAGES.find(({ essence }) => essence?.files.test(path))?.essence,
+);
 
-const matching = (kind: "testFiles" | "manifests" | "moduleSettings" | "vendored") => (path: string) =>
-  LANGUAGES.some((language) => language[kind]?.test(path));
+const matching = (kind: "testFiles" | "manifests" | "moduleSettings" | "vendored") =>
+  memoized((path) => LANGUAGES.some((language) => language[kind]?.test(path)));
 
 export const isTestFile = matching("testFiles");
 export const isManifest = matching("manifests");

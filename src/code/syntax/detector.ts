@@ -94,13 +94,16 @@ function exposureOf({ path, before, after }: TextChange): Exposure | undefined {
   const [old, now] = [linesOf(before), linesOf(after)];
   const edits = lineEditsOf(old, now);
   const isSource = !!sourceKindOf(path);
-  const whole = `§${path}`;
-  // By their text, since the two sides may start from different versions.
+  const file = fnv1a(path);
+  const whole = `§${file.toString(36)}`;
+  const keys: string[] = [];
+  // By their text, since the two sides may start from different versions. Two with one key only cost a parse.
   const keyAt = (place: number) =>
-    `${whole} ${fnv1a(old.slice(Math.max(0, place - CONTEXT), place + CONTEXT).join("\n"))}`;
+    `§${(file + fnv1a(old.slice(Math.max(0, place - CONTEXT), place + CONTEXT).join(""))).toString(36)}`;
   const keysFrom = (first: number, last: number) => {
     const [start, end] = [Math.max(0, first), Math.min(last, old.length)];
-    return Array.from({ length: end - start + 1 }, (_, at) => keyAt(start + at));
+    for (let place = start; place <= end; place++) keys[place] ??= keyAt(place);
+    return keys.slice(start, end + 1);
   };
   const around = ({ from, removed }: LineEdit, reach: number) =>
     [from, from + removed.length].flatMap((end) => keysFrom(end - reach, end + reach));

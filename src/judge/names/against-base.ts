@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
 import type { Concern, Detector, TreeChange } from "../../code/analysis/change.js";
 import { sourcePathsOf } from "../../code/analysis/profile.js";
-import { Reads } from "../../code/analysis/reads.js";
+import { ASKED, Reads } from "../../code/analysis/reads.js";
 import { Session, type Sources } from "../../code/analysis/session.js";
 import type { Engine, Landing, Merge } from "../../git/index.js";
 import type { Analysis } from "./findings.js";
@@ -74,7 +74,7 @@ export class AgainstBase {
     const concerns = wasMoved ? withAdded(ofRules) : ofRules;
     const paths = await this.#concerning(base, concerns);
     const reads = new Reads();
-    for (const path of paths) reads.note(path);
+    for (const path of paths) reads.note(ASKED.blob(path));
     const noted = meeting.noting(reads);
     // Under a new id nothing is taken from a cache, so every question about the tip is noted.
     const first = { ...noted.first, id: randomUUID(), paths };
