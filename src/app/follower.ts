@@ -8,6 +8,7 @@ import type { View } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
 import { inStretches } from "../judge/stretches.js";
 import type { CompletionRecord } from "../model/completion.js";
+import type { Sighting } from "../model/conflict.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
 import { isVerifierRule } from "../model/rules.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
@@ -62,6 +63,8 @@ export class Follower {
   #hasNews = true;
   #lastFullPass = 0;
   #checksAnswered = 0;
+  /** Several checks came during the last pass. */
+  #isBusy = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -114,11 +117,15 @@ export class Follower {
    * Brings one ref's conflicts up to date now, so that a list read right after its check agrees with the verdict.
    * A clash with the base may be one of those that scans saw, going on after its other side has landed.
    */
-  async catchUp(view: View, ref: string, clashesWithBase: boolean): Promise<void> {
+  async catchUp(view: View, ref: string, clashesWithBase: boolean, seen: Sighting[] = []): Promise<void> {
     if (!this.#hasNews && this.#settled && (!this.#settled.hadWork || view.refs.listing === this.#settled.listing))
       return;
-    const open = this.deps.ledger.openOn(this.runtime.repo.name, ref);
-    const conflicts = open.filter(({ scanned }) => clashesWithBase || !scanned);
+    const [{ ledger }, { name }] = [this.deps, this.runtime.repo];
+    const open = ledger.openOn(name, ref);
+    const shown = this.#isBusy && open.length > 0 ? ledger.ids.among(name, seen) : undefined;
+    // While checks keep coming, only what the verdict contradicts cannot wait for the next pass.
+    const canWait = (id: string) => shown && (clashesWithBase || shown.has(id));
+    const conflicts = open.filter(({ scanned, conflict_id }) => (scanned ? clashesWithBase : !canWait(conflict_id)));
     await this.#reconcile(view, { conflicts });
   }
 
@@ -163,7 +170,8 @@ export class Follower {
   async #passAndRest(): Promise<number> {
     const [start, answered] = [performance.now(), this.#checksAnswered];
     await this.#pass();
-    const rest = this.#checksAnswered - answered > 1 ? (performance.now() - start) * RESTS_PER_PASS : 0;
+    this.#isBusy = this.#checksAnswered - answered > 1;
+    const rest = this.#isBusy ? (performance.now() - start) * RESTS_PER_PASS : 0;
     return Math.min(Math.max(POLL_MS, rest), LONGEST_REST_MS);
   }
 

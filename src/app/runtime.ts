@@ -77,7 +77,7 @@ export class RepoRuntime {
       memory: this.work.memory,
       taskWarnings: board.warnings,
       obstaclesOf: (taskId) => board.obstaclesOf(taskId),
-      afterCompare: (view, ref, clashesWithBase) => this.follower.catchUp(view, ref, clashesWithBase),
+      afterCompare: (...compared) => this.follower.catchUp(...compared),
     };
   }
 

@@ -43,3 +43,14 @@ export function endsLine(text: string, index: number): boolean {
 export function literally(text: string): string {
   return text.replace(/\W/g, "\\$&");
 }
+
+const IN_WORDS = Array.from({ length: 128 }, (_, code) => /[\w$]/.test(String.fromCharCode(code)));
+const isWordCode = (code: number) => code < 128 && IN_WORDS[code];
+
+/** Where `word` next stands in a text as a whole, and not as a part of a longer name; -1 if nowhere. */
+export function indexOfWord(text: string, word: string, from = 0): number {
+  let at = text.indexOf(word, from);
+  while (at >= 0 && (isWordCode(text.charCodeAt(at - 1)) || isWordCode(text.charCodeAt(at + word.length))))
+    at = text.indexOf(word, at + 1);
+  return at;
+}

@@ -1,5 +1,5 @@
 import { digestOf } from "../base/canonical.js";
-import { compareText, uniqueBy } from "../base/collections.js";
+import { compareText } from "../base/collections.js";
 import type { Sighting } from "../model/conflict.js";
 import { LIMITS } from "../model/limits.js";
 import type { StoredConflict } from "../store/conflict-row.js";
@@ -16,32 +16,24 @@ const MATCHES_PER_ANCHOR = 4;
  * What ties a conflict to others with its cause, by file: each side's clashing text, and for work that is behind the
  * base, the file in which it is. `sought` gives the anchors to look for, and otherwise those to be found by.
  */
-function anchorsOf(repo: string, { finding, subject }: Sighting, sought: boolean): Map<string, string[]> {
+function anchorsOf(repo: string, { finding, subject }: Sighting, sought: boolean): string[][] {
   const { rule, symbol, severity, files, evidence } = finding;
   const anchor = (...parts: string[]) => digestOf([repo, rule, symbol, ...parts]).slice(0, 20);
   const withBase = isAgainstBase(subject);
   // Work that is behind the base clashes in that file with whatever lands after it, and such a clash is medium.
   const behind =
     rule !== "merge_conflict" ? [] : withBase ? [subject.sides[1]] : severity === "medium" ? subject.sides : [];
-  return new Map(
-    files.slice(0, FILES_ANCHORED).map((file) => {
-      const quotes = evidence.filter(({ path }) => path === file).slice(0, QUOTES_PER_FILE);
-      // A remark such as "(deleted this file)" says the same of any side.
-      const texts = quotes.map(({ ref, text }) => anchor(file, text, text.startsWith("(") ? ref : ""));
-      return [
-        file,
-        [...texts, ...behind.map(({ ref }) => anchor(file, ref, withBase === sought ? "after" : "behind"))],
-      ];
-    }),
-  );
+  return files.slice(0, FILES_ANCHORED).map((file) => {
+    const quotes = evidence.filter(({ path }) => path === file).slice(0, QUOTES_PER_FILE);
+    // A remark such as "(deleted this file)" says the same of any side.
+    const texts = quotes.map(({ ref, text }) => anchor(file, text, text.startsWith("(") ? ref : ""));
+    return [...texts, ...behind.map(({ ref }) => anchor(file, ref, withBase === sought ? "after" : "behind"))];
+  });
 }
 
 /** A logical break has one cause wherever it shows. A merge conflict must have it in every file, so that deciding once hides nothing. */
-function shareCause(repo: string, sighting: Sighting, other: Sighting): boolean {
-  const [ours, theirs] = [anchorsOf(repo, sighting, true), anchorsOf(repo, other, false)];
-  const shared = [...ours].filter(([file, anchors]) =>
-    anchors.some((anchor) => theirs.get(file)?.includes(anchor)),
-  ).length;
+function shareCause(sighting: Sighting, sought: string[][], other: StoredConflict): boolean {
+  const shared = sought.filter((anchors) => anchors.some((anchor) => other.life?.anchors?.includes(anchor))).length;
   if (sighting.finding.type === "logical") return shared > 0;
   const isCovered = ({ finding }: Sighting) => shared === finding.files.length;
   if (isCovered(sighting) && isCovered(other)) return true;
@@ -52,12 +44,9 @@ function shareCause(repo: string, sighting: Sighting, other: Sighting): boolean 
 export function withCause(table: ConflictTable, conflict: StoredConflict): StoredConflict {
   const { repo, conflict_id, finding, life = {} } = conflict;
   if (finding.type === "claim") return conflict;
-  const sought = [...anchorsOf(repo, conflict, true).values()].flat();
-  const near = uniqueBy(
-    sought.flatMap((anchor) => table.anchoredAt(anchor, MATCHES_PER_ANCHOR)),
-    (other) => other.conflict_id,
-  );
-  const kin = near.filter((other) => other.conflict_id !== conflict_id && shareCause(repo, conflict, other));
+  const sought = anchorsOf(repo, conflict, true);
+  const near = table.anchoredAt([...new Set(sought.flat())], MATCHES_PER_ANCHOR);
+  const kin = near.filter((other) => other.conflict_id !== conflict_id && shareCause(conflict, sought, other));
   const causeOf = (stored: StoredConflict) => stored.life?.cause ?? ownCause(stored.conflict_id);
   const [joined, ...linked] = new Set(kin.sort((a, b) => compareText(a.first_seen, b.first_seen)).map(causeOf));
   const holders = (cause_id: string, limit: number) =>
@@ -69,5 +58,5 @@ export function withCause(table: ConflictTable, conflict: StoredConflict): Store
   // One that no longer shares its cause leaves that id to the others.
   const hasLeft = joined === undefined && holders(causeOf(conflict), 2).length > 0;
   const cause = joined ?? (hasLeft ? `cs-${digestOf([conflict_id, life.revision]).slice(0, 20)}` : life.cause);
-  return { ...conflict, life: { ...life, cause, anchors: [...anchorsOf(repo, conflict, false).values()].flat() } };
+  return { ...conflict, life: { ...life, cause, anchors: anchorsOf(repo, conflict, false).flat() } };
 }

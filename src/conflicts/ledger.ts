@@ -108,7 +108,11 @@ export class ConflictLedger {
 
   /** Stores the medium and high findings, and returns their ids. */
   record(repo: string, source: ConflictSource, sightings: Sighting[], scan?: ScanWitness): string[] {
-    const conflicts = this.ids.among(repo, sightings, scan !== undefined);
+    return this.recordAs(repo, source, this.ids.among(repo, sightings, scan !== undefined), scan);
+  }
+
+  /** The same, for sightings whose ids have just been found. */
+  recordAs(repo: string, source: ConflictSource, conflicts: Map<string, Sighting>, scan?: ScanWitness): string[] {
     this.#store.transaction(() => {
       for (const [id, sighting] of conflicts) this.#see(id, repo, source, sighting, scan);
     });

@@ -1,12 +1,12 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { isolating } from "../base/batch.js";
-import { groupBy, slices } from "../base/collections.js";
+import { groupBy } from "../base/collections.js";
 import type { ProblemLog } from "../base/problem-log.js";
 import type { View } from "../git/index.js";
 import { requestFor } from "../git/index.js";
 import type { RepoContext } from "../judge/inquiry.js";
 import { sightWatched, watchInspection } from "../judge/sightings.js";
+import { inStretches } from "../judge/stretches.js";
 import type { DeconflictError } from "../model/errors.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
 import type { ScanSettings } from "../model/settings.js";
@@ -26,7 +26,7 @@ import type { FollowedConflict, WayOfLooking } from "./sides.js";
 import { followByName, followWatched, ownBase, surveyFor } from "./sides.js";
 
 /** How many conflicts one transaction opens or settles, so that a crowded repository stalls no request. */
-const RECORDED_AT_ONCE = 25;
+const RECORDED_AT_ONCE = 80;
 
 export interface ReconcileScope {
   conflicts: KeptConflict[];
@@ -130,10 +130,9 @@ export class Reconciler {
     const fresh = sightings.filter(
       ({ finding, subject }) => !isAgainstBase(subject) || !context.policy.decisions.isExcused(finding),
     );
-    for (const slice of slices(fresh, RECORDED_AT_ONCE)) {
-      this.forget(this.ledger.record(context.repo.name, "watch", slice));
-      await nextTurn();
-    }
+    await inStretches(context, fresh, RECORDED_AT_ONCE, async (stretch) =>
+      this.forget(this.ledger.record(context.repo.name, "watch", stretch)),
+    );
     return standings;
   }
 
@@ -157,15 +156,14 @@ export class Reconciler {
     const onError = (error: unknown) => void errors.push(asDeconflictError(error));
     const rulings = await ruleOn({ ...survey, way, ledger, windowMs: settings.windowMs, onError }, moved);
     const mayEnd = scope.onlyMark ? "none" : settings.autoClear ? "all" : "non-blocking";
-    for (const [index, slice] of slices([...rulings], RECORDED_AT_ONCE).entries()) {
-      if (index > 0) await nextTurn();
+    await inStretches(survey, [...rulings], RECORDED_AT_ONCE, async (slice) => {
       const options = { tasks: this.currentTasks(), watched: way === "watch", mayEnd } as const;
       const settled = ledger.together(() =>
         slice.filter(([{ conflict }, ruling]) => ledger.settle(conflict, ruling, options)),
       );
       for (const [each] of settled)
         this.#ruledOn.set(each.conflict.conflict_id, scope.onlyMark ? "" : standingOf(survey, each, epoch));
-    }
+    });
   }
 
   /** A check or a scan has just written these, perhaps from refs that have moved since it read them. */

@@ -10,7 +10,7 @@ export interface Change {
   /** `A`dded, `D`eleted, `M`odified, or changed in `T`ype. */
   status: string;
   kind: "file" | "directory" | "symlink" | "submodule";
-  /** Empty where there is nothing on that side. */
+  /** Empty where there is nothing on that side, and for a directory. */
   before: string;
   after: string;
   /** As git writes it, after the change. */
@@ -102,7 +102,7 @@ export function changeOf({ path, oldMode, mode, before, after }: Omit<Change, "s
     kind,
     mode,
     oldMode,
-    before: status === "A" ? "" : before,
+    before: status === "A" || kind === "directory" ? "" : before,
     after: status === "D" ? "" : after,
   };
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { perOwner, slices, zip } from "../base/collections.js";
-import { asDeconflictError, failed, orThrow } from "../model/errors.js";
+import { type Attempt, asDeconflictError, failed, orThrow } from "../model/errors.js";
 import { type Change, changedFiles, isEdit, sizeOfChanges } from "./diffs.js";
 import type { Engine } from "./engine.js";
 import type { Commit } from "./objects.js";
@@ -52,9 +52,14 @@ function inTip({ changes, merge, roots }: Landing): boolean {
 }
 
 /** Whether a base commit that changed the files of each of `works` holds it. Undefined where that cannot be told. */
-export async function wereSquashed(engine: Engine, tip: Commit, works: Commit[]): Promise<(boolean | undefined)[]> {
+export async function wereSquashed(
+  engine: Engine,
+  tip: Commit,
+  works: Commit[],
+  measured?: OwnChange[],
+): Promise<(boolean | undefined)[]> {
   const searched = searchedIn(engine);
-  const forks = await engine.projector.ownChanges(tip, works);
+  const forks: Attempt<OwnChange>[] = measured ?? (await engine.projector.ownChanges(tip, works));
   const attributes = await engine.attributes.of(tip.tree).catch(() => undefined);
   const keys = zip(works, forks).map(([{ sha }, fork]) => `${sha} ${failed(fork) ? "" : fork.bases} ${attributes?.id}`);
   const earlier = keys.map((key) => searched.get(key));

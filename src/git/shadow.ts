@@ -39,6 +39,8 @@ function isAway(objectsDir: string, stderr: string): boolean {
  */
 export class Shadow {
   readonly dir: string;
+  /** git knows this tree without it being stored. */
+  readonly emptyTree: string;
   readonly #gitDir: string;
   readonly #options: string[];
   readonly #made = new WeakSet<Commit>();
@@ -53,6 +55,7 @@ export class Shadow {
     /** A second folder of objects to borrow. */
     readonly forgeObjects?: string,
   ) {
+    this.emptyTree = createHash(layout.objectFormat).update("tree 0\0").digest("hex");
     mkdirSync(scratchDir, { recursive: true });
     this.dir = mkdtempSync(join(scratchDir, "shadow-"));
     this.#gitDir = join(this.dir, "git");
@@ -148,11 +151,6 @@ export class Shadow {
 
   get objectsDir(): string {
     return join(this.#gitDir, "objects");
-  }
-
-  /** git knows this tree without it being stored. */
-  get emptyTree(): string {
-    return createHash(this.layout.objectFormat).update("tree 0\0").digest("hex");
   }
 
   /** False once something else has removed the scratch folder or the borrowed objects. */

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../base/batch.js";
 import { compareText, perOwner, zip } from "../base/collections.js";
 import { type Attempt, failed } from "../model/errors.js";
-import { type Change, changeOf, type Diffs, sizeOfChanges } from "./diffs.js";
+import { type Change, changedFiles, changeOf, type Diffs, sizeOfChanges } from "./diffs.js";
 import { parentsOf } from "./footprint.js";
 import type { Commit } from "./objects.js";
 
@@ -41,7 +41,7 @@ export class Upstreams {
       if (last?.tip === tip.tree) found.set(fork, last.changes);
       if (!last || !move || failed(move)) continue;
       const changes = followedBy(last.changes, move);
-      if (changes) keep(fork, changes, Math.min(sizeOfChanges(changes), last.bytes + move.length * SHARED_BYTES));
+      keep(fork, changes, Math.min(sizeOfChanges(changes), last.bytes + move.length * SHARED_BYTES));
     }
     const rest = forks.filter((fork) => !found.has(fork));
     for (const [fork, changes] of zip(rest, await this.diffs.many(rest.map((from) => ({ from, to: tip.sha }))))) {
@@ -66,15 +66,14 @@ export class Upstreams {
 const keyOf = ({ path, kind }: Change) => (kind === "directory" ? `${path}/` : path);
 
 const indexOf = perOwner((move: Change[]) => ({
-  byKey: new Map(move.map((change) => [keyOf(change), change])),
+  byKey: new Map(changedFiles(move).map((change) => [change.path, change])),
   filled: new Set(move.flatMap(({ status, path }) => (status === "A" ? parentsOf(path) : []))),
-  removed: move.filter(({ kind }) => kind === "directory").map(keyOf),
+  removed: move.filter(({ kind }) => kind === "directory"),
 }));
 
-/** Two changes, one after the other, as one. Undefined where the second removes a directory that the first has changed. */
-function followedBy(first: Change[], second: Change[]): Change[] | undefined {
+/** Two changes, one after the other, as one. */
+function followedBy(first: Change[], second: Change[]): Change[] {
   const { byKey, filled, removed } = indexOf(second);
-  if (removed.some((folder) => first.some(({ path }) => path.startsWith(folder)))) return undefined;
   const rest = new Map(byKey);
   const changes: Change[] = [];
   for (const change of first) {
@@ -86,5 +85,10 @@ function followedBy(first: Change[], second: Change[]): Change[] | undefined {
     if (later.mode !== oldMode || later.after !== before)
       changes.push(changeOf({ path, oldMode, before, mode: later.mode, after: later.after }));
   }
-  return [...changes, ...rest.values()].sort((a, b) => compareText(keyOf(a), keyOf(b)));
+  for (const change of rest.values()) changes.push(change);
+  // A directory that has gone was there at the start only if one of its files was.
+  const lost = removed.length > 0 ? changes.filter(({ status }) => status === "D") : [];
+  const thinned = new Set(lost.flatMap(({ path }) => parentsOf(path)));
+  const gone = removed.filter(({ path }) => thinned.has(path));
+  return [...changes, ...gone].sort((a, b) => compareText(keyOf(a), keyOf(b)));
 }

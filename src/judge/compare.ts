@@ -33,7 +33,6 @@ export async function compare(inquiry: GitInquiry, candidate: Work, others: AnyW
   const { engine } = git.view;
   const tip = git.base.commit;
   const committed = others.filter(hasCommit);
-  void readAhead(inquiry, candidate);
 
   // One batch lands the candidate and the others, so that they share its git processes.
   const [landing] = await engine.projector.land(tip, [candidate.commit, ...commitsOf(committed)]);

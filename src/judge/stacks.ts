@@ -106,11 +106,8 @@ async function stackOf(git: BaseView, work: Work): Promise<Stack | undefined> {
 async function findParent(git: BaseView, commit: Commit): Promise<Omit<Stack, "work"> | undefined> {
   const { projector, graph, diffs, shadow } = git.view.engine;
   const tip = git.base.commit;
-  const {
-    bases: [from],
-    own,
-    upstream,
-  } = await projector.fork(tip, commit);
+  const { bases, roots, own, upstream } = await projector.fork(tip, commit);
+  const [from] = bases;
   const taken = new Map(upstream.map(({ path, status }) => [path, status]));
   if (!from || !own.some(({ path }) => taken.has(path))) return undefined;
   const below = (await graph.commitsSince(from, commit.sha)).slice(-COMMITS_SEARCHED - 1, -1);
@@ -119,7 +116,10 @@ async function findParent(git: BaseView, commit: Commit): Promise<Omit<Stack, "w
     ([, changed]) => changed.length > 0 && changed.every(({ path }) => taken.has(path)),
   );
   const commits = suspects.map(([each]) => each);
-  const squashed = await wereSquashed(git.view.engine, tip, commits);
+  // In a straight history, every commit hangs on the tip as the last one does.
+  const isStraight = [...below, commit].every(({ parents }) => parents.length === 1) && below[0]?.parents[0] === from;
+  const measured = isStraight ? suspects.map(([, changed]) => ({ bases, roots, own: changed })) : undefined;
+  const squashed = await wereSquashed(git.view.engine, tip, commits, measured);
   // Where the base has moved a file, only a merge shows whether it holds an edit to it.
   const moved = suspects
     .filter(([, changed]) => changed.some(({ path }) => taken.get(path) === "D"))

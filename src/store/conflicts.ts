@@ -1,3 +1,4 @@
+import { uniqueBy } from "../base/collections.js";
 import { type Conflict, type ConflictSource, ConflictStatus, everySide, type Subject } from "../model/conflict.js";
 import type { ConflictFilter } from "../model/conflict-query.js";
 import type { Finding } from "../model/finding.js";
@@ -68,11 +69,14 @@ export class ConflictTable {
     this.#db.run("REPLACE INTO conflict_aliases VALUES (:alias, :id)", { alias, id });
   }
 
-  /** The newest open conflicts that have an anchor. */
-  anchoredAt(anchor: string, limit: number): StoredConflict[] {
-    const sql = `SELECT c.* FROM conflict_terms t CROSS JOIN conflicts c ON c.position = t.position
-      WHERE t.field = 'anchor' AND t.value = :anchor AND t.status = 'open' ORDER BY t.first_seen DESC LIMIT +:limit`;
-    return this.#db.all<ConflictRow>(sql, { anchor, limit }).map(fromRow);
+  /** For each anchor, the newest open conflicts that have it. None comes twice. */
+  anchoredAt(anchors: string[], limit: number): StoredConflict[] {
+    const sql = `SELECT position FROM conflict_terms
+      WHERE field = 'anchor' AND value = :anchor AND status = 'open' ORDER BY first_seen DESC LIMIT +:limit`;
+    const found = anchors.flatMap((anchor) => this.#db.all<{ position: number }>(sql, { anchor, limit }));
+    return uniqueBy(found, ({ position }) => position)
+      .flatMap((place) => this.#db.all<ConflictRow>("SELECT * FROM conflicts WHERE position = :position", place))
+      .map(fromRow);
   }
 
   cursorAt(id: string): ConflictCursor | undefined {

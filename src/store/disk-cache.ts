@@ -86,7 +86,7 @@ export class DiskCache {
   #unpack(key: string, stored: Buffer | undefined): string | undefined {
     const label = this.#labelOf(key);
     try {
-      const text = stored && inflateSync(stored, { chunkSize: 256 * 1024 }).toString();
+      const text = stored && inflateSync(stored, { chunkSize: 64 + stored.length * 6 }).toString();
       return text?.startsWith(label) ? text.slice(label.length) : undefined;
     } catch {
       return undefined;

@@ -1,7 +1,6 @@
 import { digestOf } from "../../base/canonical.js";
 import type { ConflictLedger } from "../../conflicts/ledger.js";
 import type { CheckKind, CheckRecord, GateVerdict, PredispatchVerdict } from "../../model/check.js";
-import type { Sighting } from "../../model/conflict.js";
 import { DeconflictError } from "../../model/errors.js";
 import type { NewEvent } from "../../model/event.js";
 import type { Clock } from "../../model/settings.js";
@@ -27,22 +26,18 @@ export class CheckLog {
     this.#clock = clock;
   }
 
-  /** Returns the `check_id`, which for a poll is that of the check it repeats. */
-  save(entry: CheckEntry): string {
+  /** For a poll, the `checkId` is that of the check it repeats. */
+  save(entry: CheckEntry): { checkId: string; conflictIds: string[] } {
     const requestKey = digestOf([entry.repo, entry.kind, entry.request]);
     const fingerprint = digestOf(entry.fingerprint);
     return this.#store.transaction(() => {
       const newest = this.#store.checks.newest(requestKey);
       const repeated = newest?.fingerprint === fingerprint ? newest : undefined;
       if (repeated) this.#store.checks.notePoll(repeated, this.#clock());
-      const checkId = repeated?.check_id ?? this.#insert(entry, requestKey, fingerprint);
-      this.#ledger.record(entry.repo, entry.kind, entry.sightings);
-      return checkId;
+      const conflicts = this.#ledger.ids.among(entry.repo, entry.sightings);
+      const checkId = repeated?.check_id ?? this.#insert(entry, requestKey, fingerprint, [...conflicts.keys()]);
+      return { checkId, conflictIds: this.#ledger.recordAs(entry.repo, entry.kind, conflicts) };
     });
-  }
-
-  conflictIds(repo: string, sightings: Sighting[]): string[] {
-    return [...this.#ledger.ids.among(repo, sightings).keys()];
   }
 
   get(checkId: string): CheckRecord {
@@ -63,7 +58,7 @@ export class CheckLog {
     return new DeconflictError("not_found", `no check has the id '${checkId}'`, { hint });
   }
 
-  #insert(entry: CheckEntry, requestKey: string, fingerprint: string): string {
+  #insert(entry: CheckEntry, requestKey: string, fingerprint: string, conflict_ids: string[]): string {
     const { repo, kind, request, verdict } = entry;
     const check_id = this.#store.checks.nextId();
     const record: CheckRecord = {
@@ -78,7 +73,6 @@ export class CheckLog {
     };
     const record_digest = this.#store.checks.insert(record, requestKey, fingerprint);
     const { schema: _schema, findings: _findings, warnings: _warnings, coverage: _coverage, ...summary } = verdict;
-    const conflict_ids = this.conflictIds(repo, entry.sightings);
     // A task set can be megabytes, and the record has it.
     const { tasks: _tasks, ...shortRequest } = record.request;
     this.#store.events.append({

@@ -52,8 +52,8 @@ export class Checks {
   ): string {
     const { repo: _name, ...request } = inspected.request as RepoSelector;
     const { log, gitVersion } = this.deps;
-    const checkId = log.save({ ...inspected, repo: runtime.name, kind, request, gitVersion });
-    runtime.follower.conflictsStored(log.conflictIds(runtime.name, inspected.sightings));
+    const { checkId, conflictIds } = log.save({ ...inspected, repo: runtime.name, kind, request, gitVersion });
+    runtime.follower.conflictsStored(conflictIds);
     return checkId;
   }
 }

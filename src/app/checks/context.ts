@@ -28,7 +28,7 @@ export interface CheckContext extends RepoContext {
   /** The `blocked` findings of a task. */
   obstaclesOf?(taskId: string): Finding[];
   /** Called when a named candidate has been compared, while the view is still open. */
-  afterCompare?(view: View, ref: string, clashesWithBase: boolean): Promise<void>;
+  afterCompare?(view: View, ref: string, clashesWithBase: boolean, seen: Sighting[]): Promise<void>;
 }
 
 /** A finished check, before it is stored. */
@@ -96,9 +96,10 @@ export async function sightingsAfter(
   comparison: Comparison,
 ): Promise<Sighting[]> {
   const candidate = comparison.withBase.second;
+  const seen = await sightingsOf(git, comparison);
   if (candidate.label && !isWorktree(candidate))
-    await context.afterCompare?.(git.view, candidate.label, comparison.withBase.findings.length > 0);
-  return sightingsOf(git, comparison);
+    await context.afterCompare?.(git.view, candidate.label, comparison.withBase.findings.length > 0, seen);
+  return seen;
 }
 
 /** The base of a request, or why there is none. */

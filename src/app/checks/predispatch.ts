@@ -195,8 +195,8 @@ async function compareBranches(
   const { inspection, tasks } = asking;
   if (!base) return NO_BRANCHES;
   const inquiry = { ...asking, git: { view, base } };
-  // An agent waits for the answer about an edit, whose parse can run while the work in flight is found.
-  if (own && request.edits) await readAhead(inquiry, own);
+  // The candidate can be parsed while the work in flight is found.
+  if (own) await readAhead(inquiry, own);
   const { works, warnings } = await workInFlight(asking, { view, base }, request.in_flight_refs);
   inspection.note(warnings);
   // A request from inside a linked worktree is about that worktree's work.

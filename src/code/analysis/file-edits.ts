@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
-import { uniqueBy, zip } from "../../base/collections.js";
+import { indexOfWord } from "../../base/text.js";
 import type { Definition, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
 import type { FileGap, TreeChange } from "./change.js";
@@ -18,7 +18,10 @@ interface FileEdit {
 }
 
 /** How an edit's uses and aliases are spelt, which takes far less room than they do. Each is a list, joined by NUL. */
-type Spelling = Record<"targets" | "names" | "values", string>;
+type Spelling = Record<"targets" | "aliases", string>;
+
+/** Between an alias's value and its name. */
+const IS_CALLED = "\x01";
 
 const versionsOf = ({ before, after }: TreeChange, path: string) => `${before.blob(path)} ${after.blob(path)} ${path}`;
 
@@ -31,7 +34,7 @@ export class FileEdits {
   });
   readonly #spellings = new LRUCache<string, Spelling>({
     maxSize: 6 * MEGABYTE,
-    sizeCalculation: ({ targets, names, values }) => 400 + targets.length + names.length + values.length,
+    sizeCalculation: ({ targets, aliases }) => 400 + targets.length + aliases.length,
   });
 
   of(change: TreeChange, path: string, session: Session): FileEdit {
@@ -51,14 +54,11 @@ export class FileEdits {
   /** The targets, as they are spelt, of the edit's uses that spell one of `words`, directly or through an alias. */
   targetsSpelling(words: string[], change: TreeChange, path: string, session: Session): string[] {
     const versions = versionsOf(change, path);
-    const spelling = this.#spellings.get(versions) ?? spellingOf(this.of(change, path, session));
-    if (!session.hasMetUnparsable) this.#spellings.set(versions, spelling);
-    const { targets, values, names } = spelling;
-    const spelt = words.filter((word) => targets.includes(word) || values.includes(word));
-    if (spelt.length === 0) return [];
-    const aliases = spelt.some((word) => values.includes(word)) ? zip(names.split("\0"), values.split("\0")) : [];
-    const standIns = aliases.filter(([, value]) => spelt.some((word) => value.includes(word))).map(([name]) => name);
-    return itemsWith([...spelt, ...standIns], targets);
+    const known = this.#spellings.get(versions);
+    const { targets, aliases } = known ?? spellingOf(this.of(change, path, session));
+    if (!known && !session.hasMetUnparsable) this.#spellings.set(versions, { targets, aliases });
+    const standIns = itemsWith(words, aliases).map((alias) => alias.slice(alias.lastIndexOf(IS_CALLED) + 1));
+    return itemsWith([...new Set([...words, ...standIns])].filter(Boolean), targets);
   }
 }
 
@@ -66,22 +66,20 @@ export class FileEdits {
 function itemsWith(words: string[], list: string): string[] {
   const ends = new Map<number, number>();
   for (const word of words) {
-    for (let at = list.indexOf(word); at >= 0; ) {
+    for (let at = indexOfWord(list, word); at >= 0; ) {
       const end = list.indexOf("\0", at);
       ends.set(at === 0 ? 0 : list.lastIndexOf("\0", at - 1) + 1, end < 0 ? list.length : end);
-      at = end < 0 ? -1 : list.indexOf(word, end + 1);
+      at = end < 0 ? -1 : indexOfWord(list, word, end + 1);
     }
   }
   return [...ends].sort(([a], [b]) => a - b).map(([start, end]) => list.slice(start, end));
 }
 
 function spellingOf({ uses, aliases }: FileEdit): Spelling {
-  const distinct = uniqueBy(aliases, ({ name, value }) => `${name} ${spell(value)}`);
-  const joined = (texts: Iterable<string>) => Array.from(texts, (text) => text.replaceAll("\0", "")).join("\0");
+  const joined = (texts: string[]) => [...new Set(texts)].map((text) => text.replaceAll("\0", "")).join("\0");
   return {
-    targets: joined(new Set(uses.map(targetOf))),
-    names: joined(distinct.map(({ name }) => name)),
-    values: joined(distinct.map(({ value }) => spell(value))),
+    targets: joined(uses.map(targetOf)),
+    aliases: joined(aliases.map(({ name, value }) => spell(value) + IS_CALLED + name)),
   };
 }
 

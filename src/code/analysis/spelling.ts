@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { sha256 } from "../../base/canonical.js";
-import { literally } from "../../base/text.js";
+import { indexOfWord, literally } from "../../base/text.js";
 import type { Speller } from "./reads.js";
 import { isReadable, mapAll, type Session, type Unreadable } from "./session.js";
 import { IN_CONFLICT, type Snapshot } from "./snapshot.js";
@@ -57,18 +57,18 @@ function passing(
 const verdictsByWords = new LRUCache<string, Map<string, boolean>>({ max: 500, memoMethod: () => new Map() });
 const VERDICTS_KEPT = 1500;
 
-/** Tells whether a file holds one of `words`. One that cannot be read does not. */
-export function spellingAny(words: string[], flags: "" | "i" = "") {
+/** Tells whether a file holds one of `words`: as a whole name, or in any case within one. One that cannot be read does not. */
+export function spellingAny(words: string[], how: "whole" | "within" = "whole") {
   if (words.length === 0) return () => false;
-  const known = verdictsByWords.memo(sha256([flags, ...words].join("\0")));
-  const pattern = flags && new RegExp(words.map(literally).join("|"), flags);
+  const known = verdictsByWords.memo(sha256([how, ...words].join("\0")));
+  const pattern = how === "within" && new RegExp(words.map(literally).join("|"), "i");
   return (tree: Snapshot, path: string, session: Session): boolean => {
     const blob = tree.blob(path);
     if (!blob || blob === IN_CONFLICT) return false;
     let spells = known.get(blob);
     if (spells !== undefined) return spells;
     const text = session.text(blob);
-    spells = isReadable(text) && (pattern ? pattern.test(text) : words.some((word) => text.includes(word)));
+    spells = isReadable(text) && (pattern ? pattern.test(text) : words.some((word) => indexOfWord(text, word) >= 0));
     if (known.size >= VERDICTS_KEPT) known.clear();
     known.set(blob, spells);
     return spells;

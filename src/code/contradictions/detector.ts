@@ -73,7 +73,7 @@ export class SettingsDetector implements Detector {
   async concernOf(change: TreeChange): Promise<Concern> {
     const { repeatable } = this.#filesOf(change);
     const edits = await this.#whole(change);
-    const hadWord = spellingAny(driftingWords(edits), "i");
+    const hadWord = spellingAny(driftingWords(edits), "within");
     return (path, { before }, session) => {
       if (repeatable.has(path)) return true;
       if (edits.length === 0 || !holdsSettings(path)) return false;
@@ -182,7 +182,7 @@ export class SettingsDetector implements Detector {
 
   /** The edits in grouped files, and in those that may have held what the other side changed. */
   async #near(change: TreeChange, others: SettingEdit[]): Promise<SettingEdit[]> {
-    const [hadWord, session] = [spellingAny(driftingWords(others), "i"), new Session(this.sources)];
+    const [hadWord, session] = [spellingAny(driftingWords(others), "within"), new Session(this.sources)];
     const near = await session.map(this.#filesOf(change).comparable, (path) =>
       this.#groupsOf(path).length > 0 || hadWord(change.before, path, session) ? path : [],
     );

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { memoized } from "../../base/collections.js";
 import { constantsOf, isVendored } from "../languages/registry.js";
 import type { ConfigNode } from "../settings.js";
 import {
@@ -38,10 +39,10 @@ const LINE_FORMATS: [RegExp, (text: string) => ConfigNode[]][] = [
   [/\.(ini|cfg)$|(^|\/)\.(editorconfig|flake8|pylintrc|coveragerc|npmrc)$/i, parseIni],
 ];
 
-export function holdsSettings(path: string): boolean {
+export const holdsSettings = memoized((path) => {
   if (LOCK_FILE.test(path) || isVendored(path)) return false;
   return !!constantsOf(path) || isConfig(path) || LINE_FORMATS.some(([pattern]) => pattern.test(path));
-}
+});
 
 function documentsOf(path: string, text: string): ConfigNode[] | undefined {
   const constants = constantsOf(path);

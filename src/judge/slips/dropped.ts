@@ -114,15 +114,23 @@ export class DropFinder {
     const [parent] = commit.parents;
     const fork = await this.engine.log.entry(until);
     if (!parent || !fork?.parents[0]) return [];
+    const since = await this.#tipAt(commit.authoredAt, fork);
+    if (since === until && parent !== until) return [];
     const own = await this.#diff(parent, commit.sha);
-    const named = (since: string, found: UndoneFile[]) =>
+    const named = (from: string, found: UndoneFile[]) =>
       found.map(
-        ({ landed: { path }, edits }): DroppedEdits => ({ path, edits, by: commit.sha, how: "rebase", since, until }),
+        ({ landed: { path }, edits }): DroppedEdits => ({
+          path,
+          edits,
+          by: commit.sha,
+          how: "rebase",
+          since: from,
+          until,
+        }),
       );
 
     const reset = parent === until ? await this.#wholeCommitsUndone(fork, own) : undefined;
     if (reset) return named(reset.since, reset.undone);
-    const since = await this.#tipAt(commit.authoredAt, fork);
     if (since === until) return [];
     // A rebase stops only in the files that the commit itself changes.
     const undone = await this.#undone(await this.#diff(since, until), own);
