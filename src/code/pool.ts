@@ -11,6 +11,9 @@ export interface PoolOptions {
   /** How long one file may hold a thread. A parse gives up by itself well before. */
   hangMs: number;
   heapMb: number;
+  /** How many threads stay once they have started, and how long the others may idle. */
+  staying: number;
+  idleMs: number;
 }
 
 const DEFAULTS: PoolOptions = {
@@ -18,8 +21,11 @@ const DEFAULTS: PoolOptions = {
   worker: new URL("../../dist/code/worker.js", import.meta.url),
   hangMs: 30_000,
   heapMb: 512,
+  staying: 1,
+  idleMs: 20_000,
 };
-const IDLE_MS = 5 * 60_000;
+/** A further thread takes some 70 MB, and longer to start than one takes for this many files. */
+const FILES_FOR_ONE_THREAD = 12;
 /** By default each thread would come to hold 48 MB for new objects. */
 const YOUNG_MB = 12;
 
@@ -39,7 +45,7 @@ export class ParserPool {
     options: Partial<PoolOptions> = {},
   ) {
     this.#options = { ...DEFAULTS, ...options };
-    this.#turn = pLimit(threads);
+    this.#turn = pLimit(1);
   }
 
   /** A thread that crashes or hangs is replaced. The file gets one more try, and then this rejects. */
@@ -51,6 +57,8 @@ export class ParserPool {
 
   /** The same for a `worker` that takes other tasks. */
   run(task: object): Promise<string | undefined> {
+    const queued = this.#turn.activeCount + this.#turn.pendingCount;
+    if (queued === 0 || queued >= FILES_FOR_ONE_THREAD) this.#turn.concurrency = queued === 0 ? 1 : this.threads;
     return this.#turn(() => this.#attempt(task).catch(() => this.#attempt(task)));
   }
 
@@ -84,9 +92,9 @@ export class ParserPool {
     const { Piscina } = await import("piscina");
     const pool: Threads = new Piscina({
       filename: this.#options.worker.href,
-      minThreads: 0,
+      minThreads: this.#options.staying,
       maxThreads: this.threads,
-      idleTimeout: IDLE_MS,
+      idleTimeout: this.#options.idleMs,
       recordTiming: false,
       resourceLimits: { maxOldGenerationSizeMb: this.#options.heapMb, maxYoungGenerationSizeMb: YOUNG_MB },
     });

@@ -36,7 +36,7 @@ export class ClashReader {
       `${merge.ours} ${merge.theirs} ${merge.tree} ${oursBlob ?? oursSource} ${hasLines(file)} ${file.storedAs} ${file.path}`,
     compute: (requests) => this.#read(requests),
     sizeOf: ({ regions }) => regions.reduce((sum, { marked }) => sum + 400 + marked.length * 3, 200),
-    maxBytes: 6 * MEGABYTE,
+    maxBytes: 4 * MEGABYTE,
   });
 
   constructor(private readonly objects: Objects) {}

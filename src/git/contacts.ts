@@ -150,7 +150,7 @@ export async function contactsOf(engine: Engine, landings: Landing[], candidates
     contacts.push(contact);
     if (reach.renaming) {
       const altering = await mayAlterRenames(
-        engine.objects,
+        engine,
         reach.renaming,
         landings.map(({ changes }) => changes),
       );

@@ -78,7 +78,7 @@ export class Diffs {
   }
 }
 
-export function sizeOfChanges(changes: Change[]): number {
+export function sizeOfChanges(changes: { length: number }): number {
   return 100 + changes.length * 400;
 }
 

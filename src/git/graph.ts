@@ -37,8 +37,8 @@ export class Graph {
   readonly #listings = new BatchCache<string[], string[]>({
     key: (args) => args.join(" "),
     compute: (commands) => Promise.all(commands.map((args) => this.#list(args))),
-    sizeOf: (lines) => 100 + lines.length * 150,
-    maxBytes: 4 * MEGABYTE,
+    sizeOf: (lines) => 100 + lines.length * 300,
+    maxBytes: 2 * MEGABYTE,
   });
 
   /** Commits that were listed, by which a straight history is walked again without git. */

@@ -40,36 +40,49 @@ export function reachOf({
   const destinations = new Set(
     upstream.filter(({ status }) => status !== "M" && status !== "D").map(({ path }) => path),
   );
-  const renaming = renamingOf(
+  const lost = lostAmong(
     own,
     footprint,
-    upstream,
     upstream.filter((change) => !isHarmless(change)),
   );
+  const renaming = lost && renamingOf(lost, destinations, upstream);
   return { base, own, footprint, roots, isInPlace: false, destinations, renaming };
 }
 
-/** Undefined where directories play a part: one may have moved, or stands in a file's way. */
-function renamingOf(own: Change[], footprint: Footprint, upstream: Change[], met: Change[]): Renaming | undefined {
+/** The files that the tip deleted, among those where it `met` the work. Undefined where directories play a part: one may have moved, or stands in a file's way. */
+function lostAmong(own: Change[], footprint: Footprint, met: Change[]): Change[] | undefined {
   const addsTo = (folder: string) => own.some(({ status, path }) => status === "A" && path.startsWith(`${folder}/`));
   const isPlain = ({ kind, path }: Change) =>
     kind === "directory" ? !addsTo(path) : kind === "file" && footprint.at(path)?.kind === "file";
   if (own.some(({ kind }) => kind === "directory") || !met.every(isPlain)) return undefined;
-  const lost = changedFiles(met).filter(({ status }) => status === "D");
-  const arrived = lost.length > 0 ? upstream.flatMap(({ status, after }) => (status === "A" ? after : [])) : [];
-  return { lost, arrived: new Set(arrived) };
+  return changedFiles(met).filter(({ status }) => status === "D");
 }
 
-/** Whether work that changed the tip by `effect` does just that after a move, given that its history hangs on the tip as it did. */
-export function outlasts({ footprint, isInPlace, destinations }: Reach, effect: Change[], move: Change[]): boolean {
+function renamingOf(lost: Change[], destinations: Set<string>, upstream: Change[]): Renaming {
+  const weighed = lost.length > 0 ? upstream : [];
+  const arrived = new Set(weighed.filter(({ status }) => status === "A").map(({ after }) => after));
+  const copied = new Set(weighed.filter(({ before }) => arrived.has(before)).map(({ path }) => path));
+  return { lost, destinations, arrived, copied };
+}
+
+/**
+ * Whether work that changed the tip by `effect` does just that after a move, given that its history hangs on the tip as
+ * it did. Where it has a `renaming`, `mayAlterRenames` must be asked too.
+ */
+export function outlasts(
+  { footprint, isInPlace, destinations, renaming }: Reach,
+  effect: Change[],
+  move: Change[],
+): boolean {
   const thinned = effect.flatMap(({ status, path }) =>
     status === "D" ? path.slice(0, path.lastIndexOf("/") + 1) : [],
   );
   // A file that is added or deleted can become part of a rename, or decide whether the work's deletions empty a folder.
-  const mayComeOrGo = (path: string) => isInPlace && !thinned.some((folder) => path.startsWith(folder));
+  const mayComeOrGo = (path: string) => (isInPlace || renaming) && !thinned.some((folder) => path.startsWith(folder));
+  const written = renaming && new Footprint(effect);
   const isHarmless = ({ path, status }: Change) =>
     !footprint.touches(path) &&
-    !destinations?.has(path) &&
+    !(written ? written.touches(path) : destinations?.has(path)) &&
     !isAttributesFile(path) &&
     (status === "M" || mayComeOrGo(path));
   return (isInPlace || destinations !== undefined) && move.every(isHarmless);

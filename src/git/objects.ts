@@ -22,6 +22,7 @@ interface RawObject {
 
 /** A longer list is a search, and would only push out what is about to be read again. */
 const KEPT_FROM_ONE_READ = 50;
+const LARGEST_KEPT = MEGABYTE / 4;
 
 /** Reads commits, trees and blobs. */
 export class Objects {
@@ -34,8 +35,7 @@ export class Objects {
 
   /** A new file is read in turn for its names, its markers and its clashes, and each read takes two calls to git. */
   readonly #recent = new LRUCache<string, Buffer>({
-    maxSize: 8 * MEGABYTE,
-    maxEntrySize: MEGABYTE / 4,
+    maxSize: 6 * MEGABYTE,
     sizeCalculation: ({ length }) => 300 + length,
   });
 
@@ -58,6 +58,8 @@ export class Objects {
 
   /** The raw content of each tree or commit; undefined where it is missing. */
   async bodies(names: string[]): Promise<(Buffer | undefined)[]> {
+    const known = names.map((name) => this.#recent.get(name));
+    if (!known.includes(undefined)) return known;
     return (await this.#catFile("contents", names)).map((object) => object?.content);
   }
 
@@ -71,9 +73,7 @@ export class Objects {
     for (const [name, object] of zip(unread, sizes)) {
       const content = object && (object.size > maxBytes ? object.size : contents.get(object.oid));
       found.set(name, content);
-      // A copy, since a part of git's answer would keep all of it in memory.
-      if (typeof content === "object" && unread.length <= KEPT_FROM_ONE_READ)
-        this.#recent.set(name, Buffer.from(content));
+      if (typeof content === "object" && unread.length <= KEPT_FROM_ONE_READ) this.#keep(name, content);
     }
     return names.map((name) => {
       const content = found.get(name);
@@ -104,6 +104,11 @@ export class Objects {
       .filter(Boolean);
   }
 
+  #keep(name: string, content: Buffer): void {
+    // A copy, since a part of git's answer or of Node's pool would keep all of that in memory.
+    if (content.length < LARGEST_KEPT) this.#recent.set(name, Buffer.alloc(content.length, content));
+  }
+
   async #readCommits(revisions: string[]): Promise<Attempt<Commit>[]> {
     const objects = await isolating(revisions, (batch) =>
       this.#catFile(
@@ -113,7 +118,9 @@ export class Objects {
     );
     return zip(revisions, objects).map(([revision, object]) => {
       if (!object) return new DeconflictError("unresolved_ref", `${revision} is not a commit of this repository`);
-      return failed(object) ? object : parseCommit(object);
+      if (failed(object)) return object;
+      if (revisions.length <= KEPT_FROM_ONE_READ) this.#keep(object.oid, object.content);
+      return parseCommit(object);
     });
   }
 

@@ -12,6 +12,7 @@ import { outlasts, reachOf } from "./landing-reach.js";
 import type { Merge } from "./merge-output.js";
 import type { MergeRequest, Merger } from "./merger.js";
 import type { Commit, Objects } from "./objects.js";
+import { mayAlterRenames } from "./rename-risk.js";
 import type { Shadow } from "./shadow.js";
 import { Upstreams } from "./upstreams.js";
 
@@ -69,7 +70,8 @@ export class Projector {
   });
   /** Each commit's latest landing on a real tip, which may hold on the next tip too. */
   readonly #latest = new LRUCache<string, Landing>({ max: 10_000 });
-  readonly #reaches = new WeakMap<Merge, Reach>();
+  /** One with a `renaming` holds on one tip, and any other for as long as the merge does. */
+  readonly #reaches = new WeakMap<Landing | Merge, Reach>();
   readonly #scratchCommits = new WeakMap<Landing, Commit>();
   readonly #upstreams: Upstreams;
   #mostAtOnce = 0;
@@ -143,19 +145,21 @@ export class Projector {
   }
 
   async reaches(landings: Landing[]): Promise<Attempt<Reach>[]> {
-    const failures = new Map<Merge, DeconflictError>();
-    const unknown = landings.filter(({ merge }) => !this.#reaches.has(merge));
+    const failures = new Map<Landing, DeconflictError>();
+    const known = (landing: Landing) => this.#reaches.get(landing.merge) ?? this.#reaches.get(landing);
+    const unknown = landings.filter((landing) => !known(landing));
     for (const group of groupBy(unknown, ({ tip }) => tip.sha).values()) {
       const forks = await this.forks(
         (group[0] as Landing).tip,
         group.map(({ work }) => work),
       );
-      for (const [{ merge }, fork] of zip(group, forks)) {
-        if (failed(fork)) failures.set(merge, fork);
-        else this.#reaches.set(merge, reachOf(fork));
+      for (const [landing, fork] of zip(group, forks)) {
+        const reach = failed(fork) ? fork : reachOf(fork);
+        if (failed(reach)) failures.set(landing, reach);
+        else this.#reaches.set(reach.renaming ? landing : landing.merge, reach);
       }
     }
-    return landings.map(({ merge }) => this.#reaches.get(merge) ?? (failures.get(merge) as DeconflictError));
+    return landings.map((landing) => known(landing) ?? (failures.get(landing) as DeconflictError));
   }
 
   /** Each later commit merged onto its landing. The landings have one tip. */
@@ -278,12 +282,14 @@ export class Projector {
       this.reaches(earlier.map(({ landing }) => landing)),
       this.parts.diffs.many(earlier.map(({ landing }) => ({ from: landing.tip.tree, to: tip.tree, trees: true }))),
     ]);
-    const kept = zip(earlier, zip(reaches, moves)).filter(([{ index, landing }, [reach, move]]) => {
+    const kept = new Map<Commit, Landing>();
+    for (const [{ work, index, landing }, [reach, move]] of zip(earlier, zip(reaches, moves))) {
       const now = divergences[index] as Attempt<Divergence>;
-      const hangsAlike =
-        !failed(now) && now.forks.length === 1 && `${now.forks} ${now.roots}` === `${landing.forks} ${landing.roots}`;
-      return hangsAlike && !failed(reach) && !failed(move) && outlasts(reach, landing.changes, move);
-    });
-    return new Map(kept.map(([{ work, landing }]) => [work, landing]));
+      if (failed(now) || failed(reach) || failed(move)) continue;
+      const hangsAlike = now.forks.length === 1 && `${now.forks} ${now.roots}` === `${landing.forks} ${landing.roots}`;
+      if (!hangsAlike || !outlasts(reach, landing.changes, move)) continue;
+      if (!reach.renaming || !(await mayAlterRenames(this.parts, reach.renaming, [move]))[0]) kept.set(work, landing);
+    }
+    return kept;
   }
 }

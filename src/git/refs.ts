@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Warning } from "../model/finding.js";
 import { PULL, type PullRequest } from "../model/forge.js";
 import { decodePath } from "./bytes.js";
@@ -88,10 +90,11 @@ export class RefTable {
   /** Reads afresh. `previous` only saves parsing the same listing again. */
   static async read(run: GitRunner, { commonDir }: Layout, previous?: RefTable, forge?: ForgeRefs): Promise<RefTable> {
     // None of these fields opens an object, so one broken ref cannot hide the others.
+    const upstream = mayNameUpstreams(commonDir) ? "%(upstream)" : "";
     const args = [
       `--git-dir=${commonDir}`,
       "for-each-ref",
-      "--format=%(objectname) %(refname) %(symref) %(upstream) %(HEAD)",
+      `--format=%(objectname) %(refname) %(symref) ${upstream} %(HEAD)`,
     ];
     const result = await run({ args, cwd: commonDir });
     // A damaged ref is listed as pointing nowhere, so that it is an error rather than a branch that does not exist.
@@ -204,6 +207,15 @@ export class RefTable {
     const named = this.#symbolic.get(`${ORIGIN}HEAD`);
     if (named?.startsWith(ORIGIN)) return named.slice(ORIGIN.length);
     return ["main", "master"].find((name) => this.oid(HEADS + name) ?? this.oid(ORIGIN + name));
+  }
+}
+
+/** git takes a third longer when it is asked for them, and a mirror has none. */
+function mayNameUpstreams(commonDir: string): boolean {
+  try {
+    return /\[\s*(branch|include)|worktreeconfig/i.test(readFileSync(join(commonDir, "config"), "latin1"));
+  } catch {
+    return true;
   }
 }
 

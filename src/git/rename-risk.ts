@@ -5,12 +5,16 @@ import { perOwner, zip } from "../base/collections.js";
 import { failed } from "../model/errors.js";
 import type { Change } from "./diffs.js";
 import type { Objects } from "./objects.js";
+import type { Shadow } from "./shadow.js";
 
 /** What git weighs when it looks for the new place of files that some work touches, and the tip has deleted. */
 export interface Renaming {
   lost: Change[];
-  /** The blobs of the files that the tip has added. */
+  /** The files that the tip has added, and their blobs. */
+  destinations: Set<string>;
   arrived: Set<string>;
+  /** The files that the tip has changed, and of whose first version it has added an exact copy. */
+  copied: Set<string>;
 }
 
 /** git takes two files for one from 50%. Its hash is weaker than the one here, and can only add a few points. */
@@ -36,23 +40,29 @@ const piecesIn = perOwner(
 
 /** For each other change, whether landing it first can alter which file git takes for a lost one. */
 export async function mayAlterRenames(
-  objects: Objects,
-  { lost, arrived }: Renaming,
+  { objects, shadow }: { objects: Objects; shadow: Shadow },
+  { lost, destinations, arrived, copied }: Renaming,
   others: Change[][],
 ): Promise<boolean[]> {
   if (lost.length === 0 || lost.length > MOST_FILES) return others.map(() => lost.length > 0);
   const names = new Set(lost.map(({ path }) => posix.basename(path)));
+  const isLimited = shadow.inputs.config.some((setting) => setting.includes(".renamelimit="));
   // An exact copy takes a destination first, and a file's own name is tried before its content.
-  const competes = ({ status, path, before }: Change) =>
-    status !== "M" && (names.has(posix.basename(path)) || (status === "D" && arrived.has(before)));
-  const added = others.map((changes) => changes.flatMap(({ status, after }) => (status === "A" ? after : [])));
-  const blobs = [...lost.map(({ before }) => before), ...added.filter(({ length }) => length <= MOST_FILES).flat()];
+  const takesCopy = ({ path, before }: Change) => copied.has(path) || (arrived.has(before) && !destinations.has(path));
+  const competes = (change: Change) =>
+    change.status !== "M" && (isLimited || names.has(posix.basename(change.path)) || takesCopy(change));
+  const weighed = others.map((changes) =>
+    changes
+      .filter(({ status, path }) => status === "A" || destinations.has(path))
+      .flatMap(({ before, after }) => [before, after].filter(Boolean)),
+  );
+  const blobs = [...lost.map(({ before }) => before), ...weighed.filter(({ length }) => length <= MOST_FILES).flat()];
   const read = new Map(zip(blobs, await piecesIn(objects).many(blobs)));
   const mayBeOne = (source: string, destination: string) => {
     const [one, two] = [read.get(source), read.get(destination)];
     return source === destination || !one || !two || failed(one) || failed(two) || areAlike(one, two);
   };
-  return zip(others, added).map(
+  return zip(others, weighed).map(
     ([changes, blobs]) =>
       changes.some(competes) || blobs.some((blob) => lost.some(({ before }) => mayBeOne(before, blob))),
   );

@@ -7,6 +7,7 @@ import type { Shadow } from "./shadow.js";
 
 /** What a shadow's own objects take on disk. */
 interface DiskUse {
+  loose: number;
   looseBytes: number;
   packedBytes: number;
   packs: number;
@@ -22,9 +23,11 @@ export function spaceOf({ objectsDir }: Shadow): DiskUse {
   const bytesOf = (files: string[]) =>
     files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.blocks ?? 0) * 512, 0);
   const packed = filesIn("pack");
+  // Estimated from two of the 256 object folders, which fill evenly.
+  const sample = ["17", "a3"].flatMap(filesIn);
   return {
-    // Estimated from two of the 256 object folders, which fill evenly.
-    looseBytes: bytesOf(["17", "a3"].flatMap(filesIn)) * 128,
+    loose: sample.length * 128,
+    looseBytes: bytesOf(sample) * 128,
     packedBytes: bytesOf(packed),
     packs: packed.filter((file) => file.endsWith(".pack")).length,
   };

@@ -10,16 +10,18 @@ interface Upstream {
   /** The tree of the tip. */
   tip: string;
   changes: Change[];
-  bytes: number;
+  /** How many of those it was the first to have. Most are the same since many forks, and are one object for all of them. */
+  own: number;
 }
 
-/** Most changes are the same since many forks, and are one object for all of them. */
-const SHARED_BYTES = 40;
+const sizeOf = ({ changes, own }: Upstream) => sizeOfChanges({ length: own }) + changes.length * 20;
 
 /** What the base has changed since each fork. That grows with every landing, so it is brought up to date and not read anew. */
 export class Upstreams {
-  readonly #latest = new LRUCache<string, Upstream>({ maxSize: 16 * MEGABYTE, sizeCalculation: ({ bytes }) => bytes });
+  readonly #latest = new LRUCache<string, Upstream>({ maxSize: 8 * MEGABYTE, sizeCalculation: sizeOf });
   readonly #shared = new LRUCache<string, Change>({ max: 5000 });
+
+  readonly #sharedAs = new WeakMap<Change[], Change[]>();
 
   constructor(private readonly diffs: Diffs) {}
 
@@ -30,9 +32,9 @@ export class Upstreams {
       zip(earlier, await this.diffs.many(earlier.map((from) => ({ from, to: tip.tree, trees: true })))),
     );
     const found = new Map<string, Attempt<Change[]>>();
-    const keep = (fork: string, changes: Change[], bytes: number) => {
+    const keep = (fork: string, changes: Change[], own: number) => {
       const meanwhile = this.#latest.get(fork);
-      const upstream = meanwhile?.tip === tip.tree ? meanwhile : { tip: tip.tree, changes, bytes };
+      const upstream = meanwhile?.tip === tip.tree ? meanwhile : { tip: tip.tree, changes, own };
       this.#latest.set(fork, upstream);
       found.set(fork, upstream.changes);
     };
@@ -40,8 +42,9 @@ export class Upstreams {
       const move = last && moves.get(last.tip);
       if (last?.tip === tip.tree) found.set(fork, last.changes);
       if (!last || !move || failed(move)) continue;
-      const changes = followedBy(last.changes, move);
-      keep(fork, changes, Math.min(sizeOfChanges(changes), last.bytes + move.length * SHARED_BYTES));
+      const [shared, own] = this.#share(move);
+      const changes = followedBy(last.changes, shared);
+      keep(fork, changes, Math.min(changes.length, last.own + own));
     }
     const rest = forks.filter((fork) => !found.has(fork));
     for (const [fork, changes] of zip(rest, await this.diffs.many(rest.map((from) => ({ from, to: tip.sha }))))) {
@@ -51,14 +54,17 @@ export class Upstreams {
     return forks.map((fork) => found.get(fork) as Attempt<Change[]>);
   }
 
-  #share(fresh: Change[]): [changes: Change[], bytes: number] {
+  #share(fresh: Change[]): [changes: Change[], own: number] {
+    const known = this.#sharedAs.get(fresh);
+    if (known) return [known, 0];
+    let own = 0;
     const changes = fresh.map((change) => {
       const key = `${change.oldMode} ${change.mode} ${change.before} ${change.after} ${change.path}`;
-      if (!this.#shared.has(key)) this.#shared.set(key, change);
+      if (!this.#shared.has(key) && this.#shared.set(key, change)) own++;
       return this.#shared.get(key) as Change;
     });
-    const own = changes.filter((change, index) => change === fresh[index]);
-    return [changes, sizeOfChanges(own) + changes.length * SHARED_BYTES];
+    this.#sharedAs.set(fresh, changes);
+    return [changes, own];
   }
 }
 

@@ -46,7 +46,7 @@ const cacheOf = perOwner((engine: Engine) => {
       clashes
         .flatMap(({ text }) => text.regions)
         .reduce((sum, { marked }) => sum + 400 + marked.length * 3, 400 + merge.conflicts.length * 600),
-    maxBytes: 14 * MEGABYTE,
+    maxBytes: 10 * MEGABYTE,
   });
 });
 

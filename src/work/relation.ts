@@ -3,7 +3,7 @@ import type { Commit, Engine } from "../git/index.js";
 import { hasLanded } from "../git/index.js";
 import { type Attempt, orThrow } from "../model/errors.js";
 import { measuredFrom } from "./landing.js";
-import type { MeasuredWork, Work } from "./work.js";
+import { commitsOf, type MeasuredWork, type Work } from "./work.js";
 
 export interface Relations {
   /** Neither holds the other. */
@@ -21,22 +21,25 @@ export async function relate(engine: Engine, work: MeasuredWork, others: Measure
     sha,
     apart.map(({ commit }) => commit.sha),
   );
+  const parted: MeasuredWork[] = [];
   for (const [other, { roots, forks }] of zip(apart, divergences.map(orThrow))) {
     const shared = work.line !== undefined && work.line === other.line;
-    if (roots.length > 0 && !forks.includes(sha)) {
-      if (!(await tookInSquash(engine, work, other)) && !(await tookInSquash(engine, other, work)))
-        relations.diverged.push(other);
-    } else if (shared) relations.sequences.push(roots.length === 0 ? [other, work] : [work, other]);
+    if (roots.length > 0 && !forks.includes(sha)) parted.push(other);
+    else if (shared) relations.sequences.push(roots.length === 0 ? [other, work] : [work, other]);
   }
+  const takenIn = await squashedInto(engine, work, parted);
+  for (const other of parted)
+    if (!takenIn.has(other) && (await squashedInto(engine, other, [work])).size === 0) relations.diverged.push(other);
   return relations;
 }
 
-/** Whether `work` started from a commit that held `other` as a squash or a rebase. */
-async function tookInSquash(engine: Engine, work: MeasuredWork, other: MeasuredWork): Promise<boolean> {
-  if (!other.landed) return false;
+/** Those of `others` that the commit from which `work` started held as a squash or a rebase. */
+async function squashedInto(engine: Engine, work: MeasuredWork, others: MeasuredWork[]): Promise<Set<MeasuredWork>> {
+  const landed = others.filter((other) => other.landed);
+  if (landed.length === 0) return new Set();
   const start = orThrow((await engine.objects.commits([work.start]))[0] as Attempt<Commit>);
-  const landings = (await engine.projector.land(start, [other.commit])).map(orThrow);
-  return (await hasLanded(engine, landings))[0] === true;
+  const held = await hasLanded(engine, (await engine.projector.land(start, commitsOf(landed))).map(orThrow));
+  return new Set(landed.filter((_, index) => held[index]));
 }
 
 /** The part of the later change that came after the earlier one. A `base_commit` may lie before both. */

@@ -7,7 +7,7 @@ test("a check is stored whole, and its event summarises it", () => {
   const { checks, history } = openFixture();
   const entry = checkEntry({ taskIds: ["7"], sightings: [sighting()] });
   entry.verdict.conflicted_files = ["caf\udce9"];
-  const check_id = checks.save(entry);
+  const check_id = checks.save(entry).checkId;
   const record = checks.get(check_id);
   expect(CheckRecord.parse(record)).toEqual({
     check_id,
@@ -41,12 +41,12 @@ test("a check is stored whole, and its event summarises it", () => {
 test("a poll returns the same id and writes nothing, whatever the order of keys, also after a restart", () => {
   const { file, store, checks } = openFixture();
   const entry = checkEntry({ fingerprint: { a: 1, b: 2 }, sightings: [sighting()] });
-  const id = checks.save(entry);
+  const id = checks.save(entry).checkId;
   store.close();
   const restarted = openFixture(file);
   const written = watchWrites(file);
   const poll = { ...entry, request: { topic_ref: "agent/a", base_ref: "main" }, fingerprint: { b: 2, a: 1 } };
-  expect(restarted.checks.save(poll)).toBe(id);
+  expect(restarted.checks.save(poll).checkId).toBe(id);
   expect(written()).toBe(false);
 });
 
@@ -54,15 +54,15 @@ test.each([{ repo: "lib" }, { kind: "predispatch" }, { request: { topic_ref: "ag
   "%j is another check, and does not interrupt the polling of the first",
   (change) => {
     const { checks } = openFixture();
-    const id = checks.save(checkEntry());
-    expect(checks.save(checkEntry(change))).not.toBe(id);
-    expect(checks.save(checkEntry())).toBe(id);
+    const id = checks.save(checkEntry()).checkId;
+    expect(checks.save(checkEntry(change)).checkId).not.toBe(id);
+    expect(checks.save(checkEntry()).checkId).toBe(id);
   },
 );
 
 test("an answer that changes and changes back is recorded each time", () => {
   const { checks, eventTypes } = openFixture();
-  const ids = ["a", "b", "a"].map((fingerprint) => checks.save(checkEntry({ fingerprint })));
+  const ids = ["a", "b", "a"].map((fingerprint) => checks.save(checkEntry({ fingerprint })).checkId);
   expect(new Set(ids).size).toBe(3);
   expect(eventTypes()).toHaveLength(3);
 });

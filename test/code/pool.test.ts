@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parseHere } from "../../src/code/parse.js";
 import { ParserPool, type PoolOptions } from "../../src/code/pool.js";
 
@@ -50,6 +50,20 @@ describe("ParserPool", () => {
     expect(facts).toEqual(await Promise.all(files.map((file) => parseHere(...file))));
     expect(facts.at(-1)?.scopes.flatMap(({ definitions }) => definitions.map(({ name }) => name))).toContain("twice3");
     expect(await pool.parse("words", ".txt")).toBeUndefined();
+  });
+
+  it("starts further threads only while many files wait", async () => {
+    const file = join(folder(), "worker.mjs");
+    writeFileSync(
+      file,
+      `import { threadId } from "node:worker_threads";
+      export default () => new Promise((resolve) => setTimeout(resolve, 20, String(threadId)));`,
+    );
+    const pool = poolOf(2, { worker: pathToFileURL(file) });
+    const threadsFor = async (length) => new Set(await Promise.all(Array.from({ length }, () => pool.run({})))).size;
+    expect(await threadsFor(5)).toBe(1);
+    await vi.waitFor(async () => expect(await threadsFor(40)).toBe(2), 20_000);
+    expect(await threadsFor(5)).toBe(1);
   });
 
   it("retries a file once after a crash", async () => {

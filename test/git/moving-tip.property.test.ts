@@ -43,6 +43,21 @@ test(
   numRuns * 5000,
 );
 
+test("folders that come, go and give way to files never cost a diff of their own", async () => {
+  const paths = fc.subarray(["a", "a/b", "a/b/c", "a/b/d", "a/e", "a-z", "f/g"]);
+  for (const trees of fc.sample(fc.array(paths, { minLength: 8, maxLength: 8 }), { seed, numRuns: numRuns / 4 })) {
+    const repo = TestRepo.create({ kept: "1" });
+    for (const [step, tree] of trees.entries()) {
+      repo.git("rm", "-rq", "--ignore-unmatch", "a", "a-z", "f");
+      const files = tree.filter((path) => !tree.some((other) => other.startsWith(`${path}/`)));
+      repo.commit(Object.fromEntries([...files.map((path) => [path, `${step % 2}`]), ["kept", `step ${step}`]]));
+    }
+    await (await openRepository(repo)).view(async ({ engine }) =>
+      expect(await expectUpstreamsAsGit(engine, commitsOf(repo, ["main"]))).toBe(9 * 8),
+    );
+  }
+});
+
 test("a file that changes its mode or type, and changes back, is told as git tells it", async () => {
   const repo = TestRepo.create({ tool: "target", other: "1" });
   const file = join(repo.path, "tool");

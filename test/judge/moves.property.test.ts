@@ -8,6 +8,7 @@ import { SymbolDetector } from "../../src/code/rules/symbols.js";
 import { Contacts } from "../../src/git/contacts.js";
 import { Convoy } from "../../src/git/convoy.js";
 import { outlasts } from "../../src/git/landing-reach.js";
+import { Objects } from "../../src/git/objects.js";
 import { compareAll } from "../../src/judge/compare-all.js";
 import { Analysers } from "../../src/judge/names/analysers.js";
 import { failed } from "../../src/model/errors.js";
@@ -119,6 +120,7 @@ const edit = fc.tuple(
 const story = fc.record({
   branches: fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 4, maxLength: 4 }),
   moves: fc.array(edit, { minLength: 5, maxLength: 5 }),
+  commits: fc.array(fc.tuple(fc.nat(3), edit), { minLength: 5, maxLength: 5 }),
 });
 
 const packageWith = (main, version) => JSON.stringify({ name: "own", main: `${main}.ts`, version }, null, 1);
@@ -148,7 +150,9 @@ test("what the logical rules keep across moves and restarts changes no answer", 
 }, async () => {
   const analysersWith = (kept = undefined) => new Analysers({ logicalTimeoutMs: 60_000, parserThreads: 0 }, kept);
   let breaks = 0;
-  for (const [run, { branches, moves }] of fc.sample(story, { seed, numRuns: Math.ceil(numRuns / 3) }).entries()) {
+  for (const [run, { branches, moves, commits }] of fc
+    .sample(story, { seed, numRuns: Math.ceil(numRuns / 3) })
+    .entries()) {
     const functions = MODULES.map((module, n) => [
       `${module}.ts`,
       `export function f${n}(x: number) {\n  return x;\n}\n`,
@@ -177,6 +181,10 @@ test("what the logical rules keep across moves and restarts changes no answer", 
     for (const [step, move] of moves.entries()) {
       await matrixOf(warm, names, "warn", analysers);
       repo.commit(edited(repo, move, `m${step}`));
+      const [agent, next] = commits[step];
+      repo.git("checkout", "-q", names[agent + 1]);
+      if (step % 2) repo.commit(edited(repo, next, `c${step}`));
+      repo.git("checkout", "-q", "main");
       const expected = await withoutShortcuts(repo, names, "warn", analysersWith());
       expect(await matrixOf(warm, names, "warn", analysers)).toMatchObject(expected);
       expect(await matrixOf(warm, names, "warn", analysersWith(kept))).toMatchObject(expected);
@@ -185,6 +193,32 @@ test("what the logical rules keep across moves and restarts changes no answer", 
     kept.close();
   }
   expect(breaks).toBeGreaterThan(0);
+});
+
+test("a clash is quoted from each commit as it stands, and read again only when its file changes", async () => {
+  const textOf = (value, top = "", bottom = "") => `${top}a\nb\nc\n${value}\nd\ne\nf\n${bottom}`;
+  const repo = TestRepo.create({ shared: textOf("old") });
+  for (const name of ["one", "two"]) repo.branch(name, { shared: textOf(name) });
+  const [warm, names] = [await openRepository(repo), ["main", "one", "two"]];
+  await matrixOf(warm, names);
+  const reads = vi.spyOn(Objects.prototype, "blobs");
+  for (const [branch, files, isRead] of [
+    ["one", { other: "1" }, false],
+    ["two", { more: "1" }, false],
+    ["one", { shared: textOf("one", "above\n") }, true],
+    ["main", { shared: textOf("old", "", "below\n") }, true],
+    // The base has this line too, so the landing stays as it is.
+    ["two", { shared: textOf("two", "", "below\n") }, true],
+  ]) {
+    repo.git("checkout", "-q", branch);
+    repo.commit(files);
+    reads.mockClear();
+    const answer = await matrixOf(warm, names);
+    expect(reads.mock.calls.some(([blobs]) => blobs.length > 0)).toBe(isRead);
+    expect(answer.findings.flat()).toHaveLength(1);
+    expect(answer).toMatchObject(await withoutShortcuts(repo, names));
+  }
+  reads.mockRestore();
 });
 
 /** In each, one branch renames a method that the other begins to call, and only a search of the tree tells what that breaks. */

@@ -26,7 +26,7 @@ function folder() {
     records: `${out}.records`,
     weekAgo,
     check: (topic_ref, fingerprint = "first") =>
-      fixture.checks.save(checkEntry({ request: { topic_ref }, fingerprint })),
+      fixture.checks.save(checkEntry({ request: { topic_ref }, fingerprint })).checkId,
     move: (to = out, before = LATER) => onFolder(dataDir, "archive", "--before", before, to),
     verify: (...files) => onFolder(dataDir, "verify-archive", ...files),
   };

@@ -139,7 +139,7 @@ describe("verification", () => {
     "finds a check record changed by %s",
     async (sql) => {
       const { file, history, checks } = withEvents(1);
-      const id = checks.save(checkEntry());
+      const id = checks.save(checkEntry()).checkId;
       expect(await history.verify()).toMatchObject({ ok: true });
       tamper(file, sql);
       expect(await history.verify()).toMatchObject({ ok: false, seq: 2, reason: expect.stringContaining(id) });

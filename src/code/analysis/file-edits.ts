@@ -1,5 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
+import { smallHash } from "../../base/canonical.js";
+import { groupBy, perOwner } from "../../base/collections.js";
 import { indexOfWord } from "../../base/text.js";
 import type { Definition, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
@@ -18,7 +20,18 @@ interface FileEdit {
 }
 
 /** How an edit's uses and aliases are spelt, which takes far less room than they do. Each is a list, joined by NUL. */
-type Spelling = Record<"targets" | "aliases", string>;
+interface Spelling {
+  targets: string;
+  aliases: string;
+  /** The hash of each name in those, by which most words are passed over. */
+  names: Int32Array;
+}
+
+const NAME = /[\w$]+/g;
+
+/** Some words, by the hash of the first name in each. Those with none are under 0, which every spelling has. */
+const byName = perOwner((words: string[]) => groupBy(words, (word) => hashesIn(word)[0] ?? 0));
+const hashesIn = (text: string) => [...new Set(text.match(NAME))].map(smallHash);
 
 /** Between an alias's value and its name. */
 const IS_CALLED = "\x01";
@@ -34,7 +47,7 @@ export class FileEdits {
   });
   readonly #spellings = new LRUCache<string, Spelling>({
     maxSize: 6 * MEGABYTE,
-    sizeCalculation: ({ targets, aliases }) => 400 + targets.length + aliases.length,
+    sizeCalculation: ({ targets, aliases, names }) => 600 + targets.length + aliases.length + names.byteLength,
   });
 
   of(change: TreeChange, path: string, session: Session): FileEdit {
@@ -55,10 +68,13 @@ export class FileEdits {
   targetsSpelling(words: string[], change: TreeChange, path: string, session: Session): string[] {
     const versions = versionsOf(change, path);
     const known = this.#spellings.get(versions);
-    const { targets, aliases } = known ?? spellingOf(this.of(change, path, session));
-    if (!known && !session.hasMetUnparsable) this.#spellings.set(versions, { targets, aliases });
-    const standIns = itemsWith(words, aliases).map((alias) => alias.slice(alias.lastIndexOf(IS_CALLED) + 1));
-    return itemsWith([...new Set([...words, ...standIns])].filter(Boolean), targets);
+    const spelling = known ?? spellingOf(this.of(change, path, session));
+    if (!known && !session.hasMetUnparsable) this.#spellings.set(versions, spelling);
+    const sought = byName(words);
+    const spelt: string[] = [];
+    for (const hash of spelling.names) if (sought.has(hash)) spelt.push(...(sought.get(hash) ?? []));
+    const standIns = itemsWith(spelt, spelling.aliases).map((alias) => alias.slice(alias.lastIndexOf(IS_CALLED) + 1));
+    return itemsWith([...new Set([...spelt, ...standIns])].filter(Boolean), spelling.targets);
   }
 }
 
@@ -77,10 +93,11 @@ function itemsWith(words: string[], list: string): string[] {
 
 function spellingOf({ uses, aliases }: FileEdit): Spelling {
   const joined = (texts: string[]) => [...new Set(texts)].map((text) => text.replaceAll("\0", "")).join("\0");
-  return {
+  const lists = {
     targets: joined(uses.map(targetOf)),
     aliases: joined(aliases.map(({ name, value }) => spell(value) + IS_CALLED + name)),
   };
+  return { ...lists, names: Int32Array.from([0, ...hashesIn(`${lists.targets} ${lists.aliases}`)]) };
 }
 
 const targetOf = ({ target }: Use) => spell(target).replaceAll("\0", "");

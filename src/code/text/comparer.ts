@@ -21,6 +21,8 @@ export class Comparer {
       return nextTurn().then(() => runComparison(this.#versions, task));
     // Threads run compiled code, even when this module is loaded from its source.
     thread ??= new ParserPool(1, {
+      staying: 0,
+      idleMs: 5 * 60_000,
       worker: new URL("../../../dist/code/text/worker.js", import.meta.url),
       heapMb: 384,
     });

@@ -1,3 +1,4 @@
+import { perOwner } from "../../base/collections.js";
 import { someOf } from "../../base/wording.js";
 import type { Engine } from "../../git/index.js";
 import { splitLines } from "../../git/index.js";
@@ -31,7 +32,7 @@ export async function lowerIfExcused(
   { finding, clashes, work, other }: Case,
 ): Promise<Finding> {
   if (finding.severity !== "high") return finding;
-  const landed = other ? [] : await landedSince(inquiry, work);
+  const landed = other ? [] : await landedSinceIn(inquiry)(work);
   if (finding.type === "logical") return lowerBreak(inquiry, { finding, clashes, work, other }, landed);
   const { engine } = inquiry.git.view;
   const certain = clashes.filter(({ file, stale }) => !stale && finding.files.includes(file.path));
@@ -88,6 +89,9 @@ function excuseFor(inquiry: Inquiry, finding: Finding, path: string, work: Work,
     author.landed && inquiry.policy.decisions.wasResolved({ finding, subject: scanSubject(inquiry, author, work) });
   return byAll(wasJudged) ? "a person has resolved this clash between the two tasks" : undefined;
 }
+
+/** One scan asks for each of its findings. */
+const landedSinceIn = perOwner((inquiry: GitScanInquiry) => perOwner((work: Work) => landedSince(inquiry, work)));
 
 /** The completions that may have landed since a piece of work left the base. */
 async function landedSince(inquiry: GitScanInquiry, work: Work): Promise<MeasuredWork[]> {

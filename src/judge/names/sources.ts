@@ -21,7 +21,7 @@ const BLOBS_AT_ONCE = 200;
 export class BlobCache {
   hasGivenUp = false;
   readonly texts = new LRUCache<string, string | Unreadable>({
-    maxSize: 16 * MEGABYTE,
+    maxSize: 12 * MEGABYTE,
     sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
   });
   readonly facts = new LRUCache<string, Facts | Unreadable>({
