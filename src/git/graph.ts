@@ -26,6 +26,7 @@ export interface Divergence {
 type Pair = { tip: string; sha: string };
 
 const TIPS_TRIED = 8;
+const LISTS_KEPT = 3;
 
 export class Graph {
   readonly #divergences = new BatchCache<Pair, Divergence>({
@@ -43,6 +44,12 @@ export class Graph {
 
   /** Commits that were listed, by which a straight history is walked again without git. */
   readonly #listed = new LRUCache<string, Commit>({ max: 20_000 });
+  /** By where they start: the last few lists of commits, such as the base's and a branch's since their fork. */
+  readonly #lastSince = new LRUCache<string, Commit[][]>({
+    max: 1000,
+    maxSize: 200_000,
+    sizeCalculation: (lists) => lists.reduce((sum, { length }) => sum + length, 1),
+  });
 
   constructor(
     private readonly shadow: Shadow,
@@ -70,24 +77,32 @@ export class Graph {
 
   /** The commits of `tip` that `since` lacks, oldest first. */
   async commitsSince(since: string, tip: string): Promise<Commit[]> {
-    const straight = await this.#straightFrom(since, tip);
-    if (straight) return straight;
+    const commits = (await this.#goingOn(since, tip)) ?? (await this.#listSince(since, tip));
+    const others = this.#lastSince.get(since)?.filter((list) => list.at(-1) !== commits[list.length - 1]) ?? [];
+    if (commits.length > 0) this.#lastSince.set(since, [commits, ...others].slice(0, LISTS_KEPT));
+    return commits;
+  }
+
+  async #listSince(since: string, tip: string): Promise<Commit[]> {
     const args = ["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %P", tip, `^${since}`];
     return orThrow(await this.#listings.one(args)).map((line) => {
       const [sha = "", tree = "", ...parents] = line.trim().split(" ");
-      const commit = { sha, tree, parents };
+      const commit = this.#listed.get(sha) ?? { sha, tree, parents };
       this.#listed.set(sha, commit);
       return commit;
     });
   }
 
-  /** Undefined unless the commits are known, and each has just one parent. The newest one may be read for that. */
-  async #straightFrom(since: string, tip: string): Promise<Commit[] | undefined> {
+  /** Undefined unless known commits with one parent each lead back to `since`, or to a tip that was lately asked about with it. */
+  async #goingOn(since: string, tip: string): Promise<Commit[] | undefined> {
     if (boundaryOf(this.shadow)) return undefined;
     const [newest] = this.#listed.has(tip) ? [] : await this.objects.commits([tip]);
     if (newest && !failed(newest)) this.#listed.set(newest.sha, newest);
+    const earlier = this.#lastSince.get(since) ?? [];
     const commits: Commit[] = [];
     for (let sha = tip; sha !== since; ) {
+      const known = earlier.find((list) => list.at(-1)?.sha === sha);
+      if (known) return known.concat(commits.reverse());
       const commit = this.#listed.get(sha);
       if (commit?.parents.length !== 1) return undefined;
       commits.push(commit);

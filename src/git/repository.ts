@@ -154,9 +154,8 @@ export class Repository {
     if (generation.objectFormat !== this.layout.objectFormat) return false;
     if (!shadow.intact || JSON.stringify(shadow.inputs) !== JSON.stringify(inputs)) return false;
     if (merger.count < generation.measureAt) return true;
-    const { loose, looseBytes, packedBytes, packs } = spaceOf(shadow);
-    // Measuring takes the longer, the more objects there are.
-    generation.measureAt = merger.count + Math.max(MERGES_BETWEEN_MEASURES, loose / 20);
+    generation.measureAt = merger.count + MERGES_BETWEEN_MEASURES;
+    const { looseBytes, packedBytes, packs } = spaceOf(shadow);
     const most = this.options.maxShadowBytes ?? 512 * MEGABYTE;
     if (looseBytes + packedBytes > most || packs > MOST_PACKS) return false;
     if (looseBytes > most / 4) generation.packing ??= this.#pack(generation);

@@ -7,13 +7,13 @@ import type { Shadow } from "./shadow.js";
 
 /** What a shadow's own objects take on disk. */
 interface DiskUse {
-  loose: number;
   looseBytes: number;
   packedBytes: number;
   packs: number;
 }
 
 const REMOVED_AT_ONCE = 100;
+const MOST_WEIGHED = 40;
 
 export function spaceOf({ objectsDir }: Shadow): DiskUse {
   const filesIn = (name: string) => {
@@ -25,9 +25,9 @@ export function spaceOf({ objectsDir }: Shadow): DiskUse {
   const packed = filesIn("pack");
   // Estimated from two of the 256 object folders, which fill evenly.
   const sample = ["17", "a3"].flatMap(filesIn);
+  const weighed = sample.slice(0, MOST_WEIGHED);
   return {
-    loose: sample.length * 128,
-    looseBytes: bytesOf(sample) * 128,
+    looseBytes: (bytesOf(weighed) / (weighed.length || 1)) * sample.length * 128,
     packedBytes: bytesOf(packed),
     packs: packed.filter((file) => file.endsWith(".pack")).length,
   };

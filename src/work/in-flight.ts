@@ -7,8 +7,8 @@ import { isPull } from "../model/forge.js";
 import { plainBranch } from "../tasks/task-set.js";
 import type { BaseView, Survey } from "./survey.js";
 import { namedWork, unreadWorktree } from "./survey.js";
+import { trackWork } from "./track.js";
 import type { TrackedWork, TrackOptions } from "./tracked.js";
-import { trackWork } from "./tracked.js";
 import type { AnyWork, Work } from "./work.js";
 import { branchOf, isSameWork, taskOf, withTask } from "./work.js";
 

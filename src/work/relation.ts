@@ -38,8 +38,16 @@ async function squashedInto(engine: Engine, work: MeasuredWork, others: Measured
   const landed = others.filter((other) => other.landed);
   if (landed.length === 0) return new Set();
   const start = orThrow((await engine.objects.commits([work.start]))[0] as Attempt<Commit>);
-  const held = await hasLanded(engine, (await engine.projector.land(start, commitsOf(landed))).map(orThrow));
-  return new Set(landed.filter((_, index) => held[index]));
+  const divergences = await engine.graph.divergences(
+    start.sha,
+    landed.map(({ commit }) => commit.sha),
+  );
+  // What was built on that commit differs from it by all that has landed since, which is dear to read.
+  const suspects = zip(landed, divergences.map(orThrow)).flatMap(([other, { forks }]) =>
+    forks.includes(start.sha) && other.commit.tree !== start.tree ? [] : other,
+  );
+  const held = await hasLanded(engine, (await engine.projector.land(start, commitsOf(suspects))).map(orThrow));
+  return new Set(suspects.filter((_, index) => held[index]));
 }
 
 /** The part of the later change that came after the earlier one. A `base_commit` may lie before both. */

@@ -6,10 +6,8 @@ import type { WorkState } from "../model/work.js";
 import { handedOver } from "./handover.js";
 import { landedAmong } from "./landing.js";
 import type { WorkLine } from "./lines.js";
-import { linesOfWork } from "./lines.js";
-import { identify, isOver, lastNameOf, refExists } from "./names.js";
+import { isOver, lastNameOf, refExists } from "./names.js";
 import type { Mention } from "./sources.js";
-import { StillWork } from "./still.js";
 import type { BaseView, KeptWork, Survey } from "./survey.js";
 import { unreadWorktree } from "./survey.js";
 import { byTarget, otherTarget } from "./targets.js";
@@ -51,32 +49,11 @@ interface Observed {
   handover: KeptWork["handed_over"];
 }
 
-/** All the work that a repository has, each piece with its state. Reading it changes nothing. */
-export async function trackWork(survey: Survey, git: BaseView, options: TrackOptions = {}): Promise<TrackedWork[]> {
-  const { view } = git;
-  const lines = await linesOfWork(survey, git);
-  const ids = identify(survey, view, lines);
-  const still = new StillWork<TrackedWork>(
-    survey,
-    git,
-    options.thorough || options.inBackground ? undefined : await view.worktrees.checkouts(),
-  );
-  const known = lines.map((line, index) => still.get(line, ids[index] as string));
-  const isOpen = (_: unknown, index: number) => !known[index];
-  const [open, openIds] = [lines.filter(isOpen), ids.filter(isOpen)];
-  const fresh = await trackLines(survey, git, open, openIds, unmentioned(survey, view, new Set(ids)), options);
-  for (const [index, line] of open.entries()) still.set(line, openIds[index] as string, fresh[index] as TrackedWork);
-  let next = 0;
-  return known.map((work) => work ?? (fresh[next++] as TrackedWork)).concat(fresh.slice(next));
-}
-
-/** The work of each line, and then that which is `lost`. */
-async function trackLines(
+/** The state of each line, which has the id at its place in `ids`, and then that of the work which is `lost`. */
+export async function trackLines(
   survey: Survey,
   git: BaseView,
-  lines: WorkLine[],
-  ids: string[],
-  lost: TrackedWork[],
+  { lines, ids, lost }: { lines: WorkLine[]; ids: string[]; lost: TrackedWork[] },
   options: TrackOptions,
 ): Promise<TrackedWork[]> {
   const { view } = git;
@@ -278,7 +255,7 @@ function asGone({ memory }: Survey, before: KeptWork): KeptWork {
 }
 
 /** What is remembered, and nothing mentions any more. A branch that still exists has only stopped being work. */
-function unmentioned(survey: Survey, view: View, mentioned: Set<string>): TrackedWork[] {
+export function unmentioned(survey: Survey, view: View, mentioned: Set<string>): TrackedWork[] {
   const { records } = survey.memory;
   return [...records.keys()]
     .filter((id) => !mentioned.has(id))

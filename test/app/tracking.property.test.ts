@@ -6,7 +6,7 @@ import { readTasks } from "../../src/tasks/input.js";
 import { TaskSet } from "../../src/tasks/task-set.js";
 import { ServedRepo } from "../../src/work/served-repo.js";
 import { NO_COMPLETIONS } from "../../src/work/survey.js";
-import { trackWork } from "../../src/work/tracked.js";
+import { trackWork } from "../../src/work/track.js";
 import { openRepository } from "../support/engine.js";
 import { TestRepo, tempDir } from "../support/repo.js";
 

@@ -14,8 +14,8 @@ import { plainBranch, TaskSet } from "../../tasks/task-set.js";
 import { inFlight } from "../../work/in-flight.js";
 import type { BaseView } from "../../work/survey.js";
 import { resolveWork } from "../../work/survey.js";
+import { trackWork } from "../../work/track.js";
 import type { TrackedWork } from "../../work/tracked.js";
-import { trackWork } from "../../work/tracked.js";
 import type { AnyWork, Work } from "../../work/work.js";
 import { branchOf, hasCommit, isWorktree, taskOf } from "../../work/work.js";
 

@@ -28,8 +28,8 @@ import { landedAmong, measuredFromFork } from "../../work/landing.js";
 import { hasNothingCommitted } from "../../work/nothing-committed.js";
 import { completedAncestors } from "../../work/place.js";
 import { otherTarget } from "../../work/targets.js";
+import { trackWork } from "../../work/track.js";
 import type { TrackedWork } from "../../work/tracked.js";
-import { trackWork } from "../../work/tracked.js";
 import type { AnyWork, Work } from "../../work/work.js";
 import { committedPart, hasCommit, pathsOf, sideOf, taskRef } from "../../work/work.js";
 
