@@ -95,19 +95,23 @@ test(
   numRuns * 5000,
 );
 
-test("the commits since another are git's list when they are taken from an earlier tip", async () => {
-  const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns: Math.ceil(numRuns / 4) }));
-  await (await openRepository(repo)).view(async ({ engine }) => {
-    for (const branches of names) {
-      const shas = commitsOf(repo, branches);
-      for (const since of shas.slice(0, 4))
-        for (const tip of shas) {
-          const listed = (await engine.graph.commitsSince(since, tip)).map(({ sha }) => sha);
-          expect(listed.join("\n")).toBe(commitsOf(repo, [tip, `^${since}`]).join("\n"));
-        }
-    }
-  });
-}, numRuns * 5000);
+test(
+  "the commits since another are git's list when they are taken from an earlier tip",
+  async () => {
+    const { repo, names } = buildHistories(fc.sample(history, { seed, numRuns: Math.ceil(numRuns / 4) }));
+    await (await openRepository(repo)).view(async ({ engine }) => {
+      for (const branches of names) {
+        const shas = commitsOf(repo, branches);
+        for (const since of shas.slice(0, 4))
+          for (const tip of shas) {
+            const listed = (await engine.graph.commitsSince(since, tip)).map(({ sha }) => sha);
+            expect(listed.join("\n")).toBe(commitsOf(repo, [tip, `^${since}`]).join("\n"));
+          }
+      }
+    });
+  },
+  numRuns * 5000,
+);
 
 test("a base that moves on by a commit of its own costs no walk of the history", async () => {
   const repo = TestRepo.create({ file: "1" });
