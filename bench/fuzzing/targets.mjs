@@ -77,7 +77,7 @@ const GIT_READERS = {
   },
   tree: (text) => new Objects(printing(text)).files(TREE),
   object: async (text) => (await new Objects(printing(text)).commits([OURS])).map(orThrow),
-  commit: (text) => new CommitLog({ blobs: async () => [encodePath(text)] }).entry(OURS),
+  commit: (text) => new CommitLog({ bodies: async () => [encodePath(text)] }).entry(OURS),
   errors: (stderr) => failureOf({ stderr, exitCode: 128 }).message,
 };
 

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { Poller } from "../base/poller.js";
 import { ProblemLog } from "../base/problem-log.js";
+import { isAgainstBase } from "../conflicts/identity.js";
 import type { ConflictLedger } from "../conflicts/ledger.js";
 import type { ReconcileScope } from "../conflicts/reconciler.js";
 import { Reconciler } from "../conflicts/reconciler.js";
@@ -12,6 +13,7 @@ import type { Sighting } from "../model/conflict.js";
 import { asDeconflictError, failed, succeeds } from "../model/errors.js";
 import { isVerifierRule } from "../model/rules.js";
 import type { Clock, Log, ScanSettings } from "../model/settings.js";
+import type { KeptConflict } from "../store/conflicts.js";
 import type { Store } from "../store/store.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import type { Tracking } from "../work/in-flight.js";
@@ -65,6 +67,8 @@ export class Follower {
   #checksAnswered = 0;
   /** Several checks came during the last pass. */
   #isBusy = false;
+  /** The conflicts that checks have ruled on since this pass read the refs. It must not bring their past back. */
+  readonly #overtaken = new Set<string>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -116,16 +120,16 @@ export class Follower {
   /**
    * Brings one ref's conflicts up to date now, so that a list read right after its check agrees with the verdict.
    * A clash with the base may be one of those that scans saw, going on after its other side has landed.
+   * While checks keep coming, what the verdict does not contradict waits for the next pass.
    */
   async catchUp(view: View, ref: string, clashesWithBase: boolean, seen: Sighting[] = []): Promise<void> {
     if (!this.#hasNews && this.#settled && (!this.#settled.hadWork || view.refs.listing === this.#settled.listing))
       return;
     const [{ ledger }, { name }] = [this.deps, this.runtime.repo];
     const open = ledger.openOn(name, ref);
-    const shown = this.#isBusy && open.length > 0 ? ledger.ids.among(name, seen) : undefined;
-    // While checks keep coming, only what the verdict contradicts cannot wait for the next pass.
-    const canWait = (id: string) => shown && (clashesWithBase || shown.has(id));
-    const conflicts = open.filter(({ scanned, conflict_id }) => (scanned ? clashesWithBase : !canWait(conflict_id)));
+    const canWait = this.#isBusy && open.length > 0 ? uncontradictedBy(ledger.ids.among(name, seen)) : () => false;
+    const conflicts = open.filter((conflict) => (conflict.scanned ? clashesWithBase : !canWait(conflict)));
+    for (const { conflict_id } of conflicts) this.#overtaken.add(conflict_id);
     await this.#reconcile(view, { conflicts });
   }
 
@@ -184,6 +188,7 @@ export class Follower {
     const hasNothingToFollow =
       isStill && !last.hadWork && this.#habits.size === 0 && !repo.settings.watch?.length && !repo.pulls;
     if (repo.remote?.readable === false || hasNothingToFollow) return;
+    this.#overtaken.clear();
     await this.#inView(async (view) => {
       if (view && (await this.#isTorn(view))) return this.#poller.wake();
       if (view && view.refs.listing !== last?.listing) board.useDirectories(await repo.directories(view));
@@ -206,7 +211,8 @@ export class Follower {
       const completions = store.scans.live(repo.name);
       if (view && completions.length > 0) await queue.follow(view, completions);
       for (const habit of [...this.#habits.values()]) if (view) await prefetch(context, view, habit);
-      if (tracking) await this.#reconciler.discover(context, tracking, isFull);
+      if (tracking) await this.#reconciler.discover(context, tracking, isFull, this.#overtaken);
+      this.#hasNews ||= this.#overtaken.size > 0;
       const hadWork = conflicts.length + completions.length + (tracking?.works.length ?? 0) > 0;
       this.#settled = { listing, standing, tasks: context.tasks, hadWork };
       if (isFull) this.#lastFullPass = now;
@@ -224,6 +230,15 @@ export class Follower {
     const { repo } = this.runtime;
     return repo.git ? repo.view(use) : use(undefined);
   }
+}
+
+/** The conflicts that a check has shown, and those in files where its work clashes with the base, which it cannot see. */
+function uncontradictedBy(shown: Map<string, Sighting>): (conflict: KeptConflict) => boolean {
+  const stale = [...shown.values()].flatMap(({ finding, subject }) =>
+    finding.rule === "merge_conflict" && isAgainstBase(subject) ? finding.files : [],
+  );
+  return ({ conflict_id, rule, files }) =>
+    shown.has(conflict_id) || (rule === "merge_conflict" && files.every((file) => stale.includes(file)));
 }
 
 async function prefetch(context: RepoContext, view: View, { base: name, refs, readsNames }: Habit): Promise<void> {

@@ -66,3 +66,9 @@ export function extended<Some extends object, More extends object>(
 ): Omit<Some, keyof More> & More {
   return Object.assign({}, some, more);
 }
+
+/** Fills each gap in `known` with the next of `rest`. */
+export function filledWith<Known, Rest>(known: (Known | undefined)[], rest: Rest[]): (Known | Rest)[] {
+  let next = 0;
+  return known.map((value) => value ?? (rest[next++] as Rest));
+}

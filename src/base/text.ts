@@ -49,7 +49,7 @@ const isWordCode = (code: number) => code < 128 && IN_WORDS[code];
 
 /** Where `word` next stands in a text as a whole, and not as a part of a longer name; -1 if nowhere. */
 export function indexOfWord(text: string, word: string, from = 0): number {
-  let at = text.indexOf(word, from);
+  let at = word === "" ? -1 : text.indexOf(word, from);
   while (at >= 0 && (isWordCode(text.charCodeAt(at - 1)) || isWordCode(text.charCodeAt(at + word.length))))
     at = text.indexOf(word, at + 1);
   return at;

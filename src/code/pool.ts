@@ -24,8 +24,8 @@ const DEFAULTS: PoolOptions = {
   staying: 1,
   idleMs: 20_000,
 };
-/** A further thread takes some 70 MB, and longer to start than one takes for this many files. */
-const FILES_FOR_ONE_THREAD = 12;
+/** A further thread takes some 70 MB and a while to start, so one serves until this many files wait, or one waits this long. */
+const ONE_THREAD = { files: 12, waitMs: 1000 };
 /** By default each thread would come to hold 48 MB for new objects. */
 const YOUNG_MB = 12;
 
@@ -57,9 +57,17 @@ export class ParserPool {
 
   /** The same for a `worker` that takes other tasks. */
   run(task: object): Promise<string | undefined> {
+    const widen = () => {
+      this.#turn.concurrency = this.threads;
+    };
     const queued = this.#turn.activeCount + this.#turn.pendingCount;
-    if (queued === 0 || queued >= FILES_FOR_ONE_THREAD) this.#turn.concurrency = queued === 0 ? 1 : this.threads;
-    return this.#turn(() => this.#attempt(task).catch(() => this.#attempt(task)));
+    if (queued === 0) this.#turn.concurrency = 1;
+    if (queued >= ONE_THREAD.files) widen();
+    const waiting = setTimeout(widen, ONE_THREAD.waitMs).unref();
+    return this.#turn(() => {
+      clearTimeout(waiting);
+      return this.#attempt(task).catch(() => this.#attempt(task));
+    });
   }
 
   /** Ends the threads. Files that are under way or waiting reject. */

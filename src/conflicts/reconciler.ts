@@ -97,11 +97,17 @@ export class Reconciler {
     else if (scope.evenIfUnmoved) this.problems.recovered();
   }
 
-  /** Compares the work in flight that has moved with the rest, and opens a conflict for what it finds. */
-  async discover(context: RepoContext, tracking: Tracking, evenIfUnmoved: boolean): Promise<void> {
+  /** Compares the work in flight that has moved with the rest, and opens a conflict for what it finds. Those that are `overtaken` wait for the next time. */
+  async discover(
+    context: RepoContext,
+    tracking: Tracking,
+    evenIfUnmoved: boolean,
+    overtaken: ReadonlySet<string>,
+  ): Promise<void> {
     const compared = new Map<string, string>();
     for (const git of await byTarget(context.repo, tracking))
-      for (const [ref, standing] of await this.#discoverOn(context, git, evenIfUnmoved)) compared.set(ref, standing);
+      for (const [ref, standing] of await this.#discoverOn(context, git, evenIfUnmoved, overtaken))
+        compared.set(ref, standing);
     this.#compared = compared;
   }
 
@@ -111,7 +117,12 @@ export class Reconciler {
   }
 
   /** Returns what each piece of work was compared as. */
-  async #discoverOn(context: RepoContext, tracking: Tracking, evenIfUnmoved: boolean): Promise<Map<string, string>> {
+  async #discoverOn(
+    context: RepoContext,
+    tracking: Tracking,
+    evenIfUnmoved: boolean,
+    overtaken: ReadonlySet<string>,
+  ): Promise<Map<string, string>> {
     const { base } = tracking;
     const works = tracking.works
       .filter(({ state }) => state === "in_flight")
@@ -130,9 +141,15 @@ export class Reconciler {
     const fresh = sightings.filter(
       ({ finding, subject }) => !isAgainstBase(subject) || !context.policy.decisions.isExcused(finding),
     );
-    await inStretches(context, fresh, RECORDED_AT_ONCE, async (stretch) =>
-      this.forget(this.ledger.record(context.repo.name, "watch", stretch)),
-    );
+    await inStretches(context, fresh, RECORDED_AT_ONCE, async (stretch) => {
+      const conflicts = this.ledger.ids.among(context.repo.name, stretch);
+      for (const [id, { subject }] of conflicts) {
+        if (!overtaken.has(id)) continue;
+        conflicts.delete(id);
+        standings.delete(subject.sides[1].ref);
+      }
+      this.forget(this.ledger.recordAs(context.repo.name, "watch", conflicts));
+    });
     return standings;
   }
 

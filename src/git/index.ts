@@ -25,6 +25,7 @@ export { PullFeed, type PullMemory } from "./pull-feed.js";
 export { ofForks, unreachable } from "./reach.js";
 export { FORGE, type OpenPull, ORIGIN, shortName } from "./refs.js";
 export { splitLines } from "./regions.js";
+export { addsRenames } from "./rename-risk.js";
 export { Repository, type View } from "./repository.js";
 export { type RefRequest, type Resolved, requestFor } from "./resolve.js";
 export { createGitRunner, type GitCall, type GitRunner } from "./runner.js";

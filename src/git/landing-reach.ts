@@ -2,7 +2,7 @@ import { isAttributesFile } from "./attributes.js";
 import { type Change, changedFiles } from "./diffs.js";
 import { Footprint } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
-import type { Renaming } from "./rename-risk.js";
+import { type Renaming, renamingOf } from "./rename-risk.js";
 
 /** Where a piece of work can meet other changes. */
 export interface Reach {
@@ -56,13 +56,6 @@ function lostAmong(own: Change[], footprint: Footprint, met: Change[]): Change[]
     kind === "directory" ? !addsTo(path) : kind === "file" && footprint.at(path)?.kind === "file";
   if (own.some(({ kind }) => kind === "directory") || !met.every(isPlain)) return undefined;
   return changedFiles(met).filter(({ status }) => status === "D");
-}
-
-function renamingOf(lost: Change[], destinations: Set<string>, upstream: Change[]): Renaming {
-  const weighed = lost.length > 0 ? upstream : [];
-  const arrived = new Set(weighed.filter(({ status }) => status === "A").map(({ after }) => after));
-  const copied = new Set(weighed.filter(({ before }) => arrived.has(before)).map(({ path }) => path));
-  return { lost, destinations, arrived, copied };
 }
 
 /**

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
-import { groupBy, zip } from "../base/collections.js";
+import { filledWith, groupBy, zip } from "../base/collections.js";
 import type { DeconflictError } from "../model/errors.js";
 import { type Attempt, asDeconflictError, failed, orThrow, succeeds } from "../model/errors.js";
 import { type Attributes, changesAttributes } from "./attributes.js";
@@ -104,8 +104,7 @@ export class Projector {
     });
     const rest = await this.#landings.many(works.filter((_, index) => !known[index]).map((work) => ({ tip, work })));
     this.keepFew(this.#latest);
-    let next = 0;
-    return known.map((landing) => landing ?? (rest[next++] as Attempt<Landing>));
+    return filledWith(known, rest);
   }
 
   /** Measured from the first merge base, when there are several. */

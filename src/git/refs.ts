@@ -108,7 +108,7 @@ export class RefTable {
   }
 
   /** The local branch with this name, unless the name can mean anything else. */
-  plainBranch(name: string): Pick<Ref, "oid" | "fullName"> | undefined {
+  localBranch(name: string): Pick<Ref, "oid" | "fullName"> | undefined {
     return this.#branches.get(name);
   }
 

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { smallHash } from "../base/canonical.js";
-import { perOwner, zip } from "../base/collections.js";
+import { groupBy, perOwner, zip } from "../base/collections.js";
 import { failed } from "../model/errors.js";
-import type { Change } from "./diffs.js";
+import { type Change, changedFiles } from "./diffs.js";
+import type { Footprint } from "./footprint.js";
 import type { Objects } from "./objects.js";
 import type { Shadow } from "./shadow.js";
 
@@ -15,6 +16,39 @@ export interface Renaming {
   arrived: Set<string>;
   /** The files that the tip has changed, and of whose first version it has added an exact copy. */
   copied: Set<string>;
+  /** A lost file has namesakes. git then guesses its new folder from how other files moved, so any of those counts. */
+  isGuessed: boolean;
+}
+
+/** `upstream` is what the tip has changed since the work's fork. */
+export function renamingOf(lost: Change[], destinations: Set<string>, upstream: Change[]): Renaming {
+  const weighed = lost.length > 0 ? changedFiles(upstream) : [];
+  const arrived = new Set(weighed.filter(({ status }) => status === "A").map(({ after }) => after));
+  const copied = new Set(weighed.filter(({ before }) => arrived.has(before)).map(({ path }) => path));
+  const byName = groupBy(
+    weighed.filter(({ status }) => status !== "M"),
+    nameOf,
+  );
+  const isGuessed = lost.some((file) => {
+    const namesakes = byName.get(nameOf(file)) ?? [];
+    return namesakes.length > 2 && namesakes.some(({ status }) => status === "A");
+  });
+  return { lost, destinations, arrived, copied, isGuessed };
+}
+
+const nameOf = ({ path }: Change) => posix.basename(path);
+
+/** Whether git, once `earlier` has landed, seeks other renames for some work than it does on the tip alone. Any move of the tip can alter those. */
+export function addsRenames(
+  { footprint, renaming }: { footprint: Footprint; renaming?: Renaming },
+  earlier: Change[],
+): boolean {
+  const isNamesake = (change: Change) =>
+    renaming?.lost.some((file) => file.path !== change.path && nameOf(file) === nameOf(change));
+  return earlier.some(
+    (change) =>
+      change.status !== "M" && ((change.status === "D" && footprint.touches(change.path)) || isNamesake(change)),
+  );
 }
 
 /** git takes two files for one from 50%. Its hash is weaker than the one here, and can only add a few points. */
@@ -41,16 +75,18 @@ const piecesIn = perOwner(
 /** For each other change, whether landing it first can alter which file git takes for a lost one. */
 export async function mayAlterRenames(
   { objects, shadow }: { objects: Objects; shadow: Shadow },
-  { lost, destinations, arrived, copied }: Renaming,
+  { lost, destinations, arrived, copied, isGuessed }: Renaming,
   others: Change[][],
 ): Promise<boolean[]> {
   if (lost.length === 0 || lost.length > MOST_FILES) return others.map(() => lost.length > 0);
-  const names = new Set(lost.map(({ path }) => posix.basename(path)));
+  const names = new Set(lost.map(nameOf));
   const isLimited = shadow.inputs.config.some((setting) => setting.includes(".renamelimit="));
   // An exact copy takes a destination first, and a file's own name is tried before its content.
   const takesCopy = ({ path, before }: Change) => copied.has(path) || (arrived.has(before) && !destinations.has(path));
   const competes = (change: Change) =>
-    change.status !== "M" && (isLimited || names.has(posix.basename(change.path)) || takesCopy(change));
+    change.status === "M"
+      ? isGuessed && destinations.has(change.path)
+      : isGuessed || isLimited || names.has(nameOf(change)) || takesCopy(change);
   const weighed = others.map((changes) =>
     changes
       .filter(({ status, path }) => status === "A" || destinations.has(path))

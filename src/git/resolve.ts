@@ -1,4 +1,4 @@
-import { perOwner, zip } from "../base/collections.js";
+import { filledWith, perOwner, zip } from "../base/collections.js";
 import { type Attempt, DeconflictError, failed } from "../model/errors.js";
 import type { Warning } from "../model/finding.js";
 import { PULL } from "../model/forge.js";
@@ -55,14 +55,13 @@ export async function resolveRefs(source: RefSource, requests: RefRequest[]): Pr
   const committed = rest.filter(({ name }) => !name.startsWith(WORKTREE));
   const others = new Map(zip(committed, await resolveCommitted(source, committed)));
   const ofRest = await Promise.all(rest.map((each) => others.get(each) ?? source.worktrees.resolve(each.name)));
-  let next = 0;
-  return found.map((resolved) => resolved ?? (ofRest[next++] as Attempt<Resolved>));
+  return filledWith(found, ofRest);
 }
 
 /** Nearly every name is just that of a sound local branch, and each check asks about hundreds. Undefined for the others. */
 async function resolvePlain({ refs, objects }: RefSource, requests: RefRequest[]): Promise<(Resolved | undefined)[]> {
   const tips = requests.map(({ name, fullName }) => {
-    const branch = PSEUDO.test(name) ? undefined : refs.plainBranch(name);
+    const branch = PSEUDO.test(name) ? undefined : refs.localBranch(name);
     return (fullName ?? branch?.fullName) === branch?.fullName ? branch?.oid : undefined;
   });
   const commits = await objects.commits(tips.filter((tip) => tip !== undefined));
@@ -124,7 +123,7 @@ function splitSteps(name: string): [stem: string, steps: string] {
 const readingsIn = perOwner((_refs: RefTable) => new Map<string, Reading>());
 
 function read(refs: RefTable, name: string): Reading | undefined {
-  const branch = refs.plainBranch(name);
+  const branch = refs.localBranch(name);
   if (branch) return branch;
   const known = readingsIn(refs);
   const reading = known.get(name) ?? lookUp(refs, name);

@@ -60,8 +60,11 @@ export class Upstreams {
     let own = 0;
     const changes = fresh.map((change) => {
       const key = `${change.oldMode} ${change.mode} ${change.before} ${change.after} ${change.path}`;
-      if (!this.#shared.has(key) && this.#shared.set(key, change)) own++;
-      return this.#shared.get(key) as Change;
+      const shared = this.#shared.get(key);
+      if (shared) return shared;
+      this.#shared.set(key, change);
+      own++;
+      return change;
     });
     this.#sharedAs.set(fresh, changes);
     return [changes, own];

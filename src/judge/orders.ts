@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { BatchCache, MEGABYTE } from "../base/batch.js";
 import { perOwner, slices, zip } from "../base/collections.js";
 import type { Commit, Engine, Landing, Merge } from "../git/index.js";
-import { mergeAfter } from "../git/index.js";
+import { addsRenames, mergeAfter } from "../git/index.js";
 import type { Attempt } from "../model/errors.js";
 import { failed } from "../model/errors.js";
 import type { Clash, LaterSide } from "./clashes.js";
@@ -31,8 +31,10 @@ const cacheOf = perOwner((engine: Engine) => {
   // One bulk batch merges at a time, however many requests ask, which leaves git's other slots to single checks.
   const oneAtATime = pLimit(1);
   return new BatchCache<Order, MergedOrder>({
-    key: ({ landing, candidate }) =>
-      `${landing.merge.ours} ${landing.work.sha} ${candidate.since} ${candidate.commit.sha}`,
+    key({ landing, candidate }) {
+      const madeOn = addsRenames(candidate.reach, landing.changes) ? landing.tip.sha : landing.merge.ours;
+      return `${madeOn} ${landing.work.sha} ${candidate.since} ${candidate.commit.sha}`;
+    },
     async compute(orders) {
       const inTurn = () => mergeAfter(engine, orders.map(sequenceOf));
       const merges = await (orders[0]?.bulk ? oneAtATime(inTurn) : inTurn());

@@ -71,11 +71,6 @@ function isAlike(one: WorkLine, two: WorkLine): boolean {
 }
 
 function saysTheSame(one: Mention, two: Mention): boolean {
-  return (
-    one.taskId === two.taskId &&
-    one.agent === two.agent &&
-    one.heldBy === two.heldBy &&
-    one.isAbandoned === two.isAbandoned &&
-    one.pattern === two.pattern
-  );
+  const agrees = (key: string) => one[key as keyof Mention] === two[key as keyof Mention];
+  return one === two || (Object.keys(one).every(agrees) && Object.keys(two).every(agrees));
 }

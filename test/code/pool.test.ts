@@ -66,6 +66,14 @@ describe("ParserPool", () => {
     expect(await threadsFor(5)).toBe(1);
   });
 
+  it("lets no file wait for good behind a slow one", async () => {
+    const file = join(folder(), "worker.mjs");
+    writeFileSync(file, "export default ({ hangs }) => (hangs ? new Promise(() => {}) : 'done');");
+    const pool = poolOf(2, { worker: pathToFileURL(file), hangMs: 600_000 });
+    pool.run({ hangs: true }).catch(() => {});
+    expect(await pool.run({})).toBe("done");
+  });
+
   it("retries a file once after a crash", async () => {
     const { pool, tries } = faultyPool("process.exit(3);", 1);
     expect(await pool.parse("bad", ".ts")).toEqual({ notes: { text: "bad" }, scopes: [], uses: [] });

@@ -34,7 +34,7 @@ test("the short way to a local branch gives what the full search gives", async (
   const resolveAll = async () => (await openRepository(repo)).view((view) => view.resolve(requests));
 
   const answers = await resolveAll();
-  const shortWay = vi.spyOn(RefTable.prototype, "plainBranch").mockReturnValue(undefined);
+  const shortWay = vi.spyOn(RefTable.prototype, "localBranch").mockReturnValue(undefined);
   const searched = await resolveAll();
   shortWay.mockRestore();
   expect(answers).toEqual(searched);

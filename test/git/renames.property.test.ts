@@ -8,8 +8,8 @@ import { GIT_ENV, TestRepo } from "../support/repo.js";
 const numRuns = Number(process.env.HISTORIES ?? 60);
 const seed = Number(process.env.SEED ?? 1);
 
-const PATHS = ["x", "y", "a/x", "a/p", "a/q", "b/r", "b/s", "c/t", "c/d/u", "v"];
-const KINDS = "delete delete move move copy copy add edit edit rewrite restore".split(" ");
+const PATHS = ["x", "y", "a/x", "a/p", "a/q", "b/r", "b/s", "c/t", "c/d/u", "v", "b/x", "c/x", "b/p", "c/p"];
+const KINDS = "delete delete move move copy copy add edit edit rewrite restore moveFolder".split(" ");
 const op = fc.tuple(fc.constantFrom(...KINDS), fc.nat(99), fc.nat(99));
 const ops = fc.array(op, { minLength: 1, maxLength: 2 });
 const story = fc.record({
@@ -18,8 +18,9 @@ const story = fc.record({
 });
 
 /** Files of one kin are alike enough for git to take one for another. */
-const textOf = (kin, own) => Array.from({ length: 12 }, (_, n) => `${n < 9 ? `kin ${kin}` : own} says ${n}\n`).join("");
-const START = new Map(PATHS.filter((_, n) => n % 2 === 0 || n === 3).map((path, n) => [path, textOf(n % 4, path)]));
+const textOf = (kin, own) =>
+  Array.from({ length: 12 }, (_, n) => `${n < 11 ? `kin ${kin}` : own} says ${n}\n`).join("");
+const START = new Map(["x", "a/x", "a/p", "a/q", "b/s", "c/d/u"].map((path, n) => [path, textOf(n % 4, path)]));
 
 function changed(before, steps, stamp) {
   const files = new Map(before);
@@ -28,6 +29,12 @@ function changed(before, steps, stamp) {
     const text = files.get(path) ?? "";
     if (kind === "delete" || kind === "move") files.delete(path);
     if (kind === "move" || kind === "copy") files.set(other, text);
+    for (const [name, held] of kind === "moveFolder" ? before : []) {
+      if (!name.startsWith("a/")) continue;
+      files.delete(name);
+      for (const folder of name === "a/x" ? "bc" : "bc"[m % 2])
+        files.set(folder + name.slice(1), name === "a/x" ? `${held}${folder}\n` : held);
+    }
     if (kind === "add") files.set(other, textOf(n % 8, stamp));
     if (kind === "restore") files.set(other, START.get(other) ?? textOf(stamp, stamp));
     if (kind === "edit" && path)

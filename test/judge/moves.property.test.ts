@@ -221,6 +221,48 @@ test("a clash is quoted from each commit as it stands, and read again only when 
   reads.mockRestore();
 });
 
+const longText = (name, edits = {}) =>
+  Array.from({ length: 40 }, (_, n) => `${edits[n] ?? `${name} says something ${n}`}\n`).join("");
+const AMONG_NAMESAKES = {
+  start: { "a/index": longText("i"), "a/x": longText("x"), keep: "1" },
+  branches: { work: { "a/index": longText("i", { 5: "work" }) } },
+  first: {
+    a: null,
+    "b/x": longText("x"),
+    "b/index": longText("i", { 30: "b", 31: "b", 32: "b" }),
+    "c/index": longText("i", { 5: "c" }),
+  },
+};
+const afterDeletion = (more) => ({
+  start: { "d/f": longText("f"), "d/keep": "1", m: longText("m") },
+  branches: { deletes: { "d/f": null }, edits: { "d/f": longText("f", { 5: "work" }), ...more } },
+  first: { m: null, m2: longText("m"), "e/h": longText("f") },
+  second: { "e/h": longText("f", { 5: "main" }) },
+});
+const RENAMES = {
+  "an edit of the sibling by which git guessed a folder": {
+    ...AMONG_NAMESAKES,
+    second: { "b/x": longText("x", { 3: "main" }) },
+  },
+  "a move of that sibling": { ...AMONG_NAMESAKES, second: { "b/x": null, "c/x": longText("x") } },
+  "an edit of the copy that a deletion makes a rename": afterDeletion({}),
+  "the same, for work that follows a rename of the base": afterDeletion({ m: longText("m", { 5: "work" }) }),
+};
+
+test.for(Object.keys(RENAMES))("a clash that comes by way of a rename is found after %s", async (name) => {
+  const { start, branches, first, second } = RENAMES[name];
+  const repo = TestRepo.create(start);
+  for (const [branch, files] of Object.entries(branches)) repo.branch(branch, files);
+  const [warm, names] = [await openRepository(repo), ["main", ...Object.keys(branches)]];
+  repo.commit(first);
+  const before = await matrixOf(warm, names);
+  repo.commit(second);
+  const expected = await withoutShortcuts(repo, names);
+  const filesOf = ({ findings }) => findings.flat().flatMap(({ files }) => files);
+  expect(filesOf(expected)).not.toEqual(filesOf(before));
+  expect(await matrixOf(warm, names)).toMatchObject(expected);
+});
+
 /** In each, one branch renames a method that the other begins to call, and only a search of the tree tells what that breaks. */
 const SEARCHES = {
   py: {

@@ -74,7 +74,7 @@ export class FileEdits {
     const spelt: string[] = [];
     for (const hash of spelling.names) if (sought.has(hash)) spelt.push(...(sought.get(hash) ?? []));
     const standIns = itemsWith(spelt, spelling.aliases).map((alias) => alias.slice(alias.lastIndexOf(IS_CALLED) + 1));
-    return itemsWith([...new Set([...spelt, ...standIns])].filter(Boolean), spelling.targets);
+    return itemsWith([...new Set([...spelt, ...standIns])], spelling.targets);
   }
 }
 

@@ -115,6 +115,7 @@ export class DropFinder {
     const fork = await this.engine.log.entry(until);
     if (!parent || !fork?.parents[0]) return [];
     const since = await this.#tipAt(commit.authoredAt, fork);
+    // Nothing has landed since it was written, and only the first commit can come of a reset.
     if (since === until && parent !== until) return [];
     const own = await this.#diff(parent, commit.sha);
     const named = (from: string, found: UndoneFile[]) =>
