@@ -1,7 +1,7 @@
 import { definitionsIn } from "./analysis/values.js";
 import type { Facts, Scope, Use } from "./facts.js";
 import { rootOf } from "./facts-builder.js";
-import { expand, squeeze, whileHeld } from "./packing.js";
+import { expand, forOneTurn, squeeze } from "./packing.js";
 
 /** A file's uses, for a reader that compares all of them and needs few whole. */
 export interface UseTable {
@@ -25,12 +25,12 @@ export function packFacts(facts: Facts): string {
   return parts.join("\n");
 }
 
-/** Uses are most of a file's facts, and are needed only of files that have changed. They stay packed except while they are held. */
+/** Uses are most of a file's facts, and are needed only of files that have changed. They stay packed except while they are read. */
 export function unpackFacts(text: string): Facts {
   const [rest = "", scopesText = "", ...useParts] = text.split("\n");
   const [heads, bodies] = useParts.map((part) => Buffer.from(part, "base64")) as [Buffer, Buffer];
-  const table = whileHeld(() => tableFrom(heads, bodies));
-  const uses = whileHeld(() => {
+  const table = forOneTurn(() => tableFrom(heads, bodies));
+  const uses = forOneTurn(() => {
     const { keys, at } = table();
     return keys.map((_, index) => at(index));
   });

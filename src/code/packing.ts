@@ -5,12 +5,16 @@ export const squeeze = (text: string): string => deflateRawSync(text, { level: 1
 export const expand = (bytes: Buffer): string =>
   inflateRawSync(bytes, { chunkSize: 64 + bytes.length * 12 }).toString();
 
-/** Gives the same value for as long as something holds it, and otherwise makes it again. */
-export function whileHeld<Value extends object>(make: () => Value): () => Value {
-  let held: WeakRef<Value> | undefined;
+/** Gives the same value until the event loop's next turn. A `WeakRef` would carry each into the old heap, which is dear to collect. */
+export function forOneTurn<Value extends object>(make: () => Value): () => Value {
+  let held: Value | undefined;
   return () => {
-    const value = held?.deref() ?? make();
-    held = new WeakRef(value);
-    return value;
+    if (!held) {
+      held = make();
+      setImmediate(() => {
+        held = undefined;
+      });
+    }
+    return held;
   };
 }

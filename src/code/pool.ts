@@ -25,7 +25,7 @@ const DEFAULTS: PoolOptions = {
   idleMs: 20_000,
 };
 /** A further thread takes some 70 MB and a while to start, so one serves until this many files wait, or one waits this long. */
-const ONE_THREAD = { files: 12, waitMs: 1000 };
+const ONE_THREAD = { files: 30, waitMs: 1000 };
 /** By default each thread would come to hold 48 MB for new objects. */
 const YOUNG_MB = 12;
 

@@ -26,7 +26,7 @@ import type { FollowedConflict, WayOfLooking } from "./sides.js";
 import { followByName, followWatched, ownBase, surveyFor } from "./sides.js";
 
 /** How many conflicts one transaction opens or settles, so that a crowded repository stalls no request. */
-const RECORDED_AT_ONCE = 80;
+const RECORDED_AT_ONCE = 48;
 
 export interface ReconcileScope {
   conflicts: KeptConflict[];

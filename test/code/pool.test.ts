@@ -62,7 +62,7 @@ describe("ParserPool", () => {
     const pool = poolOf(2, { worker: pathToFileURL(file) });
     const threadsFor = async (length) => new Set(await Promise.all(Array.from({ length }, () => pool.run({})))).size;
     expect(await threadsFor(5)).toBe(1);
-    await vi.waitFor(async () => expect(await threadsFor(40)).toBe(2), 20_000);
+    await vi.waitFor(async () => expect(await threadsFor(60)).toBe(2), 20_000);
     expect(await threadsFor(5)).toBe(1);
   });
 

@@ -5,6 +5,7 @@ import { openRepository } from "../support/engine.js";
 import { GIT_ENV, TestRepo } from "../support/repo.js";
 
 // A longer hunt: HISTORIES=2000 SEED=7 npm test -- test/git/renames
+// It also meets ties between two copies, which git breaks by how many paths the merge has. `docs/limits.md` names those.
 const numRuns = Number(process.env.HISTORIES ?? 60);
 const seed = Number(process.env.SEED ?? 1);
 

@@ -23,10 +23,13 @@ vi.mock("../../src/git/landing-reach.js", { spy: true });
 const numRuns = Number(process.env.HISTORIES ?? 12);
 const seed = Number(process.env.SEED ?? 1);
 
-/** Conflict markers name the tip that they were made on, so a marked file's blob is left out. */
+/** Conflict markers name the tip that they were made on, so a marked file's blob is left out, and so is the end of a made-up path. */
 function effectOf({ changes, merge: { conflicts } }) {
   return [
-    changes.map((change) => (conflicts.some(({ path }) => path === change.path) ? change.path : change)),
+    changes.map((change) => {
+      const real = change.path.replace(/~.*/, "");
+      return conflicts.some(({ path }) => path === real) ? real : change;
+    }),
     conflicts,
   ];
 }

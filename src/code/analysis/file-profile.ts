@@ -22,7 +22,7 @@ export interface FileProfile {
   answers: string;
 }
 
-const CACHE_BYTES = 24 * 1024 * 1024;
+const CACHE_BYTES = 20 * 1024 * 1024;
 /** One file is read as it forked and as it lands, and the two trees may answer differently. */
 const VERSIONS_KEPT = 2;
 

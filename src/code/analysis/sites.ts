@@ -1,4 +1,4 @@
-import { expand, squeeze, whileHeld } from "../packing.js";
+import { expand, forOneTurn, squeeze } from "../packing.js";
 import type { UseStatus } from "../rules/status.js";
 
 /** A use that a change added, and that holds in that change alone. */
@@ -12,7 +12,7 @@ export interface UseSite {
 
 /** The sites of one file. They are many, and needed only where another change meets them, so they stay packed. */
 export class Sites {
-  readonly all = whileHeld((): UseSite[] => JSON.parse(expand(Buffer.from(this.packed, "base64"))));
+  readonly all = forOneTurn((): UseSite[] => JSON.parse(expand(Buffer.from(this.packed, "base64"))));
 
   /** Takes what `toJSON` gives. `packed` is empty where there is no site, and `names` has those of every site. */
   constructor(

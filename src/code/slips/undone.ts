@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.js";
+import { append, groupBy } from "../../base/collections.js";
 import { type LineEdit, lineEditsOf } from "../text/line-edits.js";
 
 /** A file before some changes landed, with them, and as a piece of work has it. */
@@ -61,17 +61,25 @@ export function newLines(before: string[], after: string[]): string[] {
   return changed.filter((line) => !inBefore(line));
 }
 
-/** Whether the work has much of what an edit added after all, moved or reworded, among the lines that it wrote. */
-export function livesOn({ added, removed }: LineEdit, written: string[]): boolean {
-  const wasRemoved = counter(removed);
-  const candidates = written.filter((line) => !wasRemoved(line)).map((line) => new Set(line.match(WORD)));
-  const lines = telling(added).slice(0, 50);
-  const found = lines.filter((line) => {
-    const words = [...new Set(line.match(WORD))];
-    const share = (other: Set<string>) => words.filter((word) => other.has(word)).length / Math.max(words.length, 3);
-    return candidates.some(
-      (other) => share(other) > ALIKE || (other.size === words.length && share(other) * 3 >= words.length),
-    );
-  });
-  return found.length * 2 >= Math.max(lines.length, 1);
+/** Tells whether the work has much of what an edit added after all, moved or reworded, among the lines that it wrote. */
+export function livingOnIn(written: string[]): (edit: LineEdit) => boolean {
+  const lines = [...new Set(written)].map((line) => ({ line, words: new Set(line.match(WORD)) }));
+  const byWord = new Map<string, typeof lines>();
+  for (const entry of lines) for (const word of entry.words) append(byWord, word, entry);
+  return ({ added, removed }) => {
+    const wasRemoved = counter(removed);
+    const sought = telling(added).slice(0, 50);
+    const found = sought.filter((line) => {
+      const words = [...new Set(line.match(WORD))];
+      const shared = new Map<(typeof lines)[number], number>();
+      for (const word of words)
+        for (const other of byWord.get(word) ?? []) shared.set(other, (shared.get(other) ?? 0) + 1);
+      return [...shared].some(([other, count]) => {
+        const share = count / Math.max(words.length, 3);
+        const isAlike = share > ALIKE || (other.words.size === words.length && share * 3 >= words.length);
+        return isAlike && !wasRemoved(other.line);
+      });
+    });
+    return found.length * 2 >= Math.max(sought.length, 1);
+  };
 }

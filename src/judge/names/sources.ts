@@ -25,7 +25,7 @@ export class BlobCache {
     sizeCalculation: (text) => 100 + (isReadable(text) ? text.length : 0),
   });
   readonly facts = new LRUCache<string, Facts | Unreadable>({
-    maxSize: 44 * MEGABYTE,
+    maxSize: 40 * MEGABYTE,
     sizeCalculation: (facts) => 100 + (isReadable(facts) ? sizeOfFacts(facts) : 0),
   });
 

@@ -3,7 +3,7 @@ import { pace } from "../../base/pace.js";
 import { isReadable, type Sources } from "../../code/analysis/session.js";
 import { lockCommandOf } from "../../code/generated.js";
 import { isVendored } from "../../code/languages/registry.js";
-import { livesOn, newLines, undoneEditsOf, undoneIn } from "../../code/slips/undone.js";
+import { livingOnIn, newLines, undoneEditsOf, undoneIn } from "../../code/slips/undone.js";
 import { type LineEdit, linesOf } from "../../code/text/line-edits.js";
 import type { Change, Engine, Landing, LogEntry } from "../../git/index.js";
 import { orThrow } from "../../model/errors.js";
@@ -57,17 +57,26 @@ export class DropFinder {
         result: await this.#lines(after),
       })),
     );
-    const written = files.flatMap(({ tip = [], result = [] }) => newLines(tip, result));
-    return files.flatMap(({ path, tip, result }) => {
-      if (!tip || !result || conflicted.has(path)) return [];
+    const written: string[][] = [];
+    for (const { tip = [], result = [] } of files) {
+      await pace();
+      written.push(newLines(tip, result));
+    }
+    const livesOn = livingOnIn(written.flat());
+    const dropped: DroppedEdits[] = [];
+    for (const { path, tip, result } of files) {
+      const inFile = suspects.filter((suspect) => suspect.path === path);
+      if (!tip || !result || conflicted.has(path) || inFile.length === 0) continue;
+      await pace();
       const isUndone = undoneIn(tip, result);
       const stillLost = ({ edits, ...rest }: DroppedEdits) => ({
         ...rest,
-        edits: edits.filter((edit) => isUndone(edit) && !livesOn(edit, written)).map((edit) => placedIn(tip, edit)),
+        edits: edits.filter((edit) => isUndone(edit) && !livesOn(edit)).map((edit) => placedIn(tip, edit)),
       });
-      const lost = suspects.filter((suspect) => suspect.path === path).map(stillLost);
-      return lost.find(({ edits }) => edits.length > 0) ?? [];
-    });
+      const lost = inFile.map(stillLost).find(({ edits }) => edits.length > 0);
+      if (lost) dropped.push(lost);
+    }
+    return dropped;
   }
 
   /** The newest of them, without the one that stands for uncommitted work. */
