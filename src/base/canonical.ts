@@ -13,7 +13,7 @@ export function canonicalJson(value: unknown): string {
 }
 
 export function sha256(text: string): string {
-  // Node has the one call from 20.12, and for short texts it is three times as quick.
+  // Node has the one call from 20.12, and for short texts it is quicker.
   return crypto.hash?.("sha256", text) ?? crypto.createHash("sha256").update(text).digest("hex");
 }
 
