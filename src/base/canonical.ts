@@ -1,4 +1,4 @@
-import crypto from "node:crypto";
+import { createHash } from "node:crypto";
 
 /** JSON with sorted keys and no white space (RFC 8785), so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
@@ -13,8 +13,7 @@ export function canonicalJson(value: unknown): string {
 }
 
 export function sha256(text: string): string {
-  // Node has the one call from 20.12, and for short texts it is quicker.
-  return crypto.hash?.("sha256", text) ?? crypto.createHash("sha256").update(text).digest("hex");
+  return createHash("sha256").update(text).digest("hex");
 }
 
 export function digestOf(value: unknown): string {

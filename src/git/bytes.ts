@@ -33,10 +33,9 @@ export class Cursor {
   until(delimiter: "\0" | "\n"): string | undefined {
     const end = this.bytes.indexOf(delimiter.charCodeAt(0), this.#at);
     if (end < 0) return undefined;
-    const start = this.#at;
+    const field = this.bytes.subarray(this.#at, end);
     this.#at = end + 1;
-    const text = this.bytes.toString("utf8", start, end);
-    return text.includes("\ufffd") ? decodePath(this.bytes.subarray(start, end)) : text;
+    return decodePath(field);
   }
 
   /** Steps over `expected` if it comes next. */
