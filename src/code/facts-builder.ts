@@ -37,7 +37,7 @@ export class FactsBuilder {
   /** `line` counts from 1, and is that of the name itself. */
   use(target: Expr | undefined, line: number, details: { call?: Call; implementer?: Expr } = {}): void {
     if (!target) return;
-    const key = `${details.implementer ? `${spell(details.implementer)}+` : ""}${spell(target)} ${this.#markOf(line)}`;
+    const key = keyOfUse(target, details.implementer, this.#markOf(line));
     const identity = `${key} ${line} ${details.call ? JSON.stringify(details.call) : ""}`;
     if (this.#seen.has(identity)) return;
     this.#seen.add(identity);
@@ -82,6 +82,13 @@ export function spell(expr: Expr | undefined): string {
   if (expr.is === "untraced") return "?";
   return `${spell(expr.of)}${expr.is === "member" ? `.${expr.name}` : `:${expr.is[0]}${expr.is === "parameter" ? expr.index : ""}`}`;
 }
+
+/** `mark` stands for the text of the use's line. */
+export function keyOfUse(target: Expr, implementer: Expr | undefined, mark: string): string {
+  return `${implementer ? `${spell(implementer)}+` : ""}${spell(target)} ${mark}`;
+}
+
+export const markIn = (key: string): string => key.slice(key.lastIndexOf(" ") + 1);
 
 export function rootOf({ target }: Use): Expr {
   let root = target;

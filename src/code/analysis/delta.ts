@@ -1,8 +1,7 @@
 import { append, groupBy } from "../../base/collections.js";
 import type { Definition, Facts, Scope, Use } from "../facts.js";
 import { isDistinctive, rootOf, spell } from "../facts-builder.js";
-import { type UseTable, useTableOf } from "../packed-facts.js";
-import { nameKey } from "./values.js";
+import { definitionsIn, nameKey } from "./values.js";
 
 /** What a change did to one source file. Names are `nameKey`s. */
 export interface Delta {
@@ -27,8 +26,6 @@ export interface Delta {
   uses: Use[];
 }
 
-/** With more names than this, seeking each costs more than unpacking. */
-const WORDS_SOUGHT = 50;
 const NOTHING: Facts = { scopes: [], exports: 0, uses: [], extensions: [], damaged: false, notes: {} };
 
 export function deltaOf(before: Facts | undefined, after: Facts | undefined): Delta {
@@ -66,20 +63,14 @@ export function deltaOf(before: Facts | undefined, after: Facts | undefined): De
 }
 
 function usesToFollow(old: Facts, now: Facts, disturbed: Set<string>): Use[] {
-  const table = useTableOf(now);
-  const known = placesByShape(useTableOf(old));
-  // A key spells the use's first name, so most uses are passed over without being unpacked.
-  const words = new Set([...disturbed].map((key) => key.slice(key.lastIndexOf("\0") + 1)));
-  const marks = words.size > 0 ? ["@", ...words] : [];
-  const mayBeRebound = (key: string) => marks.length > WORDS_SOUGHT || marks.some((mark) => key.includes(mark));
-  return [...placesByShape(table)].flatMap(([shape, places]) => {
-    if (places.length > (known.get(shape)?.length ?? 0)) return places.map(table.at);
-    return mayBeRebound(shape) ? places.map(table.at).filter((use) => isRebound(now, use, disturbed)) : [];
-  });
+  const known = groupBy(old.uses, shapeOf);
+  return [...groupBy(now.uses, shapeOf)].flatMap(([shape, uses]) =>
+    uses.length > (known.get(shape)?.length ?? 0) ? uses : uses.filter((use) => isRebound(now, use, disturbed)),
+  );
 }
 
-function placesByShape({ keys, calls }: UseTable): Map<string, number[]> {
-  return groupBy(keys.keys(), (place) => (calls[place] ? `${keys[place]} ${calls[place]}` : (keys[place] as string)));
+function shapeOf({ key, call }: Use): string {
+  return call ? `${key} ${call.positional} ${call.keywords ?? ""} ${call.results}` : key;
 }
 
 const distinctive = (names: string[]) => [...new Set(names)].filter(isDistinctive);
@@ -89,31 +80,35 @@ function keysSet(old: Facts, now: Facts): string[] {
   return (now.literalKeys ?? []).flatMap(([key, digest]) => (digests.get(key) === digest ? [] : key));
 }
 
-/** The places in the `UseTable` of the uses of each import that must have one. */
-export function mustBeUsed(facts: Facts): Map<string, number[]> {
-  const imports = facts.scopes.flatMap(({ definitions }) => definitions.filter((definition) => definition.mustBeUsed));
-  const byName = new Map(imports.map(({ name }): [string, number[]] => [name, []]));
-  if (imports.length > 0)
-    for (const [place, name] of useTableOf(facts).imports.entries()) byName.get(name)?.push(place);
+/** The uses of each import that must have one. */
+export function mustBeUsed(facts: Facts): Map<string, Use[]> {
+  const { scopes } = facts;
+  const imports = scopes.flatMap(({ definitions }) => definitions.filter((definition) => definition.mustBeUsed));
+  const byName = new Map(imports.map(({ name }): [string, Use[]] => [name, []]));
+  for (const use of imports.length > 0 ? facts.uses : []) {
+    const root = rootOf(use);
+    if (root.is !== "name" || !byName.has(root.name)) continue;
+    let scope = scopes[root.scope];
+    while (scope && definitionsIn(scope, root).length === 0) scope = scopes[scope.parent ?? -1];
+    if (scope && definitionsIn(scope, root)[0]?.mustBeUsed) byName.get(root.name)?.push(use);
+  }
   return byName;
 }
 
 function lessUsed(old: Facts, now: Facts): string[] {
   const after = mustBeUsed(now);
-  const keysIn = (facts: Facts, places: number[] = []) => {
-    const { keys } = useTableOf(facts);
-    return places.map((place) => keys[place] as string);
-  };
+  const keysOf = (uses: Use[] = []) => uses.map(({ key }) => key);
   return [...mustBeUsed(old)]
-    .filter(([name, places]) => without(keysIn(old, places), keysIn(now, after.get(name))).length > 0)
+    .filter(([name, uses]) => without(keysOf(uses), keysOf(after.get(name))).length > 0)
     .map(([name]) => name);
 }
 
 function isRebound({ scopes }: Facts, use: Use, disturbed: Set<string>): boolean {
+  if (disturbed.size === 0) return false;
   const root = rootOf(use);
   // A type whose bases changed reaches other members through `this`.
   if (root.is === "scope") return disturbed.has(scopes[root.scope]?.type?.name ?? "");
-  if (root.is !== "name" || disturbed.size === 0) return false;
+  if (root.is !== "name") return false;
   for (let scope = scopes[root.scope]; scope; scope = scopes[scope.parent ?? -1]) {
     if (disturbed.has(nameKey(scope, root.name))) return true;
   }

@@ -8,7 +8,6 @@ import { definitionsIn, type FoundDefinition } from "../analysis/values.js";
 import type { Call, Use } from "../facts.js";
 import type { Language } from "../language.js";
 import { isTestFile, sourceKindOf } from "../languages/registry.js";
-import { useTableOf } from "../packed-facts.js";
 import { misfit } from "./fit.js";
 import type { MergeTrees } from "./pair.js";
 import { statusOf } from "./status.js";
@@ -47,12 +46,9 @@ function definitionsOf(files: (SourceFile | undefined)[], name: string): FoundDe
 }
 
 function callsOf(file: SourceFile | undefined, name: string): MemberCall[] {
-  if (!file) return [];
-  const { keys, calls, at } = useTableOf(file.facts);
-  // A key spells the member's name, so most uses are passed over without being unpacked.
-  return keys
-    .flatMap((key, place) => (calls[place] && key.includes(name) ? at(place) : []))
-    .filter((use): use is MemberCall => !!use.call && use.target.is === "member" && use.target.name === name);
+  return (file?.facts.uses ?? []).filter(
+    (use): use is MemberCall => !!use.call && use.target.is === "member" && use.target.name === name,
+  );
 }
 
 function fits({ call }: MemberCall, found: FoundDefinition[]): boolean {

@@ -3,7 +3,7 @@ import { mustBeUsed } from "../analysis/delta.js";
 import type { ChangeProfile } from "../analysis/profile.js";
 import { mapAll } from "../analysis/session.js";
 import type { Tree } from "../analysis/tree.js";
-import { useTableOf } from "../packed-facts.js";
+import type { Use } from "../facts.js";
 import type { MergeTrees, SideTree } from "./pair.js";
 
 export interface FileImport {
@@ -21,7 +21,7 @@ export function weakenedImports(first: ChangeProfile, second: ChangeProfile): Fi
 export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] {
   const { path, name } = imported;
   const [merged, own, other] = mapAll([pair.merged, pair.own.tree, pair.other.tree], (tree) => usageIn(tree, imported));
-  if (merged?.uses.length !== 0 || !own?.uses[0] || !other?.uses[0]) return [];
+  if (merged?.length !== 0 || !own?.[0] || !other?.[0]) return [];
   const quote = ({ change, tree }: SideTree, line: number): Quote => ({
     side: change,
     path,
@@ -34,7 +34,7 @@ export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] 
       rule: "unused_import",
       severity: "high",
       symbol: name,
-      quotes: [quote(pair.own, own.uses[0].line), quote(pair.other, other.uses[0].line)],
+      quotes: [quote(pair.own, own[0].line), quote(pair.other, other[0].line)],
       describe: ({ here, there }) =>
         `${here} and ${there} each keep a use of ${name} in ${path} that the other removes, so its import is left unused`,
       recommendation: `Remove the import of ${name} once both changes are in`,
@@ -43,8 +43,7 @@ export function unusedImportOf(pair: MergeTrees, imported: FileImport): Break[] 
   ];
 }
 
-function usageIn(tree: Tree, { path, name }: FileImport) {
+function usageIn(tree: Tree, { path, name }: FileImport): Use[] | undefined {
   const facts = tree.source(path)?.facts;
-  const places = facts && !facts.damaged ? mustBeUsed(facts).get(name) : undefined;
-  return facts && places && { uses: places.map(useTableOf(facts).at) };
+  return facts && !facts.damaged ? mustBeUsed(facts).get(name) : undefined;
 }

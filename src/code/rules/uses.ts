@@ -5,7 +5,6 @@ import type { UseSite } from "../analysis/sites.js";
 import type { SourceFile, Tree } from "../analysis/tree.js";
 import type { Use } from "../facts.js";
 import { sourceKindOf } from "../languages/registry.js";
-import { type UseTable, useTableOf } from "../packed-facts.js";
 import { isAddedElsewhere } from "./distant-members.js";
 import { type MergeTrees, mergedPaths } from "./pair.js";
 import { type Callee, statusOf, symbolOf, type UseStatus } from "./status.js";
@@ -20,15 +19,15 @@ interface Twin {
 
 const CALLERS_TRIED = 20;
 
-const placesByKey = perOwner(({ keys }: UseTable) => groupBy(keys.keys(), (place) => keys[place]));
+const byKey = perOwner((uses: Use[]) => groupBy(uses, ({ key }) => key));
 
 /** The uses with one key in some files, and how each fares. */
 function twinsIn(tree: Tree, paths: string[], key: string): Twin[] {
   return paths.flatMap((path) => {
     const file = tree.source(path);
     if (!file) return [];
-    const table = tree.remember(`\0u${path}`, () => useTableOf(file.facts));
-    return mapAll(placesByKey(table).get(key)?.map(table.at) ?? [], (use) => ({
+    const uses = tree.remember(`\0u${path}`, () => byKey(file.facts.uses));
+    return mapAll(uses.get(key) ?? [], (use) => ({
       path,
       use,
       status: statusOf(tree, file, use).status,

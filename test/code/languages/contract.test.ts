@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { LANGUAGES, sourceKindOf } from "../../../src/code/languages/registry.js";
+import { packFacts, unpackFacts } from "../../../src/code/packed-facts.js";
 import { parseHere } from "../../../src/code/parse.js";
 import { analyse, breaksOf } from "../../support/logical.js";
 
@@ -38,6 +39,16 @@ describe.each(LANGUAGES.map(({ name }) => name))("%s", async (name) => {
     expect(scopesNamedIn(facts).filter((index) => !facts.scopes[index])).toEqual([]);
     const lines = [...facts.uses, ...facts.scopes.flatMap(({ definitions }) => definitions)].map(({ line }) => line);
     expect(lines.filter((line) => line < 1 || line > sample.text.split("\n").length)).toEqual([]);
+  });
+
+  test("gives facts that come back the same from being packed", async () => {
+    const sources = Object.values(examples).flatMap(({ base, a, b }) => [base, a, b].flatMap(Object.entries));
+    for (const [path, text] of [[sample.path, sample.text], ...sources].filter(
+      ([path, text]) => text && sourceKindOf(path),
+    )) {
+      const facts = await parseHere(text, sourceKindOf(path).extension);
+      expect({ ...unpackFacts(packFacts(facts)) }).toEqual(facts);
+    }
   });
 
   test("reads CRLF and a byte-order mark like the plain file", async () => {
