@@ -4,6 +4,7 @@ import { hintsInCode } from "./api/hints.js";
 import type { Facts } from "./facts.js";
 import { FactsBuilder } from "./facts-builder.js";
 import { sourceKindOf } from "./languages/registry.js";
+import { isYaml, parseConfig } from "./settings.js";
 
 /** Turns a file's text into its facts; into undefined when it cannot be parsed within the limits. `keep` is given them packed, where that is done anyway. */
 export type Parse = (text: string, extension: string, keep?: (packed: string) => void) => Promise<Facts | undefined>;
@@ -28,6 +29,7 @@ function parserFor(grammar: string): Promise<Parser> {
 
 /** Parses in this thread. */
 export const parseHere: Parse = async (written, extension) => {
+  if (isYaml(extension)) return { ...new FactsBuilder("").finish(false), documents: parseConfig(extension, written) };
   const reader = await sourceKindOf(extension)?.language.reader();
   if (!reader) return undefined;
   const text = written.replace(/^\ufeff/, "");

@@ -2,6 +2,6 @@
 export { nameOf as itemName } from "./config/items.js";
 export { parseEnv, parseIni, parseProperties } from "./config/lines.js";
 export type { ConfigEntry, ConfigSetting } from "./config/settings.js";
-export { isConfig, keyText, parseConfig, readSettings, trackSettings } from "./config/settings.js";
+export { isConfig, isYaml, keyText, parseConfig, readSettings, trackSettings } from "./config/settings.js";
 export { parseTomlWithRepeats } from "./config/toml.js";
 export type { ConfigNode } from "./config/tree.js";

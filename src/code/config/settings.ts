@@ -19,11 +19,15 @@ export interface ConfigEntry extends ConfigSetting {
   leaf: boolean;
 }
 
+const YAML = /\.ya?ml$/i;
+
 const PARSERS: [RegExp, (text: string) => ConfigNode[]][] = [
   [/\.(jsonc?|webmanifest)$|(^|\/)(\.(babel|eslint|swc)rc|(composer|pipfile|flake)\.lock)$/i, parseJson],
-  [/\.ya?ml$/i, parseYaml],
+  [YAML, parseYaml],
   [/\.toml$|(^|\/)(pipfile|(cargo|poetry|uv)\.lock)$/i, parseToml],
 ];
+
+export const isYaml = (path: string): boolean => YAML.test(path);
 
 export function isConfig(path: string): boolean {
   return PARSERS.some(([pattern]) => pattern.test(path));

@@ -1,6 +1,7 @@
 /** A parsed config value, the same for every format. `line` counts from 1, and is that of the value's key. */
 export type ConfigNode =
-  | { kind: "scalar"; line: number; value: string }
+  /** `lacksAnchor` is for a YAML alias whose name nothing above it has. */
+  | { kind: "scalar"; line: number; value: string; lacksAnchor?: boolean }
   | { kind: "map"; line: number; entries: [string, ConfigNode][] }
   | { kind: "list"; line: number; items: ConfigNode[] };
 

@@ -16,11 +16,12 @@ import {
 import { isReadable, Session, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { spellingAny } from "../analysis/spelling.js";
+import { yamlDocumentsOf } from "../analysis/yaml-files.js";
 import { constantsOf } from "../languages/registry.js";
-import { isConfig } from "../settings.js";
+import { isConfig, isYaml } from "../settings.js";
 import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
 import { holdsTranslations, standsAlone } from "./keys.js";
-import { type Assignment, holdsSettings, readAssignments } from "./read.js";
+import { type Assignment, assignmentsIn, holdsSettings, readAssignments } from "./read.js";
 import { equalRepeatsOf, repeatsOf } from "./repeats.js";
 import { breakOf, type Contradiction, type FileAssignment } from "./wording.js";
 
@@ -204,9 +205,12 @@ export class SettingsDetector implements Detector {
     if (!parsed) {
       const text = await this.sources.text(blob);
       if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
+      const documents = isYaml(path) ? await yamlDocumentsOf(this.sources, blob) : undefined;
       await pace();
       // A copy, since slices would keep the whole file in memory.
-      parsed = this.#parsed.get(key) ?? { assignments: structuredClone(readAssignments(nameOf(path), text)) };
+      const read = () =>
+        isYaml(path) ? assignmentsIn(documents) : structuredClone(readAssignments(nameOf(path), text));
+      parsed = this.#parsed.get(key) ?? { assignments: read() };
       this.#parsed.set(key, parsed);
     }
     return parsed.assignments;

@@ -84,7 +84,10 @@ function variableOf(item: ConfigNode): [string, ConfigNode][] {
 
 /** Every assignment of a file in order, a repeated key each time. Undefined when it does not parse. */
 export function readAssignments(path: string, text: string): Assignment[] | undefined {
-  const documents = documentsOf(path, text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"));
+  return assignmentsIn(documentsOf(path, text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n")));
+}
+
+export function assignmentsIn(documents: ConfigNode[] | undefined): Assignment[] | undefined {
   const found: Assignment[] = [];
   let holders = 0;
   const visitEntries = (entries: [string, ConfigNode][], outer: string[], holder: string, isItem?: boolean) => {

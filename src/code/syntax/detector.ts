@@ -3,9 +3,11 @@ import type { Break, Concern, Detector, Quote, RuleReport, Stakes, TreeChange } 
 import { ChangedFiles, type TextChange } from "../analysis/changed-files.js";
 import { isReadable, type Sources } from "../analysis/session.js";
 import { IN_CONFLICT, type Snapshot } from "../analysis/snapshot.js";
+import { yamlDocumentsOf } from "../analysis/yaml-files.js";
 import { lockCommandOf } from "../generated.js";
 import { isVendored, sourceKindOf } from "../languages/registry.js";
 import { maskSecrets } from "../secrets.js";
+import { isYaml } from "../settings.js";
 import { indentOf, type LineEdit, lineEditsOf, linesOf } from "../text/line-edits.js";
 import { syntaxChecksOf } from "./readers.js";
 
@@ -75,11 +77,14 @@ export class SyntaxDetector implements Detector {
   /** By their places among `syntaxChecksOf`, and -1 for the grammar. A file that cannot be read fails none, and is another rule's gap. */
   async #failedChecks(path: string, blob: string): Promise<number[]> {
     const extension = sourceKindOf(path)?.extension;
-    const [text, facts] = await Promise.all([
+    const [text, facts, documents] = await Promise.all([
       this.sources.text(blob),
       extension && this.sources.facts(blob, extension),
+      isYaml(path) ? yamlDocumentsOf(this.sources, blob) : undefined,
     ]);
-    const failed = isReadable(text) ? syntaxChecksOf(path).flatMap((check, at) => (check(text, path) ? [] : at)) : [];
+    const failed = isReadable(text)
+      ? syntaxChecksOf(path).flatMap((check, at) => (check(text, path, documents) ? [] : at))
+      : [];
     return facts && isReadable(facts) && facts.damaged ? [-1, ...failed] : failed;
   }
 }

@@ -1,13 +1,12 @@
 import sax from "sax";
-import { isAlias, parseAllDocuments, visit } from "yaml";
 import { sourceKindOf } from "../languages/registry.js";
 import { isSchemaFile, schemaParses } from "../schemas/syntax.js";
-import { isConfig, parseConfig, parseTomlWithRepeats } from "../settings.js";
+import { type ConfigNode, isConfig, isYaml, parseConfig, parseTomlWithRepeats } from "../settings.js";
 import { isComment } from "../text/code.js";
 import { tokenize } from "../text/tokens.js";
 
-/** One way to read a kind of file. A key that stands twice is another rule's, and passes here. */
-type SyntaxCheck = (text: string, path: string) => boolean;
+/** One way to read a kind of file. A key that stands twice is another rule's, and passes here. `documents` are those of YAML. */
+type SyntaxCheck = (text: string, path: string, documents?: ConfigNode[]) => boolean;
 
 const XML = /\.(xml|svg|xsd|xslt?|xaml|plist|resx|props|targets|(cs|fs|vb|vcx)proj)$/i;
 
@@ -31,20 +30,14 @@ const isWellFormed = passes((text) => {
 
 const isReadByKey: SyntaxCheck = (text, path) => parseConfig(path, text) !== undefined;
 
-const hasItsAnchors: SyntaxCheck = (text, path) =>
-  !/[\s[,]\*\w/.test(text) ||
-  (isReadByKey(text, path) &&
-    parseAllDocuments(text, { uniqueKeys: false }).every((document) => {
-      const anchors = new Set<string | undefined>();
-      let isWhole = true;
-      visit(document, {
-        Node(_key, node) {
-          if (isAlias(node)) isWhole &&= anchors.has(node.source);
-          else anchors.add(node.anchor);
-        },
-      });
-      return isWhole;
-    }));
+const hasDocuments: SyntaxCheck = (_text, _path, documents) => documents !== undefined;
+
+const hasItsAnchors: SyntaxCheck = (_text, _path, documents) => documents?.some(lacksAnchor) === false;
+
+function lacksAnchor(node: ConfigNode): boolean {
+  if (node.kind === "scalar") return node.lacksAnchor ?? false;
+  return node.kind === "list" ? node.items.some(lacksAnchor) : node.entries.some(([, value]) => lacksAnchor(value));
+}
 
 /** A grammar that recovers from errors takes an empty block, or a stray indent, without a word. */
 const isIndentedSoundly: SyntaxCheck = (text, path) => {
@@ -67,7 +60,7 @@ const isIndentedSoundly: SyntaxCheck = (text, path) => {
 export function syntaxChecksOf(path: string): SyntaxCheck[] {
   if (XML.test(path)) return [isWellFormed];
   if (isSchemaFile(path)) return [(text) => schemaParses(path, text) === true];
-  if (/\.ya?ml$/i.test(path)) return [isReadByKey, hasItsAnchors];
+  if (isYaml(path)) return [hasDocuments, hasItsAnchors];
   if (/\.toml$/i.test(path)) return [(text) => isReadByKey(text, path) || passes(parseTomlWithRepeats)(text, path)];
   if (/\.json$/i.test(path) && !/(^|\/)([jt]sconfig[^/]*|\.vscode\/[^/]*|devcontainer|\.eslintrc)\.json$/.test(path))
     return [isReadByKey, passes(JSON.parse)];
