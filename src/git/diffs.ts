@@ -78,8 +78,11 @@ export class Diffs {
   }
 }
 
-export function sizeOfChanges(changes: { length: number }): number {
-  return 100 + changes.length * 400;
+/** Roughly what one takes in memory. */
+export const CHANGE_BYTES = 400;
+
+export function sizeOfChanges(changes: Change[]): number {
+  return 100 + changes.length * CHANGE_BYTES;
 }
 
 /** The changes to files, without the removed directories. */

@@ -2,7 +2,7 @@ import { isAttributesFile } from "./attributes.js";
 import { type Change, changedFiles } from "./diffs.js";
 import { Footprint } from "./footprint.js";
 import { hidesHistory } from "./graph.js";
-import { type Renaming, renamingOf } from "./rename-risk.js";
+import { mayAlterRenames, type RenameSources, type Renaming, renamingOf } from "./rename-risk.js";
 
 /** Where a piece of work can meet other changes. */
 export interface Reach {
@@ -58,15 +58,13 @@ function lostAmong(own: Change[], footprint: Footprint, met: Change[]): Change[]
   return changedFiles(met).filter(({ status }) => status === "D");
 }
 
-/**
- * Whether work that changed the tip by `effect` does just that after a move, given that its history hangs on the tip as
- * it did. Where it has a `renaming`, `mayAlterRenames` must be asked too.
- */
-export function outlasts(
+/** Whether work that changed the tip by `effect` does just that after a move, given that its history hangs on the tip as it did. */
+export async function outlasts(
+  sources: RenameSources,
   { footprint, isInPlace, destinations, renaming }: Reach,
   effect: Change[],
   move: Change[],
-): boolean {
+): Promise<boolean> {
   const thinned = effect.flatMap(({ status, path }) =>
     status === "D" ? path.slice(0, path.lastIndexOf("/") + 1) : [],
   );
@@ -78,5 +76,6 @@ export function outlasts(
     !(written ? written.touches(path) : destinations?.has(path)) &&
     !isAttributesFile(path) &&
     (status === "M" || mayComeOrGo(path));
-  return (isInPlace || destinations !== undefined) && move.every(isHarmless);
+  if (!(isInPlace || destinations) || !move.every(isHarmless)) return false;
+  return !renaming || !(await mayAlterRenames(sources, renaming, [move]))[0];
 }

@@ -14,6 +14,8 @@ export interface MergeInputs {
   /** Options of `merge-tree`, for the settings that only `git merge` reads. */
   mergeOptions: string[];
   renormalizes: boolean;
+  /** A rename limit is set, so that any added or deleted file can turn the search for renames off. */
+  limitsRenames: boolean;
   /** `merge.default`, when it names a program. */
   customDefaultDriver: string;
   /** One for each setting that can make `git merge` answer otherwise, and that the shadow cannot follow. */
@@ -27,7 +29,7 @@ export interface MergeInputs {
 /** What the config alone decides. */
 type MergeSettings = Pick<
   MergeInputs,
-  "config" | "mergeOptions" | "renormalizes" | "customDefaultDriver" | "warnings"
+  "config" | "mergeOptions" | "renormalizes" | "limitsRenames" | "customDefaultDriver" | "warnings"
 > & {
   /** Empty when none is set, and undefined when git cannot expand its path. */
   attributesFile: string | undefined;
@@ -107,6 +109,7 @@ export class MergeInputsReader {
       config: [...values].filter(([key]) => forwarded.test(key)).map(([key, value]) => `${key}=${value}`),
       mergeOptions,
       renormalizes,
+      limitsRenames: values.has("merge.renamelimit") || values.has("diff.renamelimit"),
       customDefaultDriver: builtIn ? "" : driver,
       warnings,
       attributesFile: values.has("core.attributesfile") ? await this.#attributesFile() : "",

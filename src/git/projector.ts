@@ -12,7 +12,6 @@ import { outlasts, reachOf } from "./landing-reach.js";
 import type { Merge } from "./merge-output.js";
 import type { MergeRequest, Merger } from "./merger.js";
 import type { Commit, Objects } from "./objects.js";
-import { mayAlterRenames } from "./rename-risk.js";
 import type { Shadow } from "./shadow.js";
 import { Upstreams } from "./upstreams.js";
 
@@ -235,7 +234,7 @@ export class Projector {
     const unknown = all.filter((work) => !known.has(work));
     for (const [work, fork] of zip(unknown, await this.forks(tip, unknown))) {
       const reach = failed(fork) || fork.roots.length === 0 ? undefined : reachOf(fork);
-      if (failed(fork) || !reach || !outlasts(reach, fork.own, fork.upstream)) continue;
+      if (failed(fork) || !reach || !(await outlasts(this.parts, reach, fork.own, fork.upstream))) continue;
       // On its fork point work lands as it is, and nothing since has touched it.
       const merge = { ours: fork.bases[0] as string, theirs: work.sha, tree: work.tree, conflicts: [] };
       this.#reaches.set(merge, reach);
@@ -286,8 +285,7 @@ export class Projector {
       const now = divergences[index] as Attempt<Divergence>;
       if (failed(now) || failed(reach) || failed(move)) continue;
       const hangsAlike = now.forks.length === 1 && `${now.forks} ${now.roots}` === `${landing.forks} ${landing.roots}`;
-      if (!hangsAlike || !outlasts(reach, landing.changes, move)) continue;
-      if (!reach.renaming || !(await mayAlterRenames(this.parts, reach.renaming, [move]))[0]) kept.set(work, landing);
+      if (hangsAlike && (await outlasts(this.parts, reach, landing.changes, move))) kept.set(work, landing);
     }
     return kept;
   }

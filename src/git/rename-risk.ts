@@ -72,21 +72,25 @@ const piecesIn = perOwner(
     }),
 );
 
+export interface RenameSources {
+  objects: Objects;
+  shadow: Shadow;
+}
+
 /** For each other change, whether landing it first can alter which file git takes for a lost one. */
 export async function mayAlterRenames(
-  { objects, shadow }: { objects: Objects; shadow: Shadow },
+  { objects, shadow }: RenameSources,
   { lost, destinations, arrived, copied, isGuessed }: Renaming,
   others: Change[][],
 ): Promise<boolean[]> {
   if (lost.length === 0 || lost.length > MOST_FILES) return others.map(() => lost.length > 0);
   const names = new Set(lost.map(nameOf));
-  const isLimited = shadow.inputs.config.some((setting) => setting.includes(".renamelimit="));
   // An exact copy takes a destination first, and a file's own name is tried before its content.
   const takesCopy = ({ path, before }: Change) => copied.has(path) || (arrived.has(before) && !destinations.has(path));
   const competes = (change: Change) =>
     change.status === "M"
       ? isGuessed && destinations.has(change.path)
-      : isGuessed || isLimited || names.has(nameOf(change)) || takesCopy(change);
+      : isGuessed || shadow.inputs.limitsRenames || names.has(nameOf(change)) || takesCopy(change);
   const weighed = others.map((changes) =>
     changes
       .filter(({ status, path }) => status === "A" || destinations.has(path))

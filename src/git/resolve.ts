@@ -64,10 +64,10 @@ async function resolvePlain({ refs, objects }: RefSource, requests: RefRequest[]
     const branch = PSEUDO.test(name) ? undefined : refs.localBranch(name);
     return (fullName ?? branch?.fullName) === branch?.fullName ? branch?.oid : undefined;
   });
-  const commits = await objects.commits(tips.filter((tip) => tip !== undefined));
-  let next = 0;
-  return requests.map(({ name }, index) => {
-    const commit = tips[index] === undefined ? undefined : commits[next++];
+  const known = tips.filter((tip) => tip !== undefined);
+  const commits = new Map(zip(known, await objects.commits(known)));
+  return zip(requests, tips).map(([{ name }, tip]) => {
+    const commit = tip && commits.get(tip);
     return commit && !failed(commit) ? { name, commit, label: name } : undefined;
   });
 }
@@ -123,8 +123,6 @@ function splitSteps(name: string): [stem: string, steps: string] {
 const readingsIn = perOwner((_refs: RefTable) => new Map<string, Reading>());
 
 function read(refs: RefTable, name: string): Reading | undefined {
-  const branch = refs.localBranch(name);
-  if (branch) return branch;
   const known = readingsIn(refs);
   const reading = known.get(name) ?? lookUp(refs, name);
   if (reading?.fullName) known.set(name, reading);

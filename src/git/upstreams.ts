@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../base/batch.js";
 import { compareText, perOwner, zip } from "../base/collections.js";
 import { type Attempt, failed } from "../model/errors.js";
-import { type Change, changedFiles, changeOf, type Diffs, sizeOfChanges } from "./diffs.js";
+import { CHANGE_BYTES, type Change, changedFiles, changeOf, type Diffs } from "./diffs.js";
 import { parentsOf } from "./footprint.js";
 import type { Commit } from "./objects.js";
 
@@ -14,7 +14,7 @@ interface Upstream {
   own: number;
 }
 
-const sizeOf = ({ changes, own }: Upstream) => sizeOfChanges({ length: own }) + changes.length * 20;
+const sizeOf = ({ changes, own }: Upstream) => 100 + own * CHANGE_BYTES + changes.length * 20;
 
 /** What the base has changed since each fork. That grows with every landing, so it is brought up to date and not read anew. */
 export class Upstreams {

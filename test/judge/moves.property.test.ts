@@ -57,7 +57,7 @@ async function withoutShortcuts(repo, names, ...rest) {
   const fresh = await openRepository(repo);
   const skipNothing = vi.spyOn(Contacts.prototype, "of").mockReturnValue(new Uint8Array(names.length).fill(1));
   const real = vi.mocked(outlasts).getMockImplementation();
-  vi.mocked(outlasts).mockReturnValue(false);
+  vi.mocked(outlasts).mockResolvedValue(false);
   const shortcuts = [
     vi.spyOn(StakesSignature.prototype, "meets").mockReturnValue(true),
     vi.spyOn(SymbolDetector.prototype, "concernOf").mockResolvedValue(() => true),
