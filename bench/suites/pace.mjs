@@ -1,12 +1,13 @@
 import { Fleet } from "../support/fleet.mjs";
 import { generateFleet } from "../support/generate.mjs";
 import { commitCommand, fastImport, git, writeCommand } from "../support/git.mjs";
-import { describeTimes, median, repeat, report, timed } from "../support/measure.mjs";
+import { describeTimes, median, repeat, report, reportSpeed, timed } from "../support/measure.mjs";
 import { scratchDir } from "../support/scratch.mjs";
-import { withService } from "../support/service.mjs";
+import { ask, withService } from "../support/service.mjs";
 import { crowd } from "./crowd.mjs";
+import { day } from "./day.mjs";
 import { floor } from "./floor.mjs";
-import { baseline, trainBaseline } from "./predispatch-baseline.mjs";
+import { trainBaseline } from "./predispatch-baseline.mjs";
 import { swarm } from "./swarm.mjs";
 
 const CASES = { day, floor, train, large, crowd, swarm };
@@ -19,65 +20,6 @@ export async function pace(options) {
   const unknown = names.find((name) => !Object.hasOwn(CASES, name));
   if (unknown) throw new Error(`pace has no case '${unknown}', only ${Object.keys(CASES).join(", ")}`);
   for (const name of names) await CASES[name](options);
-}
-
-/** Times one request. One that left something out would be fast for the wrong reason, so it throws. */
-async function ask(service, route, request) {
-  const { result, ms } = await timed(() => service.post(route, request));
-  // An analysis that ran out of time gets further when it is asked again, and the wait for both counts.
-  if (result.warnings.some(({ code }) => code === "analysis_timeout")) return ms + (await ask(service, route, request));
-  const crash = result.warnings.find(({ code }) => code === "analysis_failed");
-  const failure = result.error || result.unchecked?.[0] || crash?.message;
-  if (failure) throw new Error(`${route} is incomplete: ${failure}`);
-  return ms;
-}
-
-function reportSpeed(name, times, plain, least) {
-  const speedUp = plain / median(times);
-  const figure = `${describeTimes(times)}: ${speedUp.toFixed(1)} times as fast`;
-  report(name, figure, { text: `at least ${least}`, met: speedUp >= least });
-}
-
-/** One service from its first check to a restart. */
-async function day({ fleet: source, branches, repetitions, flags }) {
-  const fleet = new Fleet(source ?? generateFleet(branches));
-  const count = fleet.branches.length;
-  report("fleet", `${source ?? "generated"}, ${count} branches`);
-  const check = (service, topic_ref = fleet.newCandidate()) =>
-    ask(service, "/predispatch", { topic_ref, in_flight_refs: ["agent/*"] });
-  const afterLanding = async (service) => {
-    const candidate = fleet.newCandidate();
-    fleet.moveBase();
-    return check(service, candidate);
-  };
-  const dataDir = scratchDir("data");
-  const times = await withService(
-    fleet.path,
-    async (service) => {
-      const first = [await check(service)];
-      const fresh = await repeat(repetitions * 5, () => check(service));
-      const landed = await repeat(repetitions, () => afterLanding(service));
-      const matrices = await repeat(repetitions + 1, () => {
-        fleet.moveBase();
-        return ask(service, "/matrix", { refs: ["agent/*"] });
-      });
-      return { first, fresh, landed, matrices, peak: service.peakMegabytes() };
-    },
-    dataDir,
-    flags,
-  );
-  const restarted = [await withService(fleet.path, check, dataDir, flags)];
-
-  const plain = (await repeat(repetitions, () => timed(() => baseline(fleet, fleet.branches[0])))).map(({ ms }) => ms);
-  const [one, all] = [median(plain), (median(plain) * (count - 1)) / 2];
-  report("baseline", `${describeTimes(plain)} for one candidate, so ${(all / 1000).toFixed(0)} s for every pair`);
-  reportSpeed("first check", times.first, one, 1);
-  reportSpeed("new candidate", times.fresh, one, 60);
-  reportSpeed("at once after a landing", times.landed, one, 10);
-  reportSpeed("first matrix", times.matrices.slice(0, 1), all, 150);
-  reportSpeed("matrix after a landing", times.matrices.slice(1), all, 150);
-  reportSpeed("first after a restart", restarted, one, 4);
-  report("peak memory", `${times.peak.toFixed(0)} MB`);
 }
 
 /** A cold train of 512 branches, each on another file of 2,000. */

@@ -29,3 +29,10 @@ export function report(name, figure, target) {
   const verdict = target ? `  [${target.text}: ${target.met ? "met" : "MISSED"}]` : "";
   console.log(`  ${name.padEnd(24)}${figure}${verdict}`);
 }
+
+/** Prints how many times faster than the baseline's `plain` some times are. */
+export function reportSpeed(name, times, plain, least) {
+  const speedUp = plain / median(times);
+  const figure = `${describeTimes(times)}: ${speedUp.toFixed(1)} times as fast`;
+  report(name, figure, { text: `at least ${least}`, met: speedUp >= least });
+}

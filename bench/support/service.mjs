@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { GIT_ENV } from "./git.mjs";
+import { timed } from "./measure.mjs";
 import { scratchDir } from "./scratch.mjs";
 
 const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
@@ -41,6 +42,17 @@ export async function withService(repo, work, dataDir = scratchDir("data"), flag
     await exited;
     process.off("exit", kill);
   }
+}
+
+/** Times one request. One that left something out would be fast for the wrong reason, so it throws. */
+export async function ask(service, route, request) {
+  const { result, ms } = await timed(() => service.post(route, request));
+  // An analysis that ran out of time gets further when it is asked again, and the wait for both counts.
+  if (result.warnings.some(({ code }) => code === "analysis_timeout")) return ms + (await ask(service, route, request));
+  const crash = result.warnings.find(({ code }) => code === "analysis_failed");
+  const failure = result.error || result.unchecked?.[0] || crash?.message;
+  if (failure) throw new Error(`${route} is incomplete: ${failure}`);
+  return ms;
 }
 
 export function listeningUrl(child) {

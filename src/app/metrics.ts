@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { CACHE_COUNTS } from "../base/cache-counts.js";
+import { CACHE_COUNTS, PARSED } from "../base/cache-counts.js";
 import { Outcome } from "../model/check.js";
 import type { Clock, Log } from "../model/settings.js";
 import type { Feed } from "../store/feed.js";
@@ -20,6 +20,7 @@ export class Metrics {
     buckets: SECONDS,
   });
   readonly #lookups = new Counter(this.#about("cache_lookups_total", "Cache look-ups", ["cache", "result"]));
+  readonly #parsed = new Counter(this.#about("parsed_characters_total", "Source and YAML text that was parsed", []));
   readonly #queued = this.#gauge("scan_queue_depth", "Scans that are running, or waiting to run or to retry", "repo");
   readonly #age = this.#gauge("scan_queue_age_seconds", "Time since the oldest of those scans arrived", "repo");
   readonly #open = this.#gauge("open_conflicts", "Open conflicts", "repo");
@@ -72,6 +73,8 @@ export class Metrics {
     for (const [cache, counts] of Object.entries(CACHE_COUNTS)) {
       for (const [result, count] of Object.entries(counts)) this.#lookups.inc({ cache, result }, count);
     }
+    this.#parsed.reset();
+    this.#parsed.inc(PARSED.characters);
     this.#events.set(store.events.head().seq - store.cuts.newest().seq);
     this.#resident.set(process.memoryUsage.rss());
     return this.#registry.metrics();

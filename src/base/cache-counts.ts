@@ -5,6 +5,9 @@ export const CACHE_COUNTS = {
   facts: { hit: 0, miss: 0 },
 };
 
+/** The text that no cache spared the parsers, since the process started. */
+export const PARSED = { characters: 0 };
+
 /** Counts one look-up, and passes on what it found. */
 export function counting<T>(cache: keyof typeof CACHE_COUNTS, found: T | undefined): T | undefined {
   CACHE_COUNTS[cache][found === undefined ? "miss" : "hit"]++;

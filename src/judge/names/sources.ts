@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../../base/batch.js";
-import { counting } from "../../base/cache-counts.js";
+import { counting, PARSED } from "../../base/cache-counts.js";
 import { zip } from "../../base/collections.js";
 import { decodeBlob } from "../../base/text.js";
 import type { KeptTexts } from "../../code/analysis/session.js";
@@ -64,6 +64,7 @@ export class BlobSources implements Sources {
       if (kept) return unpackFacts(kept);
       const text = await this.text(blob);
       if (!isReadable(text)) return text;
+      PARSED.characters += text.length;
       const facts = await this.cache.parse(text, extension, (packed) => this.kept?.set(blob + extension, packed));
       this.cache.hasGivenUp ||= !facts;
       return facts ?? UNPARSABLE;
