@@ -56,6 +56,7 @@ const MOST_PACKS = 50;
 export class Repository {
   readonly #inputs: MergeInputsReader;
   readonly #worktrees: WorktreeReader;
+  readonly #closing = new AbortController();
   #refs: RefTable | undefined;
   #lastRead: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<RefTable> | undefined;
@@ -133,6 +134,7 @@ export class Repository {
   async close(): Promise<void> {
     this.#worktrees.onChange = undefined;
     this.#worktrees.keepOnly([]);
+    this.#closing.abort();
     await this.#current?.packing;
     const last = this.#current;
     this.#current = undefined;
@@ -165,7 +167,7 @@ export class Repository {
   /** After a failure it is not tried again, and the shadow is replaced when it is full. */
   async #pack(generation: Generation): Promise<void> {
     generation.users += 1;
-    const isPacked = await packLoose(generation.engine.shadow).then(
+    const isPacked = await packLoose(generation.engine.shadow, this.#closing.signal).then(
       () => true,
       () => false,
     );

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { readdir, unlink } from "node:fs/promises";
+import { existsSync, readdirSync, statSync, unlinkSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { slices } from "../base/collections.js";
 import { outputOf } from "./failure.js";
 import type { Shadow } from "./shadow.js";
@@ -12,7 +13,9 @@ interface DiskUse {
   packs: number;
 }
 
-const REMOVED_AT_ONCE = 100;
+const REMOVED_AT_ONCE = 50;
+/** Removing thousands of files at full speed takes more than a core from the checks. */
+const RESTS_PER_REMOVAL = 8;
 const MOST_WEIGHED = 40;
 
 export function spaceOf({ objectsDir }: Shadow): DiskUse {
@@ -35,9 +38,10 @@ export function spaceOf({ objectsDir }: Shadow): DiskUse {
 
 /**
  * Moves the loose objects into a pack. Each takes a block of the disk, and differs little from others, so this frees
- * nearly all their space, and every id that a cache holds stays good.
+ * nearly all their space, and every id that a cache holds stays good. Once `closing` is aborted it rejects, and
+ * the files stay for whoever removes the shadow.
  */
-export async function packLoose(shadow: Shadow): Promise<void> {
+export async function packLoose(shadow: Shadow, closing: AbortSignal): Promise<void> {
   const { objectsDir } = shadow;
   const ids: string[] = [];
   for (const folder of (await readdir(objectsDir)).filter((name) => name.length === 2))
@@ -50,8 +54,12 @@ export async function packLoose(shadow: Shadow): Promise<void> {
     "--compression=1",
     join(objectsDir, "pack/pack"),
   ];
-  outputOf(await shadow.git(args, { input: Buffer.from(ids.map((id) => `${id}\n`).join("")) }));
+  const input = Buffer.from(ids.map((id) => `${id}\n`).join(""));
+  outputOf(await shadow.git(args, { input }));
   // `git prune-packed` would also remove the folders, into which others may be about to write.
-  for (const some of slices(ids, REMOVED_AT_ONCE))
-    await Promise.all(some.map((id) => unlink(join(objectsDir, id.slice(0, 2), id.slice(2)))));
+  for (const some of slices(ids, REMOVED_AT_ONCE)) {
+    const start = performance.now();
+    for (const id of some) unlinkSync(join(objectsDir, id.slice(0, 2), id.slice(2)));
+    await sleep((performance.now() - start) * RESTS_PER_REMOVAL, undefined, { signal: closing });
+  }
 }

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { spaceOf } from "../../src/git/shadow-space.js";
+import { packLoose, spaceOf } from "../../src/git/shadow-space.js";
 import { openRepository } from "../support/engine.js";
 import { TestRepo } from "../support/repo.js";
 
@@ -32,4 +32,14 @@ test.for(["sha1", "sha256"])("a shadow that fills with %s objects is packed, and
   }
   expect(repo.git("count-objects", "-v")).toBe(served);
   await repository.close();
+});
+
+test("packing stops removing files once the repository is closing, and loses none", async () => {
+  await (await openRepository(TestRepo.create())).view(async ({ engine: { shadow, objects } }) => {
+    const texts = Array.from({ length: 1000 }, (_, n) => `scratch ${n}`);
+    const ids = texts.map((text) => shadow.write("blob", Buffer.from(text)));
+    await expect(packLoose(shadow, AbortSignal.abort())).rejects.toThrow("aborted");
+    expect(spaceOf(shadow).looseBytes).toBeGreaterThan(0);
+    expect((await objects.blobs(ids, 100)).map(String)).toEqual(texts);
+  });
 });
