@@ -1,3 +1,4 @@
+import { memoized } from "../base/collections.js";
 import type { Call, Expr, Use } from "./facts.js";
 import { keyOfUse, markIn } from "./facts-builder.js";
 
@@ -5,12 +6,13 @@ import { keyOfUse, markIn } from "./facts-builder.js";
  * A file's uses as rows of numbers. Each step of a chain such as `a.b().c` is a use that repeats the steps before it, so
  * an expression is written once, and named by its row. So is a word. Row 0 stands for none.
  */
-type Tables = [words: string[], expressions: number[], uses: number[]];
-
-/** Its kind, the expression before it, its name, its scope or index, and its space. */
-const EXPRESSION_WIDTH = 5;
-/** Its target, its implementer, its line, that line's mark, and its call. */
-const USE_WIDTH = 5;
+type Tables = [
+  words: string[],
+  /** For each: its kind, the expression before it, its name, its scope or index, and its space. */
+  expressions: number[],
+  /** For each: its target, its implementer, its line, that line's mark, and its call. */
+  uses: number[],
+];
 
 export function packUses(uses: Use[]): string {
   const [words, rows] = [new Map<string, number>(), new Map<Expr, number>()];
@@ -32,24 +34,23 @@ export function packUses(uses: Use[]): string {
 
 export function unpackUses(text: string): Use[] {
   const [words, expressions, table] = JSON.parse(text) as Tables;
-  const wordAt = (row: number) => words[row - 1] as string;
+  let [cells, at] = [expressions, 0];
+  const number = () => cells[at++] as number;
+  const word = () => words[number() - 1] as string;
   const rows: Expr[] = [];
-  for (let at = 0; at < expressions.length; at += EXPRESSION_WIDTH) {
-    const [is, of, name, number, space] = expressions.slice(at, at + EXPRESSION_WIDTH) as Row;
-    rows.push(expressionOf(wordAt(is) as Expr["is"], rows[of - 1] as Expr, wordAt(name), number, wordAt(space)));
-  }
-  const calls = new Map<number, Call | undefined>([[0, undefined]]);
+  const row = () => rows[number() - 1] as Expr;
+  while (at < cells.length) rows.push(expressionOf(word() as Expr["is"], row(), word(), number(), word()));
+
+  const callOf = memoized((text): Call => JSON.parse(text));
   const uses: Use[] = [];
-  for (let at = 0; at < table.length; at += USE_WIDTH) {
-    const [to, by, line, mark, call] = table.slice(at, at + USE_WIDTH) as Row;
-    const [target, implementer] = [rows[to - 1] as Expr, rows[by - 1]];
-    if (!calls.has(call)) calls.set(call, JSON.parse(wordAt(call)));
-    uses.push({ target, line, call: calls.get(call), implementer, key: keyOfUse(target, implementer, wordAt(mark)) });
+  for ([cells, at] = [table, 0]; at < cells.length; ) {
+    const target = row();
+    const implementer = row();
+    const [line, key, call] = [number(), keyOfUse(target, implementer, word()), word()];
+    uses.push({ target, implementer, line, key, call: call ? callOf(call) : undefined });
   }
   return uses;
 }
-
-type Row = [number, number, number, number, number];
 
 /** Every field that an expression of any kind has. */
 type Step = Pick<Expr, "is"> &

@@ -5,6 +5,7 @@ import { groupBy, perOwner } from "../../base/collections.js";
 import { indexOfWord } from "../../base/text.js";
 import type { Definition, Use } from "../facts.js";
 import { spell } from "../facts-builder.js";
+import { packUses, unpackUses } from "../packed-uses.js";
 import type { FileGap, TreeChange } from "./change.js";
 import { type Delta, deltaOf } from "./delta.js";
 import { isReadable, mapAll, type Session } from "./session.js";
@@ -14,12 +15,12 @@ import { Tree } from "./tree.js";
 interface FileEdit {
   delta: Omit<Delta, "uses">;
   cause?: FileGap["cause"];
-  uses: Use[];
-  /** The names that stand for something else. */
-  aliases: Pick<Definition, "name" | "value">[];
+  /** As `packUses` gives them. */
+  uses: string;
+  spelling: Spelling;
 }
 
-/** How an edit's uses and aliases are spelt, which takes far less room than they do. Each is a list, joined by NUL. */
+/** How an edit's uses are spelt, and the names that stand for something else. Each is a list, joined by NUL. */
 interface Spelling {
   targets: string;
   aliases: string;
@@ -36,40 +37,30 @@ const hashesIn = (text: string) => [...new Set(text.match(NAME))].map(smallHash)
 /** Between an alias's value and its name. */
 const IS_CALLED = "\x01";
 
-const versionsOf = ({ before, after }: TreeChange, path: string) => `${before.blob(path)} ${after.blob(path)} ${path}`;
-
 /** A file is profiled again for other words, and when something that it read has changed, mostly with the same two versions. */
 export class FileEdits {
   readonly #known = new LRUCache<string, FileEdit>({
-    maxSize: 8 * MEGABYTE,
-    sizeCalculation: ({ uses, delta, aliases }) =>
-      1000 + uses.length * 400 + delta.names.size * 160 + aliases.length * 100,
-  });
-  readonly #spellings = new LRUCache<string, Spelling>({
-    maxSize: 6 * MEGABYTE,
-    sizeCalculation: ({ targets, aliases, names }) => 600 + targets.length + aliases.length + names.byteLength,
+    maxSize: 14 * MEGABYTE,
+    sizeCalculation: ({ uses, delta, spelling: { targets, aliases, names } }) =>
+      1600 + uses.length + delta.names.size * 160 + targets.length + aliases.length + names.byteLength,
   });
 
   of(change: TreeChange, path: string, session: Session): FileEdit {
-    const versions = versionsOf(change, path);
+    const versions = `${change.before.blob(path)} ${change.after.blob(path)} ${path}`;
     const known = this.#known.get(versions);
     if (known) return known;
     const [now, old] = mapAll([change.after, change.before], (snapshot) => new Tree(snapshot, session).factsOf(path));
     const { uses, ...delta } = deltaOf(isReadable(old) ? old : undefined, isReadable(now) ? now : undefined);
     const cause = isReadable(now) ? (now.damaged ? ("unparsable" as const) : undefined) : now?.unreadable;
     const definitions = isReadable(now) && uses.length > 0 ? now.scopes.flatMap((scope) => scope.definitions) : [];
-    const aliases = definitions.flatMap(({ name, value }) => (value ? { name, value } : []));
-    const edit = { delta, cause, uses, aliases };
+    const edit = { delta, cause, uses: packUses(uses), spelling: spellingOf(uses, definitions) };
     if (!session.hasMetUnparsable) this.#known.set(versions, edit);
     return edit;
   }
 
   /** The targets, as they are spelt, of the edit's uses that spell one of `words`, directly or through an alias. */
   targetsSpelling(words: string[], change: TreeChange, path: string, session: Session): string[] {
-    const versions = versionsOf(change, path);
-    const known = this.#spellings.get(versions);
-    const spelling = known ?? spellingOf(this.of(change, path, session));
-    if (!known && !session.hasMetUnparsable) this.#spellings.set(versions, spelling);
+    const { spelling } = this.of(change, path, session);
     const sought = byName(words);
     const spelt: string[] = [];
     for (const hash of spelling.names) if (sought.has(hash)) spelt.push(...(sought.get(hash) ?? []));
@@ -91,19 +82,19 @@ function itemsWith(words: string[], list: string): string[] {
   return [...ends].sort(([a], [b]) => a - b).map(([start, end]) => list.slice(start, end));
 }
 
-function spellingOf({ uses, aliases }: FileEdit): Spelling {
+function spellingOf(uses: Use[], definitions: Definition[]): Spelling {
   const joined = (texts: string[]) => [...new Set(texts)].map((text) => text.replaceAll("\0", "")).join("\0");
   const lists = {
     targets: joined(uses.map(targetOf)),
-    aliases: joined(aliases.map(({ name, value }) => spell(value) + IS_CALLED + name)),
+    aliases: joined(definitions.flatMap(({ name, value }) => (value ? spell(value) + IS_CALLED + name : []))),
   };
   return { ...lists, names: Int32Array.from([0, ...hashesIn(`${lists.targets} ${lists.aliases}`)]) };
 }
 
 const targetOf = ({ target }: Use) => spell(target).replaceAll("\0", "");
 
-/** The uses with one of these targets, and every claim to implement a type. */
-export function usesOf({ uses }: FileEdit, targets: string[]): Use[] {
-  const wanted = new Set(targets);
-  return uses.filter((use) => use.implementer || wanted.has(targetOf(use)));
+/** With `targets`, only the uses with one of them, and every claim to implement a type. */
+export function usesOf(edit: FileEdit, targets?: string[]): Use[] {
+  const [uses, wanted] = [unpackUses(edit.uses), new Set(targets)];
+  return targets ? uses.filter((use) => use.implementer || wanted.has(targetOf(use))) : uses;
 }

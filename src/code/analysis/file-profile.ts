@@ -62,7 +62,7 @@ export class FileProfiles {
       const edit = this.#edits.of(change, path, session);
       // Each file has a tree of its own, which notes what that file's uses ask.
       const tree = new Tree(change.after, session);
-      return { path, tree, delta: edit.delta, cause: edit.cause, uses: targets ? usesOf(edit, targets) : edit.uses };
+      return { path, tree, delta: edit.delta, cause: edit.cause, uses: usesOf(edit, targets) };
     });
     const sites = await session.map(
       read.flatMap(({ path, tree, uses }) => uses.map((use) => ({ path, tree, use }))),
