@@ -32,6 +32,13 @@ export function misfit(
   return lacking.length > 0 && !spread ? `requires ${listed(lacking.map(({ name }) => name))}` : undefined;
 }
 
+/** Whether the same calls fit two signatures. Types play no part in that. */
+export function takesAlike(one: Signature | undefined, two: Signature | undefined): boolean {
+  const shapeOf = ({ parameters, ...rest }: Signature) =>
+    JSON.stringify([parameters.map(({ name, optional, by }) => [by && name, optional, by]), rest]);
+  return !!one && !!two && shapeOf(one) === shapeOf(two);
+}
+
 /** The parameter that a positional argument was meant for and no longer reaches, because it now stands elsewhere. */
 export function displaced({ positional, spread }: Call, before: Signature, after: Signature): string | undefined {
   const now = positionalOf(after).map(({ name }) => name);

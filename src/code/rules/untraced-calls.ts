@@ -8,7 +8,7 @@ import { definitionsIn, type FoundDefinition } from "../analysis/values.js";
 import type { Call, Use } from "../facts.js";
 import type { Language } from "../language.js";
 import { isTestFile, sourceKindOf } from "../languages/registry.js";
-import { misfit } from "./fit.js";
+import { misfit, takesAlike } from "./fit.js";
 import type { MergeTrees } from "./pair.js";
 import { statusOf } from "./status.js";
 import { mismatch, missing } from "./use-breaks.js";
@@ -94,6 +94,8 @@ export function untracedBreaksOf(pair: MergeTrees, { name, path, home }: MethodA
   const was = definitionsOf([oldHome], name).filter(({ scope, definition }) => scope.type && definition.signature);
   if (!file || !was[0] || (!newHome && merged.has(home))) return [];
   const left = definitionsOf([newHome], name);
+  // Mostly the method has only other types, and the file's uses need not be unpacked.
+  if (was.every((old) => left.some((now) => takesAlike(old.definition.signature, now.definition.signature)))) return [];
   const suspects = callsOf(file, name).filter((use) => fits(use, was) && !fits(use, left));
   if (suspects.length === 0 || was.some((each) => isBorrowed(each, path))) return [];
   const [kept = [], theirs = []] = mapAll([merged, other.tree], (tree) => callsOf(tree.source(path), name));
