@@ -33,7 +33,7 @@ const LONGEST_REST_MS = 10_000;
 const SETTLE_MS = 250;
 /** Everything is looked at again this often, whatever has moved. */
 const FULL_PASS_MS = 50_000;
-const READ_IN_A_STRETCH = 32;
+const READ_IN_A_STRETCH = { calm: 32, busy: 4 };
 
 /** A base and the refs that dispatchers check against it. */
 interface Habit {

@@ -26,7 +26,7 @@ import type { FollowedConflict, WayOfLooking } from "./sides.js";
 import { followByName, followWatched, ownBase, surveyFor } from "./sides.js";
 
 /** How many conflicts one transaction opens or settles, so that a crowded repository stalls no request. */
-const RECORDED_AT_ONCE = 48;
+const RECORDED_AT_ONCE = { calm: 48, busy: 6 };
 
 export interface ReconcileScope {
   conflicts: KeptConflict[];

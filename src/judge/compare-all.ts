@@ -25,10 +25,10 @@ const REFS_AT_ONCE = 250;
 /** Pairs are taken between two groups of this size at a time, so that memory does not grow with their number. */
 const GROUP = 100;
 /** The time limit of the logical rules applies to each stretch of this much work. */
-const REFS_IN_A_STRETCH = 8;
-const PAIRS_IN_A_STRETCH = 100;
-/** Checks can go first between two batches of this many pairs to merge. */
-const MERGED_IN_A_STRETCH = 400;
+const REFS_IN_A_STRETCH = { calm: 8, busy: 1 };
+const PAIRS_IN_A_STRETCH = { calm: 100, busy: 3 };
+/** Checks can go first between two batches of this many pairs to merge. The few take one git process, and so one core. */
+const MERGED_IN_A_STRETCH = { calm: 400, busy: 6 };
 
 /** Only the pairings with something to say. */
 export interface AllPairings {

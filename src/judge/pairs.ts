@@ -18,6 +18,8 @@ import type { MergedOrder, Order } from "./orders.js";
 import { mergeOrders } from "./orders.js";
 import { inStretches } from "./stretches.js";
 
+const ALL_AT_ONCE = { calm: Number.POSITIVE_INFINITY, busy: Number.POSITIVE_INFINITY };
+
 /** Work against the base. */
 export interface BasePair {
   work: Work;
@@ -59,7 +61,7 @@ export class PairJudge {
   constructor(private readonly inquiry: GitInquiry) {}
 
   /** Reads each landing once, so that most pairs are settled by a few look-ups. One that could not be read in time meets none. */
-  async screen(entrants: Pick<BasePair, "work" | "landing">[], inAStretch = Number.POSITIVE_INFINITY): Promise<Screen> {
+  async screen(entrants: Pick<BasePair, "work" | "landing">[], inAStretch = ALL_AT_ONCE): Promise<Screen> {
     const changing = entrants.filter(({ landing }) => landing.changes.length > 0);
     if (this.inquiry.inspection.logical === "off" || changing.length < 2) return () => false;
     const found = new Map<Landing, StakesSignature | undefined>();
