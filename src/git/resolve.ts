@@ -123,6 +123,9 @@ function splitSteps(name: string): [stem: string, steps: string] {
 const readingsIn = perOwner((_refs: RefTable) => new Map<string, Reading>());
 
 function read(refs: RefTable, name: string): Reading | undefined {
+  // A table lasts only until the next commit, and hundreds of names are read in each.
+  const branch = refs.localBranch(name);
+  if (branch) return branch;
   const known = readingsIn(refs);
   const reading = known.get(name) ?? lookUp(refs, name);
   if (reading?.fullName) known.set(name, reading);
