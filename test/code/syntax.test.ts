@@ -64,6 +64,15 @@ describe("a file that parses on each side and not in the merge", () => {
       ),
     ],
     [
+      "an alias that is cut off from its anchor's document",
+      edited(
+        "all.yml",
+        "base: &base 1\n\nlint: 2\n\ntest: 3\n",
+        [["1\n", "1\n---\n"]],
+        [["test: 3\n", "test: 3\nmore: [*base]\n"]],
+      ),
+    ],
+    [
       "a list that becomes a map",
       edited(
         "app.yaml",
@@ -99,6 +108,16 @@ describe("a file that parses on each side and not in the merge", () => {
     ],
   ])("%s", async (_name, example) => {
     expect(await breaksOf(example)).toEqual([`high unparsable_merge ${Object.keys(example.base)}`]);
+  });
+
+  test("is no collision when an alias names the anchor of a key, or of what holds it", async () => {
+    const example = edited(
+      "ci.yml",
+      "&key base: 1\nlint: &lint\n  one: 1\n\n  two: 2\n\n  three: 3\n",
+      [["  one: 1\n", "  one: 1\n  name: *key\n"]],
+      [["  three: 3\n", "  three: 3\n  self: *lint\n"]],
+    );
+    expect(await breaksOf(example)).toEqual([]);
   });
 
   test("is no collision when one side alone does not parse", async () => {

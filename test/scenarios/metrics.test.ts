@@ -4,6 +4,8 @@ import { Metrics } from "../../src/app/metrics.js";
 import { Feed } from "../../src/store/feed.js";
 import { openFixture, START } from "../store/fixtures.js";
 import { clashingService } from "../store/story.js";
+import { TestRepo, tempDir } from "../support/repo.js";
+import { startService } from "../support/service.js";
 
 function samplesIn(text: string) {
   const samples = [...text.matchAll(/^deconflict_(\S+) (\S+)$/gm)];
@@ -33,6 +35,27 @@ test("/metrics counts verdicts, conflicts, blocks and cache hits, and each metri
   expect(samples['cache_lookups_total{cache="git",result="hit"}']).toBeGreaterThan(0);
   const manual = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
   for (const [, name] of body.matchAll(/^# TYPE deconflict_(\S+)/gm)) expect(manual).toContain(`\`${name}\``);
+});
+
+test("it counts the text that was parsed, in which a version of a YAML file is once, restart or not", async () => {
+  const yaml = (above, below) => `${above}base: &base 1\n\nlint: 2\n\ntest: 3\n${below}`;
+  const [above, below] = ["first: 0\n", "last: *base\n"];
+  const repo = TestRepo.create({ "ci.yml": yaml("", "") });
+  repo.branch("a", { "ci.yml": yaml(above, "") });
+  repo.branch("b", { "ci.yml": yaml("", below) });
+  const dataDir = tempDir();
+  const parsedByCheck = async () => {
+    const service = await startService(repo, { dataDir });
+    const parsed = async () => samplesIn((await service.get("/metrics")).body).parsed_characters_total;
+    const before = await parsed();
+    const { body } = await service.post("/predispatch", { topic_ref: "a", in_flight_refs: ["b"] });
+    expect(body).toMatchObject({ outcome: "clean", coverage: { complete: true } });
+    const after = await parsed();
+    await service.stop();
+    return after - before;
+  };
+  const versions = [yaml("", ""), yaml(above, ""), yaml("", below), yaml(above, below)];
+  expect([await parsedByCheck(), await parsedByCheck()]).toEqual([versions.join("").length, 0]);
 });
 
 test("it shows the scans that wait and the events that are undelivered", async () => {
