@@ -9,8 +9,8 @@ import { ask } from "../support/service.mjs";
 import { liveDay, reportBaseline, STEPS } from "./day.mjs";
 
 /**
- * What each step of a day would take if resolving names and every rule cost nothing: the longer of git's part, and of
- * parsing the text that the step reads for the first time, on all cores.
+ * Estimates what each step of a day would take, with today's git engine and parsers, if the rules cost nothing: the
+ * longer of the step with the rules off, and of parsing as much text as it does, on all cores.
  */
 export async function floor({ fleet: given, branches, repetitions }) {
   const source = given ?? generateFleet(branches);
@@ -29,8 +29,8 @@ export async function floor({ fleet: given, branches, repetitions }) {
     const [ofGit, text] = [median(gitAlone[key]), median(parsed[key])];
     const ofParsing = ((key === "first" ? coldMs : warmMs) * text) / characters;
     const best = plainFor(step) / Math.max(ofGit, ofParsing);
-    const parts = `git ${ofGit.toFixed(0)} ms, parsing ${(text / 1000).toFixed(0)} KB ${ofParsing.toFixed(0)} ms`;
-    report(step.name, `${parts}: at best ${best.toFixed(1)} times as fast, against a goal of ${step.least}`);
+    const parts = `rules off ${ofGit.toFixed(0)} ms, parsing ${(text / 1000).toFixed(0)} KB ${ofParsing.toFixed(0)} ms`;
+    report(step.name, `${parts}: about ${best.toFixed(1)} times as fast, against a goal of ${step.least}`);
   }
 }
 
@@ -54,6 +54,7 @@ function changedVersionsIn(fleet) {
       for (const blob of extension ? [before, after] : []) if (/[^0]/.test(blob)) versions.set(blob, extension);
     }
   }
+  if (versions.size === 0) throw new Error("the fleet changes no source file, so there is no parsing to time");
   return [...versions].map(([blob, extension]) => [git(fleet.path, ["cat-file", "blob", blob]), extension]);
 }
 

@@ -1,7 +1,6 @@
 /** A parsed config value, the same for every format. `line` counts from 1, and is that of the value's key. */
 export type ConfigNode =
-  /** `lacksAnchor` is for a YAML alias whose name nothing above it has. */
-  | { kind: "scalar"; line: number; value: string; lacksAnchor?: boolean }
+  | { kind: "scalar"; line: number; value: string }
   | { kind: "map"; line: number; entries: [string, ConfigNode][] }
   | { kind: "list"; line: number; items: ConfigNode[] };
 

@@ -2,7 +2,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments
 import { plainlyTooDeep } from "../../base/yaml.js";
 import { type ConfigNode, canonical, checkDepth } from "./tree.js";
 
-/** The parser reads about this much in a second. */
+/** The parser is slow, and nothing else runs meanwhile. */
 const MAX_LENGTH = 1024 * 1024;
 
 /** One node for each document. An alias stays its name and is never expanded, so no file can multiply itself. */
@@ -14,32 +14,25 @@ export function parseYaml(text: string): ConfigNode[] {
   if (documents.some(({ errors }) => errors.length > 0)) throw new SyntaxError("not YAML");
   const lineOf = (node: unknown) => lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line;
 
-  const anchors = new Set<string | undefined>();
   const convert = (node: unknown, line: number, depth: number): ConfigNode => {
     checkDepth(depth);
-    if (isAlias(node))
-      return { kind: "scalar", line, value: `*${node.source}`, lacksAnchor: !anchors.has(node.source) };
-    if (isNode(node)) anchors.add(node.anchor);
     if (isSeq(node))
       return { kind: "list", line, items: node.items.map((item) => convert(item, lineOf(item), depth + 1)) };
     if (!isMap(node)) return { kind: "scalar", line, value: scalarOf(node) };
     const entries = node.items.map(({ key, value }): [string, ConfigNode] => {
       // This is how a template's `{{ name }}` parses.
       if (!isScalar(key)) throw new SyntaxError("a key is not plain");
-      anchors.add(key.anchor);
       return [key.source ?? String(key.value), convert(value, lineOf(key), depth + 1)];
     });
     return { kind: "map", line, entries };
   };
   return documents
     .filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null))
-    .map(({ contents }) => {
-      anchors.clear();
-      return convert(contents, lineOf(contents), 0);
-    });
+    .map(({ contents }) => convert(contents, lineOf(contents), 0));
 }
 
 function scalarOf(node: unknown): string {
+  if (isAlias(node)) return `*${node.source}`;
   if (!isScalar(node)) return "null";
   return (node.tag?.startsWith("!") ? `${node.tag} ` : "") + canonical(node.value);
 }
