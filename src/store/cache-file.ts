@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import Database from "better-sqlite3";
 
 /** The SQLite file behind the disk cache. Every method may throw. */
@@ -16,6 +16,8 @@ export class CacheFile {
     private readonly path: string,
     version: number,
   ) {
+    // It holds the values of YAML files, passwords included.
+    writeFileSync(path, "", { flag: "a", mode: 0o600 });
     // Waiting for another process's lock would stall every request.
     const database = new Database(path, { timeout: 0 });
     try {

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Metrics } from "../../src/app/metrics.js";
 import { Feed } from "../../src/store/feed.js";
@@ -56,6 +57,8 @@ test("it counts the text that was parsed, in which a version of a YAML file is o
   };
   const versions = [yaml("", ""), yaml(above, ""), yaml("", below), yaml(above, below)];
   expect([await parsedByCheck(), await parsedByCheck()]).toEqual([versions.join("").length, 0]);
+  // What spared the second parse holds the file's values.
+  expect(statSync(join(dataDir, "deconflict.cache")).mode & 0o777).toBe(0o600);
 });
 
 test("it shows the scans that wait and the events that are undelivered", async () => {
