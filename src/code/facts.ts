@@ -1,5 +1,5 @@
 import type { HttpFacts } from "./api/facts.js";
-import type { ConfigNode } from "./config/tree.js";
+import type { ConfigDocument } from "./config/tree.js";
 
 /** What a source file defines and uses, in terms that no rule needs a language to read. Facts are plain JSON. */
 export interface Facts {
@@ -18,7 +18,7 @@ export interface Facts {
   literalKeys?: [key: string, digest: number][];
   repeats?: RepeatedKey[];
   /** All that is known of a YAML file. Absent where it cannot be read by key. */
-  documents?: ConfigNode[];
+  documents?: ConfigDocument[];
 }
 
 /** One entry of a list whose keys must differ: a literal's field, a keyword argument, a case, an enum's number. */

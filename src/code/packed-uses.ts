@@ -73,7 +73,10 @@ function expressionOf(is: Expr["is"], of: Expr, name: string, number: number, sp
     case "wrap":
     case "unwrap":
       return { is, tag: name, of };
-    default:
+    case "instance":
+    case "result":
+    case "super":
+    case "bound":
       return { is, of };
   }
 }

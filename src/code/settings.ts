@@ -4,4 +4,4 @@ export { parseEnv, parseIni, parseProperties } from "./config/lines.js";
 export type { ConfigEntry, ConfigSetting } from "./config/settings.js";
 export { isConfig, isYaml, keyText, parseConfig, readSettings, trackSettings } from "./config/settings.js";
 export { parseTomlWithRepeats } from "./config/toml.js";
-export type { ConfigNode } from "./config/tree.js";
+export type { ConfigDocument, ConfigNode } from "./config/tree.js";

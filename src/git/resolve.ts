@@ -123,7 +123,7 @@ function splitSteps(name: string): [stem: string, steps: string] {
 const readingsIn = perOwner((_refs: RefTable) => new Map<string, Reading>());
 
 function read(refs: RefTable, name: string): Reading | undefined {
-  // A table lasts only until the next commit, and hundreds of names are read in each.
+  // Nearly every name is one, which spares a search in each new table.
   const branch = refs.localBranch(name);
   if (branch) return branch;
   const known = readingsIn(refs);

@@ -40,6 +40,8 @@ export const LIMITS = {
   /** The logical rules read no larger file, no more source files of one change, and report no more for one pair. */
   analysedFileBytes: 1024 * 1024,
   minifiedFileBytes: 128 * 1024,
+  /** YAML with more places where a value can begin counts as minified. */
+  yamlValues: 200_000,
   analysedFiles: 2000,
   logicalFindings: 100,
   /** A dropped change is sought in this many of a branch's newest commits, and among this many of the base's. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { LIMITS } from "../../src/model/limits.js";
 import { analyse, breaksOf } from "../support/logical.js";
 
 /** Two edits of one file, each as a replacement of some text. */
@@ -73,6 +74,15 @@ describe("a file that parses on each side and not in the merge", () => {
       ),
     ],
     [
+      "an alias in an ordered map, whose anchor is gone",
+      edited(
+        "ci.yml",
+        "base: &base 1\n\nlint: 2\n\ntest: 3\n",
+        [[" &base", ""]],
+        [["test: 3\n", "test: 3\nmore: !!omap\n  - key: *base\n"]],
+      ),
+    ],
+    [
       "a list that becomes a map",
       edited(
         "app.yaml",
@@ -118,6 +128,17 @@ describe("a file that parses on each side and not in the merge", () => {
       [["  three: 3\n", "  three: 3\n  self: *lint\n"]],
     );
     expect(await breaksOf(example)).toEqual([]);
+  });
+
+  test("is a gap, and no collision, when only the merge of two YAML files has too many values", async () => {
+    const rows = (key) => `${key}:\n${`- [${"1,".repeat(99)}1]\n`.repeat(LIMITS.yamlValues / 200)}`;
+    const example = edited(
+      "data.yml",
+      "one: 1\n\ntwo: 2\n\nthree: 3\n",
+      [["one: 1\n", rows("one")]],
+      [["three: 3\n", rows("three")]],
+    );
+    expect(await analyse(example)).toMatchObject({ findings: [], gaps: [{ path: "data.yml", cause: "too_large" }] });
   });
 
   test("is no collision when one side alone does not parse", async () => {

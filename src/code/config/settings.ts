@@ -1,7 +1,7 @@
 import { identify, type ListItem, nameOf } from "./items.js";
 import { parseJson } from "./json.js";
 import { parseToml } from "./toml.js";
-import type { ConfigNode } from "./tree.js";
+import type { ConfigDocument, ConfigNode } from "./tree.js";
 import { parseYaml } from "./yaml.js";
 
 export interface ConfigSetting {
@@ -21,7 +21,7 @@ export interface ConfigEntry extends ConfigSetting {
 
 const YAML = /\.ya?ml$/i;
 
-const PARSERS: [RegExp, (text: string) => ConfigNode[]][] = [
+const PARSERS: [RegExp, (text: string) => ConfigDocument[]][] = [
   [/\.(jsonc?|webmanifest)$|(^|\/)(\.(babel|eslint|swc)rc|(composer|pipfile|flake)\.lock)$/i, parseJson],
   [YAML, parseYaml],
   [/\.toml$|(^|\/)(pipfile|(cargo|poetry|uv)\.lock)$/i, parseToml],
@@ -34,7 +34,7 @@ export function isConfig(path: string): boolean {
 }
 
 /** The documents of a config file. Undefined when it is none, does not parse, or is past a parser's limits. */
-export function parseConfig(path: string, text: string): ConfigNode[] | undefined {
+export function parseConfig(path: string, text: string): ConfigDocument[] | undefined {
   const parser = PARSERS.find(([pattern]) => pattern.test(path))?.[1];
   try {
     const documents = parser?.(text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"));

@@ -4,6 +4,9 @@ export type ConfigNode =
   | { kind: "map"; line: number; entries: [string, ConfigNode][] }
   | { kind: "list"; line: number; items: ConfigNode[] };
 
+/** `lacksAnchor` is for YAML with an alias whose name nothing above it has. */
+export type ConfigDocument = ConfigNode & { lacksAnchor?: boolean };
+
 const MAX_DEPTH = 64;
 
 export function checkDepth(depth: number): void {

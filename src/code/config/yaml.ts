@@ -1,12 +1,12 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import { plainlyTooDeep } from "../../base/yaml.js";
-import { type ConfigNode, canonical, checkDepth } from "./tree.js";
+import { type ConfigDocument, type ConfigNode, canonical, checkDepth } from "./tree.js";
 
-/** The parser is slow, and nothing else runs meanwhile. */
+/** The parser reads about this much in a second. */
 const MAX_LENGTH = 1024 * 1024;
 
 /** One node for each document. An alias stays its name and is never expanded, so no file can multiply itself. */
-export function parseYaml(text: string): ConfigNode[] {
+export function parseYaml(text: string): ConfigDocument[] {
   if (text.length > MAX_LENGTH) throw new RangeError("too long to read by key");
   if (plainlyTooDeep(text)) throw new RangeError("nested too deeply");
   const lineCounter = new LineCounter();
@@ -28,7 +28,22 @@ export function parseYaml(text: string): ConfigNode[] {
   };
   return documents
     .filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null))
-    .map(({ contents }) => convert(contents, lineOf(contents), 0));
+    .map((document) => ({
+      ...convert(document.contents, lineOf(document.contents), 0),
+      lacksAnchor: text.includes("*") && lacksAnchor(document),
+    }));
+}
+
+function lacksAnchor(document: Document): boolean {
+  const anchors = new Set<string | undefined>();
+  let lacks = false;
+  visit(document, {
+    Node(_key, node) {
+      if (isAlias(node)) lacks ||= !anchors.has(node.source);
+      else anchors.add(node.anchor);
+    },
+  });
+  return lacks;
 }
 
 function scalarOf(node: unknown): string {

@@ -18,7 +18,7 @@ import { IN_CONFLICT, nameOf, type Snapshot } from "../analysis/snapshot.js";
 import { spellingAny } from "../analysis/spelling.js";
 import { yamlDocumentsOf } from "../analysis/yaml-files.js";
 import { constantsOf } from "../languages/registry.js";
-import { isConfig, isYaml } from "../settings.js";
+import { type ConfigNode, isConfig, isYaml } from "../settings.js";
 import { disagreementsOf, editsOf, mayDrift, type SettingEdit } from "./edits.js";
 import { holdsTranslations, standsAlone } from "./keys.js";
 import { type Assignment, assignmentsIn, holdsSettings, readAssignments } from "./read.js";
@@ -203,18 +203,20 @@ export class SettingsDetector implements Detector {
     const key = blob + nameOf(path);
     let parsed = this.#parsed.get(key);
     if (!parsed) {
-      const text = await this.sources.text(blob);
-      if (!isReadable(text)) return void gaps.push({ path, cause: text.unreadable });
-      const documents = isYaml(path) ? await yamlDocumentsOf(this.sources, blob) : undefined;
+      const content = await (isYaml(path) ? yamlDocumentsOf(this.sources, blob) : this.sources.text(blob));
+      if (content && !isReadable<string | ConfigNode[]>(content))
+        return void gaps.push({ path, cause: content.unreadable });
       await pace();
-      // A copy, since slices would keep the whole file in memory.
-      const read = () =>
-        isYaml(path) ? assignmentsIn(documents) : structuredClone(readAssignments(nameOf(path), text));
-      parsed = this.#parsed.get(key) ?? { assignments: read() };
+      parsed = this.#parsed.get(key) ?? { assignments: assignmentsOf(path, content) };
       this.#parsed.set(key, parsed);
     }
     return parsed.assignments;
   }
+}
+
+function assignmentsOf(path: string, content: string | ConfigNode[] | undefined): Assignment[] | undefined {
+  // A copy, since slices of a text would keep all of it in memory.
+  return typeof content === "string" ? structuredClone(readAssignments(nameOf(path), content)) : assignmentsIn(content);
 }
 
 /** Blanks at most one value of each line, and only where it is written as it reads. */

@@ -82,9 +82,9 @@ export class SyntaxDetector implements Detector {
       extension && this.sources.facts(blob, extension),
       isYaml(path) ? yamlDocumentsOf(this.sources, blob) : undefined,
     ]);
-    const failed = isReadable(text)
-      ? syntaxChecksOf(path).flatMap((check, at) => (check(text, path, documents) ? [] : at))
-      : [];
+    if (documents && !isReadable(documents)) return [];
+    const passes = syntaxChecksOf(path).map((check) => !isReadable(text) || check(text, path, documents));
+    const failed = passes.flatMap((passed, at) => (passed ? [] : at));
     return facts && isReadable(facts) && facts.damaged ? [-1, ...failed] : failed;
   }
 }

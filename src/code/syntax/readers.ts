@@ -1,12 +1,12 @@
 import sax from "sax";
 import { sourceKindOf } from "../languages/registry.js";
 import { isSchemaFile, schemaParses } from "../schemas/syntax.js";
-import { type ConfigNode, isConfig, isYaml, parseConfig, parseTomlWithRepeats } from "../settings.js";
+import { type ConfigDocument, isConfig, isYaml, parseConfig, parseTomlWithRepeats } from "../settings.js";
 import { isComment } from "../text/code.js";
 import { tokenize } from "../text/tokens.js";
 
 /** One way to read a kind of file. A key that stands twice is another rule's, and passes here. `documents` are those of YAML. */
-type SyntaxCheck = (text: string, path: string, documents?: ConfigNode[]) => boolean;
+type SyntaxCheck = (text: string, path: string, documents?: ConfigDocument[]) => boolean;
 
 const XML = /\.(xml|svg|xsd|xslt?|xaml|plist|resx|props|targets|(cs|fs|vb|vcx)proj)$/i;
 
@@ -32,12 +32,7 @@ const isReadByKey: SyntaxCheck = (text, path) => parseConfig(path, text) !== und
 
 const hasDocuments: SyntaxCheck = (_text, _path, documents) => documents !== undefined;
 
-const hasItsAnchors: SyntaxCheck = (_text, _path, documents) => documents?.some(lacksAnchor) === false;
-
-function lacksAnchor(node: ConfigNode): boolean {
-  if (node.kind === "scalar") return node.lacksAnchor ?? false;
-  return node.kind === "list" ? node.items.some(lacksAnchor) : node.entries.some(([, value]) => lacksAnchor(value));
-}
+const hasItsAnchors: SyntaxCheck = (_text, _path, documents) => documents?.every((each) => !each.lacksAnchor) ?? false;
 
 /** A grammar that recovers from errors takes an empty block, or a stray indent, without a word. */
 const isIndentedSoundly: SyntaxCheck = (text, path) => {
