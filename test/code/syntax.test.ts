@@ -138,7 +138,10 @@ describe("a file that parses on each side and not in the merge", () => {
       [["one: 1\n", rows("one")]],
       [["three: 3\n", rows("three")]],
     );
-    expect(await analyse(example)).toMatchObject({ findings: [], gaps: [{ path: "data.yml", cause: "too_large" }] });
+    expect(await analyse(example)).toMatchObject({
+      findings: [],
+      gaps: ["a", "b"].map((ref) => ({ ref, path: "data.yml", cause: "too_large" })),
+    });
   });
 
   test("is no collision when one side alone does not parse", async () => {
