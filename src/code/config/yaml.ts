@@ -26,11 +26,12 @@ export function parseYaml(text: string): ConfigDocument[] {
     });
     return { kind: "map", line, entries };
   };
+  const mayHaveAliases = text.includes("*");
   return documents
     .filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null))
     .map((document) => ({
       ...convert(document.contents, lineOf(document.contents), 0),
-      lacksAnchor: text.includes("*") && lacksAnchor(document),
+      lacksAnchor: mayHaveAliases && lacksAnchor(document),
     }));
 }
 

@@ -82,9 +82,8 @@ export class SyntaxDetector implements Detector {
       extension && this.sources.facts(blob, extension),
       isYaml(path) ? yamlDocumentsOf(this.sources, blob) : undefined,
     ]);
-    if (documents && !isReadable(documents)) return [];
-    const passes = syntaxChecksOf(path).map((check) => !isReadable(text) || check(text, path, documents));
-    const failed = passes.flatMap((passed, at) => (passed ? [] : at));
+    if (!isReadable(text) || (documents && !isReadable(documents))) return [];
+    const failed = syntaxChecksOf(path).flatMap((check, at) => (check(text, path, documents) ? [] : at));
     return facts && isReadable(facts) && facts.damaged ? [-1, ...failed] : failed;
   }
 }
